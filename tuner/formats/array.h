@@ -1,0 +1,56 @@
+/* An n-dimensional array in host memory, as read from a file or about to be written to one. */
+#ifndef GT_ARRAY_H
+#define GT_ARRAY_H
+
+#include "dtype.h"
+#include "status.h"
+
+#include <stdbool.h>
+
+enum { GT_MAX_RANK = 8 };
+
+/* What files can hold. */
+typedef enum {
+    GT_ELEMENT_BOOL,
+    GT_ELEMENT_U8,
+    GT_ELEMENT_I8,
+    GT_ELEMENT_U16,
+    GT_ELEMENT_I16,
+    GT_ELEMENT_U32,
+    GT_ELEMENT_I32,
+    GT_ELEMENT_U64,
+    GT_ELEMENT_I64,
+    GT_ELEMENT_F16,
+    GT_ELEMENT_F32,
+    GT_ELEMENT_F64
+} gt_element;
+
+/* The data is dense, in C order and in the host's byte order. */
+typedef struct {
+    gt_element element;
+    int rank;
+    int64_t shape[GT_MAX_RANK];
+    void *data;
+    /* A picture is HxW (grey) or HxWxC: grey and alpha, RGB, or RGB and alpha. */
+    bool is_picture;
+} gt_array;
+
+/* Allocates zeros of a type that kernels compute in. */
+gt_status gt_array_create(gt_array *array, gt_dtype dtype, int rank, const int64_t *shape);
+
+/* Safe on a zeroed or already freed array. */
+void gt_array_free(gt_array *array);
+
+int64_t gt_array_count(const gt_array *array);
+
+/* The type to compute in when none is asked for: f64 for f64, i32 for 32- and 64-bit integers, and
+ * f32 for the rest. */
+gt_dtype gt_array_natural_dtype(const gt_array *array);
+
+/* Converts in place. A value that i32 cannot hold exactly is refused; `name` is for the message. */
+gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name);
+
+/* Writes "3x4", or "a scalar", into `text` and returns it. */
+const char *gt_array_shape_text(const gt_array *array, char text[static 192]);
+
+#endif

@@ -1,0 +1,20 @@
+/* Arrays in files of any supported format. */
+#ifndef GT_ARRAY_FILE_H
+#define GT_ARRAY_FILE_H
+
+#include "array.h"
+
+/* Reads a .npy file, a picture or a table of numbers, telling them apart by content. */
+gt_status gt_array_read(const char *path, gt_array *array);
+
+/* Whether the name's ending asks for a picture format. */
+bool gt_is_picture_path(const char *path);
+
+/* Refuses, before any work is done, a name whose ending is no format that can be written. */
+gt_status gt_array_check_output(const char *path);
+
+/* Writes in the format that the name's ending asks for, whole or not at all. A picture gets `depth`
+ * bits a sample: 8 or 16, rounded and clamped but never rescaled, or 32 for a TIFF of floats. */
+gt_status gt_array_write(const char *path, const gt_array *array, int depth);
+
+#endif

@@ -1,0 +1,17 @@
+/* Output files that appear whole or not at all. */
+#ifndef GT_OUTPUT_FILE_H
+#define GT_OUTPUT_FILE_H
+
+#include "status.h"
+
+#include <stddef.h>
+
+/* Refuses, before any work is done, a path that could not be written. */
+gt_status gt_output_check(const char *path);
+
+/* Replaces `path` (what it points to, if a link) by `head` followed by `body`. Pipes and devices
+ * such as /dev/stdout are written in place. */
+gt_status gt_output_write(const char *path, const void *head, size_t head_size, const void *body,
+                          size_t body_size);
+
+#endif
