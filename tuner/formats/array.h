@@ -38,10 +38,19 @@ typedef struct {
 /* Allocates zeros of a type that kernels compute in. */
 gt_status gt_array_create(gt_array *array, gt_dtype dtype, int rank, const int64_t *shape);
 
+/* Allocates zeros of any element type. */
+gt_status gt_array_allocate(gt_array *array, gt_element element, int rank, const int64_t *shape);
+
 /* Safe on a zeroed or already freed array. */
 void gt_array_free(gt_array *array);
 
 int64_t gt_array_count(const gt_array *array);
+int64_t gt_array_bytes(const gt_array *array);
+
+int gt_element_bytes(gt_element element);
+
+/* Element `index` in C order. Exact, but for 64-bit integers beyond 2^53. */
+double gt_array_get(const gt_array *array, int64_t index);
 
 /* The type to compute in when none is asked for: f64 for f64, i32 for 32- and 64-bit integers, and
  * f32 for the rest. */
@@ -52,5 +61,25 @@ gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name);
 
 /* Writes "3x4", or "a scalar", into `text` and returns it. */
 const char *gt_array_shape_text(const gt_array *array, char text[static 192]);
+
+/* Whether the shape is HxW, or HxWxC with 1 to 4 channels, and not empty. */
+bool gt_has_picture_shape(const gt_array *array);
+
+/* 1 for HxW; alpha counts. */
+int gt_picture_channels(const gt_array *picture);
+
+bool gt_picture_has_alpha(const gt_array *picture);
+
+/* The least depth that writes these elements back unclamped: 8 or 16 for unsigned samples of that
+ * size, else 32. Ask before gt_array_convert. */
+int gt_picture_depth(const gt_array *picture);
+
+/* Creates the colour channels as CxHxW `planes` (C is 1 or 3) and the HxW `alpha`, both of the
+ * picture's element type. Without an alpha channel `alpha` is zeroed. */
+gt_status gt_picture_split(const gt_array *picture, gt_array *planes, gt_array *alpha);
+
+/* The reverse, in the element type of `planes`, to which `alpha` (NULL or zeroed for none) is
+ * converted if that is a type that kernels compute in. A single channel gives HxW. */
+gt_status gt_picture_join(const gt_array *planes, const gt_array *alpha, gt_array *picture);
 
 #endif

@@ -10,8 +10,12 @@ gt_status gt_array_read(const char *path, gt_array *array);
 /* Whether the name's ending asks for a picture format. */
 bool gt_is_picture_path(const char *path);
 
-/* Refuses, before any work is done, a name whose ending is no format that can be written. */
+/* Refuses, before any work is done, a name whose ending is no format that can be written, and
+ * a path that gt_output_check refuses. A pipe or a device needs no ending and gets .npy. */
 gt_status gt_array_check_output(const char *path);
+
+/* Refuses also a shape or a depth that the format cannot hold. Looks at no data. */
+gt_status gt_array_check_fit(const char *path, const gt_array *array, int depth);
 
 /* Writes in the format that the name's ending asks for, whole or not at all. A picture gets `depth`
  * bits a sample: 8 or 16, rounded and clamped but never rescaled, or 32 for a TIFF of floats. */

@@ -4,10 +4,14 @@
 
 #include "status.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Refuses, before any work is done, a path that could not be written. */
 gt_status gt_output_check(const char *path);
+
+/* Whether `path` is a pipe, a device or an open descriptor such as /dev/stdout. */
+bool gt_output_is_stream(const char *path);
 
 /* Replaces `path` (what it points to, if a link) by `head` followed by `body`. Pipes and devices
  * such as /dev/stdout are written in place. */
