@@ -3,15 +3,88 @@
 #include "file_message.h"
 #include "npy.h"
 #include "output_file.h"
+#include "picture.h"
+#include "table.h"
+#include "text_file.h"
+#include "util.h"
 
 #include <string.h>
 #include <strings.h>
 
+enum { SNIFFED_BYTES = 64, MAX_PICTURE_MIB = 8192, MAX_TABLE_MIB = 64, MAX_JPEG_SIDE = 65500 };
+
+typedef struct {
+    const char *bytes;
+    size_t size;
+} signature;
+
+#define SIGNATURE(text)                                                                            \
+    { text, sizeof(text) - 1 }
+
+static const struct {
+    signature start;
+    gt_picture_decoder *decode;
+} readers[] = {
+    {SIGNATURE("\x89PNG"), gt_png_decode}, {SIGNATURE("\xFF\xD8\xFF"), gt_jpeg_decode},
+    {SIGNATURE("II*\0"), gt_tiff_decode},  {SIGNATURE("MM\0*"), gt_tiff_decode},
+    {SIGNATURE("II+\0"), gt_tiff_decode},  {SIGNATURE("MM\0+"), gt_tiff_decode},
+    {SIGNATURE("P2"), gt_pnm_decode},      {SIGNATURE("P3"), gt_pnm_decode},
+    {SIGNATURE("P5"), gt_pnm_decode},      {SIGNATURE("P6"), gt_pnm_decode},
+};
+
+/* Files that people are likely to try. */
+static const struct {
+    signature start;
+    const char *reason;
+} refusals[] = {
+    {SIGNATURE("PK\3\4"),
+     "is a zip archive, such as .npz or .xlsx; save one array with numpy.save, or a sheet as CSV"},
+    {SIGNATURE("\x1F\x8B"), "is compressed with gzip; unpack it first"},
+    {SIGNATURE("GIF8"), "is a GIF picture; convert it to PNG"},
+    {SIGNATURE("P1\n"), "is a PBM picture; convert it to PGM or PNG"},
+    {SIGNATURE("P4\n"), "is a PBM picture; convert it to PGM or PNG"},
+    {SIGNATURE("version https://git-lfs"), "is a Git LFS pointer; fetch the file itself"},
+};
+
+typedef struct {
+    const char *name, *endings[2];
+    gt_picture_encoder *encode;
+    int most_depth, longest_side;
+    bool holds_colour, holds_alpha;
+} picture_writer;
+
+static const picture_writer writers[] = {
+    {"PNG", {".png"}, gt_png_encode, 16, GT_MAX_PICTURE_SIDE, true, true},
+    {"JPEG", {".jpg", ".jpeg"}, gt_jpeg_encode, 8, MAX_JPEG_SIDE, true, false},
+    {"TIFF", {".tif", ".tiff"}, gt_tiff_encode, 32, GT_MAX_PICTURE_SIDE, true, true},
+    {"PGM", {".pgm"}, gt_pgm_encode, 16, GT_MAX_PICTURE_SIDE, false, false},
+    {"PPM", {".ppm"}, gt_ppm_encode, 16, GT_MAX_PICTURE_SIDE, true, false},
+};
+
+static bool starts_with(const gt_buffer *file, signature start) {
+    return file->size >= start.size && memcmp(file->bytes, start.bytes, start.size) == 0;
+}
+
 static gt_status read_by_content(gt_input *input, gt_array *array) {
-    GT_TRY(gt_input_fill(input, 6));
-    if (input->content.size < 6 || memcmp(input->content.bytes, GT_NPY_MAGIC, 6) != 0)
-        return gt_fail(GT_INVALID, "is not a .npy file");
-    return gt_npy_read(input, array);
+    GT_TRY(gt_input_fill(input, SNIFFED_BYTES));
+    const gt_buffer *file = &input->content;
+    if (file->size == 0)
+        return gt_fail(GT_INVALID, "is empty");
+    if (starts_with(file, (signature)SIGNATURE(GT_NPY_MAGIC)))
+        return gt_npy_read(input, array);
+    for (int i = 0; i < GT_COUNT(readers); i++)
+        if (starts_with(file, readers[i].start)) {
+            GT_TRY(gt_input_read_all(input, MAX_PICTURE_MIB, "a picture"));
+            return readers[i].decode(file, array);
+        }
+    for (int i = 0; i < GT_COUNT(refusals); i++)
+        if (starts_with(file, refusals[i].start))
+            return gt_fail(GT_INVALID, "%s", refusals[i].reason);
+    if (!gt_looks_like_text(file))
+        return gt_fail(GT_INVALID, "is not a .npy file, a PNG, JPEG, TIFF, PGM or PPM picture, or "
+                                   "a table of numbers");
+    GT_TRY(gt_input_read_all(input, MAX_TABLE_MIB, "a table of numbers"));
+    return gt_table_decode(file, array);
 }
 
 gt_status gt_array_read(const char *path, gt_array *array) {
@@ -26,25 +99,83 @@ gt_status gt_array_read(const char *path, gt_array *array) {
     return gt_name_file(status, path);
 }
 
+static bool has_ending(const char *path, const char *ending) {
+    const char *dot = strrchr(path, '.');
+    return dot && ending && strcasecmp(dot, ending) == 0;
+}
+
+static const picture_writer *find_writer(const char *path) {
+    for (int i = 0; i < GT_COUNT(writers); i++)
+        if (has_ending(path, writers[i].endings[0]) || has_ending(path, writers[i].endings[1]))
+            return &writers[i];
+    return NULL;
+}
+
 bool gt_is_picture_path(const char *path) {
-    (void)path;
-    return false;
+    return find_writer(path) != NULL;
+}
+
+int gt_picture_path_depth(const char *path) {
+    const picture_writer *writer = find_writer(path);
+    return writer ? writer->most_depth : 0;
 }
 
 gt_status gt_array_check_output(const char *path) {
-    const char *ending = strrchr(path, '.');
-    if (!(ending && strcasecmp(ending, ".npy") == 0) && !gt_output_is_stream(path))
-        return gt_name_file(gt_fail(GT_INVALID, "the name must end in .npy"), path);
-    return gt_output_check(path);
+    if (has_ending(path, ".npy") || gt_is_picture_path(path) || gt_output_is_stream(path))
+        return gt_output_check(path);
+    gt_set_message("the name must end in .npy, .png, .jpg, .jpeg, .tif, .tiff, .pgm or .ppm");
+    return gt_name_file(GT_INVALID, path);
+}
+
+static gt_status check_picture_fits(const picture_writer *writer, const gt_array *array,
+                                    int depth) {
+    char text[192];
+    if (!gt_has_picture_shape(array))
+        return gt_fail(GT_INVALID,
+                       "a picture is HxW, or HxWxC with 1 to 4 channels, not %s; use .npy",
+                       gt_array_shape_text(array, text));
+    GT_TRY(gt_picture_check_size(array->shape[0], array->shape[1]));
+    if (gt_max(array->shape[0], array->shape[1]) > writer->longest_side)
+        return gt_fail(GT_INVALID, "%s holds at most %d pixels a side; use PNG or TIFF",
+                       writer->name, writer->longest_side);
+    if (depth != 8 && depth != 16 && depth != 32)
+        return gt_fail(GT_INVALID, "a picture's depth is 8, 16 or 32, not %d", depth);
+    if (depth > writer->most_depth)
+        return gt_fail(GT_INVALID, "%s cannot hold %d-bit samples; use %s, or a depth of %d",
+                       writer->name, depth, depth == 16 ? "PNG or TIFF" : "TIFF",
+                       writer->most_depth);
+    if (gt_picture_has_alpha(array) && !writer->holds_alpha)
+        return gt_fail(GT_INVALID, "%s cannot hold an alpha channel; use PNG or TIFF",
+                       writer->name);
+    if (gt_picture_channels(array) >= 3 && !writer->holds_colour)
+        return gt_fail(GT_INVALID, "%s cannot hold colour; use PPM, PNG or TIFF", writer->name);
+    return GT_OK;
 }
 
 gt_status gt_array_check_fit(const char *path, const gt_array *array, int depth) {
-    (void)array;
-    (void)depth;
-    return gt_array_check_output(path);
+    GT_TRY(gt_array_check_output(path));
+    const picture_writer *writer = find_writer(path);
+    return writer ? gt_name_file(check_picture_fits(writer, array, depth), path) : GT_OK;
+}
+
+static gt_status encode_picture(const picture_writer *writer, const gt_array *array, int depth,
+                                gt_buffer *file) {
+    gt_array samples;
+    GT_TRY(gt_picture_quantize(array, depth, &samples));
+    gt_status status = writer->encode(&samples, file);
+    gt_array_free(&samples);
+    return status;
 }
 
 gt_status gt_array_write(const char *path, const gt_array *array, int depth) {
     GT_TRY(gt_array_check_fit(path, array, depth));
-    return gt_npy_write(path, array);
+    const picture_writer *writer = find_writer(path);
+    if (!writer)
+        return gt_npy_write(path, array);
+    gt_buffer file = {0};
+    gt_status status = gt_name_file(encode_picture(writer, array, depth, &file), path);
+    if (status == GT_OK)
+        status = gt_output_write(path, NULL, 0, file.bytes, file.size);
+    gt_buffer_free(&file);
+    return status;
 }

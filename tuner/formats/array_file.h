@@ -10,6 +10,9 @@ gt_status gt_array_read(const char *path, gt_array *array);
 /* Whether the name's ending asks for a picture format. */
 bool gt_is_picture_path(const char *path);
 
+/* The greatest depth of the picture format that the name asks for; 0 for any other name. */
+int gt_picture_path_depth(const char *path);
+
 /* Refuses, before any work is done, a name whose ending is no format that can be written, and
  * a path that gt_output_check refuses. A pipe or a device needs no ending and gets .npy. */
 gt_status gt_array_check_output(const char *path);
