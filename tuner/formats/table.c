@@ -163,7 +163,7 @@ static gt_status not_a_number(const table *grid, cell at) {
     if (!at.text[strspn(at.text, DIGITS BLANKS "+-.,;")])
         advice = "; use one separator throughout, a line for each row, and no thousands marks";
     else if (grid->values.size == 0)
-        advice = "; start titles and headings with #";
+        advice = "; if the line is a title or a heading, start it with #";
     return gt_fail(GT_INVALID, "line %d: '%.40s' is not a number%s", at.line, at.text, advice);
 }
 

@@ -22,12 +22,16 @@ static size_t find_lookalike(const char *text, char *ascii) {
     static const struct {
         const char *sign;
         char ascii;
-    } lookalikes[] = {{"\u2212", '-'},  {"\u2013", '-'}, {"\u2010", '-'}, {"\u2011", '-'},
-                      {"\uFF0D", '-'},  {"\u00A0", ' '}, {"\u202F", ' '}, {"\u2009", ' '},
-                      {"\u2007", ' '},  {"\u2002", ' '}, {"\u2003", ' '}, {"\u3000", ' '},
-                      {"\u201C", '"'},  {"\u201D", '"'}, {"\u201E", '"'}, {"\u2018", '\''},
-                      {"\u2019", '\''}, {"\u2044", '/'}, {"\u2215", '/'}, {"\uFF0C", ','},
-                      {"\u200B", '\0'}, {"\u200E", '\0'}};
+    } lookalikes[] = {{"\u2212", '-'}, {"\u2013", '-'}, {"\u2010", '-'},  {"\u2011", '-'},
+                      {"\u00A0", ' '}, {"\u202F", ' '}, {"\u2009", ' '},  {"\u2007", ' '},
+                      {"\u2002", ' '}, {"\u2003", ' '}, {"\u3000", ' '},  {"\u201C", '"'},
+                      {"\u201D", '"'}, {"\u201E", '"'}, {"\u2018", '\''}, {"\u2019", '\''},
+                      {"\u2044", '/'}, {"\u2215", '/'}, {"\u200B", '\0'}, {"\u200E", '\0'}};
+    /* U+FF01 to U+FF3F, which East Asian keyboards type, are '!' to '_' at full width. */
+    if (starts_with(text, "\xEF\xBC") && (uint8_t)text[2] > 0x80) {
+        *ascii = (char)((uint8_t)text[2] - 0x60);
+        return 3;
+    }
     for (int i = 0; (*text & 0x80) && i < GT_COUNT(lookalikes); i++)
         if (starts_with(text, lookalikes[i].sign)) {
             *ascii = lookalikes[i].ascii;
@@ -71,7 +75,7 @@ static bool starts_comment(const char *text, bool is_first_on_line, bool in_brac
     if (*text == '%')
         return is_first_on_line || (in_brackets && (text[-1] == ' ' || text[-1] == ';'));
     return (starts_with(text, "//") && (is_first_on_line || !is_digit(text[2]))) ||
-           (is_first_on_line && starts_with(text, "sep="));
+           (is_first_on_line && (starts_with(text, "sep=") || starts_with(text, "```")));
 }
 
 /* Also closes up "1 / 9", so that spaces can separate values. */
