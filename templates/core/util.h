@@ -8,6 +8,14 @@
 
 #define GT_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
+/* Compiles a host function, and all it calls, also for AVX2 with FMA; the loader picks one. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12 &&          \
+    !defined(__SANITIZE_THREAD__)
+#define GT_WIDEST_VECTORS __attribute__((flatten, target_clones("arch=x86-64-v3", "default")))
+#else
+#define GT_WIDEST_VECTORS __attribute__((flatten))
+#endif
+
 static inline int64_t gt_min(int64_t a, int64_t b) {
     return a < b ? a : b;
 }

@@ -9,7 +9,7 @@
 static const gt_element element_of_dtype[GT_DTYPE_COUNT] = {
     [GT_F32] = GT_ELEMENT_F32, [GT_F64] = GT_ELEMENT_F64, [GT_I32] = GT_ELEMENT_I32};
 
-int gt_element_bytes(gt_element element) {
+int gt_sample_bytes(gt_element element) {
     static const int bytes[] = {
         [GT_ELEMENT_BOOL] = 1, [GT_ELEMENT_U8] = 1,  [GT_ELEMENT_I8] = 1,  [GT_ELEMENT_U16] = 2,
         [GT_ELEMENT_I16] = 2,  [GT_ELEMENT_U32] = 4, [GT_ELEMENT_I32] = 4, [GT_ELEMENT_U64] = 8,
@@ -54,7 +54,7 @@ int64_t gt_array_count(const gt_array *array) {
 }
 
 int64_t gt_array_bytes(const gt_array *array) {
-    return gt_mul(gt_array_count(array), gt_element_bytes(array->element));
+    return gt_mul(gt_array_count(array), gt_sample_bytes(array->element));
 }
 
 static double half_to_double(uint16_t bits) {
@@ -178,7 +178,7 @@ typedef struct {
 } slice;
 
 static void copy_slice(slice to, slice from, int64_t count) {
-    int64_t size = gt_element_bytes(to.array->element);
+    int64_t size = gt_sample_bytes(to.array->element);
     gt_dtype dtype = gt_array_natural_dtype(to.array);
     for (int64_t i = 0; i < count; i++) {
         int64_t target = to.first + i * to.step, source = from.first + i * from.step;

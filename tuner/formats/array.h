@@ -47,7 +47,7 @@ void gt_array_free(gt_array *array);
 int64_t gt_array_count(const gt_array *array);
 int64_t gt_array_bytes(const gt_array *array);
 
-int gt_element_bytes(gt_element element);
+int gt_sample_bytes(gt_element element);
 
 /* Element `index` in C order. Exact, but for 64-bit integers beyond 2^53. */
 double gt_array_get(const gt_array *array, int64_t index);

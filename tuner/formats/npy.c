@@ -153,7 +153,7 @@ static gt_status read_header(gt_input *input, gt_array *array, storage *stored) 
 
 /* Empty axes count as 1, so that no product of an accepted array's sides overflows. */
 static gt_status check_limit(const gt_array *array) {
-    int64_t bytes = gt_element_bytes(array->element);
+    int64_t bytes = gt_sample_bytes(array->element);
     for (int axis = 0; axis < array->rank; axis++)
         bytes = gt_mul(bytes, gt_max(array->shape[axis], 1));
     char text[192];
@@ -178,7 +178,7 @@ static gt_status check_data_size(const gt_array *array, int64_t found) {
 
 static gt_status copy_from_fortran_order(const uint8_t *source, gt_array *array) {
     GT_TRY(gt_array_allocate(array, array->element, array->rank, array->shape));
-    int64_t size = gt_element_bytes(array->element), count = gt_array_count(array);
+    int64_t size = gt_sample_bytes(array->element), count = gt_array_count(array);
     int64_t position[GT_MAX_RANK] = {0}, stride[GT_MAX_RANK] = {size};
     for (int axis = 1; axis < array->rank; axis++)
         stride[axis] = stride[axis - 1] * array->shape[axis - 1];
@@ -212,7 +212,7 @@ gt_status gt_npy_read(gt_input *input, gt_array *array) {
         array->data = memmove(content->bytes, content->bytes + stored.data_at, bytes);
         *content = (gt_buffer){0};
     }
-    gt_reorder_bytes(array->data, gt_array_count(array), gt_element_bytes(array->element),
+    gt_reorder_bytes(array->data, gt_array_count(array), gt_sample_bytes(array->element),
                      stored.order);
     return GT_OK;
 }
@@ -223,7 +223,7 @@ gt_status gt_npy_write(const char *path, const gt_array *array) {
     char *text = head + TEXT_AT;
     const char *order = GT_HOST_IS_LITTLE_ENDIAN ? "<" : ">";
     gt_append(text, ROOM, "{'descr': '%s%s', 'fortran_order': False, 'shape': (",
-              gt_element_bytes(array->element) == 1 ? "|" : order, type_codes[array->element]);
+              gt_sample_bytes(array->element) == 1 ? "|" : order, type_codes[array->element]);
     for (int axis = 0; axis < array->rank; axis++)
         gt_append(text, ROOM, "%s%" PRId64, axis ? ", " : "", array->shape[axis]);
     gt_append(text, ROOM, "%s), }", array->rank == 1 ? "," : "");

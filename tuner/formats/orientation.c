@@ -33,7 +33,7 @@ gt_status gt_picture_orient(gt_array *picture, int orientation) {
     bool transposes = orientation >= 5;
     int64_t height = picture->shape[0], width = picture->shape[1];
     int channels = gt_picture_channels(picture);
-    int64_t pixel_bytes = channels * gt_element_bytes(picture->element);
+    int64_t pixel_bytes = channels * gt_sample_bytes(picture->element);
     gt_array upright;
     GT_TRY(gt_picture_allocate(&upright, picture->element, transposes ? width : height,
                                transposes ? height : width, channels));

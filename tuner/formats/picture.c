@@ -25,7 +25,7 @@ gt_status gt_picture_allocate(gt_array *picture, gt_element element, int64_t hei
 }
 
 int64_t gt_picture_row_bytes(const gt_array *picture) {
-    return picture->shape[1] * gt_picture_channels(picture) * gt_element_bytes(picture->element);
+    return picture->shape[1] * gt_picture_channels(picture) * gt_sample_bytes(picture->element);
 }
 
 uint8_t *gt_picture_row(const gt_array *picture, int64_t y) {

@@ -52,7 +52,7 @@ static gt_status skip_to_raster(cursor *at, int64_t size) {
 }
 
 static gt_status read_samples(cursor *at, bool is_text, int64_t most, gt_array *picture) {
-    int size = gt_element_bytes(picture->element);
+    int size = gt_sample_bytes(picture->element);
     int64_t count = gt_array_count(picture);
     if (!is_text)
         GT_TRY(skip_to_raster(at, count * size));
@@ -99,7 +99,7 @@ gt_status gt_pnm_decode(const gt_buffer *file, gt_array *picture) {
 }
 
 static gt_status encode(const gt_array *samples, int channels, gt_buffer *file) {
-    int size = gt_element_bytes(samples->element);
+    int size = gt_sample_bytes(samples->element);
     char header[64];
     int length =
         snprintf(header, sizeof header, "P%d\n%" PRId64 " %" PRId64 "\n%d\n", channels == 1 ? 5 : 6,

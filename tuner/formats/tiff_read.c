@@ -171,7 +171,7 @@ static unsigned unpack_bits(const uint8_t *row, int64_t index, int bits) {
 
 static void place_row(const block *part, int64_t y, int bits, gt_array *picture) {
     const uint8_t *row = part->bytes + y * part->row_bytes;
-    int64_t channels = gt_picture_channels(picture), size = gt_element_bytes(picture->element);
+    int64_t channels = gt_picture_channels(picture), size = gt_sample_bytes(picture->element);
     int64_t count = gt_min(part->width, picture->shape[1] - part->left) * part->channels;
     int64_t first =
         ((part->top + y) * picture->shape[1] + part->left) * channels + part->first_channel;

@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.18)
+project(gputune VERSION 0.1.0 LANGUAGES C DESCRIPTION "An autotuning GPU kernel generator")
+
+option(GPUTUNE_TESTS "Build the tests, examples and benchmarks" OFF)
+option(GPUTUNE_WERROR "Treat warnings as errors" OFF)
+set(GPUTUNE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-format-truncation) # messages are cut to length on purpose
+endif()
+if(GPUTUNE_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(GPUTUNE_SANITIZE)
+  add_compile_options(-fsanitize=${GPUTUNE_SANITIZE} -fno-sanitize-recover=all -g -UNDEBUG)
+  add_link_options(-fsanitize=${GPUTUNE_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(SQLite3 REQUIRED)
+pkg_check_modules(cJSON REQUIRED IMPORTED_TARGET libcjson)
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+
+# Each folder sees only the headers of the targets that it links.
+add_subdirectory(templates)
+add_subdirectory(db)
+add_subdirectory(runtime)
+add_subdirectory(tuner)
+
+if(GPUTUNE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

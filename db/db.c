@@ -1,0 +1,179 @@
+#include "db.h"
+
+#include "schema.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static const char *const table_names[] = {[GT_TRIALS] = "trials", [GT_WINNERS] = "winners"};
+
+static const char *const column_names[GT_TEXT_COLUMNS] = {
+    "device", "backend", "op",       "problem", "variant", "params",
+    "source", "driver",  "compiler", "outcome", "note"};
+
+static bool fail(gt_db *db, const char *reason) {
+    snprintf(db->error, sizeof db->error, "database %s: %s", db->path, reason);
+    return false;
+}
+
+static bool fail_in_sqlite(gt_db *db) {
+    return fail(db, sqlite3_errmsg(db->connection));
+}
+
+static bool open_file(gt_db *db, bool to_write, int patience_ms) {
+    /* SQLite gives special meanings to "", ":memory:" and "file:"; a path has none. */
+    char *name = sqlite3_mprintf("%s%s", db->path[0] == '/' ? "" : "./", db->path);
+    int flags = to_write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    int result = name ? sqlite3_open_v2(name, &db->connection, flags, NULL) : SQLITE_NOMEM;
+    sqlite3_free(name);
+    if (result != SQLITE_OK)
+        return fail(db, sqlite3_errstr(result));
+    if (to_write && sqlite3_db_readonly(db->connection, "main"))
+        return fail(db, "the file is read-only");
+    sqlite3_busy_timeout(db->connection, patience_ms);
+    sqlite3_db_config(db->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config(db->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+
+    switch (gt_schema_prepare(db->connection, to_write)) {
+    case GT_SCHEMA_CURRENT:
+        return true;
+    case GT_SCHEMA_EMPTY:
+        gt_db_close(db);
+        return true;
+    case GT_SCHEMA_NEWER:
+        return fail(db, "it was written by a newer version of gputune");
+    case GT_SCHEMA_FOREIGN:
+        return fail(db, "it belongs to some other program");
+    default:
+        return fail_in_sqlite(db);
+    }
+}
+
+static bool open_or_close(gt_db *db, bool to_write, int patience_ms) {
+    if (open_file(db, to_write, patience_ms))
+        return true;
+    gt_db_close(db);
+    return false;
+}
+
+bool gt_db_open_to_read(gt_db *db, const char *path, int patience_ms) {
+    *db = (gt_db){.path = path};
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return errno == ENOENT || errno == ENOTDIR || fail(db, strerror(errno));
+    if (!S_ISREG(file.st_mode))
+        return fail(db, "it is not a regular file");
+    return open_or_close(db, false, patience_ms);
+}
+
+bool gt_db_open_to_write(gt_db *db, const char *path, int patience_ms) {
+    *db = (gt_db){.path = path};
+    return open_or_close(db, true, patience_ms);
+}
+
+void gt_db_close(gt_db *db) {
+    sqlite3_close(db->connection);
+    db->connection = NULL;
+}
+
+/* Prepares `sql`, which it frees, and binds each text column that `record` sets to the parameter
+ * of that column's number. */
+static sqlite3_stmt *prepare(gt_db *db, char *sql, const gt_record *record) {
+    sqlite3_stmt *statement = NULL;
+    if (!sql)
+        fail(db, "out of memory");
+    else if (sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL) != SQLITE_OK)
+        fail_in_sqlite(db);
+    sqlite3_free(sql);
+    for (int i = 0; statement && i < GT_TEXT_COLUMNS; i++)
+        if (record->text[i] && i < sqlite3_bind_parameter_count(statement))
+            sqlite3_bind_text(statement, i + 1, record->text[i], -1, SQLITE_STATIC);
+    return statement;
+}
+
+/* One statement outside a transaction takes the write lock at once, and so honours the patience. */
+static bool change(gt_db *db, sqlite3_stmt *statement) {
+    bool done = sqlite3_step(statement) == SQLITE_DONE || fail_in_sqlite(db);
+    sqlite3_finalize(statement);
+    return done;
+}
+
+bool gt_db_put(gt_db *db, gt_table table, const gt_record *record) {
+    char *sql = sqlite3_mprintf("INSERT OR REPLACE INTO %s VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
+                                table_names[table]);
+    sqlite3_stmt *statement = prepare(db, sql, record);
+    if (!statement)
+        return false;
+    sqlite3_bind_double(statement, GT_TEXT_COLUMNS + 1, record->time_us);
+    sqlite3_bind_double(statement, GT_TEXT_COLUMNS + 2, record->compile_ms);
+    sqlite3_bind_int64(statement, GT_TEXT_COLUMNS + 3, record->measured_at);
+    return change(db, statement);
+}
+
+bool gt_db_drop_winner(gt_db *db, const gt_record *record) {
+    char *sql = sqlite3_mprintf("DELETE FROM winners WHERE (device, backend, op, problem) = "
+                                "(?, ?, ?, ?)");
+    sqlite3_stmt *statement = prepare(db, sql, record);
+    return statement && change(db, statement);
+}
+
+/* Runs `select`, narrowed by the filter and then ordered. */
+static bool visit_rows(gt_db *db, const char *select, const char *order, const gt_record *filter,
+                       gt_record_visitor visit, void *closure) {
+    if (!db->connection)
+        return true;
+    sqlite3_str *sql = sqlite3_str_new(db->connection);
+    sqlite3_str_appendf(sql, "%s WHERE 1", select);
+    for (int i = 0; i < GT_TEXT_COLUMNS; i++)
+        if (filter->text[i])
+            sqlite3_str_appendf(sql, " AND %s = ?%d", column_names[i], i + 1);
+    sqlite3_str_appendf(sql, " ORDER BY %s", order);
+    sqlite3_stmt *statement = prepare(db, sqlite3_str_finish(sql), filter);
+    if (!statement)
+        return false;
+
+    int columns = sqlite3_column_count(statement);
+    int step;
+    while ((step = sqlite3_step(statement)) == SQLITE_ROW) {
+        gt_record record = {0};
+        for (int i = 0; i < GT_TEXT_COLUMNS; i++) {
+            const unsigned char *text = i < columns ? sqlite3_column_text(statement, i) : NULL;
+            record.text[i] = text ? (const char *)text : "";
+        }
+        if (columns > GT_TEXT_COLUMNS + 2) {
+            record.time_us = sqlite3_column_double(statement, GT_TEXT_COLUMNS);
+            record.compile_ms = sqlite3_column_double(statement, GT_TEXT_COLUMNS + 1);
+            record.measured_at = sqlite3_column_int64(statement, GT_TEXT_COLUMNS + 2);
+        }
+        if (!visit(&record, closure))
+            break;
+    }
+    bool done = step == SQLITE_DONE ||
+                (step == SQLITE_ROW ? fail(db, "out of memory") : fail_in_sqlite(db));
+    sqlite3_finalize(statement);
+    return done;
+}
+
+bool gt_db_visit(gt_db *db, gt_table table, const gt_record *filter, gt_record_visitor visit,
+                 void *closure) {
+    if (table == GT_TRIALS)
+        return visit_rows(db, "SELECT * FROM trials", "rowid", filter, visit, closure);
+    return visit_rows(db, "SELECT * FROM winners", "1, 2, 3, 4", filter, visit, closure);
+}
+
+static bool collect(const gt_record *record, void *records) {
+    return gt_records_add(records, record);
+}
+
+bool gt_db_find(gt_db *db, gt_table table, const gt_record *filter, gt_records *found) {
+    return gt_db_visit(db, table, filter, collect, found);
+}
+
+bool gt_db_find_problems(gt_db *db, const gt_record *filter, gt_records *found) {
+    return visit_rows(db,
+                      "SELECT * FROM (SELECT device, backend, op, problem FROM trials "
+                      "UNION SELECT device, backend, op, problem FROM winners)",
+                      "1, 2, 3, length(problem), 4", filter, collect, found);
+}

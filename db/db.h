@@ -1,0 +1,43 @@
+/* The tuning database. Functions return false on failure and leave the reason in `error`. */
+#ifndef GT_DB_H
+#define GT_DB_H
+
+#include "record.h"
+
+typedef struct {
+    struct sqlite3 *connection; /* NULL for a file that holds nothing */
+    const char *path;           /* the caller's string */
+    char error[400];
+} gt_db;
+
+typedef enum { GT_TRIALS, GT_WINNERS } gt_table;
+
+/* Never creates or changes the file. One that is missing or empty reads as having no rows. */
+bool gt_db_open_to_read(gt_db *db, const char *path, int patience_ms);
+
+/* Creates the file if need be, but not its folder. */
+bool gt_db_open_to_write(gt_db *db, const char *path, int patience_ms);
+
+/* Safe after a failed open. */
+void gt_db_close(gt_db *db);
+
+/* Commits one record, in place of any of the same trial or, for a winner, of the same problem. */
+bool gt_db_put(gt_db *db, gt_table table, const gt_record *record);
+
+/* Removes the record's problem from the winners. */
+bool gt_db_drop_winner(gt_db *db, const gt_record *record);
+
+/* Visits the records equal to `filter` in every text column that it sets: winners by key, trials
+ * in the order they were stored. The visitor returns false when it runs out of memory. */
+typedef bool (*gt_record_visitor)(const gt_record *record, void *closure);
+bool gt_db_visit(gt_db *db, gt_table table, const gt_record *filter, gt_record_visitor visit,
+                 void *closure);
+
+/* The same, appending them to a list. */
+bool gt_db_find(gt_db *db, gt_table table, const gt_record *filter, gt_records *found);
+
+/* Appends one record for each problem on each device that has a trial or a winner. Only the text
+ * columns up to GT_PROBLEM are filled. */
+bool gt_db_find_problems(gt_db *db, const gt_record *filter, gt_records *found);
+
+#endif

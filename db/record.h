@@ -1,0 +1,62 @@
+/* A record is one measurement of one configuration: a trial, or the winner of a problem. */
+#ifndef GT_RECORD_H
+#define GT_RECORD_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A record's text columns. The first four name a problem on a device model. */
+enum {
+    GT_DEVICE,
+    GT_BACKEND,
+    GT_OP,
+    GT_PROBLEM,
+    GT_VARIANT,
+    GT_PARAMS, /* "name=value name=value" */
+    GT_SOURCE, /* a hash of the variant's kernel sources */
+    GT_DRIVER,
+    GT_COMPILER,
+    GT_OUTCOME, /* one of the GT_OUTCOME_ words */
+    GT_NOTE,    /* why a trial failed */
+    GT_TEXT_COLUMNS
+};
+
+#define GT_OUTCOME_OK "ok"
+#define GT_OUTCOME_ESTIMATE "estimate" /* too slow to run whole: scaled up from a smaller size */
+#define GT_OUTCOME_REFUSED "refused"   /* beyond a limit that showed only after compiling */
+#define GT_OUTCOME_COMPILE "compile"
+#define GT_OUTCOME_WRONG "wrong"
+#define GT_OUTCOME_TIMEOUT "timeout"
+#define GT_OUTCOME_CRASH "crash"
+
+typedef struct {
+    const char *text[GT_TEXT_COLUMNS];
+    double time_us; /* 0 for a failure */
+    double compile_ms;
+    int64_t measured_at; /* seconds since 1970 */
+} gt_record;
+
+/* Records that own their text. All zeros is an empty list. */
+typedef struct {
+    gt_record *at;
+    int count, capacity;
+} gt_records;
+
+/* Adds a copy. False without memory. */
+bool gt_records_add(gt_records *records, const gt_record *record);
+
+/* Adds a copy, in place of any record of the same trial. */
+bool gt_records_put(gt_records *records, const gt_record *record);
+void gt_records_free(gt_records *records);
+
+/* Whether the first `columns` text columns are equal. */
+bool gt_record_matches(const gt_record *a, const gt_record *b, int columns);
+bool gt_record_is(const gt_record *record, const char *outcome);
+
+/* Whether it has a time, measured or estimated. */
+bool gt_record_is_timed(const gt_record *record);
+
+/* The fastest timed record of a variant, or NULL. */
+const gt_record *gt_records_best(const gt_records *records, const char *variant);
+
+#endif

@@ -1,0 +1,46 @@
+/* What the public functions share. They check arguments and leave the work to the runtime. */
+#ifndef GT_API_H
+#define GT_API_H
+
+#include "plan.h"
+
+/* The fields as the caller set them, never resolved in place, so that they can go on changing. */
+struct gputune_problem {
+    gt_problem fields;
+};
+
+#define API_TRY(call)                                                                              \
+    do {                                                                                           \
+        gt_status tried_ = (call);                                                                 \
+        if (tried_ != GT_OK)                                                                       \
+            return (gputune_status)tried_;                                                         \
+    } while (0)
+
+#define API_FAIL(status, ...) ((gputune_status)gt_fail(status, __VA_ARGS__))
+
+#define API_REQUIRE(pointer)                                                                       \
+    do {                                                                                           \
+        if (!(pointer))                                                                            \
+            return API_FAIL(GT_INVALID, "%s: %s is NULL", __func__, #pointer);                     \
+    } while (0)
+
+/* Splits "name=value". */
+gt_status gt_api_split_option(const char *option, char name[static 32], const char **value);
+
+/* `exact` receives the configuration if the options give one, and `parsed` then points to it. */
+gt_status gt_api_plan_options(const gt_op *op, const char *const *options, gt_plan_options *parsed,
+                              gt_config *exact);
+
+gt_status gt_api_resolve(const gputune_problem *problem, gt_problem *resolved);
+
+/* Checks the number of operands, and reads the caller's scalars or their defaults. */
+gt_status gt_api_read_run(const gt_problem *problem, int count, const void *scalars,
+                          double values[static GT_MAX_SCALARS]);
+
+/* The one-call forms, for a resolved problem. */
+gt_status gt_api_compute(gputune_context *context, const gt_problem *problem,
+                         const gputune_buffer *operands, const double *scalars, void *stream);
+gt_status gt_api_compute_host(gputune_context *context, const gt_problem *problem,
+                              const gt_host_data *data, const gt_plan_options *options);
+
+#endif

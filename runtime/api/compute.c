@@ -1,0 +1,61 @@
+/* The one-call forms for any op. */
+#include "api.h"
+
+#include "host.h"
+#include "plan_cache.h"
+
+gt_status gt_api_compute(gputune_context *context, const gt_problem *problem,
+                         const gputune_buffer *operands, const double *scalars, void *stream) {
+    gt_device *device = &context->device;
+    bool capturing;
+    GT_TRY(gt_check_not_forked());
+    GT_TRY(device->backend->check_stream(device, stream ? stream : device->stream, &capturing));
+    if (capturing)
+        return gt_fail(GT_UNSUPPORTED, "the stream is being captured, and a graph could outlive a "
+                                       "cached plan: make a plan of your own");
+    gputune_plan *plan;
+    GT_TRY(gt_plan_cache_get(context, problem, &plan));
+    gt_status status = gt_plan_run(plan, operands, scalars, stream, NULL, NULL);
+    gt_plan_release(plan);
+    return status;
+}
+
+gt_status gt_api_compute_host(gputune_context *context, const gt_problem *problem,
+                              const gt_host_data *data, const gt_plan_options *options) {
+    for (int i = 0; i < problem->operand_count; i++)
+        if (!data->operand[i] && gt_operand_is_used(problem, i, data->scalar))
+            return gt_fail(GT_INVALID, "%s is NULL", problem->operand[i].name);
+    return gt_compute_on_device(context, problem, data, options);
+}
+
+gputune_status gputune_compute(gputune_context *context, const gputune_problem *problem,
+                               const gputune_buffer *operands, int count, const void *scalars,
+                               void *stream) {
+    API_REQUIRE(context);
+    API_REQUIRE(problem);
+    API_REQUIRE(operands);
+    gt_problem resolved;
+    double values[GT_MAX_SCALARS];
+    API_TRY(gt_api_resolve(problem, &resolved));
+    API_TRY(gt_api_read_run(&resolved, count, scalars, values));
+    return (gputune_status)gt_api_compute(context, &resolved, operands, values, stream);
+}
+
+gputune_status gputune_compute_host(gputune_context *context, const gputune_problem *problem,
+                                    void *const *operands, int count, const void *scalars,
+                                    const char *const *plan_options) {
+    API_REQUIRE(context);
+    API_REQUIRE(problem);
+    API_REQUIRE(operands);
+    gt_problem resolved;
+    gt_host_data data = {0};
+    API_TRY(gt_api_resolve(problem, &resolved));
+    API_TRY(gt_api_read_run(&resolved, count, scalars, data.scalar));
+    for (int i = 0; i < count; i++)
+        data.operand[i] = operands[i];
+    gt_plan_options parsed;
+    gt_config exact;
+    API_TRY(gt_api_plan_options(resolved.op, plan_options, &parsed, &exact));
+    return (gputune_status)gt_api_compute_host(context, &resolved, &data,
+                                               plan_options && *plan_options ? &parsed : NULL);
+}

@@ -1,0 +1,124 @@
+#include "api.h"
+
+#include "config.h"
+
+#include <string.h>
+
+gputune_status gputune_lookup(gputune_config **config, gputune_context *context,
+                              const gputune_problem *problem, const char *const *options) {
+    API_REQUIRE(config);
+    *config = NULL;
+    API_REQUIRE(context);
+    API_REQUIRE(problem);
+    gt_problem resolved;
+    gt_plan_options parsed;
+    gt_config exact;
+    gt_choice choices[GT_MAX_CHOICES];
+    int count;
+    API_TRY(gt_api_resolve(problem, &resolved));
+    API_TRY(gt_api_plan_options(resolved.op, options, &parsed, &exact));
+    API_TRY(
+        gt_plan_choices(&context->device, &context->paths, &resolved, &parsed, choices, &count));
+    return (gputune_status)gt_config_describe(config, &choices[0], &resolved,
+                                              &context->device.info.caps);
+}
+
+gputune_status gputune_config_text(const gputune_config *config, const char *name,
+                                   const char **text) {
+    API_REQUIRE(config);
+    API_REQUIRE(name);
+    API_REQUIRE(text);
+    *text = !strcmp(name, "variant")   ? config->choice.config.variant->name
+            : !strcmp(name, "params")  ? config->params
+            : !strcmp(name, "problem") ? config->key
+            : !strcmp(name, "origin")  ? gt_origin_name(config->choice.origin)
+                                       : NULL;
+    return *text ? GPUTUNE_OK : API_FAIL(GT_INVALID, "a configuration has no text '%s'", name);
+}
+
+static bool find_value(const gt_setting *values, int count, const char *name, int64_t *value) {
+    for (int i = 0; i < count; i++)
+        if (!strcmp(values[i].name, name)) {
+            *value = values[i].value;
+            return true;
+        }
+    return false;
+}
+
+gputune_status gputune_config_get(const gputune_config *config, const char *name, int64_t *value) {
+    API_REQUIRE(config);
+    API_REQUIRE(name);
+    API_REQUIRE(value);
+    const gt_recipe *recipe = &config->recipe;
+    const gt_config *chosen = &config->choice.config;
+    gt_setting values[3 + GT_MAX_PARAMS] = {
+        {"launches", recipe->launch_count},
+        {"workspace_bytes", recipe->workspace_bytes},
+        {"alignment", recipe->aligned_operands ? GT_VECTOR_BYTES : config->element_bytes},
+    };
+    int count = 3;
+    for (int i = 0; i < chosen->variant->param_count; i++)
+        values[count++] = (gt_setting){chosen->variant->params[i].name, chosen->params[i]};
+    if (!find_value(values, count, name, value))
+        return API_FAIL(GT_INVALID, "this configuration has no value '%s'", name);
+    return GPUTUNE_OK;
+}
+
+static gt_status find_launch(const gputune_config *config, int index, const gt_launch **launch) {
+    if (index < 0 || index >= config->recipe.launch_count)
+        return gt_fail(GT_INVALID, "there is no launch %d among %d", index,
+                       config->recipe.launch_count);
+    *launch = &config->recipe.launches[index];
+    return GT_OK;
+}
+
+gputune_status gputune_launch_text(const gputune_config *config, int launch, const char *name,
+                                   const char **text) {
+    API_REQUIRE(config);
+    API_REQUIRE(name);
+    API_REQUIRE(text);
+    const gt_launch *found;
+    API_TRY(find_launch(config, launch, &found));
+    *text = !strcmp(name, "entry")    ? found->entry
+            : !strcmp(name, "source") ? config->sources[found->program]
+                                      : NULL;
+    return *text ? GPUTUNE_OK : API_FAIL(GT_INVALID, "a launch has no text '%s'", name);
+}
+
+gputune_status gputune_launch_get(const gputune_config *config, int launch, const char *name,
+                                  int64_t *value) {
+    API_REQUIRE(config);
+    API_REQUIRE(name);
+    API_REQUIRE(value);
+    const gt_launch *found;
+    API_TRY(find_launch(config, launch, &found));
+    const gt_setting values[] = {
+        {"groups", found->groups},
+        {"group_items", found->group_items},
+        {"shared_bytes", found->shared_bytes},
+        {"condition", found->condition},
+        {"arguments", found->argument_count},
+    };
+    if (!find_value(values, GT_COUNT(values), name, value))
+        return API_FAIL(GT_INVALID, "a launch has no value '%s'", name);
+    return GPUTUNE_OK;
+}
+
+gputune_status gputune_launch_argument(const gputune_config *config, int launch, int argument,
+                                       gputune_argument_kind *kind, int64_t *value) {
+    API_REQUIRE(config);
+    API_REQUIRE(kind);
+    API_REQUIRE(value);
+    const gt_launch *found;
+    API_TRY(find_launch(config, launch, &found));
+    if (argument < 0 || argument >= found->argument_count)
+        return API_FAIL(GT_INVALID, "there is no argument %d among %d", argument,
+                        found->argument_count);
+    *kind = (gputune_argument_kind)found->arguments[argument].kind;
+    *value = found->arguments[argument].value;
+    return GPUTUNE_OK;
+}
+
+void gputune_config_destroy(gputune_config *config) {
+    gt_config_free(config);
+}

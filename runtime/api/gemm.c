@@ -1,0 +1,55 @@
+/* Matmul in the BLAS's order of arguments. */
+#include "api.h"
+
+typedef struct {
+    int64_t dtype, layout, trans_a, trans_b, m, n, k, lda, ldb, ldc;
+    const void *alpha, *beta;
+} gemm_call;
+
+static gt_status describe(const gemm_call *call, gt_problem *problem, double *scalars) {
+    const gt_setting settings[] = {
+        {"dtype", call->dtype},
+        {"layout", call->layout},
+        {"trans_a", call->trans_a},
+        {"trans_b", call->trans_b},
+        {"m", call->m},
+        {"n", call->n},
+        {"k", call->k},
+        {"lda", call->lda},
+        {"ldb", call->ldb},
+        {"ldc", call->ldc},
+    };
+    GT_TRY(gt_problem_from_settings(problem, "matmul", settings, GT_COUNT(settings)));
+    if (!call->alpha || !call->beta)
+        return gt_fail(GT_INVALID, "%s is NULL", call->alpha ? "beta" : "alpha");
+    scalars[0] = gt_load(gt_problem_dtype(problem), call->alpha, 0);
+    scalars[1] = gt_load(gt_problem_dtype(problem), call->beta, 0);
+    return GT_OK;
+}
+
+gputune_status gputune_gemm(gputune_context *context, gputune_dtype dtype, gputune_layout layout,
+                            gputune_transpose trans_a, gputune_transpose trans_b, int64_t m,
+                            int64_t n, int64_t k, const void *alpha, gputune_buffer a, int64_t lda,
+                            gputune_buffer b, int64_t ldb, const void *beta, gputune_buffer c,
+                            int64_t ldc, void *stream) {
+    API_REQUIRE(context);
+    gemm_call call = {dtype, layout, trans_a, trans_b, m, n, k, lda, ldb, ldc, alpha, beta};
+    gputune_buffer operands[] = {a, b, c};
+    gt_problem problem;
+    double scalars[GT_MAX_SCALARS];
+    API_TRY(describe(&call, &problem, scalars));
+    return (gputune_status)gt_api_compute(context, &problem, operands, scalars, stream);
+}
+
+gputune_status gputune_gemm_host(gputune_context *context, gputune_dtype dtype,
+                                 gputune_layout layout, gputune_transpose trans_a,
+                                 gputune_transpose trans_b, int64_t m, int64_t n, int64_t k,
+                                 const void *alpha, const void *a, int64_t lda, const void *b,
+                                 int64_t ldb, const void *beta, void *c, int64_t ldc) {
+    API_REQUIRE(context);
+    gemm_call call = {dtype, layout, trans_a, trans_b, m, n, k, lda, ldb, ldc, alpha, beta};
+    gt_host_data data = {.operand = {(void *)a, (void *)b, c}};
+    gt_problem problem;
+    API_TRY(describe(&call, &problem, data.scalar));
+    return (gputune_status)gt_api_compute_host(context, &problem, &data, NULL);
+}

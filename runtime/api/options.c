@@ -1,0 +1,68 @@
+/* Reading what callers pass. */
+#include "api.h"
+
+#include <stdio.h>
+#include <string.h>
+
+_Static_assert((int)GPUTUNE_DEVICE_FAILED == (int)GT_DEVICE_FAILED, "statuses must agree");
+_Static_assert((int)GPUTUNE_I32 == (int)GT_I32, "types must agree");
+_Static_assert((int)GPUTUNE_ARG_WORKSPACE == (int)GT_ARG_WORKSPACE, "argument kinds must agree");
+_Static_assert((int)GPUTUNE_IF_NO_ALPHA == (int)GT_IF_NO_ALPHA, "conditions must agree");
+
+gt_status gt_api_split_option(const char *option, char name[static 32], const char **value) {
+    const char *equals = strchr(option, '=');
+    if (!equals)
+        return gt_fail(GT_INVALID, "the option '%s' is not of the form name=value", option);
+    snprintf(name, 32, "%.*s", (int)gt_min(31, equals - option), option);
+    *value = equals + 1;
+    return GT_OK;
+}
+
+gt_status gt_api_plan_options(const gt_op *op, const char *const *options, gt_plan_options *parsed,
+                              gt_config *exact) {
+    const char *params = NULL;
+    *parsed = (gt_plan_options){0};
+    for (; options && *options; options++) {
+        char name[32];
+        const char *value;
+        GT_TRY(gt_api_split_option(*options, name, &value));
+        if (!strcmp(name, "variant")) {
+            GT_TRY(gt_variant_find(op, value, &parsed->variant));
+        } else if (!strcmp(name, "params")) {
+            params = value;
+        } else if (!strcmp(name, "compile")) {
+            parsed->no_compile = !strcmp(value, "no");
+            if (!parsed->no_compile && strcmp(value, "yes") != 0)
+                return gt_fail(GT_INVALID, "compile is '%s', but must be yes or no", value);
+        } else if (!strcmp(name, "max_workspace")) {
+            parsed->has_workspace_limit = true;
+            if (!gt_parse_int(value, &parsed->workspace_limit) || parsed->workspace_limit < 0)
+                return gt_fail(GT_INVALID, "max_workspace is '%s', but must be in bytes", value);
+        } else {
+            return gt_fail(GT_INVALID, "a plan has no option '%s'", name);
+        }
+    }
+    if (!params)
+        return GT_OK;
+    if (!parsed->variant)
+        return gt_fail(GT_INVALID, "params needs a variant too");
+    parsed->config = exact;
+    return gt_config_parse(op, parsed->variant->name, params, exact);
+}
+
+gt_status gt_api_resolve(const gputune_problem *problem, gt_problem *resolved) {
+    *resolved = problem->fields;
+    return gt_problem_resolve(resolved);
+}
+
+gt_status gt_api_read_run(const gt_problem *problem, int count, const void *scalars,
+                          double values[static GT_MAX_SCALARS]) {
+    if (count != problem->operand_count)
+        return gt_fail(GT_INVALID, "this %s takes %d operands, not %d", problem->op->name,
+                       problem->operand_count, count);
+    if (scalars && problem->op->scalar_count == 0)
+        return gt_fail(GT_INVALID, "%s takes no scalars", problem->op->name);
+    for (int i = 0; i < GT_MAX_SCALARS; i++)
+        values[i] = scalars ? gt_load(gt_problem_dtype(problem), scalars, i) : i == 0;
+    return GT_OK;
+}

@@ -1,0 +1,69 @@
+#include "api.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+gputune_status gputune_problem_create(gputune_problem **problem, const char *op) {
+    API_REQUIRE(problem);
+    *problem = NULL;
+    API_REQUIRE(op);
+    const gt_op *found;
+    API_TRY(gt_op_find(op, &found));
+    *problem = malloc(sizeof **problem);
+    if (!*problem)
+        return (gputune_status)gt_out_of_memory();
+    gt_problem_init(&(*problem)->fields, found);
+    return GPUTUNE_OK;
+}
+
+gputune_status gputune_problem_set(gputune_problem *problem, const char *name, int64_t value) {
+    API_REQUIRE(problem);
+    API_REQUIRE(name);
+    int field = gt_field_index(problem->fields.op, name);
+    if (field >= 0)
+        return (gputune_status)gt_problem_set(&problem->fields, field, value);
+    char text[32];
+    snprintf(text, sizeof text, "%" PRId64, value);
+    return gputune_problem_set_text(problem, name, text);
+}
+
+gputune_status gputune_problem_set_text(gputune_problem *problem, const char *name,
+                                        const char *text) {
+    API_REQUIRE(problem);
+    API_REQUIRE(name);
+    API_REQUIRE(text);
+    gt_problem changed = problem->fields; /* a shorthand may fail half-way */
+    API_TRY(gt_problem_set_text(&changed, name, text));
+    problem->fields = changed;
+    return GPUTUNE_OK;
+}
+
+gputune_status gputune_problem_get(const gputune_problem *problem, const char *name,
+                                   int64_t *value) {
+    API_REQUIRE(problem);
+    API_REQUIRE(name);
+    API_REQUIRE(value);
+    gt_problem resolved;
+    API_TRY(gt_api_resolve(problem, &resolved));
+    int field = gt_field_index(resolved.op, name);
+    if (field < 0)
+        return API_FAIL(GT_INVALID, "%s has no field '%s'", resolved.op->name, name);
+    *value = resolved.field[field];
+    return GPUTUNE_OK;
+}
+
+gputune_status gputune_problem_operand_bytes(const gputune_problem *problem, int operand,
+                                             int64_t *bytes) {
+    API_REQUIRE(problem);
+    API_REQUIRE(bytes);
+    gt_problem resolved;
+    API_TRY(gt_api_resolve(problem, &resolved));
+    if (operand < 0 || operand >= resolved.operand_count)
+        return API_FAIL(GT_INVALID, "this %s has no operand %d", resolved.op->name, operand);
+    *bytes = gt_operand_bytes(&resolved, operand);
+    return GPUTUNE_OK;
+}
+
+void gputune_problem_destroy(gputune_problem *problem) {
+    free(problem);
+}

@@ -1,0 +1,103 @@
+/* A backend is a table of functions over one GPU API. It knows no op. */
+#ifndef GT_BACKEND_H
+#define GT_BACKEND_H
+
+#include "caps.h"
+#include "gputune.h"
+#include "recipe.h"
+
+typedef struct gt_backend gt_backend;
+
+/* Plain data, so that it can be sent to another process. */
+typedef struct {
+    int ordinal; /* within its backend */
+    char name[128];
+    char driver[96];
+    char identity[48]; /* the same for one physical device through either backend, where known */
+    gt_caps caps;
+} gt_device_info;
+
+typedef struct {
+    const gt_backend *backend;
+    gt_device_info info;
+    char compiler[96]; /* "" where there is none */
+    void *id;          /* a cl_device_id */
+    void *context;     /* a CUcontext or cl_context */
+    void *stream;      /* for work that names no other */
+    bool adopted;
+} gt_device;
+
+typedef struct {
+    void *bytes; /* to be freed */
+    size_t size;
+} gt_binary;
+
+/* One argument of a launch: a buffer if `size` is 0, else `size` bytes. */
+typedef struct {
+    size_t size;
+    gputune_buffer buffer;
+    union {
+        int32_t i32;
+        int64_t i64;
+        double aligned[2];
+    } bytes;
+} gt_value;
+
+/* Enqueues repetition `number` of some work on `stream`. */
+typedef gt_status (*gt_enqueue)(void *closure, int number, void *stream);
+
+struct gt_backend {
+    const char *name;
+    bool compiles_without_device; /* `compile` needs only the device's info */
+    bool handles_are_addresses;
+
+    /* Fails with GT_NO_DEVICE, and the reason, where there are none. */
+    gt_status (*list)(gt_device_info *devices, int most, int *count);
+    void (*name_compiler)(const gt_device_info *info, char *name, size_t size);
+
+    /* `open` is given the info, and `adopt` fills it in. */
+    gt_status (*open)(gt_device *device);
+    gt_status (*adopt)(gt_device *device, void *native);
+    void (*close)(gt_device *device);
+
+    gt_status (*compile)(gt_device *device, const char *source, gt_binary *binary);
+    gt_status (*load)(gt_device *device, const gt_binary *binary, void **module);
+    void (*unload)(gt_device *device, void *module);
+
+    /* Fails with GT_UNSUPPORTED if the compiled kernel cannot take the launch's group. */
+    gt_status (*find_kernel)(gt_device *device, void *module, const gt_launch *launch,
+                             void **kernel);
+    void (*release_kernel)(void *kernel);
+
+    /* Refuses a stream that cannot be used; says whether it is being captured, if asked. */
+    gt_status (*check_stream)(gt_device *device, void *stream, bool *capturing);
+
+    /* Not to be called on one kernel from two threads at once. */
+    gt_status (*launch)(gt_device *device, void *kernel, const gt_launch *launch, gt_value *values,
+                        void *stream);
+
+    /* `mark` sets `*event` (NULL or an earlier one, which it takes over) to the stream's end. */
+    gt_status (*mark)(gt_device *device, void *stream, void **event);
+    gt_status (*await)(gt_device *device, void *stream, void *event);
+    void (*release_event)(gt_device *device, void *event);
+
+    gt_status (*allocate)(gt_device *device, int64_t bytes, void **handle);
+    void (*release)(gt_device *device, void *handle);
+
+    /* The buffer's size in bytes, or 0 where the API cannot tell. */
+    int64_t (*buffer_size)(void *handle);
+
+    /* These work on the device's own stream. The first two wait for it. */
+    gt_status (*upload)(gt_device *device, gputune_buffer to, const void *from, int64_t bytes);
+    gt_status (*download)(gt_device *device, void *to, gputune_buffer from, int64_t bytes);
+    gt_status (*copy)(gt_device *device, gputune_buffer to, gputune_buffer from, int64_t bytes);
+    gt_status (*fill)(gt_device *device, gputune_buffer to, uint32_t word, int64_t bytes);
+
+    /* Measures `samples` times how long `repetitions` of the work take, back to back. */
+    gt_status (*time)(gt_device *device, gt_enqueue enqueue, void *closure, int repetitions,
+                      double *seconds, int samples);
+};
+
+extern const gt_backend gt_cuda, gt_opencl;
+
+#endif

@@ -1,0 +1,353 @@
+/* The CUDA backend, over the driver API. */
+#include "backend.h"
+
+#include "cuda_driver.h"
+#include "nvrtc.h"
+#include "os.h"
+
+#include <pthread.h>
+#include <stdio.h>
+
+static gt_cuda_driver cu;
+static bool present;
+static char why_absent[256];
+
+static const char *error_text(int result) {
+    const char *text = NULL;
+    cu.cuGetErrorString(result, &text);
+    return text ? text : "unknown error";
+}
+
+static gt_status check(int result, const char *function) {
+    if (result == 0)
+        return GT_OK;
+    return gt_fail(result == CU_ERROR_OUT_OF_MEMORY ? GT_NO_MEMORY : GT_DEVICE_FAILED,
+                   "%s failed: %s (CUDA error %d)", function, error_text(result), result);
+}
+
+#define CALL(function, ...) check(cu.function(__VA_ARGS__), #function)
+
+/* The caller's current context is left as it was: ours is pushed only around each call. */
+static bool enter(const gt_device *device) {
+    void *current = NULL;
+    cu.cuCtxGetCurrent(&current);
+    return current != device->context && cu.cuCtxPushCurrent_v2(device->context) == 0;
+}
+
+static gt_status leave(bool pushed, gt_status status) {
+    void *popped;
+    if (pushed)
+        cu.cuCtxPopCurrent_v2(&popped);
+    return status;
+}
+
+static void load_driver(void) {
+#define SYMBOL(name, parameters) {#name, offsetof(gt_cuda_driver, name)},
+    static const gt_symbol symbols[] = {CUDA_FUNCTIONS(SYMBOL)};
+    static const char *const names[] = {"libcuda.so.1", NULL};
+    if (!gt_load_library(names, symbols, GT_COUNT(symbols), &cu, why_absent, sizeof why_absent))
+        return;
+    gt_watch_forks();
+    int result = cu.cuInit(0);
+    present = result == 0;
+    if (!present)
+        snprintf(why_absent, sizeof why_absent, "%s", error_text(result));
+}
+
+static gt_status start_driver(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_driver);
+    return present ? GT_OK : gt_fail(GT_NO_DEVICE, "%s", why_absent);
+}
+
+static int attribute(int device, int which) {
+    int value = 0;
+    cu.cuDeviceGetAttribute(&value, which, device);
+    return value;
+}
+
+static gt_status describe(int ordinal, gt_device_info *info) {
+    int device;
+    int level = 0;
+    size_t memory = 0;
+    unsigned char uuid[16];
+    char build[48];
+    *info = (gt_device_info){.ordinal = ordinal};
+    GT_TRY(CALL(cuDeviceGet, &device, ordinal));
+    GT_TRY(CALL(cuDeviceGetName, info->name, sizeof info->name, device));
+    GT_TRY(CALL(cuDeviceTotalMem_v2, &memory, device));
+    GT_TRY(CALL(cuDeviceGetUuid_v2, uuid, device));
+    GT_TRY(CALL(cuDriverGetVersion, &level));
+    for (int i = 0; i < 16; i++)
+        gt_append(info->identity, sizeof info->identity, "%02x", uuid[i]);
+    if (gt_library_version(&cu, build, sizeof build))
+        gt_append(info->driver, sizeof info->driver, "%s, ", build);
+    gt_append(info->driver, sizeof info->driver, "CUDA %d.%d", level / 1000, level % 1000 / 10);
+    info->caps = (gt_caps){
+        .is_cuda = true,
+        .has_f64 = true,
+        .arch = 10 * attribute(device, CU_DEVICE_COMPUTE_CAPABILITY_MAJOR) +
+                attribute(device, CU_DEVICE_COMPUTE_CAPABILITY_MINOR),
+        .units = (int)gt_max(1, attribute(device, CU_DEVICE_MULTIPROCESSOR_COUNT)),
+        .group_items = attribute(device, CU_DEVICE_MAX_THREADS_PER_BLOCK),
+        .vector_bytes = GT_VECTOR_BYTES,
+        .shared_bytes = attribute(device, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
+        .cache_bytes = attribute(device, CU_DEVICE_L2_CACHE_SIZE),
+        .memory_bytes = (int64_t)memory,
+        .largest_buffer = (int64_t)memory,
+    };
+    return GT_OK;
+}
+
+static gt_status list(gt_device_info *devices, int most, int *count) {
+    int found = 0;
+    GT_TRY(start_driver());
+    GT_TRY(CALL(cuDeviceGetCount, &found));
+    for (*count = 0; *count < gt_min(found, most); ++*count)
+        GT_TRY(describe(*count, &devices[*count]));
+    return found ? GT_OK : gt_fail(GT_NO_DEVICE, "the driver found no device");
+}
+
+static void name_compiler(const gt_device_info *info, char *name, size_t size) {
+    (void)info;
+    snprintf(name, size, "%s", gt_nvrtc_name());
+}
+
+static gt_status open_device(gt_device *device) {
+    int id;
+    GT_TRY(start_driver());
+    GT_TRY(CALL(cuDeviceGet, &id, device->info.ordinal));
+    return CALL(cuDevicePrimaryCtxRetain, &device->context, id);
+}
+
+static gt_status adopt(gt_device *device, void *native) {
+    GT_TRY(start_driver());
+    device->context = native;
+    if (!native)
+        GT_TRY(CALL(cuCtxGetCurrent, &device->context));
+    if (!device->context)
+        return gt_fail(GT_INVALID, "no CUDA context was given, and this thread has none");
+    int id = 0;
+    bool pushed = enter(device);
+    GT_TRY(leave(pushed, CALL(cuCtxGetDevice, &id)));
+    return describe(id, &device->info);
+}
+
+static void close_device(gt_device *device) {
+    int id;
+    if (!device->adopted && cu.cuDeviceGet(&id, device->info.ordinal) == 0)
+        cu.cuDevicePrimaryCtxRelease_v2(id);
+}
+
+static gt_status compile(gt_device *device, const char *source, gt_binary *binary) {
+    return gt_nvrtc_compile(source, device->info.caps.arch, binary);
+}
+
+static gt_status load(gt_device *device, const gt_binary *binary, void **module) {
+    bool pushed = enter(device);
+    gt_status status = leave(pushed, CALL(cuModuleLoadData, module, binary->bytes));
+    if (status == GT_DEVICE_FAILED)
+        gt_set_message("driver %s did not load a cubin from %s: %s", device->info.driver,
+                       *device->compiler ? device->compiler : "the cache", gt_message());
+    return status;
+}
+
+static void unload(gt_device *device, void *module) {
+    bool pushed = enter(device);
+    cu.cuCtxSynchronize(); /* its kernels may still be running */
+    cu.cuModuleUnload(module);
+    leave(pushed, GT_OK);
+}
+
+static gt_status prepare_kernel(void *module, const gt_launch *launch, void **kernel) {
+    int most = 0;
+    GT_TRY(CALL(cuModuleGetFunction, kernel, module, launch->entry));
+    GT_TRY(CALL(cuFuncGetAttribute, &most, CU_FUNCTION_MAX_THREADS_PER_BLOCK, *kernel));
+    if (launch->group_items > most)
+        return gt_fail(GT_UNSUPPORTED, "the compiled kernel allows groups of %d, not %d", most,
+                       launch->group_items);
+    GT_TRY(CALL(cuFuncGetAttribute, &most, CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, *kernel));
+    if (launch->shared_bytes <= most)
+        return GT_OK;
+    return CALL(cuFuncSetAttribute, *kernel, CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                (int)launch->shared_bytes);
+}
+
+static gt_status find_kernel(gt_device *device, void *module, const gt_launch *launch,
+                             void **kernel) {
+    bool pushed = enter(device);
+    return leave(pushed, prepare_kernel(module, launch, kernel));
+}
+
+static void release_kernel(void *kernel) {
+    (void)kernel; /* it goes with its module */
+}
+
+static gt_status check_stream(gt_device *device, void *stream, bool *capturing) {
+    if (!capturing)
+        return GT_OK;
+    int state = 0;
+    bool pushed = enter(device);
+    gt_status status = leave(pushed, CALL(cuStreamIsCapturing, stream, &state));
+    *capturing = state != 0;
+    return status;
+}
+
+static void *address(gputune_buffer buffer) {
+    return (void *)((uintptr_t)buffer.handle + (uintptr_t)buffer.offset_bytes);
+}
+
+static gt_status launch_kernel(gt_device *device, void *kernel, const gt_launch *launch,
+                               gt_value *values, void *stream) {
+    void *addresses[GT_MAX_ARGUMENTS];
+    void *arguments[GT_MAX_ARGUMENTS];
+    for (int i = 0; i < launch->argument_count; i++) {
+        arguments[i] = &values[i].bytes;
+        if (values[i].size == 0) {
+            addresses[i] = address(values[i].buffer);
+            arguments[i] = &addresses[i];
+        }
+    }
+    bool pushed = enter(device);
+    return leave(pushed, CALL(cuLaunchKernel, kernel, (unsigned)launch->groups, 1, 1,
+                              (unsigned)launch->group_items, 1, 1, (unsigned)launch->shared_bytes,
+                              stream, arguments, NULL));
+}
+
+static gt_status mark(gt_device *device, void *stream, void **event) {
+    bool pushed = enter(device);
+    gt_status status = *event ? GT_OK : CALL(cuEventCreate, event, CU_EVENT_DISABLE_TIMING);
+    return leave(pushed, status ? status : CALL(cuEventRecord, *event, stream));
+}
+
+static gt_status await(gt_device *device, void *stream, void *event) {
+    bool pushed = enter(device);
+    return leave(pushed, CALL(cuStreamWaitEvent, stream, event, 0));
+}
+
+static void release_event(gt_device *device, void *event) {
+    bool pushed = enter(device);
+    cu.cuEventDestroy_v2(event);
+    leave(pushed, GT_OK);
+}
+
+static gt_status allocate(gt_device *device, int64_t bytes, void **handle) {
+    bool pushed = enter(device);
+    return leave(pushed, CALL(cuMemAlloc_v2, handle, (size_t)bytes));
+}
+
+/* cuMemFree waits for the work that may be using the memory. */
+static void release(gt_device *device, void *handle) {
+    bool pushed = enter(device);
+    cu.cuMemFree_v2(handle);
+    leave(pushed, GT_OK);
+}
+
+static int64_t buffer_size(void *handle) {
+    (void)handle;
+    return 0;
+}
+
+static gt_status upload(gt_device *device, gputune_buffer to, const void *from, int64_t bytes) {
+    bool pushed = enter(device);
+    gt_status status = CALL(cuMemcpyHtoDAsync_v2, address(to), from, (size_t)bytes, device->stream);
+    return leave(pushed, status ? status : CALL(cuStreamSynchronize, device->stream));
+}
+
+static gt_status download(gt_device *device, void *to, gputune_buffer from, int64_t bytes) {
+    bool pushed = enter(device);
+    gt_status status = CALL(cuMemcpyDtoHAsync_v2, to, address(from), (size_t)bytes, device->stream);
+    return leave(pushed, status ? status : CALL(cuStreamSynchronize, device->stream));
+}
+
+static gt_status copy(gt_device *device, gputune_buffer to, gputune_buffer from, int64_t bytes) {
+    bool pushed = enter(device);
+    return leave(pushed, CALL(cuMemcpyDtoDAsync_v2, address(to), address(from), (size_t)bytes,
+                              device->stream));
+}
+
+static gt_status fill(gt_device *device, gputune_buffer to, uint32_t word, int64_t bytes) {
+    bool pushed = enter(device);
+    return leave(pushed,
+                 CALL(cuMemsetD32Async, address(to), word, (size_t)bytes / 4, device->stream));
+}
+
+/* Timing replays a graph, so that short kernels are not measured by how fast the host launches. */
+typedef struct {
+    void *stream, *graph, *replay;
+    void *events[2];
+} stopwatch;
+
+static gt_status capture(stopwatch *watch, gt_enqueue enqueue, void *closure, int repetitions) {
+    GT_TRY(check(cu.cuCtxSynchronize(), "cuCtxSynchronize"));
+    GT_TRY(CALL(cuStreamCreate, &watch->stream, CU_STREAM_NON_BLOCKING));
+    for (int i = 0; i < 2; i++)
+        GT_TRY(CALL(cuEventCreate, &watch->events[i], 0));
+    GT_TRY(CALL(cuStreamBeginCapture_v2, watch->stream, CU_STREAM_CAPTURE_THREAD_LOCAL));
+    gt_status status = GT_OK;
+    for (int i = 0; i < repetitions && status == GT_OK; i++)
+        status = enqueue(closure, i, watch->stream);
+    int ended = cu.cuStreamEndCapture(watch->stream, &watch->graph);
+    GT_TRY(status);
+    GT_TRY(check(ended, "cuStreamEndCapture"));
+    return CALL(cuGraphInstantiateWithFlags, &watch->replay, watch->graph, 0);
+}
+
+static gt_status replay(const stopwatch *watch, double *seconds) {
+    float milliseconds = 0;
+    GT_TRY(CALL(cuEventRecord, watch->events[0], watch->stream));
+    GT_TRY(CALL(cuGraphLaunch, watch->replay, watch->stream));
+    GT_TRY(CALL(cuEventRecord, watch->events[1], watch->stream));
+    GT_TRY(CALL(cuStreamSynchronize, watch->stream));
+    GT_TRY(CALL(cuEventElapsedTime, &milliseconds, watch->events[0], watch->events[1]));
+    *seconds = milliseconds / 1e3;
+    return GT_OK;
+}
+
+static gt_status time_work(gt_device *device, gt_enqueue enqueue, void *closure, int repetitions,
+                           double *seconds, int samples) {
+    bool pushed = enter(device);
+    stopwatch watch = {0};
+    gt_status status = capture(&watch, enqueue, closure, repetitions);
+    for (int i = 0; i < samples && status == GT_OK; i++)
+        status = replay(&watch, &seconds[i]);
+    if (watch.replay)
+        cu.cuGraphExecDestroy(watch.replay);
+    if (watch.graph)
+        cu.cuGraphDestroy(watch.graph);
+    for (int i = 0; i < 2; i++)
+        if (watch.events[i])
+            cu.cuEventDestroy_v2(watch.events[i]);
+    if (watch.stream)
+        cu.cuStreamDestroy_v2(watch.stream);
+    return leave(pushed, status);
+}
+
+const gt_backend gt_cuda = {
+    .name = "cuda",
+    .compiles_without_device = true,
+    .handles_are_addresses = true,
+    .list = list,
+    .name_compiler = name_compiler,
+    .open = open_device,
+    .adopt = adopt,
+    .close = close_device,
+    .compile = compile,
+    .load = load,
+    .unload = unload,
+    .find_kernel = find_kernel,
+    .release_kernel = release_kernel,
+    .check_stream = check_stream,
+    .launch = launch_kernel,
+    .mark = mark,
+    .await = await,
+    .release_event = release_event,
+    .allocate = allocate,
+    .release = release,
+    .buffer_size = buffer_size,
+    .upload = upload,
+    .download = download,
+    .copy = copy,
+    .fill = fill,
+    .time = time_work,
+};

@@ -1,0 +1,81 @@
+/* The part of the CUDA driver API in use, declared here so that building needs no toolkit. Handles
+ * and device pointers are all `void *`. Names carry the version that matches the prototype. */
+#ifndef GT_CUDA_DRIVER_H
+#define GT_CUDA_DRIVER_H
+
+#include <stddef.h>
+
+enum {
+    CU_ERROR_OUT_OF_MEMORY = 2,
+    CU_ERROR_NO_DEVICE = 100,
+
+    CU_DEVICE_MAX_THREADS_PER_BLOCK = 1,
+    CU_DEVICE_MULTIPROCESSOR_COUNT = 16,
+    CU_DEVICE_L2_CACHE_SIZE = 38,
+    CU_DEVICE_COMPUTE_CAPABILITY_MAJOR = 75,
+    CU_DEVICE_COMPUTE_CAPABILITY_MINOR = 76,
+    CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+
+    CU_FUNCTION_MAX_THREADS_PER_BLOCK = 0,
+    CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+
+    CU_STREAM_NON_BLOCKING = 1,
+    CU_STREAM_CAPTURE_THREAD_LOCAL = 1,
+    CU_EVENT_DISABLE_TIMING = 2
+};
+
+/* clang-format off */
+#define CUDA_FUNCTIONS(X) \
+    X(cuInit, (unsigned)) \
+    X(cuDriverGetVersion, (int *)) \
+    X(cuGetErrorString, (int, const char **)) \
+    X(cuDeviceGetCount, (int *)) \
+    X(cuDeviceGet, (int *, int)) \
+    X(cuDeviceGetName, (char *, int, int)) \
+    X(cuDeviceGetUuid_v2, (unsigned char *, int)) \
+    X(cuDeviceGetAttribute, (int *, int, int)) \
+    X(cuDeviceTotalMem_v2, (size_t *, int)) \
+    X(cuDevicePrimaryCtxRetain, (void **, int)) \
+    X(cuDevicePrimaryCtxRelease_v2, (int)) \
+    X(cuCtxGetCurrent, (void **)) \
+    X(cuCtxGetDevice, (int *)) \
+    X(cuCtxPushCurrent_v2, (void *)) \
+    X(cuCtxPopCurrent_v2, (void **)) \
+    X(cuCtxSynchronize, (void)) \
+    X(cuModuleLoadData, (void **, const void *)) \
+    X(cuModuleUnload, (void *)) \
+    X(cuModuleGetFunction, (void **, void *, const char *)) \
+    X(cuFuncGetAttribute, (int *, int, void *)) \
+    X(cuFuncSetAttribute, (void *, int, int)) \
+    X(cuLaunchKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
+                       unsigned, void *, void **, void **)) \
+    X(cuMemAlloc_v2, (void **, size_t)) \
+    X(cuMemFree_v2, (void *)) \
+    X(cuMemcpyHtoDAsync_v2, (void *, const void *, size_t, void *)) \
+    X(cuMemcpyDtoHAsync_v2, (void *, void *, size_t, void *)) \
+    X(cuMemcpyDtoDAsync_v2, (void *, void *, size_t, void *)) \
+    X(cuMemsetD32Async, (void *, unsigned, size_t, void *)) \
+    X(cuStreamCreate, (void **, unsigned)) \
+    X(cuStreamDestroy_v2, (void *)) \
+    X(cuStreamSynchronize, (void *)) \
+    X(cuStreamWaitEvent, (void *, void *, unsigned)) \
+    X(cuStreamIsCapturing, (void *, int *)) \
+    X(cuStreamBeginCapture_v2, (void *, int)) \
+    X(cuStreamEndCapture, (void *, void **)) \
+    X(cuGraphInstantiateWithFlags, (void **, void *, unsigned long long)) \
+    X(cuGraphLaunch, (void *, void *)) \
+    X(cuGraphExecDestroy, (void *)) \
+    X(cuGraphDestroy, (void *)) \
+    X(cuEventCreate, (void **, unsigned)) \
+    X(cuEventRecord, (void *, void *)) \
+    X(cuEventElapsedTime, (float *, void *, void *)) \
+    X(cuEventDestroy_v2, (void *))
+/* clang-format on */
+
+typedef struct {
+#define DECLARE(name, parameters) int(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
+    CUDA_FUNCTIONS(DECLARE)
+#undef DECLARE
+} gt_cuda_driver;
+
+#endif

@@ -1,0 +1,284 @@
+/* The OpenCL backend. */
+#include "opencl_loader.h"
+
+#include "build_log.h"
+#include "os.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Some compilers print their warnings, and the library must not print. */
+#define BUILD_OPTIONS "-w"
+
+static void name_compiler(const gt_device_info *info, char *name, size_t size) {
+    snprintf(name, size, "OpenCL %s", info->driver);
+}
+
+static gt_status open_device(gt_device *device) {
+    cl_device_id id;
+    cl_platform_id platform;
+    cl_int result;
+    GT_TRY(gt_opencl_device_id(device->info.ordinal, &id));
+    GT_TRY(CL_CALL(clGetDeviceInfo, id, CL_DEVICE_PLATFORM, sizeof platform, &platform, NULL));
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0};
+    device->id = id;
+    device->context = gt_cl.clCreateContext(properties, 1, &id, NULL, NULL, &result);
+    GT_TRY(gt_opencl_check(result, "clCreateContext"));
+    device->stream = gt_cl.clCreateCommandQueue(device->context, id, 0, &result);
+    if (result != CL_SUCCESS)
+        gt_cl.clReleaseContext(device->context);
+    return gt_opencl_check(result, "clCreateCommandQueue");
+}
+
+static gt_status inspect_queue(void *queue, void **id, void **context) {
+    cl_command_queue_properties properties = 0;
+    if (gt_cl.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
+                                    NULL) != CL_SUCCESS)
+        return gt_fail(GT_INVALID, "the queue is not a cl_command_queue");
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        return gt_fail(GT_UNSUPPORTED, "the queue is out-of-order; it must be in-order");
+    GT_TRY(CL_CALL(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE, sizeof *id, id, NULL));
+    return CL_CALL(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT, sizeof *context, context, NULL);
+}
+
+static gt_status adopt(gt_device *device, void *queue) {
+    GT_TRY(gt_opencl_start());
+    GT_TRY(inspect_queue(queue, &device->id, &device->context));
+    gt_opencl_describe(device->id, &device->info);
+    device->stream = queue;
+    gt_cl.clRetainContext(device->context);
+    gt_cl.clRetainCommandQueue(queue);
+    return GT_OK;
+}
+
+static void close_device(gt_device *device) {
+    if (!device->adopted)
+        gt_cl.clFinish(device->stream);
+    gt_cl.clReleaseCommandQueue(device->stream);
+    gt_cl.clReleaseContext(device->context);
+}
+
+static gt_status build(gt_device *device, cl_program program) {
+    cl_device_id id = device->id;
+    cl_int result = gt_cl.clBuildProgram(program, 1, &id, BUILD_OPTIONS, NULL, NULL);
+    if (result != CL_BUILD_PROGRAM_FAILURE)
+        return gt_opencl_check(result, "clBuildProgram");
+    size_t size = 0;
+    gt_cl.clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log)
+        gt_cl.clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    return gt_fail_with_build_log(log);
+}
+
+/* A program has a binary for each device of its context; only ours was built. */
+static gt_status take_binary(gt_device *device, cl_program program, gt_binary *binary) {
+    enum { MOST = 64 };
+    cl_device_id ids[MOST] = {0};
+    size_t sizes[MOST] = {0};
+    void *binaries[MOST] = {0};
+    size_t used = 0;
+    GT_TRY(CL_CALL(clGetProgramInfo, program, CL_PROGRAM_DEVICES, sizeof ids, ids, &used));
+    size_t count = used / sizeof ids[0];
+    GT_TRY(CL_CALL(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, count * sizeof sizes[0],
+                   sizes, NULL));
+    size_t ours = 0;
+    while (ours + 1 < count && ids[ours] != device->id)
+        ours++;
+    if (sizes[ours] == 0)
+        return gt_fail(GT_COMPILE_FAILED, "the OpenCL driver gave no binary");
+    binaries[ours] = malloc(sizes[ours]);
+    if (!binaries[ours])
+        return gt_out_of_memory();
+    gt_status status = CL_CALL(clGetProgramInfo, program, CL_PROGRAM_BINARIES,
+                               count * sizeof binaries[0], binaries, NULL);
+    if (status == GT_OK)
+        *binary = (gt_binary){binaries[ours], sizes[ours]};
+    else
+        free(binaries[ours]);
+    return status;
+}
+
+static gt_status compile(gt_device *device, const char *source, gt_binary *binary) {
+    cl_int result;
+    cl_program program =
+        gt_cl.clCreateProgramWithSource(device->context, 1, &source, NULL, &result);
+    GT_TRY(gt_opencl_check(result, "clCreateProgramWithSource"));
+    gt_status status = build(device, program);
+    if (status == GT_OK)
+        status = take_binary(device, program, binary);
+    gt_cl.clReleaseProgram(program);
+    return status;
+}
+
+static gt_status load(gt_device *device, const gt_binary *binary, void **module) {
+    cl_int result;
+    cl_device_id id = device->id;
+    const unsigned char *bytes = binary->bytes;
+    *module = gt_cl.clCreateProgramWithBinary(device->context, 1, &id, &binary->size, &bytes, NULL,
+                                              &result);
+    GT_TRY(gt_opencl_check(result, "clCreateProgramWithBinary"));
+    gt_status status = build(device, *module);
+    if (status != GT_OK)
+        gt_cl.clReleaseProgram(*module);
+    return status;
+}
+
+static void unload(gt_device *device, void *module) {
+    (void)device;
+    gt_cl.clReleaseProgram(module);
+}
+
+static gt_status find_kernel(gt_device *device, void *module, const gt_launch *launch,
+                             void **kernel) {
+    cl_int result;
+    size_t most = 0;
+    cl_kernel found = gt_cl.clCreateKernel(module, launch->entry, &result);
+    GT_TRY(gt_opencl_check(result, "clCreateKernel"));
+    gt_status status = CL_CALL(clGetKernelWorkGroupInfo, found, device->id,
+                               CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
+    if (status == GT_OK && (size_t)launch->group_items > most)
+        status = gt_fail(GT_UNSUPPORTED, "the compiled kernel allows groups of %zu, not %d", most,
+                         launch->group_items);
+    if (status == GT_OK)
+        *kernel = found;
+    else
+        gt_cl.clReleaseKernel(found);
+    return status;
+}
+
+static void release_kernel(void *kernel) {
+    gt_cl.clReleaseKernel(kernel);
+}
+
+static gt_status check_stream(gt_device *device, void *stream, bool *capturing) {
+    void *id;
+    void *context;
+    if (capturing)
+        *capturing = false;
+    if (stream == device->stream)
+        return GT_OK;
+    GT_TRY(inspect_queue(stream, &id, &context));
+    if (id != device->id || context != device->context)
+        return gt_fail(GT_INVALID, "the queue belongs to another device or context");
+    return GT_OK;
+}
+
+static gt_status launch_kernel(gt_device *device, void *kernel, const gt_launch *launch,
+                               gt_value *values, void *stream) {
+    (void)device;
+    cl_uint next = 0;
+    for (int i = 0; i < launch->argument_count; i++) {
+        const gt_value *value = &values[i];
+        if (value->size > 0) {
+            GT_TRY(CL_CALL(clSetKernelArg, kernel, next++, value->size, &value->bytes));
+            continue;
+        }
+        GT_TRY(CL_CALL(clSetKernelArg, kernel, next++, sizeof(cl_mem), &value->buffer.handle));
+        GT_TRY(CL_CALL(clSetKernelArg, kernel, next++, 8, &value->buffer.offset_bytes));
+    }
+    size_t local = (size_t)launch->group_items;
+    size_t global = (size_t)launch->groups * local;
+    return CL_CALL(clEnqueueNDRangeKernel, stream, kernel, 1, NULL, &global, &local, 0, NULL, NULL);
+}
+
+static void release_event(gt_device *device, void *event) {
+    (void)device;
+    gt_cl.clReleaseEvent(event);
+}
+
+static gt_status mark(gt_device *device, void *stream, void **event) {
+    cl_event marker;
+    GT_TRY(CL_CALL(clEnqueueMarkerWithWaitList, stream, 0, NULL, &marker));
+    if (*event)
+        release_event(device, *event);
+    *event = marker;
+    return CL_CALL(clFlush, stream); /* or another queue could wait for it forever */
+}
+
+static gt_status await(gt_device *device, void *stream, void *event) {
+    (void)device;
+    cl_event marker = event;
+    return CL_CALL(clEnqueueBarrierWithWaitList, stream, 1, &marker, NULL);
+}
+
+static gt_status allocate(gt_device *device, int64_t bytes, void **handle) {
+    cl_int result;
+    *handle =
+        gt_cl.clCreateBuffer(device->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &result);
+    return gt_opencl_check(result, "clCreateBuffer");
+}
+
+static void release(gt_device *device, void *handle) {
+    (void)device;
+    gt_cl.clReleaseMemObject(handle);
+}
+
+static int64_t buffer_size(void *handle) {
+    size_t size = 0;
+    gt_cl.clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof size, &size, NULL);
+    return (int64_t)size;
+}
+
+static gt_status upload(gt_device *device, gputune_buffer to, const void *from, int64_t bytes) {
+    return CL_CALL(clEnqueueWriteBuffer, device->stream, to.handle, CL_TRUE,
+                   (size_t)to.offset_bytes, (size_t)bytes, from, 0, NULL, NULL);
+}
+
+static gt_status download(gt_device *device, void *to, gputune_buffer from, int64_t bytes) {
+    return CL_CALL(clEnqueueReadBuffer, device->stream, from.handle, CL_TRUE,
+                   (size_t)from.offset_bytes, (size_t)bytes, to, 0, NULL, NULL);
+}
+
+static gt_status copy(gt_device *device, gputune_buffer to, gputune_buffer from, int64_t bytes) {
+    return CL_CALL(clEnqueueCopyBuffer, device->stream, from.handle, to.handle,
+                   (size_t)from.offset_bytes, (size_t)to.offset_bytes, (size_t)bytes, 0, NULL,
+                   NULL);
+}
+
+static gt_status fill(gt_device *device, gputune_buffer to, uint32_t word, int64_t bytes) {
+    return CL_CALL(clEnqueueFillBuffer, device->stream, to.handle, &word, sizeof word,
+                   (size_t)to.offset_bytes, (size_t)bytes, 0, NULL, NULL);
+}
+
+/* By the host's clock, which unlike events needs no profiling queue and counts the gaps between
+ * launches. Callers repeat the work until the cost of waiting is lost in it. */
+static gt_status time_work(gt_device *device, gt_enqueue enqueue, void *closure, int repetitions,
+                           double *seconds, int samples) {
+    GT_TRY(CL_CALL(clFinish, device->stream));
+    for (int sample = 0; sample < samples; sample++) {
+        double start = gt_now();
+        for (int i = 0; i < repetitions; i++)
+            GT_TRY(enqueue(closure, i, device->stream));
+        GT_TRY(CL_CALL(clFinish, device->stream));
+        seconds[sample] = gt_now() - start;
+    }
+    return GT_OK;
+}
+
+const gt_backend gt_opencl = {
+    .name = "opencl",
+    .list = gt_opencl_list,
+    .name_compiler = name_compiler,
+    .open = open_device,
+    .adopt = adopt,
+    .close = close_device,
+    .compile = compile,
+    .load = load,
+    .unload = unload,
+    .find_kernel = find_kernel,
+    .release_kernel = release_kernel,
+    .check_stream = check_stream,
+    .launch = launch_kernel,
+    .mark = mark,
+    .await = await,
+    .release_event = release_event,
+    .allocate = allocate,
+    .release = release,
+    .buffer_size = buffer_size,
+    .upload = upload,
+    .download = download,
+    .copy = copy,
+    .fill = fill,
+    .time = time_work,
+};

@@ -1,0 +1,21 @@
+/* A chosen configuration with everything that callers may ask of it, worked out in advance. */
+#ifndef GT_CONFIG_H
+#define GT_CONFIG_H
+
+#include "select.h"
+
+struct gputune_config {
+    gt_choice choice;
+    int element_bytes;
+    char key[GT_KEY_SIZE];
+    char params[GT_PARAMS_SIZE];
+    char *sources[GT_MAX_PROGRAMS];
+    gt_recipe recipe;
+};
+
+/* The choice must be one that the device accepts for the problem. */
+gt_status gt_config_describe(gputune_config **config, const gt_choice *choice,
+                             const gt_problem *problem, const gt_caps *caps);
+void gt_config_free(gputune_config *config);
+
+#endif

@@ -1,0 +1,30 @@
+#include "paths.h"
+
+#include <string.h>
+
+void gt_paths_init(gt_paths *paths) {
+    static const char *const variables[][2] = {
+        {"db", "GPUTUNE_DB"}, {"site_db", "GPUTUNE_SITE_DB"}, {"cache", "GPUTUNE_CACHE"}};
+    memset(paths, 0, sizeof *paths);
+    gt_user_path(paths->db, "XDG_DATA_HOME", ".local/share", "gputune/tuned.db");
+    gt_user_path(paths->cache, "XDG_CACHE_HOME", ".cache", "gputune");
+    for (int i = 0; i < 3; i++) {
+        const char *path = gt_getenv(variables[i][1]);
+        if (path && gt_paths_set(paths, variables[i][0], path) != GT_OK)
+            gt_paths_set(paths, variables[i][0], "");
+    }
+}
+
+gt_status gt_paths_set(gt_paths *paths, const char *name, const char *path) {
+    char *target = !strcmp(name, "db")        ? paths->db
+                   : !strcmp(name, "site_db") ? paths->site_db
+                   : !strcmp(name, "cache")   ? paths->cache
+                                              : NULL;
+    if (!target)
+        return gt_fail(GT_INVALID, "a context has no option '%s'", name);
+    /* Room is left for the names of files in the cache. */
+    if (strlen(path) >= GT_PATH_SIZE - 64)
+        return gt_fail(GT_INVALID, "the path for %s is too long", name);
+    memcpy(target, path, strlen(path) + 1);
+    return GT_OK;
+}

@@ -1,0 +1,20 @@
+/* Where the databases and the binary cache are. An empty path means there is none. */
+#ifndef GT_PATHS_H
+#define GT_PATHS_H
+
+#include "os.h"
+#include "status.h"
+
+typedef struct {
+    char db[GT_PATH_SIZE];
+    char site_db[GT_PATH_SIZE];
+    char cache[GT_PATH_SIZE];
+} gt_paths;
+
+/* From the environment. */
+void gt_paths_init(gt_paths *paths);
+
+/* `name` is "db", "site_db" or "cache". */
+gt_status gt_paths_set(gt_paths *paths, const char *name, const char *path);
+
+#endif

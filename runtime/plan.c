@@ -1,0 +1,175 @@
+/* Making plans. plan_run.c runs them. */
+#include "plan.h"
+
+#include "config.h"
+
+#include <stdlib.h>
+
+static const char *build_within_limit(const gt_config *config, const gt_problem *problem,
+                                      const gt_caps *caps, const gt_plan_options *options,
+                                      gt_recipe *recipe) {
+    const char *refusal = gt_config_build(config, problem, caps, recipe);
+    if (!refusal && options->has_workspace_limit &&
+        recipe->workspace_bytes > options->workspace_limit)
+        return "it needs more workspace than allowed";
+    return refusal;
+}
+
+gt_status gt_plan_choices(const gt_device *device, const gt_paths *paths, const gt_problem *problem,
+                          const gt_plan_options *options, gt_choice choices[static GT_MAX_CHOICES],
+                          int *count) {
+    int found = 1;
+    if (options->config)
+        choices[0] = (gt_choice){*options->config, GT_GIVEN};
+    else
+        found = gt_select(device, paths, problem, options->variant, choices);
+    if (found == 0) {
+        /* Ask for the best guess again, this time to hear why it is refused. */
+        gt_config *guess = &choices[found++].config;
+        guess->variant = options->variant ? options->variant : gt_op_baseline(problem->op);
+        guess->variant->suggest(problem, &device->info.caps, 0, guess->params);
+    }
+
+    const char *refusal = NULL;
+    gt_recipe recipe;
+    *count = 0;
+    for (int i = 0; i < found; i++) {
+        refusal =
+            build_within_limit(&choices[i].config, problem, &device->info.caps, options, &recipe);
+        if (!refusal)
+            choices[(*count)++] = choices[i];
+    }
+    if (*count > 0)
+        return GT_OK;
+    char key[GT_KEY_SIZE];
+    gt_problem_key(problem, key);
+    return gt_fail(GT_UNSUPPORTED, "%s cannot run %s on %s: %s", choices[0].config.variant->name,
+                   key, device->info.name, refusal);
+}
+
+static gt_status load_config(gt_route *route, gputune_context *context, const gt_problem *problem,
+                             const gt_config *config, const gt_plan_options *options) {
+    const char *refusal =
+        build_within_limit(config, problem, &context->device.info.caps, options, &route->recipe);
+    if (refusal)
+        return gt_fail(GT_UNSUPPORTED, "%s", refusal);
+    return gt_route_load(route, context, !options->no_compile);
+}
+
+/* Running may not compile, so the kernels for unaligned operands are loaded now: the same
+ * configuration's if it takes them, else the heuristic's. */
+static gt_status load_unaligned(gputune_plan *plan, const gt_plan_options *options) {
+    gt_problem problem = plan->problem;
+    problem.field[GT_FIELD_UNALIGNED] = 1;
+    gt_config configs[GT_MAX_CHOICES] = {plan->choice.config};
+    int count = 1 + gt_config_suggest(&problem, &plan->context->device.info.caps, NULL, configs + 1,
+                                      GT_MAX_CHOICES - 1);
+    plan->unaligned = calloc(1, sizeof *plan->unaligned);
+    if (!plan->unaligned)
+        return gt_out_of_memory();
+    gt_status status = GT_OK;
+    for (int i = 0; i < count; i++)
+        if ((status = load_config(plan->unaligned, plan->context, &problem, &configs[i],
+                                  options)) == GT_OK)
+            break;
+    return status;
+}
+
+static void unload(gputune_plan *plan) {
+    gt_route_unload(&plan->main, plan->context);
+    if (plan->unaligned)
+        gt_route_unload(plan->unaligned, plan->context);
+    free(plan->unaligned);
+    plan->unaligned = NULL;
+    gt_device_release(&plan->context->device, &plan->workspace);
+}
+
+static gt_status load_choice(gputune_plan *plan, const gt_plan_options *options) {
+    GT_TRY(load_config(&plan->main, plan->context, &plan->problem, &plan->choice.config, options));
+    plan->workspace_bytes = plan->main.recipe.workspace_bytes;
+    if (options->bare)
+        return GT_OK;
+    if (plan->main.recipe.aligned_operands) {
+        GT_TRY(load_unaligned(plan, options));
+        plan->workspace_bytes =
+            gt_max(plan->workspace_bytes, plan->unaligned->recipe.workspace_bytes);
+    }
+    if (plan->workspace_bytes == 0)
+        return GT_OK;
+    gt_device *device = &plan->context->device;
+    GT_TRY(gt_device_allocate(device, plan->workspace_bytes, &plan->workspace));
+    return device->backend->mark(device, device->stream, &plan->workspace_free);
+}
+
+/* Takes the first choice that loads. If none does, the best one's reason is the one to tell. */
+static gt_status load_first(gputune_plan *plan, const gt_choice *choices, int count,
+                            const gt_plan_options *options) {
+    gt_status first = GT_OK;
+    char reason[GT_MESSAGE_SIZE] = "";
+    for (int i = 0; i < count; i++) {
+        plan->choice = choices[i];
+        gt_status status = load_choice(plan, options);
+        if (status == GT_OK)
+            return GT_OK;
+        gt_log("passing over %s: %s", choices[i].config.variant->name, gt_message());
+        unload(plan);
+        if (i == 0) {
+            first = status;
+            gt_append(reason, sizeof reason, "%s", gt_message());
+        }
+    }
+    return gt_fail(first, "%s", reason);
+}
+
+static void log_choice(const gputune_plan *plan) {
+    char key[GT_KEY_SIZE];
+    char params[GT_PARAMS_SIZE];
+    gt_problem_key(&plan->problem, key);
+    gt_config_text(&plan->choice.config, params);
+    gt_log("%s: %s %s (%s)", key, plan->choice.config.variant->name, params,
+           gt_origin_name(plan->choice.origin));
+}
+
+gt_status gt_plan_create(gputune_plan **plan, gputune_context *context, const gt_problem *problem,
+                         const gt_plan_options *options) {
+    gt_choice choices[GT_MAX_CHOICES];
+    int count;
+    GT_TRY(gt_check_not_forked());
+    GT_TRY(gt_plan_choices(&context->device, &context->paths, problem, options, choices, &count));
+
+    gputune_plan *made = calloc(1, sizeof *made);
+    if (!made)
+        return gt_out_of_memory();
+    gt_context_retain(context);
+    made->context = context;
+    made->problem = *problem;
+    made->holders = 1;
+    pthread_mutex_init(&made->lock, NULL);
+    gt_status status = load_first(made, choices, count, options);
+    if (status == GT_NOT_COMPILED) {
+        /* Kernels that assume no alignment serve any size, and earlier plans have loaded some. */
+        made->problem.field[GT_FIELD_UNALIGNED] = 1;
+        status = load_first(made, choices, count, options);
+    }
+    if (status != GT_OK) {
+        gt_plan_release(made);
+        return status;
+    }
+    if (gt_is_logging())
+        log_choice(made);
+    *plan = made;
+    return GT_OK;
+}
+
+void gt_plan_release(gputune_plan *plan) {
+    if (!plan || gt_was_forked() || --plan->holders > 0)
+        return;
+    gt_device *device = &plan->context->device;
+    unload(plan);
+    if (plan->workspace_free)
+        device->backend->release_event(device, plan->workspace_free);
+    gt_config_free(plan->description);
+    gt_context_release(plan->context);
+    pthread_mutex_destroy(&plan->lock);
+    free(plan);
+}

@@ -1,0 +1,50 @@
+/* A plan is a problem made ready to run on a context. */
+#ifndef GT_PLAN_H
+#define GT_PLAN_H
+
+#include "route.h"
+#include "select.h"
+
+typedef struct {
+    const gt_variant *variant; /* only this one, or NULL */
+    const gt_config *config;   /* exactly this one, or NULL */
+    bool no_compile;
+    bool has_workspace_limit;
+    int64_t workspace_limit;
+    bool bare; /* for measuring: no workspace of its own, and no route for unaligned operands */
+} gt_plan_options;
+
+struct gputune_plan {
+    gputune_context *context;
+    gt_problem problem;
+    gt_choice choice;
+    gt_route main;
+    gt_route *unaligned; /* for operands less aligned than `main` needs; NULL if it needs nothing */
+    int64_t workspace_bytes;
+    atomic_int holders;
+
+    pthread_mutex_t lock; /* over launching, and all below */
+    gputune_buffer workspace;
+    void *workspace_free; /* an event after the latest run that used the plan's workspace */
+    gputune_config *description;
+};
+
+/* The choices that the options allow, best first. Fails, with the reason, if there are none. */
+gt_status gt_plan_choices(const gt_device *device, const gt_paths *paths, const gt_problem *problem,
+                          const gt_plan_options *options, gt_choice choices[static GT_MAX_CHOICES],
+                          int *count);
+
+/* `problem` must be resolved. */
+gt_status gt_plan_create(gputune_plan **plan, gputune_context *context, const gt_problem *problem,
+                         const gt_plan_options *options);
+void gt_plan_release(gputune_plan *plan);
+
+/* Checks the operands and launches. `workspace` and `event` may be NULL. */
+gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands,
+                      const double scalars[static GT_MAX_SCALARS], void *stream,
+                      const gputune_buffer *workspace, void **event);
+
+/* Whether a run reads or writes the operand: not if it is empty, or an input while alpha is 0. */
+bool gt_operand_is_used(const gt_problem *problem, int operand, const double *scalars);
+
+#endif

@@ -1,0 +1,112 @@
+/* Running plans. Nothing here compiles, allocates, waits for the device or reads a file. */
+#include "plan.h"
+
+bool gt_operand_is_used(const gt_problem *problem, int operand, const double *scalars) {
+    if (operand != problem->output && (problem->flops == 0 || scalars[0] == 0))
+        return false;
+    return gt_view_count(&problem->operand[operand]) > 0;
+}
+
+/* What decides a buffer's alignment: OpenCL aligns the start of every buffer itself. */
+static uintptr_t position(const gt_device *device, const gputune_buffer *buffer) {
+    uintptr_t base = device->backend->handles_are_addresses ? (uintptr_t)buffer->handle : 0;
+    return base + (uintptr_t)buffer->offset_bytes;
+}
+
+static gt_status check_buffer(const gt_device *device, const gputune_buffer *buffer,
+                              const char *name, int64_t bytes, int alignment) {
+    if (!buffer->handle)
+        return gt_fail(GT_INVALID, "%s is a null buffer", name);
+    if (buffer->offset_bytes < 0 || buffer->size_bytes < 0)
+        return gt_fail(GT_INVALID,
+                       "%s has offset %" PRId64 " and size %" PRId64 ", which must not be negative",
+                       name, buffer->offset_bytes, buffer->size_bytes);
+    if (position(device, buffer) % alignment != 0)
+        return gt_fail(GT_INVALID, "%s at offset %" PRId64 " is not aligned to %d bytes", name,
+                       buffer->offset_bytes, alignment);
+    int64_t size = device->backend->buffer_size(buffer->handle);
+    if (size == 0 || (buffer->size_bytes > 0 && buffer->size_bytes < size))
+        size = buffer->size_bytes;
+    if (size > 0 && bytes > size - buffer->offset_bytes)
+        return gt_fail(GT_INVALID,
+                       "%s needs %" PRId64 " bytes from offset %" PRId64
+                       ", but its buffer has %" PRId64,
+                       name, bytes, buffer->offset_bytes, size);
+    return GT_OK;
+}
+
+static bool start_together(const gt_device *device, const gputune_buffer *a,
+                           const gputune_buffer *b) {
+    return position(device, a) == position(device, b) &&
+           (device->backend->handles_are_addresses || a->handle == b->handle);
+}
+
+/* Checks the operands and picks the route that their alignment allows. Views that only interleave
+ * with the output are legal, as in the BLAS, so only an input at the output's own start is refused.
+ */
+static gt_status choose_route(const gputune_plan *plan, const gt_run *run, const gt_route **route) {
+    const gt_problem *problem = &plan->problem;
+    const gt_device *device = &plan->context->device;
+    const gputune_buffer *output = &run->operands[problem->output];
+    *route = &plan->main;
+    for (int i = 0; i < problem->operand_count; i++) {
+        const gputune_buffer *buffer = &run->operands[i];
+        const char *name = problem->operand[i].name;
+        if (!gt_operand_is_used(problem, i, run->scalars))
+            continue;
+        GT_TRY(check_buffer(device, buffer, name, gt_operand_bytes(problem, i),
+                            gt_element_bytes(problem)));
+        if (i != problem->output && start_together(device, buffer, output))
+            return gt_fail(GT_INVALID, "%s is the output too, and %s cannot work in place", name,
+                           problem->op->name);
+        if (plan->main.recipe.aligned_operands >> i & 1 &&
+            position(device, buffer) % GT_VECTOR_BYTES != 0)
+            *route = plan->unaligned;
+    }
+    return *route ? GT_OK : gt_fail(GT_INVALID, "this plan takes only aligned operands");
+}
+
+/* Runs that share the plan's workspace wait for each other on the device, whatever their streams.
+ */
+static gt_status launch_in_own_workspace(gputune_plan *plan, const gt_route *route,
+                                         const gt_run *run) {
+    gt_device *device = &plan->context->device;
+    GT_TRY(device->backend->await(device, run->stream, plan->workspace_free));
+    gt_status status = gt_route_launch(route, device, run);
+    gt_status marked = device->backend->mark(device, run->stream, &plan->workspace_free);
+    return status ? status : marked;
+}
+
+gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands,
+                      const double scalars[static GT_MAX_SCALARS], void *stream,
+                      const gputune_buffer *workspace, void **event) {
+    gt_device *device = &plan->context->device;
+    gt_run run = {operands, workspace ? *workspace : plan->workspace,
+                  gt_problem_dtype(&plan->problem), scalars, stream ? stream : device->stream};
+    const gt_route *route;
+    GT_TRY(gt_check_not_forked());
+    GT_TRY(choose_route(plan, &run, &route));
+    if (event && device->info.caps.is_cuda)
+        return gt_fail(GT_INVALID, "only OpenCL runs hand back an event; record one on the stream");
+
+    bool own_workspace = route->recipe.workspace_bytes > 0 && !workspace;
+    bool capturing = false;
+    GT_TRY(device->backend->check_stream(device, run.stream, own_workspace ? &capturing : NULL));
+    if (capturing)
+        return gt_fail(GT_UNSUPPORTED,
+                       "to be captured, this plan needs a workspace of %" PRId64
+                       " bytes from the caller",
+                       plan->workspace_bytes);
+    if (route->recipe.workspace_bytes > 0)
+        GT_TRY(check_buffer(device, &run.workspace, "the workspace", route->recipe.workspace_bytes,
+                            GT_VECTOR_BYTES));
+
+    pthread_mutex_lock(&plan->lock);
+    gt_status status = own_workspace ? launch_in_own_workspace(plan, route, &run)
+                                     : gt_route_launch(route, device, &run);
+    pthread_mutex_unlock(&plan->lock);
+    if (status != GT_OK || !event)
+        return status;
+    *event = NULL;
+    return device->backend->mark(device, run.stream, event);
+}

@@ -1,0 +1,80 @@
+#include "route.h"
+
+#include <string.h>
+
+gt_status gt_route_load(gt_route *route, gputune_context *context, bool may_compile) {
+    const gt_recipe *recipe = &route->recipe;
+    gt_device *device = &context->device;
+    void *modules[GT_MAX_PROGRAMS] = {0};
+    memset(route->kernels, 0, sizeof route->kernels);
+    for (int i = 0; i < recipe->program_count; i++)
+        GT_TRY(gt_context_load(context, &recipe->programs[i], may_compile, &modules[i]));
+    for (int i = 0; i < recipe->launch_count; i++) {
+        const gt_launch *launch = &recipe->launches[i];
+        gt_status status = device->backend->find_kernel(device, modules[launch->program], launch,
+                                                        &route->kernels[i]);
+        if (status != GT_OK) {
+            gt_route_unload(route, context);
+            return status;
+        }
+    }
+    return GT_OK;
+}
+
+void gt_route_unload(gt_route *route, gputune_context *context) {
+    for (int i = 0; i < GT_MAX_LAUNCHES && route->kernels[i]; i++) {
+        context->device.backend->release_kernel(route->kernels[i]);
+        route->kernels[i] = NULL;
+    }
+}
+
+static void bind_element(gt_value *value, gt_dtype dtype, double number) {
+    union {
+        float f32;
+        double f64;
+        int32_t i32;
+    } element = {.f64 = 0};
+    gt_store(dtype, &element, 0, number);
+    value->size = (size_t)gt_dtype_bytes(dtype);
+    memcpy(&value->bytes, &element, sizeof element);
+}
+
+static void bind(gt_value *value, gt_argument argument, const gt_run *run) {
+    value->size = 0;
+    switch (argument.kind) {
+    case GT_ARG_INT:
+        value->size = sizeof(int32_t);
+        value->bytes.i32 = (int32_t)argument.value;
+        break;
+    case GT_ARG_LONG:
+        value->size = sizeof(int64_t);
+        value->bytes.i64 = argument.value;
+        break;
+    case GT_ARG_ELEMENT:
+        bind_element(value, run->dtype, (double)argument.value);
+        break;
+    case GT_ARG_SCALAR:
+        bind_element(value, run->dtype, run->scalars[argument.value]);
+        break;
+    case GT_ARG_OPERAND:
+        value->buffer = run->operands[argument.value];
+        break;
+    case GT_ARG_WORKSPACE:
+        value->buffer = gt_buffer_at(run->workspace, argument.value);
+        break;
+    }
+}
+
+gt_status gt_route_launch(const gt_route *route, gt_device *device, const gt_run *run) {
+    gt_condition skipped = run->scalars[0] != 0 ? GT_IF_NO_ALPHA : GT_IF_ALPHA;
+    for (int i = 0; i < route->recipe.launch_count; i++) {
+        const gt_launch *launch = &route->recipe.launches[i];
+        if (launch->condition == skipped)
+            continue;
+        gt_value values[GT_MAX_ARGUMENTS];
+        for (int a = 0; a < launch->argument_count; a++)
+            bind(&values[a], launch->arguments[a], run);
+        GT_TRY(device->backend->launch(device, route->kernels[i], launch, values, run->stream));
+    }
+    return GT_OK;
+}

@@ -1,0 +1,82 @@
+/* An op describes one computation completely, so that no other code switches on it. */
+#ifndef GT_OP_H
+#define GT_OP_H
+
+#include "variant.h"
+
+/* A name that sets several fields at once, or one field in words. */
+typedef struct {
+    const char *name;
+    gt_status (*set)(gt_problem *problem, const char *text);
+    const char *help;
+} gt_shorthand;
+
+/* Host memory for each operand, and the run's scalars. */
+typedef struct {
+    void *operand[GT_MAX_OPERANDS];
+    double scalar[GT_MAX_SCALARS];
+} gt_host_data;
+
+struct gt_op {
+    const char *name;
+    const gt_field *fields;
+    int field_count;
+    const gt_shorthand *shorthands; /* an empty one at the end */
+
+    /* Untuned, earlier variants are preferred. The last is the baseline: it accepts every problem,
+     * and speed-ups are measured from it. */
+    const gt_variant *const *variants;
+    int variant_count;
+
+    /* 0, or 2 for alpha and beta: output = alpha * result + beta * output. They default to 1 and 0,
+     * and a 0 means that what it multiplies is not read. */
+    int scalar_count;
+
+    /* Checks the fields against each other, fills unset strides and results, and describes the
+     * operands and the flops. It must give the same when called again. */
+    gt_status (*resolve)(gt_problem *problem);
+
+    /* Optional: adds launches that every variant needs. With no flops, only this is called. */
+    void (*finish_recipe)(const gt_problem *problem, const gt_caps *caps, gt_recipe *recipe);
+
+    /* One element of the output, straight from the definition and in higher precision. */
+    double (*reference)(const gt_problem *problem, const gt_host_data *data, const int64_t at[4]);
+
+    /* How far two sound results may differ, for inputs from -1 to 1 and scalars from -2 to 2. */
+    double (*tolerance)(const gt_problem *problem);
+
+    /* Computes share `part` of `parts` of the output on the host, quickly. Shares run at once. */
+    gt_status (*compute_on_host)(const gt_problem *problem, const gt_host_data *data, int part,
+                                 int parts);
+
+    /* The rest change the fields of a dense problem, which the caller then resolves. */
+
+    /* Sets the small (0), medium (1) or large (2) size that suits a device. */
+    void (*default_size)(gt_problem *problem, const gt_caps *caps, int step);
+
+    /* Cuts the work by about `factor`, keeping the device as busy; false if it cannot. */
+    bool (*shrink)(gt_problem *problem, int factor);
+
+    /* Picks small sizes and strides that fit no tile, keeping the options, and as far as possible
+     * the kernel that a configuration compiles to. */
+    void (*make_ragged)(gt_problem *problem, uint64_t *random);
+
+    /* Picks everything but the type at random: a small valid problem. */
+    void (*randomize)(gt_problem *problem, uint64_t *random);
+};
+
+/* The ops of this build, in order; NULL past the last. Tests link a table of their own. */
+const gt_op *gt_op_at(int index);
+
+gt_status gt_op_find(const char *name, const gt_op **op);
+
+static inline const gt_variant *gt_op_baseline(const gt_op *op) {
+    return op->variants[op->variant_count - 1];
+}
+
+/* A number from `least` to `most`, both included. */
+static inline int64_t gt_random_between(uint64_t *random, int64_t least, int64_t most) {
+    return least + (int64_t)(gt_random(random) % (uint64_t)(most - least + 1));
+}
+
+#endif

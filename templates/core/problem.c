@@ -1,0 +1,239 @@
+#include "problem.h"
+
+#include "op.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+#define LARGEST_OPERAND_BYTES (INT64_C(1) << 46)
+
+void gt_problem_init(gt_problem *problem, const gt_op *op) {
+    *problem = (gt_problem){.op = op};
+    for (int i = 0; i < op->field_count; i++)
+        problem->field[i] = op->fields[i].initial;
+}
+
+static bool same_name(const char *typed, const char *name) {
+    while (*typed && (*typed == *name || (*typed == '-' && *name == '_')))
+        typed++, name++;
+    return !*typed && !*name;
+}
+
+int gt_field_index(const gt_op *op, const char *name) {
+    for (int i = 0; i < op->field_count; i++)
+        if (same_name(name, op->fields[i].name))
+            return i;
+    return -1;
+}
+
+gt_status gt_problem_set(gt_problem *problem, int field, int64_t value) {
+    const gt_field *about = &problem->op->fields[field];
+    if (about->kind == GT_RESULT)
+        return gt_fail(GT_INVALID, "%s follows from the other fields and cannot be set",
+                       about->name);
+    if (value < about->least || value > about->most)
+        return gt_fail(GT_INVALID, "%s is %" PRId64 ", but must be from %" PRId64 " to %" PRId64,
+                       about->name, value, about->least, about->most);
+    problem->field[field] = value;
+    return GT_OK;
+}
+
+static bool is_spelling_of(const char *text, const char *spellings) {
+    for (;;) {
+        size_t length = strcspn(spellings, "|");
+        if (strlen(text) == length && !strncmp(text, spellings, length))
+            return true;
+        if (!spellings[length])
+            return false;
+        spellings += length + 1;
+    }
+}
+
+static gt_status set_choice(gt_problem *problem, int field, const char *text) {
+    const gt_field *about = &problem->op->fields[field];
+    char known[256] = "";
+    for (int64_t i = about->least; i <= about->most; i++) {
+        const char *choice = about->choices[i];
+        if (is_spelling_of(text, choice))
+            return gt_problem_set(problem, field, i);
+        gt_append(known, sizeof known, "%s%.*s", *known ? ", " : "", (int)strcspn(choice, "|"),
+                  choice);
+    }
+    return gt_fail(GT_INVALID, "%s of %s is '%s', but must be one of %s", about->name,
+                   problem->op->name, text, known);
+}
+
+gt_status gt_problem_set_text(gt_problem *problem, const char *name, const char *text) {
+    const gt_op *op = problem->op;
+    for (const gt_shorthand *shorthand = op->shorthands; shorthand->name; shorthand++)
+        if (same_name(name, shorthand->name))
+            return shorthand->set(problem, text);
+    int field = gt_field_index(op, name);
+    if (field < 0)
+        return gt_fail(GT_INVALID, "%s has no field '%s'", op->name, name);
+    if (op->fields[field].choices)
+        return set_choice(problem, field, text);
+    int64_t value;
+    if (op->fields[field].kind == GT_SWITCH && is_spelling_of(text, "true|false"))
+        value = *text == 't';
+    else if (!gt_parse_int(text, &value))
+        return gt_fail(GT_INVALID, "%s is '%s', but must be a whole number", name, text);
+    return gt_problem_set(problem, field, value);
+}
+
+void gt_field_text(const gt_problem *problem, int field, char text[static 32]) {
+    const char *const *choices = problem->op->fields[field].choices;
+    int64_t value = problem->field[field];
+    if (choices)
+        snprintf(text, 32, "%.*s", (int)strcspn(choices[value], "|"), choices[value]);
+    else
+        snprintf(text, 32, "%" PRId64, value);
+}
+
+static bool is_in_key(const gt_field *field) {
+    return field->kind != GT_STRIDE && field->kind != GT_RESULT;
+}
+
+static bool is_whole_vectors(const gt_problem *problem, int64_t elements) {
+    return elements % (GT_VECTOR_BYTES / gt_element_bytes(problem)) == 0;
+}
+
+static bool has_aligned_strides(const gt_problem *problem, const gt_view *view) {
+    for (int axis = 0; axis < 3; axis++)
+        if (view->extent[axis] > 1 && !is_whole_vectors(problem, view->stride[axis]))
+            return false;
+    return true;
+}
+
+gt_status gt_problem_resolve(gt_problem *problem) {
+    const gt_op *op = problem->op;
+    for (int i = 0; i < op->field_count; i++)
+        if (is_in_key(&op->fields[i]) && problem->field[i] == GT_UNSET)
+            return gt_fail(GT_INVALID, "%s needs a value for %s", op->name, op->fields[i].name);
+    GT_TRY(op->resolve(problem));
+
+    problem->bytes = 0;
+    for (int i = 0; i < problem->operand_count; i++) {
+        const gt_view *view = &problem->operand[i];
+        int64_t bytes = gt_mul(gt_view_count(view), gt_element_bytes(problem));
+        if (gt_max(bytes, gt_operand_bytes(problem, i)) > LARGEST_OPERAND_BYTES)
+            return gt_fail(GT_INVALID, "the size is too large: %s of %s would take over 64 TiB",
+                           view->name, op->name);
+        problem->bytes += (double)bytes;
+        /* Odd row lengths show in the key already; odd strides must be made to. */
+        if (is_whole_vectors(problem, view->extent[3]) && !has_aligned_strides(problem, view))
+            problem->field[GT_FIELD_UNALIGNED] = 1;
+    }
+    return GT_OK;
+}
+
+gt_status gt_problem_from_settings(gt_problem *problem, const char *op, const gt_setting *settings,
+                                   int count) {
+    const gt_op *found;
+    GT_TRY(gt_op_find(op, &found));
+    gt_problem_init(problem, found);
+    for (int i = 0; i < count; i++) {
+        int field = gt_field_index(found, settings[i].name);
+        if (field < 0)
+            return gt_fail(GT_INVALID, "%s has no field '%s'", op, settings[i].name);
+        GT_TRY(gt_problem_set(problem, field, settings[i].value));
+    }
+    return gt_problem_resolve(problem);
+}
+
+void gt_problem_make_dense(gt_problem *problem) {
+    problem->field[GT_FIELD_UNALIGNED] = 0;
+    for (int i = 0; i < problem->op->field_count; i++)
+        if (problem->op->fields[i].kind == GT_STRIDE && problem->field[i] != 0)
+            problem->field[i] = GT_UNSET;
+}
+
+void gt_problem_key(const gt_problem *problem, char key[static GT_KEY_SIZE]) {
+    const gt_op *op = problem->op;
+    snprintf(key, GT_KEY_SIZE, "%s", op->name);
+    for (int step = 0; step < op->field_count; step++) {
+        int i = (step + GT_FIRST_OP_FIELD) % op->field_count; /* sizes read best first */
+        if (!is_in_key(&op->fields[i]) || problem->field[i] == op->fields[i].initial)
+            continue;
+        char value[32];
+        gt_field_text(problem, i, value);
+        gt_append(key, GT_KEY_SIZE, " %s=%s", op->fields[i].name, value);
+    }
+}
+
+gt_status gt_problem_from_key(gt_problem *problem, const char *key) {
+    char words[GT_KEY_SIZE];
+    char *rest = words;
+    const char *name;
+    const char *value;
+    size_t length = strlen(key);
+    if (length >= sizeof words)
+        return gt_fail(GT_INVALID, "a problem's key is too long: '%.40s...'", key);
+    memcpy(words, key, length + 1);
+    if (!gt_next_pair(&rest, &name, &value))
+        return gt_fail(GT_INVALID, "a problem's key is empty");
+    const gt_op *op;
+    GT_TRY(gt_op_find(name, &op));
+    gt_problem_init(problem, op);
+    while (gt_next_pair(&rest, &name, &value))
+        GT_TRY(gt_problem_set_text(problem, name, value ? value : ""));
+    return GT_OK;
+}
+
+double gt_problem_distance(const gt_problem *a, const gt_problem *b) {
+    if (a->op != b->op)
+        return INFINITY;
+    double distance = 0;
+    for (int i = 0; i < a->op->field_count; i++) {
+        if (a->field[i] == b->field[i] || !is_in_key(&a->op->fields[i]))
+            continue;
+        if (a->op->fields[i].kind != GT_SIZE || a->field[i] <= 0 || b->field[i] <= 0)
+            return INFINITY;
+        distance = fmax(distance, fabs(log2((double)a->field[i] / (double)b->field[i])));
+    }
+    return distance;
+}
+
+int64_t gt_operand_bytes(const gt_problem *problem, int operand) {
+    const gt_view *view = &problem->operand[operand];
+    if (gt_view_count(view) == 0)
+        return 0;
+    int64_t span = view->extent[3];
+    for (int axis = 0; axis < 3; axis++)
+        span = gt_add(span, gt_mul(view->extent[axis] - 1, view->stride[axis]));
+    return gt_mul(span, gt_element_bytes(problem));
+}
+
+bool gt_operand_is_aligned(const gt_problem *problem, int operand) {
+    return !problem->field[GT_FIELD_UNALIGNED] &&
+           is_whole_vectors(problem, problem->operand[operand].extent[3]);
+}
+
+int64_t gt_view_rows(const gt_view *view) {
+    return gt_mul(gt_mul(view->extent[0], view->extent[1]), view->extent[2]);
+}
+
+int64_t gt_view_count(const gt_view *view) {
+    return gt_mul(gt_view_rows(view), view->extent[3]);
+}
+
+bool gt_view_is_dense(const gt_view *view) {
+    int64_t inner = view->extent[3];
+    for (int axis = 2; axis >= 0; axis--) {
+        if (view->extent[axis] > 1 && view->stride[axis] != inner)
+            return false;
+        inner *= view->extent[axis];
+    }
+    return true;
+}
+
+int64_t gt_view_row(const gt_view *view, int64_t row, int64_t at[static 4]) {
+    int64_t offset = 0;
+    for (int axis = 2; axis >= 0; axis--) {
+        at[axis] = row % view->extent[axis];
+        row /= view->extent[axis];
+        offset += at[axis] * view->stride[axis];
+    }
+    return offset;
+}

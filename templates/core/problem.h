@@ -1,0 +1,127 @@
+/* A problem is an op and a value for each of that op's named fields. */
+#ifndef GT_PROBLEM_H
+#define GT_PROBLEM_H
+
+#include "dtype.h"
+#include "status.h"
+#include "util.h"
+
+typedef struct gt_op gt_op;
+
+enum {
+    GT_MAX_FIELDS = 32,
+    GT_MAX_OPERANDS = 4,
+    GT_MAX_SCALARS = 2,
+    GT_KEY_SIZE = 512,
+    GT_VECTOR_BYTES = 16
+};
+
+/* Every op's table begins with these two fields: see GT_COMMON_FIELDS. */
+enum { GT_FIELD_DTYPE, GT_FIELD_UNALIGNED, GT_FIRST_OP_FIELD };
+
+/* A field holds this until it is set, if it has no fixed default. */
+#define GT_UNSET INT64_MIN
+#define GT_LARGEST_SIZE (INT64_C(1) << 40)
+
+typedef enum {
+    GT_OPTION, /* in the key; problems that differ in it are not neighbours */
+    GT_SWITCH, /* an option that is 0 or 1 */
+    GT_SIZE,   /* in the key; problems that differ a little in it are neighbours */
+    GT_STRIDE, /* not in the key; dense when unset */
+    GT_RESULT  /* worked out by the op, for callers to read */
+} gt_field_kind;
+
+typedef struct {
+    const char *name;
+    gt_field_kind kind;
+    int64_t initial; /* an option or size without one is required */
+    int64_t least, most;
+    const char *const *choices; /* "name|alias|alias" for each value, or NULL for a number */
+    const char *help;
+} gt_field;
+
+#define GT_COMMON_FIELDS                                                                           \
+    [GT_FIELD_DTYPE] = {"dtype",        GT_OPTION,     GT_F32, 0, GT_DTYPE_COUNT - 1,              \
+                        gt_dtype_names, "element type"},                                           \
+    [GT_FIELD_UNALIGNED] = {                                                                       \
+        "unaligned", GT_SWITCH, 0, 0, 1, NULL, "operands may start off a 16-byte boundary"}
+
+/* Where an operand's elements lie: element (i, j, r, c) is at i * stride[0] + j * stride[1] +
+ * r * stride[2] + c. A "row" is one run of extent[3] adjacent elements. */
+typedef struct {
+    const char *name;
+    int64_t extent[4];
+    int64_t stride[3];
+} gt_view;
+
+typedef struct {
+    const gt_op *op;
+    int64_t field[GT_MAX_FIELDS];
+
+    /* Filled by gt_problem_resolve. */
+    gt_view operand[GT_MAX_OPERANDS];
+    int operand_count;
+    int output; /* the one operand that is written */
+    double flops;
+    double bytes; /* the least traffic: each operand once */
+} gt_problem;
+
+void gt_problem_init(gt_problem *problem, const gt_op *op);
+
+/* The index of a field, or -1. Hyphens in `name` count as underscores. */
+int gt_field_index(const gt_op *op, const char *name);
+gt_status gt_problem_set(gt_problem *problem, int field, int64_t value);
+
+/* Sets a field, or several through one of the op's shorthands such as "size". */
+gt_status gt_problem_set_text(gt_problem *problem, const char *name, const char *text);
+
+/* Writes a field's value as a number or as the name of a choice. */
+void gt_field_text(const gt_problem *problem, int field, char text[static 32]);
+
+/* Checks the problem and fills in what follows from its fields. Everything below needs this. */
+gt_status gt_problem_resolve(gt_problem *problem);
+
+typedef struct {
+    const char *name;
+    int64_t value;
+} gt_setting;
+
+/* Makes and resolves a problem in one step. */
+gt_status gt_problem_from_settings(gt_problem *problem, const char *op, const gt_setting *settings,
+                                   int count);
+
+/* Forgets strides and alignment, so that sizes can change; the problem must be resolved again. A
+ * stride of 0, which shares one operand across a batch, stays. */
+void gt_problem_make_dense(gt_problem *problem);
+
+/* The canonical key: the op, then each option and size that is not at its default. */
+void gt_problem_key(const gt_problem *problem, char key[static GT_KEY_SIZE]);
+
+/* The inverse of gt_problem_key. The result has dense strides and is not yet resolved. */
+gt_status gt_problem_from_key(gt_problem *problem, const char *key);
+
+/* The largest log2 ratio between sizes, or infinity where an option differs. */
+double gt_problem_distance(const gt_problem *a, const gt_problem *b);
+
+static inline gt_dtype gt_problem_dtype(const gt_problem *problem) {
+    return (gt_dtype)problem->field[GT_FIELD_DTYPE];
+}
+
+static inline int gt_element_bytes(const gt_problem *problem) {
+    return gt_dtype_bytes(gt_problem_dtype(problem));
+}
+
+/* From an operand's first byte to just past its last. */
+int64_t gt_operand_bytes(const gt_problem *problem, int operand);
+
+/* Whether every row of the operand is made of whole, aligned 16-byte vectors. */
+bool gt_operand_is_aligned(const gt_problem *problem, int operand);
+
+int64_t gt_view_rows(const gt_view *view);
+int64_t gt_view_count(const gt_view *view);
+bool gt_view_is_dense(const gt_view *view);
+
+/* The offset in elements of a row's start. Its coordinates go to at[0..2]. */
+int64_t gt_view_row(const gt_view *view, int64_t row, int64_t at[static 4]);
+
+#endif

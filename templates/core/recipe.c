@@ -1,0 +1,102 @@
+#include "recipe.h"
+
+#include "sources.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+void gt_recipe_init(gt_recipe *recipe) {
+    /* The arrays are large, and the tuner makes a recipe for each point of a search space. */
+    memset(recipe, 0, offsetof(gt_recipe, programs));
+}
+
+int gt_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources) {
+    assert(recipe->program_count < GT_MAX_PROGRAMS);
+    gt_program *program = &recipe->programs[recipe->program_count];
+    program->sources = sources;
+    program->dtype = gt_problem_dtype(problem);
+    program->define_count = 0;
+    return recipe->program_count++;
+}
+
+void gt_define(gt_recipe *recipe, const char *name, int64_t value) {
+    gt_program *program = &recipe->programs[recipe->program_count - 1];
+    assert(program->define_count < GT_MAX_DEFINES);
+    program->defines[program->define_count].name = name;
+    program->defines[program->define_count++].value = value;
+}
+
+gt_launch *gt_add_launch(gt_recipe *recipe, int program, const char *entry, int64_t groups,
+                         int group_items) {
+    assert(recipe->launch_count < GT_MAX_LAUNCHES);
+    gt_launch *launch = &recipe->launches[recipe->launch_count++];
+    memset(launch, 0, offsetof(gt_launch, arguments));
+    launch->program = program;
+    launch->entry = entry;
+    launch->groups = groups;
+    launch->group_items = group_items;
+    return launch;
+}
+
+void gt_add_arguments(gt_launch *launch, const gt_argument *arguments, int count) {
+    assert(launch->argument_count + count <= GT_MAX_ARGUMENTS);
+    memcpy(launch->arguments + launch->argument_count, arguments, count * sizeof *arguments);
+    launch->argument_count += count;
+}
+
+int64_t gt_add_workspace(gt_recipe *recipe, int64_t bytes) {
+    int64_t offset = gt_round_up(recipe->workspace_bytes, 256);
+    recipe->workspace_bytes = gt_add(offset, bytes);
+    return offset;
+}
+
+int gt_vector_width(gt_recipe *recipe, const gt_problem *problem, int operand) {
+    if (!gt_operand_is_aligned(problem, operand))
+        return 1;
+    recipe->aligned_operands |= 1U << operand;
+    return GT_VECTOR_BYTES / gt_element_bytes(problem);
+}
+
+char *gt_program_text(const gt_program *program) {
+    static const char *const type_macros[GT_DTYPE_COUNT] = {"IS_F32", "IS_F64", "IS_I32"};
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+    if (!stream)
+        return NULL;
+    /* Not as -D options, which would also reach NVRTC's built-in header. */
+    fprintf(stream, "#define %s 1\n", type_macros[program->dtype]);
+    for (int i = 0; i < program->define_count; i++) {
+        fputs("#define ", stream);
+        for (const char *c = program->defines[i].name; *c; c++)
+            fputc(*c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c, stream);
+        fprintf(stream, " %" PRId64 "\n", program->defines[i].value);
+    }
+    fputs(gt_source_core_prelude, stream);
+    for (const char *const *source = program->sources; *source; source++)
+        fputs(*source, stream);
+    bool failed = ferror(stream);
+    if (fclose(stream) != 0 || failed) {
+        free(text);
+        return NULL;
+    }
+    return text;
+}
+
+uint64_t gt_sources_hash(const char *const *sources) {
+    uint64_t hash = gt_hash_text(0, gt_source_core_prelude);
+    for (; *sources; sources++)
+        hash = gt_hash_text(hash, *sources);
+    return hash;
+}
+
+uint64_t gt_program_hash(const gt_program *program) {
+    uint64_t hash = gt_sources_hash(program->sources) + program->dtype;
+    for (int i = 0; i < program->define_count; i++) {
+        hash = gt_hash_text(hash, program->defines[i].name);
+        hash = gt_hash(hash, &program->defines[i].value, sizeof(int64_t));
+    }
+    return hash;
+}

@@ -1,0 +1,95 @@
+/* A recipe is what a variant makes of a problem: programs, a workspace size and launches. */
+#ifndef GT_RECIPE_H
+#define GT_RECIPE_H
+
+#include "problem.h"
+
+enum { GT_MAX_PROGRAMS = 4, GT_MAX_DEFINES = 40, GT_MAX_LAUNCHES = 48, GT_MAX_ARGUMENTS = 32 };
+
+/* Kernel source files, specialised by #defines. The prelude comes before them all. */
+typedef struct {
+    const char *const *sources; /* NULL at the end */
+    gt_dtype dtype;
+    int define_count;
+    struct {
+        const char *name;
+        int64_t value;
+    } defines[GT_MAX_DEFINES];
+} gt_program;
+
+/* The numbers are those of the public gputune_argument_kind. */
+typedef enum {
+    GT_ARG_INT,      /* `value` as 32 bits */
+    GT_ARG_LONG,     /* `value` as 64 bits */
+    GT_ARG_ELEMENT,  /* `value` in the problem's type */
+    GT_ARG_SCALAR,   /* the run's scalar number `value` */
+    GT_ARG_OPERAND,  /* the run's operand number `value` */
+    GT_ARG_WORKSPACE /* the workspace from byte `value` on */
+} gt_argument_kind;
+
+typedef struct {
+    gt_argument_kind kind;
+    int64_t value;
+} gt_argument;
+
+#define gt_int(value) ((gt_argument){GT_ARG_INT, (value)})
+#define gt_long(value) ((gt_argument){GT_ARG_LONG, (value)})
+#define gt_element_value(value) ((gt_argument){GT_ARG_ELEMENT, (value)})
+#define gt_scalar(index) ((gt_argument){GT_ARG_SCALAR, (index)})
+#define gt_operand(index) ((gt_argument){GT_ARG_OPERAND, (index)})
+#define gt_workspace(offset) ((gt_argument){GT_ARG_WORKSPACE, (offset)})
+
+/* Alpha is a run's first scalar. The numbers are those of the public gputune_condition. */
+typedef enum { GT_ALWAYS, GT_IF_ALPHA, GT_IF_NO_ALPHA } gt_condition;
+
+/* Grids have one dimension, the only one that CUDA lets grow past 65,535 groups. */
+typedef struct {
+    int program;
+    const char *entry;
+    gt_condition condition;
+    int64_t groups;
+    int group_items;
+    int64_t shared_bytes; /* the size of the kernel's SHARED_ARRAY */
+    int argument_count;
+    gt_argument arguments[GT_MAX_ARGUMENTS];
+} gt_launch;
+
+typedef struct {
+    int64_t workspace_bytes;
+    unsigned aligned_operands; /* a bit for each operand that must start on a 16-byte boundary */
+    int program_count;
+    int launch_count;
+    gt_program programs[GT_MAX_PROGRAMS];
+    gt_launch launches[GT_MAX_LAUNCHES];
+} gt_recipe;
+
+void gt_recipe_init(gt_recipe *recipe);
+
+/* Returns the program's index. */
+int gt_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources);
+
+/* Adds a #define, in capitals, to the program added last. */
+void gt_define(gt_recipe *recipe, const char *name, int64_t value);
+
+gt_launch *gt_add_launch(gt_recipe *recipe, int program, const char *entry, int64_t groups,
+                         int group_items);
+
+/* Appends arguments, in the order of the kernel's parameters. */
+#define GT_ARGUMENTS(launch, ...)                                                                  \
+    gt_add_arguments(launch, (const gt_argument[]){__VA_ARGS__},                                   \
+                     GT_COUNT(((const gt_argument[]){__VA_ARGS__})))
+void gt_add_arguments(gt_launch *launch, const gt_argument *arguments, int count);
+
+/* Reserves workspace, 256-byte aligned, and returns its offset. */
+int64_t gt_add_workspace(gt_recipe *recipe, int64_t bytes);
+
+/* How many elements of an operand one access may take: a 16-byte vector's worth, or 1. Asking
+ * records the need, so that a plan keeps other kernels ready for less aligned addresses. */
+int gt_vector_width(gt_recipe *recipe, const gt_problem *problem, int operand);
+
+/* The whole text to compile, to be freed by the caller; NULL without memory. */
+char *gt_program_text(const gt_program *program);
+uint64_t gt_program_hash(const gt_program *program);
+uint64_t gt_sources_hash(const char *const *sources);
+
+#endif

@@ -1,0 +1,67 @@
+#include "matmul.h"
+
+#include "sources.h"
+
+/* block_m is a launch argument; the parameters before it are compiled in. */
+enum { LANES, TILE_M, TILE_VECTORS, BLOCK_N, BLOCK_K, BLOCK_M, PARAM_COUNT };
+
+static const gt_param params[] = {
+    [LANES] = GT_PARAM("lanes", 2, 4, 8, 16),
+    [TILE_M] = GT_PARAM("tile_m", 2, 3, 4, 5, 6, 8, 12),
+    [TILE_VECTORS] = GT_PARAM("tile_vectors", 1, 2, 3, 4),
+    [BLOCK_N] = GT_PARAM("block_n", 32, 48, 64, 96, 128, 192, 256, 384, 512),
+    [BLOCK_K] = GT_PARAM("block_k", 64, 128, 256, 512, 1024),
+    [BLOCK_M] = GT_PARAM("block_m", 24, 48, 120, 264, 528, 1056),
+};
+
+static const char *const sources[] = {gt_source_matmul_common, gt_source_core_simd,
+                                      gt_source_matmul_cpu, NULL};
+
+static int native_lanes(const gt_problem *problem, const gt_caps *caps) {
+    return (int)gt_min(16, gt_max(16, caps->vector_bytes) / gt_element_bytes(problem));
+}
+
+static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
+    static const int table[][PARAM_COUNT] = {
+        {0, 6, 2, 128, 256, 1056}, {0, 6, 2, 128, 512, 1056}, {0, 4, 3, 192, 256, 1056},
+        {0, 6, 2, 256, 256, 1056}, {0, 4, 2, 32, 64, 1056},
+    };
+    if (!GT_SUGGEST_FROM(table, number, values))
+        return false;
+    values[LANES] = native_lanes(problem, caps);
+    /* The tallest blocks, which pack B the fewest times, that still give each core a few. */
+    gt_product product = gt_matmul_product(problem);
+    int64_t across = product.batch * gt_ceil_div(product.n, values[BLOCK_N]);
+    int i = params[BLOCK_M].count - 1;
+    while (i > 0 && across * gt_ceil_div(product.m, params[BLOCK_M].values[i]) < 3 * caps->units)
+        i--;
+    values[BLOCK_M] = params[BLOCK_M].values[i];
+    return true;
+}
+
+static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
+                         gt_recipe *recipe) {
+    int lanes = native_lanes(problem, caps);
+    if (values[LANES] < lanes / 2 || values[LANES] > lanes * 2)
+        return "the vectors are far from the device's own width";
+    if (values[TILE_M] * values[TILE_VECTORS] * values[LANES] > 28 * lanes)
+        return "the tile does not fit in registers";
+    if (values[BLOCK_N] % (values[TILE_VECTORS] * values[LANES]) != 0)
+        return "the block is not a whole number of panels";
+
+    gt_product product = gt_matmul_product(problem);
+    int program = gt_matmul_add_program(recipe, problem, sources);
+    gt_define_params(recipe, params, BLOCK_M, values);
+    int64_t groups = product.batch * gt_ceil_div(product.m, values[BLOCK_M]) *
+                     gt_ceil_div(product.n, values[BLOCK_N]);
+    gt_launch *launch = gt_add_launch(recipe, program, "matmul_cpu", groups, 1);
+    launch->shared_bytes =
+        (values[BLOCK_K] * values[BLOCK_N] + values[TILE_M] * (values[BLOCK_K] + 16)) *
+        gt_element_bytes(problem);
+    gt_matmul_add_factors(launch, &product);
+    gt_matmul_add_result(launch, &product);
+    GT_ARGUMENTS(launch, gt_int(values[BLOCK_M]));
+    return NULL;
+}
+
+const gt_variant gt_matmul_cpu = {"cpu", GT_FOR_CPUS, sources, params, PARAM_COUNT, suggest, build};

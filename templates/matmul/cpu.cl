@@ -1,0 +1,112 @@
+/* For CPUs: one work-item to a group, no barriers, and explicit vectors.
+ *
+ * A group owns BLOCK_M x BLOCK_N of C and goes along k in steps of BLOCK_K. In each step it packs
+ * its part of B into panels that stay in the L2 cache, then passes strips of A over them:
+ *
+ *                      panel 0   panel 1        each panel is [BLOCK_K][PANEL], dense
+ *                     +--------+--------+--
+ *                     |        |        |
+ *                     +--------+--------+--
+ *   strip of A        +--------+
+ *   TILE_M x BLOCK_K  |  tile  |  ->            TILE_M x TILE_VECTORS vectors of LANES,
+ *                     +--------+                held in registers
+ */
+
+#define PANEL (TILE_VECTORS * LANES)
+
+INLINE void pack_panels(SHARED T *panels, GLOBAL const T *b, long ldb, int columns, int depth) {
+    int whole = B_K_MAJOR ? 0 : columns / PANEL * PANEL;
+    for (int d = 0; d < depth; d++)
+        for (int j = 0; j < whole; j += PANEL) {
+            UNROLL
+            for (int lane = 0; lane < PANEL; lane += LANES)
+                simd_store(panels + j * BLOCK_K + d * PANEL + lane, simd_load(&B_AT(d, j + lane)));
+        }
+    for (int j = whole; j < columns; j += PANEL)
+        for (int lane = 0; lane < PANEL; lane++)
+            for (int d = 0; d < depth; d++)
+                panels[j * BLOCK_K + d * PANEL + lane] = j + lane < columns ? B_AT(d, j + lane) : 0;
+}
+
+/* The strip's rows are a little more than BLOCK_K apart, so that they use different cache sets.
+ * Rows past the edge repeat the last one. */
+#define STRIP_PITCH (BLOCK_K + 16)
+
+INLINE void pack_strip(SHARED T *strip, GLOBAL const T *a, long lda, int rows, int depth) {
+    int whole = A_K_MAJOR ? depth / LANES * LANES : 0;
+    for (int d = 0; d < whole; d += LANES) {
+        UNROLL
+        for (int r = 0; r < TILE_M; r++)
+            simd_store(strip + r * STRIP_PITCH + d, simd_load(&A_AT(MIN(r, rows - 1), d)));
+    }
+    for (int d = whole; d < depth; d++) {
+        UNROLL
+        for (int r = 0; r < TILE_M; r++)
+            strip[r * STRIP_PITCH + d] = A_AT(MIN(r, rows - 1), d);
+    }
+}
+
+INLINE void multiply_tile(SIMD *sums, SHARED const T *strip, SHARED const T *panel, int depth) {
+    UNROLL
+    for (int i = 0; i < TILE_M * TILE_VECTORS; i++)
+        sums[i] = simd_splat((T)0);
+    _Pragma("unroll 4") for (long d = 0; d < depth; d++) {
+        UNROLL
+        for (int r = 0; r < TILE_M; r++) {
+            SIMD left = simd_splat(strip[r * STRIP_PITCH + d]);
+            UNROLL
+            for (int v = 0; v < TILE_VECTORS; v++) {
+                SIMD *sum = &sums[r * TILE_VECTORS + v];
+                *sum = left * simd_load(panel + d * PANEL + v * LANES) + *sum;
+            }
+        }
+    }
+}
+
+INLINE void store_tile(GLOBAL T *c, long ldc, const SIMD *sums, int rows, int columns, T alpha,
+                       T beta) {
+    if (rows >= TILE_M && columns >= PANEL) {
+        UNROLL
+        for (int i = 0; i < TILE_M * TILE_VECTORS; i++) {
+            GLOBAL T *to = c + i / TILE_VECTORS * ldc + i % TILE_VECTORS * LANES;
+            SIMD value = simd_splat(alpha) * sums[i];
+            simd_store(to, beta != 0 ? simd_splat(beta) * simd_load(to) + value : value);
+        }
+        return;
+    }
+    T values[TILE_M * PANEL];
+    UNROLL
+    for (int i = 0; i < TILE_M * TILE_VECTORS; i++)
+        simd_store(values + i * LANES, sums[i]);
+    for (int r = 0; r < MIN(rows, TILE_M); r++)
+        for (int j = 0; j < MIN(columns, PANEL); j++)
+            store_result(c + r * ldc + j, &values[r * PANEL + j], 1, alpha, beta);
+}
+
+KERNEL(1, 1) matmul_cpu(FACTOR_PARAMETERS, RESULT_PARAMETERS, int block_m) {
+    SHARED_ARRAY(T, panels, BLOCK_K * BLOCK_N + TILE_M * STRIP_PITCH);
+    SHARED T *strip = panels + BLOCK_K * BLOCK_N;
+    uint across = (n + BLOCK_N - 1) / BLOCK_N;
+    uint down = (m + block_m - 1) / block_m;
+    uint matrix = GROUP / across / down;
+    long row = (long)(GROUP / across % down) * block_m;
+    long column = (long)(GROUP % across) * BLOCK_N;
+    int rows = MIN(block_m, m - row);
+    int columns = MIN(BLOCK_N, n - column);
+    BIND_MATRICES(matrix, matrix);
+    c += row * ldc + column;
+
+    for (long from = 0; from < k; from += BLOCK_K) {
+        int depth = MIN(BLOCK_K, k - from);
+        pack_panels(panels, &B_AT(from, column), ldb, columns, depth);
+        for (int i = 0; i < rows; i += TILE_M) {
+            pack_strip(strip, &A_AT(row + i, from), lda, rows - i, depth);
+            for (int j = 0; j < columns; j += PANEL) {
+                SIMD sums[TILE_M * TILE_VECTORS];
+                multiply_tile(sums, strip, panels + j * BLOCK_K, depth);
+                store_tile(c + i * ldc + j, ldc, sums, rows - i, columns - j, alpha,
+                           from == 0 ? beta : 1);
+            }
+        }
+    }
+}

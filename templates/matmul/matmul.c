@@ -1,0 +1,180 @@
+/* The matmul op: its fields, their rules, and its table of variants. */
+#include "matmul.h"
+
+extern const gt_variant gt_matmul_pipelined, gt_matmul_tiled, gt_matmul_cpu, gt_matmul_per_row,
+    gt_matmul_per_element;
+
+static const gt_variant *const variants[] = {
+    &gt_matmul_pipelined, &gt_matmul_tiled,       &gt_matmul_cpu,
+    &gt_matmul_per_row,   &gt_matmul_per_element,
+};
+
+static const char *const layouts[] = {"row", "col"};
+
+#define SIZE(name, initial, help)                                                                  \
+    { name, GT_SIZE, initial, 0, GT_LARGEST_SIZE, NULL, help }
+#define STRIDE(name, least, help)                                                                  \
+    { name, GT_STRIDE, GT_UNSET, least, GT_LARGEST_SIZE, NULL, help }
+
+static const gt_field fields[] = {
+    GT_COMMON_FIELDS,
+    [MATMUL_M] = SIZE("m", GT_UNSET, "rows of C"),
+    [MATMUL_N] = SIZE("n", GT_UNSET, "columns of C"),
+    [MATMUL_K] = SIZE("k", GT_UNSET, "terms in each sum"),
+    [MATMUL_BATCH] = SIZE("batch", 1, "number of products"),
+    [MATMUL_LAYOUT] = {"layout", GT_OPTION, MATMUL_ROW_MAJOR, 0, 1, layouts, "storage order"},
+    [MATMUL_TRANS_A] = {"trans_a", GT_SWITCH, 0, 0, 1, NULL, "A is stored transposed"},
+    [MATMUL_TRANS_B] = {"trans_b", GT_SWITCH, 0, 0, 1, NULL, "B is stored transposed"},
+    [MATMUL_LDA] = STRIDE("lda", 1, "leading dimension of A"),
+    [MATMUL_LDB] = STRIDE("ldb", 1, "leading dimension of B"),
+    [MATMUL_LDC] = STRIDE("ldc", 1, "leading dimension of C"),
+    [MATMUL_STRIDE_A] = STRIDE("stride_a", 0, "elements from one A to the next; 0 shares one"),
+    [MATMUL_STRIDE_B] = STRIDE("stride_b", 0, "elements from one B to the next; 0 shares one"),
+    [MATMUL_STRIDE_C] = STRIDE("stride_c", 0, "elements from one C to the next"),
+};
+
+static gt_status set_size(gt_problem *problem, const char *text) {
+    int64_t sizes[3];
+    int count = gt_parse_ints(text, 'x', sizes, 3);
+    if (count != 1 && count != 3)
+        return gt_fail(GT_INVALID, "size is '%s', but matmul takes MxNxK or N in whole numbers",
+                       text);
+    for (int i = 0; i < 3; i++)
+        if (gt_problem_set(problem, MATMUL_M + i, sizes[count == 1 ? 0 : i]) != GT_OK)
+            return gt_fail(GT_INVALID, "size %s: %s", text, gt_message());
+    return GT_OK;
+}
+
+static const gt_shorthand shorthands[] = {{"size", set_size, "MxNxK, or N for a cube"}, {0}};
+
+/* The shape of an operand in memory: how many lines it has, and how long each is. */
+static void stored_shape(const gt_problem *problem, int operand, int64_t *lines, int64_t *length) {
+    const int64_t *field = problem->field;
+    int64_t rows = operand == MATMUL_B ? field[MATMUL_K] : field[MATMUL_M];
+    int64_t columns = operand == MATMUL_A ? field[MATMUL_K] : field[MATMUL_N];
+    bool transposed = operand != MATMUL_C && field[MATMUL_TRANS_A + operand];
+    bool by_columns = transposed != (field[MATMUL_LAYOUT] == MATMUL_COL_MAJOR);
+    *lines = by_columns ? columns : rows;
+    *length = by_columns ? rows : columns;
+}
+
+static gt_status describe_operand(gt_problem *problem, int operand) {
+    static const char *const names[] = {"A", "B", "C"};
+    int64_t *ld = &problem->field[MATMUL_LDA + operand];
+    int64_t *stride = &problem->field[MATMUL_STRIDE_A + operand];
+    int64_t lines;
+    int64_t length;
+    stored_shape(problem, operand, &lines, &length);
+    if (*ld == GT_UNSET)
+        *ld = gt_max(1, length);
+    if (*ld < length)
+        return gt_fail(GT_INVALID, "%s is %" PRId64 ", but must be at least %" PRId64,
+                       fields[MATMUL_LDA + operand].name, *ld, length);
+    if (*stride == GT_UNSET)
+        *stride = gt_max(1, gt_mul(lines, *ld));
+    int64_t batch = problem->field[MATMUL_BATCH];
+    if (*stride == 0 && operand != MATMUL_C)
+        batch = gt_min(batch, 1);
+    problem->operand[operand] =
+        (gt_view){names[operand], {1, batch, lines, length}, {0, *stride, *ld}};
+    return GT_OK;
+}
+
+/* Matrices may follow each other, or stand side by side within the leading dimension. */
+static bool matrices_overlap(const gt_view *view) {
+    int64_t batch = view->extent[1];
+    int64_t length = view->extent[3];
+    int64_t stride = view->stride[1];
+    int64_t ld = view->stride[2];
+    if (batch <= 1 || gt_view_count(view) == 0)
+        return false;
+    bool follow = stride >= gt_add(gt_mul(view->extent[2] - 1, ld), length);
+    bool side_by_side = stride >= length && gt_add(gt_mul(batch - 1, stride), length) <= ld;
+    return !follow && !side_by_side;
+}
+
+static gt_status resolve(gt_problem *problem) {
+    const int64_t *field = problem->field;
+    for (int operand = MATMUL_A; operand <= MATMUL_C; operand++)
+        GT_TRY(describe_operand(problem, operand));
+    if (matrices_overlap(&problem->operand[MATMUL_C]))
+        return gt_fail(GT_INVALID, "stride_c is %" PRId64 ", so the matrices of C would overlap",
+                       field[MATMUL_STRIDE_C]);
+    problem->operand_count = 3;
+    problem->output = MATMUL_C;
+    problem->flops =
+        2.0 * (double)gt_view_count(&problem->operand[MATMUL_C]) * (double)field[MATMUL_K];
+    return GT_OK;
+}
+
+static void default_size(gt_problem *problem, const gt_caps *caps, int step) {
+    static const int cpu[] = {128, 512, 1024};
+    static const int small_gpu[] = {256, 1024, 2048};
+    static const int large_gpu[] = {256, 1024, 4096};
+    const int *sizes = caps->is_cpu ? cpu : caps->units < 40 ? small_gpu : large_gpu;
+    for (int i = MATMUL_M; i <= MATMUL_K; i++)
+        problem->field[i] = sizes[step];
+}
+
+static bool shrink(gt_problem *problem, int factor) {
+    int64_t k = problem->field[MATMUL_K];
+    if (k / factor < 16)
+        return false;
+    problem->field[MATMUL_K] = k / factor / 4 * 4 + k % 4;
+    return true;
+}
+
+/* Leaves gaps between lines and between matrices, in multiples of `step` elements. */
+static void spread(gt_problem *problem, uint64_t *random, int step) {
+    for (int operand = MATMUL_A; operand <= MATMUL_C; operand++) {
+        int64_t lines;
+        int64_t length;
+        stored_shape(problem, operand, &lines, &length);
+        int64_t ld = gt_max(1, length) + step * gt_random_between(random, 0, 3);
+        problem->field[MATMUL_LDA + operand] = ld;
+        problem->field[MATMUL_STRIDE_A + operand] =
+            lines * ld + step * gt_random_between(random, 0, 3);
+    }
+}
+
+static void make_ragged(gt_problem *problem, uint64_t *random) {
+    /* Past the largest tile, and with the same remainder by the vector width. */
+    for (int i = MATMUL_M; i <= MATMUL_K; i++)
+        if (problem->field[i] > 256)
+            problem->field[i] = 260 + 8 * gt_random_between(random, 0, 12) + problem->field[i] % 4;
+    problem->field[MATMUL_BATCH] = gt_min(problem->field[MATMUL_BATCH], 3);
+    spread(problem, random, 4);
+}
+
+static void randomize(gt_problem *problem, uint64_t *random) {
+    static const int largest[] = {4, 40, 150, 300};
+    int step = gt_random(random) % 2 ? 4 : 1;
+    for (int i = MATMUL_M; i <= MATMUL_K; i++)
+        problem->field[i] =
+            gt_round_up(gt_random_between(random, 1, largest[gt_random(random) % 4]), step);
+    problem->field[MATMUL_BATCH] = gt_random(random) % 3 ? 1 : gt_random_between(random, 2, 3);
+    for (int i = MATMUL_LAYOUT; i <= MATMUL_TRANS_B; i++)
+        problem->field[i] = gt_random_between(random, 0, 1);
+    spread(problem, random, step);
+    if (gt_random(random) % 4 == 0)
+        problem->field[MATMUL_STRIDE_A + gt_random(random) % 2] = 0;
+}
+
+const gt_op gt_matmul = {
+    .name = "matmul",
+    .fields = fields,
+    .field_count = MATMUL_FIELD_COUNT,
+    .shorthands = shorthands,
+    .variants = variants,
+    .variant_count = GT_COUNT(variants),
+    .scalar_count = 2,
+    .resolve = resolve,
+    .finish_recipe = gt_matmul_finish_recipe,
+    .reference = gt_matmul_reference,
+    .tolerance = gt_matmul_tolerance,
+    .compute_on_host = gt_matmul_on_host,
+    .default_size = default_size,
+    .shrink = shrink,
+    .make_ragged = make_ragged,
+    .randomize = randomize,
+};

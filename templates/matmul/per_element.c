@@ -1,0 +1,36 @@
+#include "matmul.h"
+
+#include "sources.h"
+
+enum { GROUP_M, GROUP_N, PARAM_COUNT };
+
+static const gt_param params[] = {
+    [GROUP_M] = GT_PARAM("group_m", 1, 2, 4, 8, 16, 32),
+    [GROUP_N] = GT_PARAM("group_n", 1, 4, 8, 16, 32, 64, 128, 256),
+};
+
+static const char *const sources[] = {gt_source_matmul_common, gt_source_matmul_per_element, NULL};
+
+static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
+    static const int table[][PARAM_COUNT] = {{8, 32}, {4, 16}, {1, 1}};
+    (void)problem, (void)caps;
+    return GT_SUGGEST_FROM(table, number, values);
+}
+
+static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
+                         gt_recipe *recipe) {
+    (void)caps;
+    gt_product product = gt_matmul_product(problem);
+    int program = gt_matmul_add_program(recipe, problem, sources);
+    gt_define_params(recipe, params, PARAM_COUNT, values);
+    int64_t groups = product.batch * gt_ceil_div(product.m, values[GROUP_M]) *
+                     gt_ceil_div(product.n, values[GROUP_N]);
+    gt_launch *launch = gt_add_launch(recipe, program, "matmul_per_element", groups,
+                                      values[GROUP_M] * values[GROUP_N]);
+    gt_matmul_add_factors(launch, &product);
+    gt_matmul_add_result(launch, &product);
+    return NULL;
+}
+
+const gt_variant gt_matmul_per_element = {"per-element", GT_NAIVE, sources, params,
+                                          PARAM_COUNT,   suggest,  build};

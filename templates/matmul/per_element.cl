@@ -1,0 +1,17 @@
+/* One work-item for each element of C, in groups of GROUP_M rows by GROUP_N columns. */
+
+KERNEL(GROUP_M * GROUP_N, 1) matmul_per_element(FACTOR_PARAMETERS, RESULT_PARAMETERS) {
+    uint across = (n + GROUP_N - 1) / GROUP_N;
+    uint down = (m + GROUP_M - 1) / GROUP_M;
+    uint matrix = GROUP / across / down;
+    long row = (long)(GROUP / across % down) * GROUP_M + ITEM / GROUP_N;
+    long column = (long)(GROUP % across) * GROUP_N + ITEM % GROUP_N;
+    if (row >= m || column >= n)
+        return;
+    BIND_MATRICES(matrix, matrix);
+
+    T sum = 0;
+    for (long depth = 0; depth < k; depth++)
+        sum += A_AT(row, depth) * B_AT(depth, column);
+    store_result(c + row * ldc + column, &sum, 1, alpha, beta);
+}

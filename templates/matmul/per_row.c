@@ -1,0 +1,34 @@
+#include "matmul.h"
+
+#include "sources.h"
+
+enum { GROUP_M, TILE_N, PARAM_COUNT };
+
+static const gt_param params[] = {
+    [GROUP_M] = GT_PARAM("group_m", 1, 8, 16, 32, 64, 128, 256),
+    [TILE_N] = GT_PARAM("tile_n", 1, 2, 4, 8, 16, 32),
+};
+
+static const char *const sources[] = {gt_source_matmul_common, gt_source_matmul_per_row, NULL};
+
+static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
+    static const int table[][PARAM_COUNT] = {{32, 16}, {8, 8}};
+    (void)problem, (void)caps;
+    return GT_SUGGEST_FROM(table, number, values);
+}
+
+static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
+                         gt_recipe *recipe) {
+    (void)caps;
+    gt_product product = gt_matmul_product(problem);
+    int program = gt_matmul_add_program(recipe, problem, sources);
+    gt_define_params(recipe, params, PARAM_COUNT, values);
+    int64_t groups = product.batch * gt_ceil_div(product.m, values[GROUP_M]);
+    gt_launch *launch = gt_add_launch(recipe, program, "matmul_per_row", groups, values[GROUP_M]);
+    gt_matmul_add_factors(launch, &product);
+    gt_matmul_add_result(launch, &product);
+    return NULL;
+}
+
+const gt_variant gt_matmul_per_row = {"per-row",   GT_NAIVE, sources, params,
+                                      PARAM_COUNT, suggest,  build};

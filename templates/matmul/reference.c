@@ -1,0 +1,51 @@
+/* What a matmul must give. Written from the caller's view, sharing nothing with the kernels. */
+#include "matmul.h"
+
+/* Element (row, column) of op(X) in one matrix of the batch. */
+static double element(const gt_problem *problem, const gt_host_data *data, int operand,
+                      int64_t matrix, int64_t row, int64_t column) {
+    const int64_t *field = problem->field;
+    bool transposed = operand != MATMUL_C && field[MATMUL_TRANS_A + operand];
+    int64_t i = transposed ? column : row;
+    int64_t j = transposed ? row : column;
+    int64_t ld = field[MATMUL_LDA + operand];
+    int64_t within = field[MATMUL_LAYOUT] == MATMUL_ROW_MAJOR ? i * ld + j : j * ld + i;
+    return gt_load(gt_problem_dtype(problem), data->operand[operand],
+                   matrix * field[MATMUL_STRIDE_A + operand] + within);
+}
+
+static uint32_t wrapped(double value) {
+    return (uint32_t)(int32_t)value;
+}
+
+double gt_matmul_reference(const gt_problem *problem, const gt_host_data *data,
+                           const int64_t at[4]) {
+    bool by_rows = problem->field[MATMUL_LAYOUT] == MATMUL_ROW_MAJOR;
+    int64_t row = at[by_rows ? 2 : 3];
+    int64_t column = at[by_rows ? 3 : 2];
+    double alpha = data->scalar[MATMUL_ALPHA];
+    double beta = data->scalar[MATMUL_BETA];
+    double old = beta != 0 ? element(problem, data, MATMUL_C, at[1], row, column) : 0;
+    int64_t k = alpha != 0 ? problem->field[MATMUL_K] : 0;
+
+    if (gt_problem_dtype(problem) == GT_I32) {
+        uint32_t sum = 0;
+        for (int64_t i = 0; i < k; i++)
+            sum += wrapped(element(problem, data, MATMUL_A, at[1], row, i)) *
+                   wrapped(element(problem, data, MATMUL_B, at[1], i, column));
+        return (int32_t)(wrapped(alpha) * sum + wrapped(beta) * wrapped(old));
+    }
+    long double sum = 0;
+    for (int64_t i = 0; i < k; i++)
+        sum += (long double)element(problem, data, MATMUL_A, at[1], row, i) *
+               element(problem, data, MATMUL_B, at[1], i, column);
+    return (double)(alpha * sum + (long double)beta * old);
+}
+
+/* Each of k additions rounds a partial sum that has grown like sqrt(k), so over random inputs the
+ * error grows like k: its deviation is about k epsilon / 20, and the worst of a billion elements
+ * stays under k epsilon. The factor 4 is for two such results and an alpha of 2. One lost term is
+ * 0.25 on average, and rounding the inputs to tf32 costs about sqrt(k) / 10,000. */
+double gt_matmul_tolerance(const gt_problem *problem) {
+    return 4 * gt_dtype_epsilon(gt_problem_dtype(problem)) * (double)(problem->field[MATMUL_K] + 2);
+}

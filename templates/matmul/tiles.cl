@@ -1,0 +1,206 @@
+/* The tiles that `tiled` and `pipelined` share; they differ in how a step reaches shared memory.
+ *
+ * A group computes BLOCK_M x BLOCK_N of C, going along k in steps of BLOCK_K. Shared memory holds a
+ * step of each factor as [BLOCK_K][side], whatever the factor's own order. The group's items form
+ * patches of 32, LANES_N across, and each keeps TILE_M x TILE_N sums in registers, as VEC x VEC
+ * squares spread over its patch, so that neighbours read neighbouring vectors:
+ *
+ *    block                      patch (here 2 x 2 items, with 2 x 2 squares each)
+ *   +-------+-------+          +---+---+---+---+
+ *   | patch | patch |          | 0 | 1 | 0 | 1 |
+ *   +-------+-------+          | 2 | 3 | 2 | 3 |
+ *   | patch | patch |          | 0 | 1 | 0 | 1 |
+ *   +-------+-------+          | 2 | 3 | 2 | 3 |
+ *                              +---+---+---+---+
+ *
+ * Edges cost nothing in the main loop. A block that would hang over the edge of C moves back
+ * inside and stores only what no other block does. The odd part of k comes first, in a step whose
+ * front is filled with zeros. Only a factor shorter than one block (A_SHORT, B_SHORT) is masked.
+ *
+ * ORDER       which way the sums are walked: bit 0 by columns, bit 1 to and fro. It changes no
+ *             result, only how well the compiler's registers avoid bank conflicts.
+ * RESIDENT    groups per multiprocessor that the registers must allow
+ * *_WIDTH     elements per global access: VEC where the operand is aligned, else 1
+ */
+
+#define ITEMS (BLOCK_M / TILE_M * (BLOCK_N / TILE_N))
+#define LANES_M (32 / LANES_N)
+#define BAND 8
+
+/* A factor's constants, as arguments that inlining folds away. */
+#define FACTOR int side, bool k_major, int width, bool is_short
+#define SAME_FACTOR side, k_major, width, is_short
+#define FACTOR_A BLOCK_M, A_K_MAJOR, A_WIDTH, A_SHORT
+#define FACTOR_B BLOCK_N, B_K_MAJOR, B_WIDTH, B_SHORT
+
+/* Lines are padded so that transposing stores spread over the banks. */
+#define PITCH(side) ((side) + VEC)
+#define B_OFFSET (BLOCK_K * PITCH(BLOCK_M))
+#define STAGE_SIZE (BLOCK_K * (PITCH(BLOCK_M) + PITCH(BLOCK_N)))
+#define ACCESSES(side, width) ((side)*BLOCK_K / ((width)*ITEMS))
+
+/* A place within one step of a factor. */
+typedef struct {
+    int side, depth;
+} place;
+
+/* How many items share a line of the factor in global memory. */
+INLINE int line_items(FACTOR) {
+    return k_major ? MAX(8 / width, ITEMS / side) : ITEMS / BLOCK_K;
+}
+
+/* Where this item's first access of a step lies, and how far from there access `i` is. */
+INLINE place first_access(FACTOR) {
+    int along = ITEM % line_items(SAME_FACTOR) * width;
+    int line = ITEM / line_items(SAME_FACTOR);
+    place at = {k_major ? line : along, k_major ? along : line};
+    return at;
+}
+
+INLINE place later_access(FACTOR, int i) {
+    int run = line_items(SAME_FACTOR) * width;
+    int lines = ITEMS / line_items(SAME_FACTOR);
+    int runs = (k_major ? BLOCK_K : side) / run;
+    place at = {k_major ? i / runs * lines : i * run, k_major ? i % runs * run : 0};
+    return at;
+}
+
+/* One item's view of a factor as it moves along k. */
+typedef struct {
+    GLOBAL const T *next; /* its first access of the next step */
+    long ld;
+    int room;   /* how far the factor goes on along the side, from that access */
+    int slack;  /* how far that access lies inside the first step's real part; may be negative */
+    int target; /* where that access goes within a stage */
+} reader;
+
+INLINE reader open_reader(FACTOR, GLOBAL const T *factor, long ld, long first, long extent,
+                          long from, int zeros, int stage_offset) {
+    place at = first_access(SAME_FACTOR);
+    reader r;
+    r.next = factor + factor_offset(k_major, ld, first + at.side, from - zeros + at.depth);
+    r.ld = ld;
+    r.room = (int)MIN(extent, side) - at.side;
+    r.slack = at.depth - zeros;
+    r.target = stage_offset + at.depth * PITCH(side) + at.side;
+    return r;
+}
+
+INLINE GLOBAL const T *access_source(FACTOR, const reader *r, int i) {
+    place at = later_access(SAME_FACTOR, i);
+    return r->next + factor_offset(k_major, r->ld, at.side, at.depth);
+}
+
+INLINE int access_target(FACTOR, const reader *r, int i) {
+    place at = later_access(SAME_FACTOR, i);
+    return r->target + at.depth * PITCH(side) + at.side;
+}
+
+INLINE bool access_exists(FACTOR, const reader *r, int i, bool first_step) {
+    place at = later_access(SAME_FACTOR, i);
+    return (!is_short || at.side < r->room) && (!first_step || r->slack + at.depth >= 0);
+}
+
+INLINE void advance(FACTOR, reader *r) {
+    r->next += factor_offset(k_major, r->ld, 0, BLOCK_K);
+}
+
+/* One item's share of the work. */
+typedef struct {
+    uint matrix, result;     /* which factors, and which C or slice of the workspace */
+    long row, column;        /* where the block starts */
+    int old_rows, old_columns; /* how much of it another block stores */
+    int tile_row, tile_column; /* this item's first square within the block */
+    long from;               /* where its part of k starts */
+    int steps, zeros;        /* zeros pad the first step */
+} job;
+
+/* Blocks go down a band of BAND rows before moving right, so that those running at once share what
+ * is in the L2 cache. With several slices, each takes `slice_k` of k. */
+INLINE job find_job(long m, long n, long k, int slices, long slice_k) {
+    uint down = (m + BLOCK_M - 1) / BLOCK_M;
+    uint across = (n + BLOCK_N - 1) / BLOCK_N;
+    uint block = GROUP % (down * across);
+    uint band = block / across / BAND * BAND;
+    uint height = MIN(BAND, down - band);
+    long row = (long)(band + (block - band * across) % height) * BLOCK_M;
+    long column = (long)((block - band * across) / height) * BLOCK_N;
+
+    job j;
+    j.result = GROUP / (down * across);
+    j.matrix = j.result / slices;
+    j.row = A_SHORT ? 0 : MIN(row, m - BLOCK_M);
+    j.column = B_SHORT ? 0 : MIN(column, n - BLOCK_N);
+    j.old_rows = row - j.row;
+    j.old_columns = column - j.column;
+
+    /* Each four items in a row form a square, which halves the shared memory's work for them. */
+    int patch = ITEM / 32;
+    int lane = ITEM % 32;
+    int patches_across = BLOCK_N / (LANES_N * TILE_N);
+    j.tile_row = patch / patches_across * LANES_M * TILE_M +
+                 (lane / (2 * LANES_N) * 2 + lane % 2) * VEC;
+    j.tile_column = patch % patches_across * LANES_N * TILE_N + lane / 2 % LANES_N * VEC;
+
+    j.from = j.result % slices * slice_k;
+    long depth = MIN(slice_k, k - j.from);
+    j.steps = (depth + BLOCK_K - 1) / BLOCK_K;
+    j.zeros = (long)j.steps * BLOCK_K - depth;
+    return j;
+}
+
+#define TILE_PARAMETERS FACTOR_PARAMETERS, RESULT_PARAMETERS, int slices, long slice_k
+
+/* Declares `j`, `a_reader` and `b_reader`. */
+#define START_JOB()                                                                                \
+    job j = find_job(m, n, k, slices, slice_k);                                                    \
+    BIND_MATRICES(j.matrix, j.result);                                                             \
+    reader a_reader = open_reader(FACTOR_A, a, lda, j.row, m, j.from, j.zeros, 0);                 \
+    reader b_reader = open_reader(FACTOR_B, b, ldb, j.column, n, j.from, j.zeros, B_OFFSET)
+
+/* This item's part of one column of A and one row of B. */
+typedef struct {
+    T a[TILE_M], b[TILE_N];
+} fragment;
+
+INLINE void load_fragment(fragment *f, SHARED const T *stage, const job *j, int depth) {
+    SHARED const T *a = stage + depth * PITCH(BLOCK_M) + j->tile_row;
+    SHARED const T *b = stage + B_OFFSET + depth * PITCH(BLOCK_N) + j->tile_column;
+    UNROLL
+    for (int i = 0; i < TILE_M; i += VEC)
+        load_shared(f->a + i, a + i * LANES_M, VEC);
+    UNROLL
+    for (int i = 0; i < TILE_N; i += VEC)
+        load_shared(f->b + i, b + i * LANES_N, VEC);
+}
+
+INLINE void multiply_fragment(T *sums, const fragment *f) {
+    const bool by_columns = ORDER & 1;
+    const int length = by_columns ? TILE_M : TILE_N;
+    UNROLL
+    for (int i = 0; i < TILE_M * TILE_N; i++) {
+        int line = i / length;
+        int along = ORDER & 2 && line % 2 ? length - 1 - i % length : i % length;
+        int row = by_columns ? along : line;
+        int column = by_columns ? line : along;
+        sums[row * TILE_N + column] += f->a[row] * f->b[column];
+    }
+}
+
+INLINE void store_sums(GLOBAL T *c, long ldc, long m, long n, const job *j, const T *sums, T alpha,
+                       T beta) {
+    c += (j->row + j->tile_row) * ldc + j->column + j->tile_column;
+    UNROLL
+    for (int i = 0; i < TILE_M; i++) {
+        int down = i / VEC * VEC * LANES_M + i % VEC;
+        if (A_SHORT ? j->tile_row + down >= (int)m : j->tile_row + down < j->old_rows)
+            continue;
+        UNROLL
+        for (int v = 0; v < TILE_N; v += C_WIDTH) {
+            int right = v / VEC * VEC * LANES_N + v % VEC;
+            if (B_SHORT ? j->tile_column + right < (int)n
+                        : j->tile_column + right >= j->old_columns)
+                store_result(c + down * ldc + right, sums + i * TILE_N + v, C_WIDTH, alpha, beta);
+        }
+    }
+}

@@ -1,0 +1,11 @@
+/* The table of ops. */
+#include "op.h"
+
+extern const gt_op gt_matmul;
+
+const gt_op *gt_op_at(int index) {
+    static const gt_op *const ops[] = {
+        &gt_matmul,
+    };
+    return index < GT_COUNT(ops) ? ops[index] : NULL;
+}

@@ -1,0 +1,36 @@
+/* What the flags say to work on: paths, a device, an op, a variant and problems. */
+#ifndef GT_WORKLOAD_H
+#define GT_WORKLOAD_H
+
+#include "arguments.h"
+
+typedef struct {
+    gt_paths paths;
+    gt_device device; /* described, not opened */
+    const gt_variant *variant;
+    gt_problem *problems; /* resolved and distinct */
+    int problem_count;
+} gt_workload;
+
+gt_status gt_read_paths(const gt_arguments *arguments, gt_paths *paths);
+gt_status gt_read_device(const gt_arguments *arguments, gt_device *device);
+
+/* --op is required. */
+gt_status gt_read_op(const gt_arguments *arguments, const gt_op **op);
+
+/* NULL without --variant. */
+gt_status gt_read_variant(const gt_arguments *arguments, const gt_op *op,
+                          const gt_variant **variant);
+
+/* Applies the problem's flags, in order, but not --size. */
+gt_status gt_read_fields(const gt_arguments *arguments, gt_problem *problem);
+
+/* Calls `work` with one problem for each --size, or with the op's three default sizes; with every
+ * op's for --op all. */
+gt_status gt_with_workload(const gt_arguments *arguments,
+                           gt_status (*work)(const gt_arguments *, const gt_workload *));
+
+/* Refuses problems that have nothing to time, that do not fit, or that the variant cannot run. */
+gt_status gt_workload_check_measurable(const gt_workload *workload);
+
+#endif

@@ -1,0 +1,85 @@
+#include "commands.h"
+
+#include "console.h"
+#include "crew.h"
+#include "results.h"
+#include "workload.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#define EFFORT_SECONDS 0.3
+
+/* Like a plan, it passes over choices that do not compile or fit. A wrong one is an error. */
+static gt_status measure(gt_crew *crew, const gt_workload *workload, const gt_problem *problem,
+                         gt_choice *choice, gt_reply *reply) {
+    gt_choice choices[GT_MAX_CHOICES];
+    int count;
+    GT_TRY(gt_plan_choices(&workload->device, &workload->paths, problem,
+                           &(gt_plan_options){.variant = workload->variant}, choices, &count));
+    gt_job job = {.of = gt_plain_case(problem), .effort = EFFORT_SECONDS, .hopeless = INFINITY};
+    job.of.timed = true;
+    crew->patience = 120 + problem->flops / 1e8;
+    for (int i = 0; i < count; i++) {
+        *choice = choices[i];
+        job.config = choice->config;
+        GT_TRY(gt_crew_test(crew, &job, reply));
+        if (reply->status != GT_UNSUPPORTED && reply->status != GT_COMPILE_FAILED)
+            break;
+    }
+    if (reply->status != GT_OK)
+        return gt_fail(GT_DEVICE_FAILED, "%s failed: %s", job.config.variant->name, reply->message);
+    return GT_OK;
+}
+
+static gt_status bench_problem(const gt_arguments *arguments, gt_crew *crew,
+                               const gt_workload *workload, const gt_problem *problem,
+                               cJSON *report) {
+    gt_choice choice = {0};
+    gt_reply reply = {0};
+    GT_TRY(measure(crew, workload, problem, &choice, &reply));
+    gt_entry entry;
+    gt_entry_init(&entry, &workload->device, problem, &choice.config);
+    gt_record *record = &entry.record;
+    record->time_us = round(reply.seconds * 1e9) / 1e3;
+    const char *origin = gt_origin_name(choice.origin);
+    gt_add_result(report, (gt_result){.subject = record, .best = record, .origin = origin},
+                  problem);
+    if (!gt_has_flag(arguments, "json"))
+        gt_print_choice(record, origin, problem);
+    return GT_OK;
+}
+
+static gt_status bench_workload(const gt_arguments *arguments, const gt_workload *workload) {
+    const char *path = gt_flag_value(arguments, "report");
+    gt_crew *crew;
+    GT_TRY(gt_workload_check_measurable(workload));
+    GT_TRY(gt_check_report_path(path, &workload->paths));
+    GT_TRY(gt_crew_start(&crew, &workload->device, &workload->paths));
+    cJSON *report = gt_report_create(gputune_version());
+    gt_status status = GT_OK;
+    for (int i = 0; i < workload->problem_count && status == GT_OK; i++)
+        status = bench_problem(arguments, crew, workload, &workload->problems[i], report);
+    gt_crew_stop(crew);
+    if (status == GT_OK)
+        return gt_deliver_json(arguments, report, path);
+    cJSON_Delete(report);
+    return status;
+}
+
+static gt_status bench(const gt_arguments *arguments) {
+    return gt_with_workload(arguments, bench_workload);
+}
+
+static const gt_flag flags[] = {GT_VARIANT_FLAG, GT_REPORT_FLAG, {0}};
+
+const gt_command gt_bench_command = {
+    .name = "bench",
+    .usage = "--op OP [--size SIZE]... [FLAGS]",
+    .summary = "Verify and time what the library would pick now. Stores nothing.",
+    .examples = "  gputune bench --op matmul --size 1024\n"
+                "  gputune bench --op matmul --size 512 --variant per-row\n",
+    .flags = flags,
+    .takes_problem = true,
+    .run = bench,
+};

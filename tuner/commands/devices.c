@@ -1,0 +1,73 @@
+#include "commands.h"
+
+#include "results.h"
+
+#include <stdio.h>
+
+static void add_device(cJSON *list, int index, const gt_device *device) {
+    const gt_caps *caps = &device->info.caps;
+    char id[32];
+    snprintf(id, sizeof id, "%s:%d", device->backend->name, device->info.ordinal);
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddNumberToObject(object, "index", index);
+    cJSON_AddStringToObject(object, "id", id);
+    cJSON_AddStringToObject(object, "name", device->info.name);
+    cJSON_AddStringToObject(object, "backend", device->backend->name);
+    cJSON_AddStringToObject(object, "type", caps->is_cpu ? "cpu" : "gpu");
+    cJSON_AddStringToObject(object, "driver", device->info.driver);
+    cJSON_AddStringToObject(object, "compiler", device->compiler);
+    if (caps->is_cuda)
+        cJSON_AddNumberToObject(object, "arch", caps->arch);
+    cJSON_AddNumberToObject(object, "units", caps->units);
+    cJSON_AddNumberToObject(object, "group_items", caps->group_items);
+    cJSON_AddNumberToObject(object, "shared_bytes", (double)caps->shared_bytes);
+    cJSON_AddNumberToObject(object, "memory_bytes", (double)caps->memory_bytes);
+    cJSON_AddNumberToObject(object, "largest_buffer_bytes", (double)caps->largest_buffer);
+    cJSON_AddBoolToObject(object, "f64", caps->has_f64);
+    cJSON_AddItemToArray(list, object);
+}
+
+static void print_device(int index, const gt_device *device) {
+    const gt_caps *caps = &device->info.caps;
+    printf("%d  %s:%d  %s (%s)\n", index, device->backend->name, device->info.ordinal,
+           device->info.name, caps->is_cpu ? "CPU" : "GPU");
+    printf("   driver %s; compiler %s\n", device->info.driver,
+           *device->compiler ? device->compiler : "missing: install NVRTC or set GPUTUNE_NVRTC");
+    printf("   %d units, %.1f GiB, groups of up to %d items and %" PRId64 " KiB, %s f64\n",
+           caps->units, (double)caps->memory_bytes / 0x1p30, caps->group_items,
+           caps->shared_bytes >> 10, caps->has_f64 ? "with" : "no");
+}
+
+static gt_status list_devices(const gt_arguments *arguments) {
+    bool for_people = !gt_has_flag(arguments, "json");
+    cJSON *document = cJSON_CreateObject();
+    cJSON *list = cJSON_AddArrayToObject(document, "devices");
+    cJSON *absent = cJSON_AddObjectToObject(document, "absent");
+    int index = 0;
+    for (int b = 0; b < GT_BACKEND_COUNT; b++) {
+        gt_device_info infos[GT_MAX_DEVICES];
+        int count = 0;
+        if (gt_backends[b]->list(infos, GT_MAX_DEVICES, &count) != GT_OK) {
+            cJSON_AddStringToObject(absent, gt_backends[b]->name, gt_message());
+            continue;
+        }
+        for (int i = 0; i < count; i++, index++) {
+            gt_device device = {0};
+            gt_device_init(&device, &infos[i]);
+            add_device(list, index, &device);
+            if (for_people)
+                print_device(index, &device);
+        }
+    }
+    for (cJSON *why = absent && for_people ? absent->child : NULL; why; why = why->next)
+        printf("No %s devices: %s\n", why->string, why->valuestring);
+    return gt_deliver_json(arguments, document, NULL);
+}
+
+const gt_command gt_devices_command = {
+    .name = "devices",
+    .usage = "[--json]",
+    .summary = "List the devices and their limits, and say why a backend is absent.",
+    .examples = "  gputune devices\n",
+    .run = list_devices,
+};

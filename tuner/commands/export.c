@@ -1,0 +1,91 @@
+#include "commands.h"
+
+#include "results.h"
+#include "stored.h"
+#include "workload.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool export_problem(gt_db *db, const gt_record *name, cJSON *report) {
+    gt_record filter = {0};
+    memcpy(filter.text, name->text, GT_VARIANT * sizeof filter.text[0]);
+    gt_records trials = {0};
+    gt_records winners = {0};
+    bool read = gt_db_find(db, GT_TRIALS, &filter, &trials) &&
+                gt_db_find(db, GT_WINNERS, &filter, &winners);
+    if (read && trials.count + winners.count > 0) {
+        gt_problem problem;
+        gt_result result = {.subject = winners.count ? winners.at : &trials.at[trials.count - 1],
+                            .best = winners.at,
+                            .origin = "tuned",
+                            .trials = &trials,
+                            .log = &trials};
+        gt_add_result(report, result, gt_record_problem(name, &problem) ? &problem : NULL);
+    }
+    gt_records_free(&trials);
+    gt_records_free(&winners);
+    return read;
+}
+
+static gt_status export_database(const char *path, const gt_record *filter, cJSON *report,
+                                 int *count) {
+    gt_db db;
+    gt_records problems = {0};
+    GT_TRY(gt_stored_open(&db, path));
+    bool read = gt_db_find_problems(&db, filter, &problems);
+    for (int i = 0; read && i < problems.count; i++)
+        read = export_problem(&db, &problems.at[i], report);
+    *count = problems.count;
+    gt_records_free(&problems);
+    gt_db_close(&db);
+    return read ? GT_OK : gt_fail(GT_INVALID, "%s", db.error);
+}
+
+static gt_status export(const gt_arguments *arguments) {
+    const char *output = gt_flag_value(arguments, "output");
+    const char *format = gt_flag_value(arguments, "format");
+    bool to_screen = gt_has_flag(arguments, "json");
+    gt_paths paths;
+    gt_device device;
+    gt_record filter;
+    if (format && strcmp(format, "json") != 0)
+        return gt_fail(GT_INVALID, "--format is '%s', but must be json", format);
+    if (!output && !to_screen)
+        return gt_fail(GT_INVALID, "export needs -o FILE, or --json for standard output");
+    GT_TRY(gt_read_paths(arguments, &paths));
+    GT_TRY(gt_stored_filter(arguments, &device, &filter));
+    GT_TRY(gt_check_report_path(output, &paths));
+    /* A mistyped --db must not replace a good report by an empty one. */
+    if (access(paths.db, F_OK) != 0)
+        return gt_fail(GT_INVALID, "there is no database at '%s'", paths.db);
+
+    cJSON *report = gt_report_create(gputune_version());
+    int count = 0;
+    gt_status status = export_database(paths.db, &filter, report, &count);
+    if (status != GT_OK) {
+        cJSON_Delete(report);
+        return status;
+    }
+    GT_TRY(gt_deliver_json(arguments, report, output));
+    if (!to_screen && !gt_has_flag(arguments, "quiet"))
+        fprintf(stderr, "Wrote %d result%s to %s\n", count, count == 1 ? "" : "s", output);
+    return GT_OK;
+}
+
+static const gt_flag flags[] = {
+    {"output", "FILE", "where to write"},
+    {"format", "json", "the format"},
+    {"op", "OP", "only this op"},
+    {0},
+};
+
+const gt_command gt_export_command = {
+    .name = "export",
+    .usage = "-o FILE [FLAGS]",
+    .summary = "Write the database's winners and every trial as a JSON report.",
+    .examples = "  gputune export -o tuned.json\n",
+    .flags = flags,
+    .run = export,
+};

@@ -1,0 +1,188 @@
+#include "run.h"
+
+#include "array_file.h"
+#include "commands.h"
+#include "output_file.h"
+#include "results.h"
+#include "workload.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const char *op;
+    int file_count;
+    const char *files;
+    const char *own_flags; /* those of this command that only this op takes, each within spaces */
+    gt_status (*run)(gt_file_run *run);
+} binding;
+
+static const binding bindings[] = {
+    {"matmul", 2, "A and B", " alpha beta c ", gt_run_matmul},
+};
+
+gt_status gt_run_set_dtype(gt_file_run *run, gt_dtype natural) {
+    if (gt_has_flag(run->arguments, "dtype"))
+        return GT_OK;
+    return gt_problem_set(&run->problem, GT_FIELD_DTYPE, natural);
+}
+
+gt_status gt_run_set_size(gt_file_run *run, const char *field, int64_t value) {
+    int index = gt_field_index(run->problem.op, field);
+    int64_t given = run->problem.field[index];
+    if (given != run->problem.op->fields[index].initial && given != value)
+        return gt_fail(GT_INVALID, "the flags make %s %" PRId64 ", but the files make it %" PRId64,
+                       field, given, value);
+    return gt_problem_set(&run->problem, index, value);
+}
+
+static gputune_status describe(const gt_problem *fields, gputune_problem **problem) {
+    gputune_status status = gputune_problem_create(problem, fields->op->name);
+    for (int i = 0; i < fields->op->field_count && status == GPUTUNE_OK; i++)
+        if (fields->op->fields[i].kind != GT_RESULT && fields->field[i] != GT_UNSET)
+            status = gputune_problem_set(*problem, fields->op->fields[i].name, fields->field[i]);
+    return status;
+}
+
+gt_status gt_run_compute(gt_file_run *run, void *const *operands, int count) {
+    const char *db = gt_flag_value(run->arguments, "db");
+    const char *variant = gt_flag_value(run->arguments, "variant");
+    char db_option[GT_PATH_SIZE + 8];
+    char variant_option[128];
+    snprintf(db_option, sizeof db_option, "db=%s", db ? db : "");
+    snprintf(variant_option, sizeof variant_option, "variant=%s", variant ? variant : "");
+    const char *context_options[] = {db ? db_option : NULL, NULL};
+    const char *plan_options[] = {variant ? variant_option : NULL, NULL};
+    double scalars[GT_MAX_SCALARS];
+    for (int i = 0; i < GT_MAX_SCALARS; i++)
+        gt_store(gt_problem_dtype(&run->problem), scalars, i, run->scalars[i]);
+
+    gputune_problem *problem;
+    gputune_status status = describe(&run->problem, &problem);
+    if (status == GPUTUNE_OK && !run->context)
+        status =
+            gputune_open(&run->context, gt_flag_value(run->arguments, "device"), context_options);
+    if (status == GPUTUNE_OK && !run->config)
+        status = gputune_lookup(&run->config, run->context, problem, plan_options);
+    if (status == GPUTUNE_OK)
+        status = gputune_compute_host(run->context, problem, operands, count,
+                                      run->problem.op->scalar_count ? scalars : NULL, plan_options);
+    gputune_problem_destroy(problem);
+    return (gt_status)status;
+}
+
+static gt_status tell(const gt_file_run *run, const char *path) {
+    static const char *const names[] = {"problem", "variant", "params", "origin"};
+    const char *text[GT_COUNT(names)];
+    const char *device;
+    char shape[192];
+    for (int i = 0; i < GT_COUNT(names); i++)
+        GT_TRY((gt_status)gputune_config_text(run->config, names[i], &text[i]));
+    GT_TRY((gt_status)gputune_context_text(run->context, "name", &device));
+    gt_array_shape_text(&run->output, shape);
+    if (!gt_has_flag(run->arguments, "json") && !gt_has_flag(run->arguments, "quiet"))
+        fprintf(gt_output_is_stream(path) ? stderr : stdout,
+                "Wrote %s (%s): %s, by %s (%s) on %s\n", path, shape, text[0], text[1], text[3],
+                device);
+
+    cJSON *document = cJSON_CreateObject();
+    cJSON_AddStringToObject(document, "output", path);
+    cJSON *sides = cJSON_AddArrayToObject(document, "shape");
+    for (int i = 0; i < run->output.rank; i++)
+        cJSON_AddItemToArray(sides, cJSON_CreateNumber((double)run->output.shape[i]));
+    cJSON_AddStringToObject(document, "device", device);
+    cJSON_AddStringToObject(document, "problem", text[0]);
+    cJSON_AddStringToObject(document, "variant", text[1]);
+    cJSON_AddStringToObject(document, "source", text[3]);
+    return gt_deliver_json(run->arguments, document, NULL);
+}
+
+static gt_status check_usage(const gt_arguments *arguments, const gt_op *op, const binding *bound) {
+    if (arguments->file_count != bound->file_count)
+        return gt_fail(GT_INVALID, "run --op %s takes %s, but %d file%s given", bound->op,
+                       bound->files, arguments->file_count,
+                       arguments->file_count == 1 ? " was" : "s were");
+    if (!gt_has_flag(arguments, "output"))
+        return gt_fail(GT_INVALID, "run needs -o FILE for the result");
+    for (int i = 0; i < arguments->flag_count; i++) {
+        const gt_given_flag *flag = &arguments->flags[i];
+        int field = gt_field_index(op, flag->name);
+        char word[40];
+        snprintf(word, sizeof word, " %s ", flag->name);
+        for (const binding *other = bindings; other < bindings + GT_COUNT(bindings); other++)
+            if (strstr(other->own_flags, word) && !strstr(bound->own_flags, word))
+                return gt_fail(GT_INVALID, "--%s is not for %s", flag->name, bound->op);
+        if (field >= 0 && op->fields[field].kind == GT_STRIDE)
+            return gt_fail(GT_INVALID, "--%s is not for run, whose arrays are dense", flag->name);
+    }
+    return gt_array_check_output(gt_flag_value(arguments, "output"));
+}
+
+/* A picture keeps its input's depth as far as the format allows, unless --depth says otherwise. */
+static gt_status choose_depth(gt_file_run *run, const char *path) {
+    int64_t depth = run->inputs[0].is_picture ? gt_picture_depth(&run->inputs[0]) : 8;
+    if (depth == 32)
+        depth = gt_picture_path_depth(path);
+    GT_TRY(gt_flag_int(run->arguments, "depth", 8, 32, &depth));
+    if (gt_has_flag(run->arguments, "depth") && !gt_is_picture_path(path))
+        return gt_fail(GT_INVALID, "--depth is for pictures, and %s is none", path);
+    run->depth = (int)depth;
+    return GT_OK;
+}
+
+static gt_status run_files(gt_file_run *run) {
+    const gt_arguments *arguments = run->arguments;
+    const char *path = gt_flag_value(arguments, "output");
+    const char *size = gt_flag_value(arguments, "size");
+    const gt_op *op;
+    const gt_variant *variant;
+    GT_TRY(gt_read_op(arguments, &op));
+    GT_TRY(gt_read_variant(arguments, op, &variant));
+    const binding *bound = bindings;
+    while (strcmp(bound->op, op->name) != 0)
+        bound++;
+    GT_TRY(check_usage(arguments, op, bound));
+    gt_problem_init(&run->problem, op);
+    GT_TRY(gt_read_fields(arguments, &run->problem));
+    if (size)
+        GT_TRY(gt_problem_set_text(&run->problem, "size", size));
+    for (int i = 0; i < arguments->file_count; i++)
+        GT_TRY(gt_array_read(arguments->files[i], &run->inputs[i]));
+    GT_TRY(choose_depth(run, path));
+    GT_TRY(bound->run(run));
+    GT_TRY(gt_array_write(path, &run->output, run->depth));
+    return tell(run, path);
+}
+
+static gt_status run_command(const gt_arguments *arguments) {
+    gt_file_run run = {.arguments = arguments, .scalars = {1, 0}};
+    gt_status status = run_files(&run);
+    for (int i = 0; i < GT_MAX_OPERANDS; i++)
+        gt_array_free(&run.inputs[i]);
+    gt_array_free(&run.output);
+    gputune_config_destroy(run.config);
+    gputune_close(run.context);
+    return status;
+}
+
+static const gt_flag flags[] = {
+    {"output", "FILE", "the result: .npy, or a picture"},
+    {"depth", "8|16|32", "bits in each sample of a picture (default: the input's)"},
+    GT_VARIANT_FLAG,
+    {"alpha", "X", "matmul: scales A B (default 1)"},
+    {"beta", "X", "matmul: scales C (default 1 with --c, else 0)"},
+    {"c", "FILE", "matmul: the C to add"},
+    {0},
+};
+
+const gt_command gt_run_command = {
+    .name = "run",
+    .usage = "--op OP FILE... -o OUT [FLAGS]",
+    .summary = "Compute on files, through the library.",
+    .examples = "  gputune run --op matmul a.npy b.npy -o c.npy\n"
+                "  gputune run --op matmul a.npy b.npy --trans-b --alpha 2 --c c.npy -o d.npy\n",
+    .flags = flags,
+    .takes_problem = true,
+    .takes_files = true,
+    .run = run_command,
+};

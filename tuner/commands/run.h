@@ -1,0 +1,31 @@
+/* `gputune run`. Each op has a file here that turns arrays into a problem; run.c does the rest. */
+#ifndef GT_RUN_H
+#define GT_RUN_H
+
+#include "arguments.h"
+#include "array.h"
+
+typedef struct {
+    const gt_arguments *arguments;
+    gt_problem problem;               /* starts with the flags' fields */
+    gt_array inputs[GT_MAX_OPERANDS]; /* the files, as read */
+    gt_array output;
+    int depth; /* of a picture to be written */
+    double scalars[GT_MAX_SCALARS];
+    gputune_context *context;
+    gputune_config *config; /* what computed the output */
+} gt_file_run;
+
+/* Sets the problem's type to --dtype, or else to `natural`. */
+gt_status gt_run_set_dtype(gt_file_run *run, gt_dtype natural);
+
+/* Sets a size that the files decide. A flag that says otherwise is an error. */
+gt_status gt_run_set_size(gt_file_run *run, const char *field, int64_t value);
+
+/* Computes the problem through the public library, on the operands' data in the op's order. */
+gt_status gt_run_compute(gt_file_run *run, void *const *operands, int count);
+
+/* Each leaves the result in `run->output`. */
+gt_status gt_run_matmul(gt_file_run *run);
+
+#endif

@@ -1,0 +1,14 @@
+/* Reading the databases for `show` and `export`. */
+#ifndef GT_STORED_H
+#define GT_STORED_H
+
+#include "arguments.h"
+#include "db.h"
+
+/* Unlike the library, these commands tell of a database that cannot be read. */
+gt_status gt_stored_open(gt_db *db, const char *path);
+
+/* Narrows by --op and --device, where given. The filter points into `device`. */
+gt_status gt_stored_filter(const gt_arguments *arguments, gt_device *device, gt_record *filter);
+
+#endif

@@ -1,0 +1,86 @@
+#include "tune_table.h"
+
+#include "console.h"
+#include "results.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const gt_record *winner_of(const gt_session *session) {
+    return session->winner.count ? session->winner.at : NULL;
+}
+
+static const gt_record *best_of(const gt_session *session, const gt_variant *variant) {
+    const gt_record *winner = winner_of(session);
+    if (winner && !strcmp(winner->text[GT_VARIANT], variant->name))
+        return winner;
+    return gt_records_best(&session->trials, variant->name);
+}
+
+static void print_row(const gt_session *session, const gt_record *best, const gt_record *baseline) {
+    char time[32];
+    char rate[32];
+    char speed_up[32] = "-";
+    if (baseline)
+        snprintf(speed_up, sizeof speed_up, "%.2fx", baseline->time_us / best->time_us);
+    printf("%c %-12s %10s%c %15s %10s  %s\n", best == winner_of(session) ? '*' : ' ',
+           best->text[GT_VARIANT], gt_time_text(best->time_us, time),
+           gt_record_is(best, GT_OUTCOME_ESTIMATE) ? '~' : ' ',
+           gt_rate_text(session->problem, best->time_us, rate), speed_up, best->text[GT_PARAMS]);
+}
+
+/* Says why a variant that could run here has no time. */
+static void print_absence(const gt_session *session, const gt_variant *variant) {
+    gt_config config;
+    if (!gt_config_suggest(session->problem, &session->device->info.caps, variant, &config, 1))
+        return;
+    const gt_record *failure = NULL;
+    for (int i = 0; i < session->trials.count; i++)
+        if (!strcmp(session->trials.at[i].text[GT_VARIANT], variant->name))
+            failure = &session->trials.at[i];
+    if (failure)
+        printf("  %-12s %s: %s\n", variant->name, failure->text[GT_OUTCOME],
+               failure->text[GT_NOTE]);
+    else
+        printf("  %-12s not reached within the budget\n", variant->name);
+}
+
+static void print_footer(const gt_session *session, bool any_estimate) {
+    int failed = 0;
+    for (int i = 0; i < session->trials.count; i++)
+        failed += !gt_record_is_timed(&session->trials.at[i]);
+    if (any_estimate)
+        printf("  ~ estimated from a smaller size\n");
+    printf("  %d trials, %d failed, %d from earlier runs. ", session->trials.count, failed,
+           session->reused);
+    if (!winner_of(session))
+        printf("No winner.\n");
+    else if (session->save_failed)
+        printf("The results could not all be stored.\n");
+    else if (session->winner_is_stored)
+        printf("The winner (*) is stored in %s\n", session->paths->db);
+    else
+        printf("A faster variant stays the winner in %s\n", session->paths->db);
+}
+
+void gt_print_tune_table(const gt_session *session) {
+    const gt_op *op = session->problem->op;
+    const gt_record *baseline = best_of(session, gt_op_baseline(op));
+    char key[GT_KEY_SIZE];
+    gt_problem_key(session->problem, key);
+    gt_progress_end();
+    printf("%s on %s (%s)\n", key, session->device->info.name, session->device->backend->name);
+    printf("  %-12s %10s  %15s %10s  %s\n", "variant", "time", "rate", "speed-up", "parameters");
+    bool any_estimate = false;
+    for (int i = 0; i < op->variant_count; i++) {
+        const gt_record *best = best_of(session, op->variants[i]);
+        if (best)
+            print_row(session, best, baseline);
+        else if (!session->only || session->only == op->variants[i])
+            print_absence(session, op->variants[i]);
+        any_estimate |= best && gt_record_is(best, GT_OUTCOME_ESTIMATE);
+    }
+    print_footer(session, any_estimate);
+    printf("\n");
+    fflush(stdout);
+}

@@ -1,0 +1,52 @@
+#include "commands.h"
+#include "console.h"
+#include "process.h"
+#include "worker.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static int exit_status(gt_status status) {
+    switch (status) {
+    case GT_OK:
+        return 0;
+    case GT_INVALID:
+    case GT_UNSUPPORTED:
+    case GT_NO_DEVICE:
+    case GT_NO_MEMORY:
+        return 2;
+    default:
+        return 1;
+    }
+}
+
+static gt_status run(int argc, char **argv) {
+    gt_arguments arguments;
+    gt_status status = gt_arguments_parse(&arguments, gt_commands, argc, argv);
+    if (status == GT_OK) {
+        gt_console_start(gt_has_flag(&arguments, "quiet"));
+        if (gt_has_flag(&arguments, "help"))
+            gt_print_help(&arguments, gt_commands);
+        else if (gt_has_flag(&arguments, "version"))
+            printf(gt_has_flag(&arguments, "json") ? "{\"version\": \"%s\"}\n" : "gputune %s\n",
+                   gputune_version());
+        else
+            status = arguments.command->run(&arguments);
+    }
+    gt_arguments_free(&arguments);
+    if ((fflush(stdout) != 0 || ferror(stdout)) && status == GT_OK)
+        return gt_fail(GT_IO_FAILED, "cannot write to standard output: %s", strerror(errno));
+    return status;
+}
+
+int main(int argc, char **argv) {
+    gt_process_start();
+    if (argc == 2 && !strcmp(argv[1], GT_WORKER_FLAG))
+        return gt_worker_main();
+    gt_status status = run(argc, argv);
+    gt_progress_end();
+    if (status != GT_OK)
+        fprintf(stderr, "gputune: %s\n", gt_message());
+    return gt_stop_signal() ? 128 + gt_stop_signal() : exit_status(status);
+}

@@ -1,0 +1,44 @@
+/* A fixture is a problem with random inputs on the device, and the output that they must give. */
+#ifndef GT_FIXTURE_H
+#define GT_FIXTURE_H
+
+#include "plan.h"
+
+/* What a fixture is made from. Equal cases give equal data. */
+typedef struct {
+    gt_problem problem;
+    double scalars[GT_MAX_SCALARS];
+    int shift;  /* bytes by which every operand starts late, to try less aligned addresses */
+    bool timed; /* keep several copies of the operands, so that timing does not run in the cache */
+} gt_case;
+
+typedef struct {
+    gt_case of;
+    gputune_context *context;
+    int copies;
+    gputune_buffer operands[GT_MAX_OPERANDS]; /* each holds `copies` slots */
+    int64_t slot_bytes[GT_MAX_OPERANDS];
+    gputune_buffer before, after; /* the output's slot as a run finds it, and must leave it */
+    gputune_buffer workspace;
+    gputune_buffer verdict;
+    gt_route compare;
+} gt_fixture;
+
+/* Alpha 1 and beta 0, with a shift if the problem is an unaligned one. */
+gt_case gt_plain_case(const gt_problem *problem);
+bool gt_case_equal(const gt_case *a, const gt_case *b);
+
+/* Refuses a problem whose fixture cannot fit on the device or the host. */
+gt_status gt_fixture_check_fit(const gt_problem *problem, const gt_device_info *device);
+
+gt_status gt_fixture_create(gt_fixture **fixture, gputune_context *context, const gt_case *of);
+void gt_fixture_free(gt_fixture *fixture);
+
+/* Runs the plan once on a poisoned output and workspace, and compares the output in full, with the
+ * guard bands around it and the gaps in it. Fails with GT_WRONG_RESULT on any difference. */
+gt_status gt_fixture_verify(gt_fixture *fixture, gputune_plan *plan);
+
+/* Enqueues a run of a verified plan on copy `number` (modulo how many there are). */
+gt_status gt_fixture_run(const gt_fixture *fixture, gputune_plan *plan, int number, void *stream);
+
+#endif

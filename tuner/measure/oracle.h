@@ -1,0 +1,22 @@
+/* Test data on the host, and the output that it must give. */
+#ifndef GT_ORACLE_H
+#define GT_ORACLE_H
+
+#include "op.h"
+
+/* NaN in every floating type. The two differ, so that an input's gap copied to the output shows. */
+#define GT_OUTPUT_POISON 0x7FF97FF9U
+#define GT_INPUT_POISON 0x7FFA7FFAU
+
+void gt_poison(void *memory, int64_t bytes, uint32_t poison);
+
+/* Gives each element of an operand a random value, from -1 to 1 or of all 32 bits. Gaps stay. */
+void gt_fill_operand(const gt_problem *problem, int operand, void *memory);
+
+/* Computes into `output`, which starts as a copy of the data's own, with the op's quick host code.
+ * Then checks that against the op's reference: in full where `terms` of work allow, else on an even
+ * sample that includes the first and last elements. */
+gt_status gt_compute_expected(const gt_problem *problem, const gt_host_data *data, void *output,
+                              double terms);
+
+#endif

@@ -1,0 +1,51 @@
+#include "timing.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { SAMPLES = 5, MOST_SAMPLES = 41, MOST_REPETITIONS = 256 };
+
+/* No launch is quicker, whatever a coarse timer reads. */
+#define SHORTEST_RUN 1e-8
+
+typedef struct {
+    const gt_fixture *fixture;
+    gputune_plan *plan;
+} work;
+
+static gt_status enqueue(void *closure, int number, void *stream) {
+    const work *timed = closure;
+    return gt_fixture_run(timed->fixture, timed->plan, number + 1, stream);
+}
+
+static int compare_doubles(const void *a, const void *b) {
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double gt_quantile(double *values, int count, double share) {
+    qsort(values, count, sizeof *values, compare_doubles);
+    return values[(int)(share * (count - 1))];
+}
+
+double gt_typical_time(double *times, int count, const gt_caps *caps) {
+    return gt_quantile(times, count, caps->is_cpu ? 0.25 : 0.5);
+}
+
+gt_status gt_time_plan(const gt_fixture *fixture, gputune_plan *plan, double effort,
+                       double hopeless, double *seconds) {
+    gt_device *device = &fixture->context->device;
+    work timed = {fixture, plan};
+    double times[MOST_SAMPLES];
+    GT_TRY(device->backend->time(device, enqueue, &timed, 1, times, 1));
+    double once = *seconds = fmax(times[0], SHORTEST_RUN);
+    /* A single run's time includes the wait for it, so a short one says little. */
+    if (once > hopeless + 1e-4 || once > effort)
+        return GT_OK;
+
+    int repetitions = (int)fmax(1, fmin(MOST_REPETITIONS, effort / SAMPLES / once));
+    int samples = (int)fmax(2, fmin(MOST_SAMPLES, effort / (repetitions * once)));
+    GT_TRY(device->backend->time(device, enqueue, &timed, repetitions, times, samples));
+    *seconds =
+        fmax(gt_typical_time(times, samples, &device->info.caps) / repetitions, SHORTEST_RUN);
+    return GT_OK;
+}

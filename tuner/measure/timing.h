@@ -1,0 +1,19 @@
+/* Timing a verified plan. */
+#ifndef GT_TIMING_H
+#define GT_TIMING_H
+
+#include "fixture.h"
+
+/* Spends about `effort` seconds, or one run if that is longer or already takes over `hopeless`
+ * seconds. The result is the time of one run, and always positive. */
+gt_status gt_time_plan(const gt_fixture *fixture, gputune_plan *plan, double effort,
+                       double hopeless, double *seconds);
+
+/* The value below which `share` of the values lie. It sorts them. */
+double gt_quantile(double *values, int count, double share);
+
+/* The figure that stands for several times of the same work: the median, or on a CPU, where other
+ * programs can only add to a time, the lower quartile. It sorts them. */
+double gt_typical_time(double *times, int count, const gt_caps *caps);
+
+#endif

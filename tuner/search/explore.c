@@ -1,0 +1,193 @@
+/* The search phase of a session. */
+#include "session.h"
+
+#include "results.h"
+#include "search.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { STALE_SEEDS = 4 };
+
+/* The longest run of a naive variant that is not going to win. A desktop resets its GPU at 2 s. */
+#define SLOW_RUN 0.25
+
+static int fastest_first(const void *a, const void *b) {
+    double first = gt_record_is_timed(a) ? ((const gt_record *)a)->time_us : INFINITY;
+    double second = gt_record_is_timed(b) ? ((const gt_record *)b)->time_us : INFINITY;
+    return (first > second) - (first < second);
+}
+
+/* Other outcomes may have been bad luck (a busy machine, too little free memory), and an estimate
+ * cannot win, which with --variant it might have to. */
+static bool still_holds(const gt_session *session, const gt_record *trial) {
+    return gt_record_is_current(trial, session->device) &&
+           (gt_record_is(trial, GT_OUTCOME_OK) || gt_record_is(trial, GT_OUTCOME_WRONG) ||
+            gt_record_is(trial, GT_OUTCOME_CRASH) ||
+            (gt_record_is(trial, GT_OUTCOME_ESTIMATE) && !session->only));
+}
+
+static gt_status reuse_trials(gt_session *session, gt_search *search, const gt_records *stored) {
+    for (int i = 0; i < stored->count; i++) {
+        const gt_record *trial = &stored->at[i];
+        gt_config config;
+        if (!still_holds(session, trial) || !gt_session_config(session, trial, &config) ||
+            (session->only && config.variant != session->only))
+            continue;
+        if (!gt_records_add(&session->trials, trial))
+            return gt_out_of_memory();
+        session->reused++;
+        gt_search_tell(search, &config, gt_record_is_timed(trial) ? trial->time_us : INFINITY,
+                       trial->compile_ms / 1e3 / session->crew->compiler_count);
+        if (gt_record_is(trial, GT_OUTCOME_OK) && gt_record_is_timed(trial))
+            session->best_us = fmin(session->best_us, trial->time_us);
+    }
+    return GT_OK;
+}
+
+/* First what the library would pick; then one guess of each variant, so that even a short run can
+ * compare them; then the best of an older driver or source, and the other guesses. */
+static void plant_seeds(const gt_session *session, gt_search *search, gt_records *stored) {
+    const gt_problem *problem = session->problem;
+    const gt_caps *caps = &session->device->info.caps;
+    gt_choice choices[GT_MAX_CHOICES];
+    int count = gt_select(session->device, session->paths, problem, session->only, choices);
+    if (count > 0)
+        gt_search_seed(search, &choices[0].config);
+    gt_config config;
+    for (int i = 0; i < problem->op->variant_count; i++)
+        if (gt_config_suggest(problem, caps, problem->op->variants[i], &config, 1))
+            gt_search_seed(search, &config);
+
+    if (stored->count > 0)
+        qsort(stored->at, stored->count, sizeof *stored->at, fastest_first);
+    for (int i = 0; i < gt_min(stored->count, STALE_SEEDS); i++)
+        if (gt_session_config(session, &stored->at[i], &config))
+            gt_search_seed(search, &config);
+    for (int i = 0; i < count; i++)
+        if (choices[i].config.variant->kind != GT_NAIVE)
+            gt_search_seed(search, &choices[i].config);
+}
+
+static gt_status load_history(gt_session *session, gt_search *search) {
+    char key[GT_KEY_SIZE];
+    gt_problem_key(session->problem, key);
+    gt_record filter = gt_subject(session->device, session->problem->op, key);
+    gt_records trials = {0};
+    gt_records winners = {0};
+    gt_status status = GT_OK;
+    if (!gt_db_find(session->db, GT_TRIALS, &filter, &trials) ||
+        !gt_db_find(session->db, GT_WINNERS, &filter, &winners))
+        status = gt_fail(GT_IO_FAILED, "%s", session->db->error);
+    if (status == GT_OK)
+        status = reuse_trials(session, search, &trials);
+    session->has_stored =
+        winners.count > 0 && gt_session_config(session, &winners.at[0], &session->stored);
+    if (status == GT_OK)
+        plant_seeds(session, search, &trials);
+    gt_records_free(&trials);
+    gt_records_free(&winners);
+    return status;
+}
+
+/* Tries a naive variant on smaller and then larger parts of the problem. Where the whole would be
+ * both slow and hopeless, `*estimated` is set and the reply holds the scaled time. */
+static gt_status try_smaller(gt_session *session, const gt_job *job, gt_reply *reply,
+                             bool *estimated) {
+    double limit = fmax(SLOW_RUN, 2e-6 * session->best_us);
+    /* Until something has worked, the rate of a slow device stands in for the best time. */
+    double best =
+        isfinite(session->best_us) ? 1e-6 * session->best_us : job->of.problem.flops / 1e11;
+    if (job->config.variant->kind != GT_NAIVE || session->only || 2000 * best < SLOW_RUN)
+        return GT_OK;
+    for (int factor = 64; factor > 1; factor /= 8) {
+        gt_job part = *job;
+        gt_problem *problem = &part.of.problem;
+        gt_problem_make_dense(problem);
+        problem->field[GT_FIELD_UNALIGNED] = job->of.problem.field[GT_FIELD_UNALIGNED];
+        if (!problem->op->shrink(problem, factor) || gt_problem_resolve(problem) != GT_OK)
+            continue;
+        part.hopeless = 0;
+        GT_TRY(gt_crew_test(session->crew, &part, reply));
+        reply->seconds *= job->of.problem.flops / problem->flops;
+        *estimated = reply->status == GT_OK && reply->seconds > limit;
+        if (!*estimated || reply->seconds / 8 > limit)
+            break;
+    }
+    return GT_OK;
+}
+
+static gt_status run_trial(gt_session *session, gt_search *search, const gt_ticket *ticket) {
+    gt_job job = gt_session_job(session, &ticket->job.config);
+    gt_reply reply = ticket->reply;
+    if (reply.status == GT_IO_FAILED)
+        return gt_fail(GT_IO_FAILED, "%s", reply.message);
+    double compile_seconds = reply.seconds;
+    double start = gt_now();
+    bool estimated = false;
+    if (reply.status == GT_OK)
+        GT_TRY(try_smaller(session, &job, &reply, &estimated));
+    if (reply.status == GT_OK && !estimated)
+        GT_TRY(gt_crew_test(session->crew, &job, &reply));
+
+    bool timed = reply.status == GT_OK;
+    double cost = gt_now() - start + compile_seconds / session->crew->compiler_count;
+    gt_search_tell(search, &job.config, timed ? 1e6 * reply.seconds : INFINITY, cost);
+    if (timed && !estimated && 1e6 * reply.seconds < session->best_us) {
+        session->best_us = 1e6 * reply.seconds;
+        session->compile_seconds = fmax(compile_seconds, session->compile_seconds / 2);
+    }
+    return gt_session_record(session, &job.config, &reply, estimated ? GT_OUTCOME_ESTIMATE : NULL,
+                             compile_seconds);
+}
+
+/* The crew's patience with one candidate, and when it must stop for the finals. */
+static void set_deadlines(gt_session *session, double start) {
+    gt_crew *crew = session->crew;
+    double share = session->end - start;
+    bool has_best = isfinite(session->best_us);
+    double run = has_best ? 1e-6 * session->best_us : session->problem->flops / 1e11;
+    crew->patience =
+        session->timeout > 0 ? session->timeout : fmax(has_best ? 10 : 60, share / 4) + 200 * run;
+    crew->stop_at = session->end;
+    if (has_best)
+        crew->stop_at -= fmin(share / 3, gt_session_finals_seconds(session));
+    else if (session->insist)
+        crew->stop_at = fmax(session->end, start + 3 * crew->patience);
+}
+
+static gt_status run_trials(gt_session *session, gt_search *search, double start) {
+    gt_crew *crew = session->crew;
+    for (;;) {
+        set_deadlines(session, start);
+        gt_config config;
+        while (gt_crew_has_room(crew) && gt_search_next(search, &config)) {
+            gt_job job = gt_session_job(session, &config);
+            gt_crew_queue(crew, &job, 0);
+        }
+        if (gt_crew_queued(crew) == 0)
+            return GT_OK;
+        gt_ticket ticket;
+        GT_TRY(gt_crew_take(crew, &ticket));
+        /* A trial may start only in time, but may end a little late: stopping it would cost a new
+         * worker for the finals. */
+        if (gt_now() > crew->stop_at)
+            return GT_OK;
+        crew->stop_at = fmax(crew->stop_at, (crew->stop_at + session->end) / 2);
+        GT_TRY(run_trial(session, search, &ticket));
+    }
+}
+
+gt_status gt_session_explore(gt_session *session) {
+    double start = gt_now();
+    gt_search *search;
+    session->best_us = INFINITY;
+    GT_TRY(gt_search_create(&search, session->problem, &session->device->info.caps, session->only,
+                            session->seed));
+    gt_status status = load_history(session, search);
+    if (status == GT_OK)
+        status = run_trials(session, search, start);
+    gt_crew_cancel(session->crew);
+    gt_search_free(search);
+    return status == GT_INTERRUPTED && !gt_stop_signal() ? GT_OK : status;
+}

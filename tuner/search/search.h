@@ -1,0 +1,24 @@
+/* Chooses which configuration to try next for one problem, across its variants. */
+#ifndef GT_SEARCH_H
+#define GT_SEARCH_H
+
+#include "op.h"
+
+typedef struct gt_search gt_search;
+
+/* Over every configuration that the device accepts, of one variant or (NULL) of all. */
+gt_status gt_search_create(gt_search **search, const gt_problem *problem, const gt_caps *caps,
+                           const gt_variant *only, uint64_t seed);
+void gt_search_free(gt_search *search);
+
+/* Asks for a configuration to be tried before the search's own picks, if it is in the space. */
+void gt_search_seed(gt_search *search, const gt_config *config);
+
+/* False if nothing more is worth trying, at least until the outstanding results are told. */
+bool gt_search_next(gt_search *search, gt_config *config);
+
+/* A result: one asked for, or one from an earlier run. `time` is infinite for a failure, and `cost`
+ * is the seconds that the trial took from the budget. */
+void gt_search_tell(gt_search *search, const gt_config *config, double time, double cost);
+
+#endif

@@ -1,0 +1,78 @@
+#include "session.h"
+
+#include "results.h"
+
+#include <math.h>
+#include <string.h>
+
+gt_job gt_session_job(const gt_session *session, const gt_config *config) {
+    gt_job job = {.of = gt_plain_case(session->problem),
+                  .config = *config,
+                  .effort = session->device->info.caps.is_cpu ? 0.1 : 0.012,
+                  .hopeless = 1.5e-6 * session->best_us};
+    job.of.timed = true;
+    return job;
+}
+
+static const char *outcome_of(gt_status status) {
+    switch (status) {
+    case GT_OK:
+        return GT_OUTCOME_OK;
+    case GT_UNSUPPORTED:
+    case GT_NO_MEMORY:
+        return GT_OUTCOME_REFUSED;
+    case GT_COMPILE_FAILED:
+        return GT_OUTCOME_COMPILE;
+    case GT_WRONG_RESULT:
+        return GT_OUTCOME_WRONG;
+    case GT_TIMED_OUT:
+        return GT_OUTCOME_TIMEOUT;
+    default:
+        return GT_OUTCOME_CRASH;
+    }
+}
+
+/* After one failure, trials are no longer tried: each would wait out the same lock. */
+void gt_session_save(gt_session *session, gt_table table, const gt_record *record) {
+    if (!session->save_failed || table == GT_WINNERS)
+        session->save_failed |= !gt_db_put(session->db, table, record);
+}
+
+gt_status gt_session_record(gt_session *session, const gt_config *config, const gt_reply *reply,
+                            const char *outcome, double compile_seconds) {
+    gt_entry entry;
+    gt_entry_init(&entry, session->device, session->problem, config);
+    gt_record *record = &entry.record;
+    record->text[GT_OUTCOME] = outcome ? outcome : outcome_of(reply->status);
+    record->text[GT_NOTE] = reply->message;
+    record->time_us = reply->status == GT_OK ? round(reply->seconds * 1e9) / 1e3 : 0;
+    record->compile_ms = round(compile_seconds * 1e3);
+    gt_log("%s %s: %s %.3f us %s", config->variant->name, entry.params, record->text[GT_OUTCOME],
+           record->time_us, reply->message);
+    gt_session_save(session, GT_TRIALS, record);
+    return gt_records_put(&session->trials, record) ? GT_OK : gt_out_of_memory();
+}
+
+const gt_record *gt_session_trial(const gt_session *session, const gt_config *config) {
+    char params[GT_PARAMS_SIZE];
+    gt_config_text(config, params);
+    for (int i = 0; i < session->trials.count; i++) {
+        const gt_record *trial = &session->trials.at[i];
+        if (!strcmp(trial->text[GT_VARIANT], config->variant->name) &&
+            !strcmp(trial->text[GT_PARAMS], params))
+            return trial;
+    }
+    return NULL;
+}
+
+bool gt_session_config(const gt_session *session, const gt_record *record, gt_config *config) {
+    gt_recipe recipe;
+    return gt_config_parse(session->problem->op, record->text[GT_VARIANT], record->text[GT_PARAMS],
+                           config) == GT_OK &&
+           !gt_config_build(config, session->problem, &session->device->info.caps, &recipe);
+}
+
+void gt_session_free(gt_session *session) {
+    gt_records_free(&session->trials);
+    gt_records_free(&session->winner);
+}

@@ -1,0 +1,65 @@
+/* The workers of one command: several that compile, and one that runs candidates on the device. A
+ * worker that crashes, hangs or fails on the device is replaced, and only its job is blamed. */
+#ifndef GT_CREW_H
+#define GT_CREW_H
+
+#include "process.h"
+#include "turns.h"
+#include "worker.h"
+
+enum { GT_MOST_COMPILERS = 31, GT_MOST_QUEUED = 2 * GT_MOST_COMPILERS };
+
+/* A job on its way through the compilers. */
+typedef struct {
+    gt_job job;
+    int tag; /* the caller's */
+    gt_reply reply;
+    enum { GT_FREE, GT_WAITING, GT_COMPILING, GT_COMPILED } state;
+    int64_t serial;
+} gt_ticket;
+
+typedef struct {
+    gt_process process;
+    bool busy;
+    double started, deadline;
+    gt_ticket *ticket;
+} gt_member;
+
+typedef struct {
+    /* The caller may change these at any time. */
+    double patience;      /* seconds that one job may take */
+    double stop_at;       /* when waits end with GT_INTERRUPTED, as they do on a signal */
+    void (*tick)(void *); /* called often while waiting, if not NULL */
+    void *tick_closure;
+
+    gt_request request;
+    bool temporary_cache;
+    gt_turns turns;
+    int compiler_count;
+    gt_member members[1 + GT_MOST_COMPILERS]; /* the tester first */
+    int tests_by_tester;
+    gt_reply tester_reply;
+    gt_ticket tickets[GT_MOST_QUEUED];
+    int64_t next_serial;
+} gt_crew;
+
+/* Workers start when first needed. If the cache cannot be written, a temporary one is used. */
+gt_status gt_crew_start(gt_crew **crew, const gt_device *device, const gt_paths *paths);
+void gt_crew_stop(gt_crew *crew);
+
+/* Whether another job would keep a compiler busy. On a CPU, where compiling would spoil timing,
+ * jobs go in batches: there is no room until the last batch has been taken. */
+bool gt_crew_has_room(const gt_crew *crew);
+int gt_crew_queued(const gt_crew *crew);
+void gt_crew_queue(gt_crew *crew, const gt_job *job, int tag);
+
+/* Waits for a queued job to be compiled, or to fail at it as its reply says, and takes it off. */
+gt_status gt_crew_take(gt_crew *crew, gt_ticket *ticket);
+
+/* Drops every queued job. */
+void gt_crew_cancel(gt_crew *crew);
+
+/* Runs a job. The reply says how the candidate did; a failure of this call is not its fault. */
+gt_status gt_crew_test(gt_crew *crew, const gt_job *job, gt_reply *reply);
+
+#endif

@@ -1,0 +1,44 @@
+/* Everything that the program asks of the operating system about processes and signals. */
+#ifndef GT_PROCESS_H
+#define GT_PROCESS_H
+
+#include "status.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define GT_WORKER_FLAG "--worker"
+
+/* Another run of this program, with a socket to it. All zeros is none. */
+typedef struct {
+    int pid;
+    int socket;
+} gt_process;
+
+/* Called first in main. */
+void gt_process_start(void);
+
+/* When that was, by gt_now. */
+double gt_start_time(void);
+
+/* From now on SIGINT and SIGTERM only set gt_stop_signal, which is 0 until then. */
+void gt_catch_stop_signals(void);
+int gt_stop_signal(void);
+
+/* By exec, since drivers do not survive a fork. The worker dies with this process. */
+gt_status gt_process_spawn(gt_process *process);
+
+/* In a worker: the socket to the parent. */
+gt_process gt_process_parent(void);
+
+/* Kills the worker and anything that it started. `how`, if given, says how it had ended. */
+void gt_process_kill(gt_process *process, char *how, size_t size);
+
+/* Whole messages. False if the other side is gone. */
+bool gt_process_send(const gt_process *process, const void *message, size_t size);
+bool gt_process_receive(const gt_process *process, void *message, size_t size);
+
+/* Waits until one of the processes has a message or is gone, a signal comes, or the time passes. */
+void gt_process_wait(gt_process *const *processes, int count, double seconds, bool *ready);
+
+#endif

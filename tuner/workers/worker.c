@@ -1,0 +1,120 @@
+#include "worker.h"
+
+#include "process.h"
+#include "timing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { KEPT_FIXTURES = 4 };
+
+typedef struct {
+    gputune_context *context;
+    gt_fixture *fixtures[KEPT_FIXTURES]; /* the latest used first */
+} worker;
+
+void gt_request_set_job(gt_request *request, const gt_job *job) {
+    const gt_op *op = job->of.problem.op;
+    request->job = *job;
+    for (request->op = 0; gt_op_at(request->op) != op;)
+        request->op++;
+    for (request->variant = 0; op->variants[request->variant] != job->config.variant;)
+        request->variant++;
+}
+
+static gt_status open_device(worker *self, const gt_request *request) {
+    if (self->context)
+        return GT_OK;
+    gt_paths paths = {0};
+    GT_TRY(gt_paths_set(&paths, "cache", request->cache));
+    return gt_context_open(&self->context, &request->device, &paths);
+}
+
+static gt_status compile(worker *self, const gt_request *request, double *seconds) {
+    gt_device described = {0};
+    gt_device *device = &described;
+    gt_device_init(&described, &request->device);
+    if (!described.backend->compiles_without_device) {
+        GT_TRY(open_device(self, request));
+        device = &self->context->device;
+    }
+    gt_recipe recipe;
+    const gt_job *job = &request->job;
+    const char *refusal =
+        gt_config_build(&job->config, &job->of.problem, &device->info.caps, &recipe);
+    if (refusal)
+        return gt_fail(GT_UNSUPPORTED, "%s", refusal);
+    double start = gt_now();
+    for (int i = 0; i < recipe.program_count; i++)
+        GT_TRY(gt_precompile(device, request->cache, &recipe.programs[i]));
+    *seconds = gt_now() - start;
+    return GT_OK;
+}
+
+static void drop_fixtures(worker *self, int first) {
+    for (int i = first; i < KEPT_FIXTURES; i++) {
+        gt_fixture_free(self->fixtures[i]);
+        self->fixtures[i] = NULL;
+    }
+}
+
+static gt_status prepare(worker *self, const gt_request *request) {
+    GT_TRY(open_device(self, request));
+    const gt_case *of = &request->job.of;
+    int place = 0;
+    while (place < KEPT_FIXTURES &&
+           !(self->fixtures[place] && gt_case_equal(&self->fixtures[place]->of, of)))
+        place++;
+    if (place == KEPT_FIXTURES) {
+        drop_fixtures(self, --place);
+        gt_status status = gt_fixture_create(&self->fixtures[place], self->context, of);
+        if (status == GT_NO_MEMORY) {
+            drop_fixtures(self, 0);
+            status = gt_fixture_create(&self->fixtures[place], self->context, of);
+        }
+        GT_TRY(status);
+    }
+    gt_fixture *wanted = self->fixtures[place];
+    memmove(self->fixtures + 1, self->fixtures, place * sizeof wanted);
+    self->fixtures[0] = wanted;
+    return GT_OK;
+}
+
+static gt_status test(worker *self, const gt_job *job, double *seconds) {
+    gt_plan_options options = {.config = &job->config, .bare = !job->whole_plan};
+    gputune_plan *plan;
+    GT_TRY(gt_plan_create(&plan, self->context, &job->of.problem, &options));
+    gt_status status = gt_fixture_verify(self->fixtures[0], plan);
+    if (status == GT_OK && job->effort > 0)
+        status = gt_time_plan(self->fixtures[0], plan, job->effort, job->hopeless, seconds);
+    gt_plan_release(plan);
+    return status;
+}
+
+static gt_status serve(worker *self, gt_request *request, double *seconds) {
+    const gt_op *op = gt_op_at(request->op);
+    request->job.of.problem.op = op;
+    request->job.config.variant = op->variants[request->variant];
+    if (request->kind == GT_ASK_COMPILE)
+        return compile(self, request, seconds);
+    if (request->kind == GT_ASK_PREPARE)
+        return prepare(self, request);
+    return test(self, &request->job, seconds);
+}
+
+int gt_worker_main(void) {
+    gt_process parent = gt_process_parent();
+    worker self = {0};
+    gt_request request;
+    while (gt_process_receive(&parent, &request, sizeof request)) {
+        gt_reply reply = {0};
+        reply.status = serve(&self, &request, &reply.seconds);
+        if (reply.status != GT_OK)
+            snprintf(reply.message, sizeof reply.message, "%s", gt_message());
+        if (!gt_process_send(&parent, &reply, sizeof reply))
+            break;
+    }
+    drop_fixtures(&self, 0);
+    gt_context_release(self.context);
+    return 0;
+}
