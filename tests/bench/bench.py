@@ -1,0 +1,38 @@
+"""Tunes gputune and times it beside its peers, in one run. docs/performance.md has the method."""
+
+import argparse
+import importlib
+import json
+from pathlib import Path
+
+from harness import Bench
+
+HERE = Path(__file__).parent
+SUITES = sorted(path.stem.removeprefix("suite_") for path in HERE.glob("suite_*.py"))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)}; all by default")
+    parser.add_argument("--device", default="0")
+    parser.add_argument("--build", default=HERE.parents[1] / "build", help="the build folder")
+    parser.add_argument("--budget", type=float, default=60, help="seconds to tune a row; 0: none")
+    parser.add_argument("--rounds", type=int, default=9, help="turns that each side gets")
+    parser.add_argument("--only", action="append", help="only rows whose label has this in it")
+    parser.add_argument("--out", type=Path, help="a folder for bench-SUITE-BACKEND.json")
+    options = parser.parse_args()
+
+    bench = Bench(options)
+    for suite in options.suites or SUITES:
+        bench.rows, bench.tunings = [], []
+        importlib.import_module("suite_" + suite).run(bench)
+        if options.out and bench.rows:
+            report = {"device": bench.about, "budget_s": options.budget, "rows": bench.rows}
+            report["tunings"] = bench.tunings
+            options.out.mkdir(parents=True, exist_ok=True)
+            path = options.out / f"bench-{suite}-{bench.about['backend']}.json"
+            path.write_text(json.dumps(report, indent=1) + "\n")
+
+
+if __name__ == "__main__":
+    main()
