@@ -1,4 +1,47 @@
 # Debian's NumPy and pytest belong to the system's Python, which another may hide on the PATH.
 find_program(Python3_EXECUTABLE python3 HINTS /usr/bin REQUIRED)
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+find_package(OpenCL REQUIRED)
+find_package(CUDAToolkit QUIET)
+
+# No test sees the user's database or cache.
+set(test_environment
+    GPUTUNE_BUILD=${PROJECT_BINARY_DIR} GPUTUNE_CACHE=${PROJECT_BINARY_DIR}/cache
+    GPUTUNE_DB=${PROJECT_BINARY_DIR}/none.db GPUTUNE_SITE_DB= PYTHONDONTWRITEBYTECODE=1)
+
+function(add_gputune_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77)
+endfunction()
+
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+foreach(source IN LISTS unit_tests)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(test_${name} ${source})
+  target_link_libraries(test_${name} PRIVATE gt_tuner PkgConfig::cmocka)
+  add_gputune_test(unit.${name} test_${name})
+endforeach()
+
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(source IN LISTS cli_tests)
+  get_filename_component(name ${source} NAME_WE)
+  string(REPLACE "test_" "cli." name ${name})
+  add_gputune_test(${name} ${Python3_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${source})
+endforeach()
 
 add_subdirectory(formats)
+
+# The examples see only the public header and the shared library, and keep to C99.
+function(add_example name)
+  add_executable(example_${name} ${PROJECT_SOURCE_DIR}/docs/examples/${name}.c)
+  target_link_libraries(example_${name} PRIVATE gputune::gputune ${ARGN})
+  set_target_properties(example_${name} PROPERTIES C_STANDARD 99)
+endfunction()
+add_example(host_arrays)
+add_example(opencl_queue OpenCL::OpenCL)
+if(CUDAToolkit_FOUND)
+  add_example(cuda_stream CUDA::cudart)
+endif()
+
+add_executable(latency bench/latency.c)
+target_link_libraries(latency PRIVATE gt_tuner)

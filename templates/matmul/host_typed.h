@@ -47,8 +47,8 @@ GT_WIDEST_VECTORS static void TYPED(multiply_block)(const gt_product *p, const g
         int depth = (int)gt_min(DEPTH, p->k - from);
         for (int j = 0; j < block->columns; j += PANEL)
             TYPED(pack)
-            (panels + j * DEPTH, b + offset(&p->b, block->column + j, from), &p->b,
-             block->columns - j, PANEL, depth);
+        (panels + j * DEPTH, b + offset(&p->b, block->column + j, from), &p->b, block->columns - j,
+         PANEL, depth);
         for (int i = 0; i < block->rows; i += ROWS) {
             TYPED(pack)
             (strip, a + offset(&p->a, block->row + i, from), &p->a, block->rows - i, ROWS, depth);

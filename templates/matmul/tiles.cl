@@ -37,6 +37,7 @@
 #define PITCH(side) ((side) + VEC)
 #define B_OFFSET (BLOCK_K * PITCH(BLOCK_M))
 #define STAGE_SIZE (BLOCK_K * (PITCH(BLOCK_M) + PITCH(BLOCK_N)))
+#define STAGE_BYTES (STAGE_SIZE * (int)sizeof(T))
 #define ACCESSES(side, width) ((side)*BLOCK_K / ((width)*ITEMS))
 
 /* A place within one step of a factor. */
@@ -71,18 +72,18 @@ typedef struct {
     long ld;
     int room;   /* how far the factor goes on along the side, from that access */
     int slack;  /* how far that access lies inside the first step's real part; may be negative */
-    int target; /* where that access goes within a stage */
+    SHARED T *target; /* where that access goes in the first stage */
 } reader;
 
 INLINE reader open_reader(FACTOR, GLOBAL const T *factor, long ld, long first, long extent,
-                          long from, int zeros, int stage_offset) {
+                          long from, int zeros, SHARED T *first_stage) {
     place at = first_access(SAME_FACTOR);
     reader r;
     r.next = factor + factor_offset(k_major, ld, first + at.side, from - zeros + at.depth);
     r.ld = ld;
     r.room = (int)MIN(extent, side) - at.side;
     r.slack = at.depth - zeros;
-    r.target = stage_offset + at.depth * PITCH(side) + at.side;
+    r.target = first_stage + at.depth * PITCH(side) + at.side;
     return r;
 }
 
@@ -91,9 +92,14 @@ INLINE GLOBAL const T *access_source(FACTOR, const reader *r, int i) {
     return r->next + factor_offset(k_major, r->ld, at.side, at.depth);
 }
 
-INLINE int access_target(FACTOR, const reader *r, int i) {
+/* Stages are named by their offset in bytes, which CUDA adds to an address at no cost. */
+INLINE SHARED T *in_stage(SHARED T *in_first, int stage) {
+    return (SHARED T *)((SHARED char *)in_first + stage);
+}
+
+INLINE SHARED T *access_target(FACTOR, const reader *r, int i, int stage) {
     place at = later_access(SAME_FACTOR, i);
-    return r->target + at.depth * PITCH(side) + at.side;
+    return in_stage(r->target, stage) + at.depth * PITCH(side) + at.side;
 }
 
 INLINE bool access_exists(FACTOR, const reader *r, int i, bool first_step) {
@@ -151,21 +157,21 @@ INLINE job find_job(long m, long n, long k, int slices, long slice_k) {
 
 #define TILE_PARAMETERS FACTOR_PARAMETERS, RESULT_PARAMETERS, int slices, long slice_k
 
-/* Declares `j`, `a_reader` and `b_reader`. */
+/* Declares `j`, `a_reader` and `b_reader`, given the shared array `stages`. */
 #define START_JOB()                                                                                \
     job j = find_job(m, n, k, slices, slice_k);                                                    \
     BIND_MATRICES(j.matrix, j.result);                                                             \
-    reader a_reader = open_reader(FACTOR_A, a, lda, j.row, m, j.from, j.zeros, 0);                 \
-    reader b_reader = open_reader(FACTOR_B, b, ldb, j.column, n, j.from, j.zeros, B_OFFSET)
+    reader a_reader = open_reader(FACTOR_A, a, lda, j.row, m, j.from, j.zeros, stages);            \
+    reader b_reader = open_reader(FACTOR_B, b, ldb, j.column, n, j.from, j.zeros, stages + B_OFFSET)
 
 /* This item's part of one column of A and one row of B. */
 typedef struct {
     T a[TILE_M], b[TILE_N];
 } fragment;
 
-INLINE void load_fragment(fragment *f, SHARED const T *stage, const job *j, int depth) {
-    SHARED const T *a = stage + depth * PITCH(BLOCK_M) + j->tile_row;
-    SHARED const T *b = stage + B_OFFSET + depth * PITCH(BLOCK_N) + j->tile_column;
+INLINE void load_fragment(fragment *f, SHARED T *stages, int stage, const job *j, int depth) {
+    SHARED const T *a = in_stage(stages + j->tile_row, stage) + depth * PITCH(BLOCK_M);
+    SHARED const T *b = in_stage(stages + j->tile_column, stage) + B_OFFSET + depth * PITCH(BLOCK_N);
     UNROLL
     for (int i = 0; i < TILE_M; i += VEC)
         load_shared(f->a + i, a + i * LANES_M, VEC);
@@ -184,6 +190,15 @@ INLINE void multiply_fragment(T *sums, const fragment *f) {
         int row = by_columns ? along : line;
         int column = by_columns ? line : along;
         sums[row * TILE_N + column] += f->a[row] * f->b[column];
+    }
+}
+
+/* Multiplies all but the last fragment of a step, each while the next one loads. */
+INLINE void multiply_most(T *sums, fragment *two, SHARED T *stages, int stage, const job *j) {
+    UNROLL
+    for (int depth = 0; depth < BLOCK_K - 1; depth++) {
+        load_fragment(&two[(depth + 1) % 2], stages, stage, j, depth + 1);
+        multiply_fragment(sums, &two[depth % 2]);
     }
 }
 
