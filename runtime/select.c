@@ -7,9 +7,10 @@
 
 enum { PATIENCE_MS = 250, MOST_STORED = 8 };
 
-/* A neighbour beats the heuristic only while each size is within a factor of 1.3. Further off, its
- * tiles may fill the device badly, and tuning one problem must not slow another. */
-#define NEAR 0.38
+/* Tuning one problem must not slow another. So a neighbour beats the heuristic only while each size
+ * is within a factor of 2, and its tiles fill the device about as well as they did for its own. */
+#define NEAR 1.0
+#define WORSE_FILL 1.04
 
 const char *gt_origin_name(gt_origin origin) {
     static const char *const names[] = {"tuned", "neighbour", "heuristic", "given"};
@@ -33,26 +34,50 @@ typedef struct {
     gt_config config[MOST_STORED];
 } shortlist;
 
+/* Output elements for each wave of groups. Ragged edge tiles and a last wave that leaves units idle
+ * both lower it. */
+static double fill(const gt_problem *problem, const gt_recipe *recipe, const gt_caps *caps) {
+    int64_t waves = gt_ceil_div(recipe->launches[0].groups, caps->units);
+    return (double)gt_view_count(&problem->operand[problem->output]) / (double)waves;
+}
+
+static bool carries_over(const shortlist *list, const gt_config *config, const gt_recipe *recipe,
+                         gt_problem *stored) {
+    gt_recipe own;
+    return gt_variant_suits(config->variant, list->caps) && gt_problem_resolve(stored) == GT_OK &&
+           !gt_config_build(config, stored, list->caps, &own) && own.launch_count > 0 &&
+           own.aligned_operands == recipe->aligned_operands &&
+           fill(stored, &own, list->caps) <= WORSE_FILL * fill(list->problem, recipe, list->caps);
+}
+
+static int place_of(const shortlist *list, double distance) {
+    int place = list->count;
+    while (place > 0 && distance < list->distance[place - 1])
+        place--;
+    return place;
+}
+
 static bool consider(const gt_record *winner, void *closure) {
     shortlist *list = closure;
     gt_problem stored;
     if (gt_problem_from_key(&stored, winner->text[GT_PROBLEM]) != GT_OK)
         return true;
     double distance = gt_problem_distance(list->problem, &stored);
-    int place = list->count;
-    while (place > 0 && distance < list->distance[place - 1])
-        place--;
-    if (isinf(distance) || place == MOST_STORED)
+    if (isinf(distance) || place_of(list, distance) == MOST_STORED)
         return true;
 
-    /* A stored row is input, not truth. A naive winner says nothing about other sizes. */
+    /* A stored row is input, not truth. */
     gt_config config;
     gt_recipe recipe;
     if (gt_config_parse(list->problem->op, winner->text[GT_VARIANT], winner->text[GT_PARAMS],
                         &config) != GT_OK ||
-        (distance > 0 && config.variant->kind == GT_NAIVE) ||
         (list->only && config.variant != list->only) ||
         gt_config_build(&config, list->problem, list->caps, &recipe))
+        return true;
+    if (distance > 0 && !carries_over(list, &config, &recipe, &stored))
+        distance += NEAR;
+    int place = place_of(list, distance);
+    if (place == MOST_STORED)
         return true;
 
     list->count = (int)gt_min(list->count + 1, MOST_STORED);

@@ -59,8 +59,8 @@ const char *gt_config_build(const gt_config *config, const gt_problem *problem, 
     return check_limits(recipe, caps);
 }
 
-static bool suits(const gt_variant *variant, const gt_caps *caps) {
-    return variant->kind == GT_NAIVE || (variant->kind == GT_FOR_CPUS) == caps->is_cpu;
+bool gt_variant_suits(const gt_variant *variant, const gt_caps *caps) {
+    return variant->kind == (caps->is_cpu ? GT_FOR_CPUS : GT_FOR_GPUS);
 }
 
 int gt_config_suggest(const gt_problem *problem, const gt_caps *caps, const gt_variant *only,
@@ -69,7 +69,8 @@ int gt_config_suggest(const gt_problem *problem, const gt_caps *caps, const gt_v
     int count = 0;
     for (int i = 0; i < problem->op->variant_count; i++) {
         gt_config config = {.variant = problem->op->variants[i]};
-        if (only ? config.variant != only : !suits(config.variant, caps))
+        bool usual = config.variant->kind == GT_NAIVE || gt_variant_suits(config.variant, caps);
+        if (only ? config.variant != only : !usual)
             continue;
         for (int number = 0;
              count < most && config.variant->suggest(problem, caps, number, config.params);

@@ -21,7 +21,7 @@ typedef struct {
     }
 
 typedef enum {
-    GT_NAIVE,    /* runs anywhere, perhaps very slowly: it is tried on a smaller size first */
+    GT_NAIVE,    /* the untuned choice only where nothing else will do */
     GT_FOR_GPUS, /* a candidate for the untuned choice on GPUs; tuned everywhere */
     GT_FOR_CPUS
 } gt_variant_kind;
@@ -57,6 +57,9 @@ bool gt_copy_row(const void *table, int rows, size_t row_bytes, int number, int 
 void gt_define_params(gt_recipe *recipe, const gt_param *params, int count, const int *values);
 
 gt_status gt_variant_find(const gt_op *op, const char *name, const gt_variant **variant);
+
+/* Whether it is made for this kind of device. Any other may be very slow there. */
+bool gt_variant_suits(const gt_variant *variant, const gt_caps *caps);
 
 /* The recipe of a configuration, or the reason (a constant) why the variant or device refuses. */
 const char *gt_config_build(const gt_config *config, const gt_problem *problem, const gt_caps *caps,

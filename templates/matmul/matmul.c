@@ -1,12 +1,13 @@
 /* The matmul op: its fields, their rules, and its table of variants. */
 #include "matmul.h"
 
-extern const gt_variant gt_matmul_pipelined, gt_matmul_tiled, gt_matmul_cpu, gt_matmul_per_row,
-    gt_matmul_per_element;
+extern const gt_variant gt_matmul_tiled, gt_matmul_cpu, gt_matmul_per_row, gt_matmul_per_element;
 
 static const gt_variant *const variants[] = {
-    &gt_matmul_pipelined, &gt_matmul_tiled,       &gt_matmul_cpu,
-    &gt_matmul_per_row,   &gt_matmul_per_element,
+    &gt_matmul_tiled,
+    &gt_matmul_cpu,
+    &gt_matmul_per_row,
+    &gt_matmul_per_element,
 };
 
 static const char *const layouts[] = {"row", "col"};

@@ -1,17 +1,183 @@
-#include "tiles.h"
+#include "matmul.h"
 
 #include "sources.h"
 
-static const gt_param params[] = {TILE_PARAMS};
+#include <string.h>
+
+#define LARGEST_WORKSPACE (INT64_C(64) << 20)
+
+/* split_k is a launch argument; the parameters before it are compiled in. */
+enum { BLOCK_M, BLOCK_N, BLOCK_K, TILE_M, TILE_N, LANES_N, ORDER, SPLIT_K, PARAM_COUNT };
+
+static const gt_param params[] = {
+    [BLOCK_M] = GT_PARAM("block_m", 16, 32, 64, 128, 256),
+    [BLOCK_N] = GT_PARAM("block_n", 16, 32, 64, 128, 256),
+    [BLOCK_K] = GT_PARAM("block_k", 8, 16, 32),
+    [TILE_M] = GT_PARAM("tile_m", 4, 8, 16),
+    [TILE_N] = GT_PARAM("tile_n", 4, 8, 16),
+    [LANES_N] = GT_PARAM("lanes_n", 4, 8),
+    [ORDER] = GT_PARAM("order", 0, 1, 2, 3),
+    [SPLIT_K] = GT_PARAM("split_k", 1, 2, 3, 4, 8, 16, 32, 128),
+};
 
 static const char *const sources[] = {gt_source_matmul_common, gt_source_matmul_tiles,
                                       gt_source_matmul_tiled, NULL};
 
-static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
-                         gt_recipe *recipe) {
-    static const gt_tile_kernel kernel = {sources, "matmul_tiled", 2, true};
-    return gt_tiles_build(&kernel, problem, caps, values, recipe);
+/* Tile shapes for untuned problems, with each one's share of the best rate on a full device. There
+ * are few, so that a program with many sizes compiles few kernels. */
+static const struct {
+    double efficiency;
+    int values[PARAM_COUNT];
+} shapes[] = {
+    {1.00, {128, 256, 8, 16, 8, 8, 1, 1}}, {0.98, {64, 256, 8, 16, 8, 8, 2, 1}},
+    {0.94, {128, 128, 8, 8, 8, 8, 3, 1}},  {0.93, {64, 128, 8, 8, 8, 8, 2, 1}},
+    {0.85, {64, 128, 32, 4, 8, 8, 2, 1}},  {0.81, {64, 64, 16, 4, 8, 8, 2, 1}},
+    {0.55, {32, 32, 16, 4, 4, 8, 2, 1}},
+};
+
+static int item_count(const int *values) {
+    return values[BLOCK_M] / values[TILE_M] * (values[BLOCK_N] / values[TILE_N]);
 }
 
-const gt_variant gt_matmul_tiled = {"tiled",          GT_FOR_GPUS,      sources, params,
-                                    TILE_PARAM_COUNT, gt_tiles_suggest, build};
+static int64_t block_count(const gt_product *product, const int *values) {
+    return product->batch * gt_ceil_div(product->m, values[BLOCK_M]) *
+           gt_ceil_div(product->n, values[BLOCK_N]);
+}
+
+/* Sums, two fragments, and about what addresses and the next step take. */
+static int register_count(const gt_problem *problem, const int *values) {
+    int elements = values[TILE_M] * values[TILE_N] + 2 * (values[TILE_M] + values[TILE_N]);
+    return elements * gt_element_bytes(problem) / 4 + 32;
+}
+
+static const char *check_split(const gt_problem *problem, const gt_caps *caps, const int *values) {
+    gt_product product = gt_matmul_product(problem);
+    int slices = values[SPLIT_K];
+    if (slices == 1)
+        return NULL;
+    if (product.k < 4 * slices * values[BLOCK_K])
+        return "k is too short to split so far";
+    if (block_count(&product, values) * slices > 16 * gt_max(caps->units, 16))
+        return "the device is full without splitting k so far";
+    if (product.batch * product.m * product.n * slices * gt_element_bytes(problem) >
+        LARGEST_WORKSPACE)
+        return "the slices would take over 64 MiB";
+    return NULL;
+}
+
+/* A rough time, in multiply-adds of one multiprocessor. */
+static double estimate(const gt_product *product, const gt_caps *caps, const int *values,
+                       double efficiency) {
+    int slices = values[SPLIT_K];
+    double blocks_each = (double)gt_ceil_div(block_count(product, values) * slices, caps->units);
+    double items_each = blocks_each * item_count(values);
+    double latency_hidden = items_each >= 256 ? 1 : items_each >= 128 ? 0.8 : items_each / 200;
+    double depth = (double)gt_ceil_div(product->k, slices) + 48;
+    double time = blocks_each * values[BLOCK_M] * values[BLOCK_N] * depth;
+    double outputs = (double)(product->batch * product->m * product->n);
+    double reduction = slices > 1 ? 5e5 + 48 * outputs * slices / caps->units : 0;
+    return time / (efficiency * latency_hidden) + reduction;
+}
+
+/* Each shape with its best split, from the fastest estimate to the slowest. */
+static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
+    gt_product product = gt_matmul_product(problem);
+    double times[GT_COUNT(shapes)];
+    int best[GT_COUNT(shapes)][PARAM_COUNT];
+    for (int s = 0; s < GT_COUNT(shapes); s++) {
+        int trial[PARAM_COUNT];
+        memcpy(trial, shapes[s].values, sizeof trial);
+        for (int i = 0; i < params[SPLIT_K].count; i++) {
+            trial[SPLIT_K] = params[SPLIT_K].values[i];
+            if (check_split(problem, caps, trial))
+                continue;
+            double time = estimate(&product, caps, trial, shapes[s].efficiency);
+            if (i == 0 || time < times[s]) {
+                times[s] = time;
+                memcpy(best[s], trial, sizeof trial);
+            }
+        }
+    }
+    for (int s = 0; s < GT_COUNT(shapes); s++) {
+        int faster = 0;
+        for (int other = 0; other < GT_COUNT(shapes); other++)
+            faster += times[other] < times[s] || (times[other] == times[s] && other < s);
+        if (faster == number) {
+            memcpy(values, best[s], sizeof best[s]);
+            return true;
+        }
+    }
+    return false;
+}
+
+static const char *check_shape(const gt_problem *problem, const int *values) {
+    if (values[BLOCK_M] % (32 / values[LANES_N] * values[TILE_M]) != 0 ||
+        values[BLOCK_N] % (values[LANES_N] * values[TILE_N]) != 0)
+        return "the block is not a whole number of patches";
+    int items = item_count(values);
+    int registers = register_count(problem, values);
+    if (items > 512 || registers > 240 || registers * items > 65536)
+        return "the tiles do not fit in registers";
+    int side = (int)gt_min(values[BLOCK_M], values[BLOCK_N]);
+    if (side * values[BLOCK_K] < items)
+        return "a step has fewer elements than the group has items";
+    if ((values[BLOCK_M] + values[BLOCK_N]) * values[BLOCK_K] > 48 * items)
+        return "a step has too many elements for each item";
+    if (values[TILE_M] * values[TILE_N] * values[BLOCK_K] > 2048)
+        return "the main loop would outgrow the instruction cache";
+    return NULL;
+}
+
+static int access_width(const gt_problem *problem, const gt_factor *factor, int per_item,
+                        gt_recipe *recipe) {
+    if (per_item * gt_element_bytes(problem) < GT_VECTOR_BYTES)
+        return 1;
+    return gt_vector_width(recipe, problem, factor->operand);
+}
+
+static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
+                         gt_recipe *recipe) {
+    const char *refusal = check_shape(problem, values);
+    if (refusal || (refusal = check_split(problem, caps, values)))
+        return refusal;
+    gt_product product = gt_matmul_product(problem);
+    if (product.k > INT32_MAX)
+        return "k is too long";
+    int items = item_count(values);
+    int depth = values[BLOCK_K];
+    int bytes = gt_element_bytes(problem);
+
+    int program = gt_matmul_add_program(recipe, problem, sources);
+    gt_define_params(recipe, params, SPLIT_K, values);
+    gt_define(recipe, "RESIDENT",
+              gt_max(1, gt_min(512, 65536 / register_count(problem, values)) / items));
+    gt_define(recipe, "A_SHORT", product.m < values[BLOCK_M]);
+    gt_define(recipe, "B_SHORT", product.n < values[BLOCK_N]);
+    gt_define(recipe, "A_WIDTH",
+              access_width(problem, &product.a, values[BLOCK_M] * depth / items, recipe));
+    gt_define(recipe, "B_WIDTH",
+              access_width(problem, &product.b, values[BLOCK_N] * depth / items, recipe));
+    gt_define(recipe, "C_WIDTH", gt_vector_width(recipe, problem, MATMUL_C));
+
+    int64_t slice_k = gt_round_up(gt_ceil_div(product.k, values[SPLIT_K]), depth);
+    int slices = (int)gt_ceil_div(product.k, slice_k);
+    gt_launch *launch = gt_add_launch(recipe, program, "matmul_tiled",
+                                      block_count(&product, values) * slices, items);
+    launch->shared_bytes =
+        2 * depth * ((values[BLOCK_M] + values[BLOCK_N]) * bytes + 2 * GT_VECTOR_BYTES);
+    gt_matmul_add_factors(launch, &product);
+    if (slices == 1) {
+        gt_matmul_add_result(launch, &product);
+    } else {
+        int64_t size = product.m * product.n;
+        int64_t at = gt_add_workspace(recipe, product.batch * slices * size * bytes);
+        GT_ARGUMENTS(launch, gt_element_value(1), gt_element_value(0), gt_workspace(at),
+                     gt_long(product.n), gt_long(size));
+        gt_matmul_add_reduction(recipe, problem, caps, at, slices);
+    }
+    GT_ARGUMENTS(launch, gt_int(slices), gt_long(slice_k));
+    return NULL;
+}
+
+const gt_variant gt_matmul_tiled = {"tiled",     GT_FOR_GPUS, sources, params,
+                                    PARAM_COUNT, suggest,     build};

@@ -1,4 +1,4 @@
-/* The tiles that `tiled` and `pipelined` share; they differ in how a step reaches shared memory.
+/* The tiles of the `tiled` variant: who computes what, and who moves what. tiled.cl has the loop.
  *
  * A group computes BLOCK_M x BLOCK_N of C, going along k in steps of BLOCK_K. Shared memory holds a
  * step of each factor as [BLOCK_K][side], whatever the factor's own order. The group's items form

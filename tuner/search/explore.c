@@ -9,7 +9,7 @@
 
 enum { STALE_SEEDS = 4 };
 
-/* The longest run of a naive variant that is not going to win. A desktop resets its GPU at 2 s. */
+/* The longest run of a variant that is not going to win. A desktop resets its GPU at 2 s. */
 #define SLOW_RUN 0.25
 
 static int fastest_first(const void *a, const void *b) {
@@ -65,7 +65,7 @@ static void plant_seeds(const gt_session *session, gt_search *search, gt_records
         if (gt_session_config(session, &stored->at[i], &config))
             gt_search_seed(search, &config);
     for (int i = 0; i < count; i++)
-        if (choices[i].config.variant->kind != GT_NAIVE)
+        if (gt_variant_suits(choices[i].config.variant, caps))
             gt_search_seed(search, &choices[i].config);
 }
 
@@ -90,15 +90,16 @@ static gt_status load_history(gt_session *session, gt_search *search) {
     return status;
 }
 
-/* Tries a naive variant on smaller and then larger parts of the problem. Where the whole would be
- * both slow and hopeless, `*estimated` is set and the reply holds the scaled time. */
+/* Tries a variant that may be slow on smaller and then larger parts of the problem. Where the whole
+ * would be both slow and hopeless, `*estimated` is set and the reply holds the scaled time. */
 static gt_status try_smaller(gt_session *session, const gt_job *job, gt_reply *reply,
                              bool *estimated) {
     double limit = fmax(SLOW_RUN, 2e-6 * session->best_us);
     /* Until something has worked, the rate of a slow device stands in for the best time. */
     double best =
         isfinite(session->best_us) ? 1e-6 * session->best_us : job->of.problem.flops / 1e11;
-    if (job->config.variant->kind != GT_NAIVE || session->only || 2000 * best < SLOW_RUN)
+    if (gt_variant_suits(job->config.variant, &session->device->info.caps) || session->only ||
+        2000 * best < SLOW_RUN)
         return GT_OK;
     for (int factor = 64; factor > 1; factor /= 8) {
         gt_job part = *job;
