@@ -1,6 +1,7 @@
 #include "db.h"
 
 #include "schema.h"
+#include "statement.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -78,9 +79,7 @@ void gt_db_close(gt_db *db) {
     db->connection = NULL;
 }
 
-/* Prepares `sql`, which it frees, and binds each text column that `record` sets to the parameter
- * of that column's number. */
-static sqlite3_stmt *prepare(gt_db *db, char *sql, const gt_record *record) {
+sqlite3_stmt *gt_db_prepare(gt_db *db, char *sql, const gt_record *record) {
     sqlite3_stmt *statement = NULL;
     if (!sql)
         fail(db, "out of memory");
@@ -93,30 +92,35 @@ static sqlite3_stmt *prepare(gt_db *db, char *sql, const gt_record *record) {
     return statement;
 }
 
-/* One statement outside a transaction takes the write lock at once, and so honours the patience. */
-static bool change(gt_db *db, sqlite3_stmt *statement) {
-    bool done = sqlite3_step(statement) == SQLITE_DONE || fail_in_sqlite(db);
+bool gt_db_finish(gt_db *db, sqlite3_stmt *statement, int last_step) {
+    bool done = last_step == SQLITE_DONE ||
+                (last_step == SQLITE_ROW ? fail(db, "out of memory") : fail_in_sqlite(db));
     sqlite3_finalize(statement);
     return done;
+}
+
+const char *gt_db_text(sqlite3_stmt *statement, int column) {
+    const unsigned char *text = sqlite3_column_text(statement, column);
+    return text ? (const char *)text : "";
 }
 
 bool gt_db_put(gt_db *db, gt_table table, const gt_record *record) {
     char *sql = sqlite3_mprintf("INSERT OR REPLACE INTO %s VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
                                 table_names[table]);
-    sqlite3_stmt *statement = prepare(db, sql, record);
+    sqlite3_stmt *statement = gt_db_prepare(db, sql, record);
     if (!statement)
         return false;
     sqlite3_bind_double(statement, GT_TEXT_COLUMNS + 1, record->time_us);
     sqlite3_bind_double(statement, GT_TEXT_COLUMNS + 2, record->compile_ms);
     sqlite3_bind_int64(statement, GT_TEXT_COLUMNS + 3, record->measured_at);
-    return change(db, statement);
+    return gt_db_finish(db, statement, sqlite3_step(statement));
 }
 
 bool gt_db_drop_winner(gt_db *db, const gt_record *record) {
     char *sql = sqlite3_mprintf("DELETE FROM winners WHERE (device, backend, op, problem) = "
                                 "(?, ?, ?, ?)");
-    sqlite3_stmt *statement = prepare(db, sql, record);
-    return statement && change(db, statement);
+    sqlite3_stmt *statement = gt_db_prepare(db, sql, record);
+    return statement && gt_db_finish(db, statement, sqlite3_step(statement));
 }
 
 /* Runs `select`, narrowed by the filter and then ordered. */
@@ -130,7 +134,7 @@ static bool visit_rows(gt_db *db, const char *select, const char *order, const g
         if (filter->text[i])
             sqlite3_str_appendf(sql, " AND %s = ?%d", column_names[i], i + 1);
     sqlite3_str_appendf(sql, " ORDER BY %s", order);
-    sqlite3_stmt *statement = prepare(db, sqlite3_str_finish(sql), filter);
+    sqlite3_stmt *statement = gt_db_prepare(db, sqlite3_str_finish(sql), filter);
     if (!statement)
         return false;
 
@@ -138,10 +142,8 @@ static bool visit_rows(gt_db *db, const char *select, const char *order, const g
     int step;
     while ((step = sqlite3_step(statement)) == SQLITE_ROW) {
         gt_record record = {0};
-        for (int i = 0; i < GT_TEXT_COLUMNS; i++) {
-            const unsigned char *text = i < columns ? sqlite3_column_text(statement, i) : NULL;
-            record.text[i] = text ? (const char *)text : "";
-        }
+        for (int i = 0; i < GT_TEXT_COLUMNS; i++)
+            record.text[i] = i < columns ? gt_db_text(statement, i) : "";
         if (columns > GT_TEXT_COLUMNS + 2) {
             record.time_us = sqlite3_column_double(statement, GT_TEXT_COLUMNS);
             record.compile_ms = sqlite3_column_double(statement, GT_TEXT_COLUMNS + 1);
@@ -150,10 +152,7 @@ static bool visit_rows(gt_db *db, const char *select, const char *order, const g
         if (!visit(&record, closure))
             break;
     }
-    bool done = step == SQLITE_DONE ||
-                (step == SQLITE_ROW ? fail(db, "out of memory") : fail_in_sqlite(db));
-    sqlite3_finalize(statement);
-    return done;
+    return gt_db_finish(db, statement, step);
 }
 
 bool gt_db_visit(gt_db *db, gt_table table, const gt_record *filter, gt_record_visitor visit,

@@ -10,6 +10,7 @@ cJSON *gt_report_create(const char *program_version) {
     cJSON_AddNumberToObject(report, "version", 1);
     cJSON_AddStringToObject(report, "gputune", program_version);
     cJSON_AddArrayToObject(report, "results");
+    cJSON_AddArrayToObject(report, "break_evens");
     return report;
 }
 
@@ -122,5 +123,19 @@ cJSON *gt_report_add(cJSON *report, const gt_result *result) {
         add_summary(object, result);
     if (result->log)
         add_log(object, result->log);
+    return object;
+}
+
+cJSON *gt_report_add_break_even(cJSON *report, const gt_break_even *row) {
+    cJSON *object = append_object(cJSON_GetObjectItemCaseSensitive(report, "break_evens"));
+    cJSON *device = cJSON_AddObjectToObject(object, "device");
+    cJSON_AddStringToObject(device, "name", row->device);
+    cJSON_AddStringToObject(device, "backend", row->backend);
+    cJSON_AddStringToObject(object, "op", row->op);
+    cJSON_AddStringToObject(object, "family", row->family);
+    cJSON_AddStringToObject(object, "problem", row->problem);
+    cJSON_AddBoolToObject(object, "reached", row->reached);
+    cJSON_AddNumberToObject(object, "host_cores", row->host_cores);
+    cJSON_AddNumberToObject(object, "measured_at", (double)row->measured_at);
     return object;
 }

@@ -2,7 +2,7 @@
 #ifndef GT_REPORT_H
 #define GT_REPORT_H
 
-#include "record.h"
+#include "break_even.h"
 
 #include <cjson/cJSON.h>
 
@@ -22,5 +22,7 @@ cJSON *gt_report_create(const char *program_version);
 
 /* Returns the result's object, for the caller to add to. */
 cJSON *gt_report_add(cJSON *report, const gt_result *result);
+
+cJSON *gt_report_add_break_even(cJSON *report, const gt_break_even *row);
 
 #endif

@@ -21,6 +21,10 @@ static const char create_tables[] =
         "UNIQUE (device, backend, op, problem, variant, params, source, driver, compiler));"
     "CREATE TABLE winners (" RECORD_COLUMNS ", "
         "PRIMARY KEY (device, backend, op, problem)) WITHOUT ROWID;"
+    "CREATE TABLE break_evens (device TEXT NOT NULL, backend TEXT NOT NULL, op TEXT NOT NULL, "
+        "family TEXT NOT NULL, problem TEXT NOT NULL, reached INTEGER NOT NULL, "
+        "host_cores INTEGER NOT NULL, measured_at INTEGER NOT NULL, "
+        "PRIMARY KEY (device, backend, op, family)) WITHOUT ROWID;"
     "PRAGMA application_id = " QUOTE(APPLICATION_ID) ";"
     "PRAGMA user_version = " QUOTE(VERSION) ";";
 /* clang-format on */

@@ -1,6 +1,7 @@
 #include "context.h"
 
 #include "cache.h"
+#include "transfer.h"
 
 #include <stdlib.h>
 
@@ -46,7 +47,7 @@ void gt_context_retain(gputune_context *context) {
     context->holders++;
 }
 
-void gt_context_unload(gputune_context *context) {
+static void unload_modules(gputune_context *context) {
     while (context->modules) {
         gt_module *module = context->modules;
         context->modules = module->next;
@@ -59,7 +60,8 @@ void gt_context_release(gputune_context *context) {
     /* In a forked child any call into the driver may hang. */
     if (!context || gt_was_forked() || --context->holders > 0)
         return;
-    gt_context_unload(context);
+    gt_transfer_free(context->spare_transfer);
+    unload_modules(context);
     context->device.backend->close(&context->device);
     pthread_mutex_destroy(&context->lock);
     free(context);

@@ -8,13 +8,32 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+typedef enum { GT_EITHER_SIDE, GT_HOST_SIDE, GT_DEVICE_SIDE } gt_side;
+
+/* Host-array jobs below both limits stay on the host. */
+typedef struct {
+    const gt_op *op;
+    gt_dtype dtype;
+    double flops, intensity; /* the second in flops per byte */
+} gt_host_limit;
+
+enum { GT_MOST_HOST_LIMITS = 64 };
+
 struct gputune_context {
     gt_device device;
     gt_paths paths;
     atomic_int holders;   /* the caller and each plan */
-    pthread_mutex_t lock; /* over `modules` and `recent_plans` */
+    pthread_mutex_t lock; /* over `modules`, `recent_plans` and reading the host limits */
     struct gt_module *modules;
     struct gt_plan_cache *recent_plans;
+
+    /* For calls on host arrays. */
+    gt_side side;
+    bool no_pinning;
+    struct gt_transfer *_Atomic spare_transfer;
+    bool host_limits_read;
+    int host_limit_count;
+    gt_host_limit host_limits[GT_MOST_HOST_LIMITS];
 };
 
 gt_status gt_context_open(gputune_context **context, const gt_device_info *info,
@@ -25,12 +44,9 @@ void gt_context_retain(gputune_context *context);
 void gt_context_release(gputune_context *context);
 
 /* The program's module: the one already loaded, else from the cache, else newly compiled. It stays
- * loaded until gt_context_unload. */
+ * loaded as long as the context. */
 gt_status gt_context_load(gputune_context *context, const gt_program *program, bool may_compile,
                           void **module);
-
-/* Unloads every module. No plan of the context may exist. */
-void gt_context_unload(gputune_context *context);
 
 /* Makes sure that the cache holds the program, without loading it. */
 gt_status gt_precompile(gt_device *device, const char *cache, const gt_program *program);

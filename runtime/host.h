@@ -13,4 +13,7 @@ gt_status gt_compute_on_host(const gt_problem *problem, const gt_host_data *data
 gt_status gt_compute_on_device(gputune_context *context, const gt_problem *problem,
                                const gt_host_data *data, const gt_plan_options *options);
 
+/* Whether the context's option, or else a stored break-even size, keeps this job on the host. */
+bool gt_stays_on_host(gputune_context *context, const gt_problem *problem);
+
 #endif

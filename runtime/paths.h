@@ -5,6 +5,9 @@
 #include "os.h"
 #include "status.h"
 
+/* How long the library waits for a locked database before it goes on without. */
+enum { GT_LIBRARY_PATIENCE_MS = 250 };
+
 typedef struct {
     char db[GT_PATH_SIZE];
     char site_db[GT_PATH_SIZE];

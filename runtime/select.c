@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { PATIENCE_MS = 250, MOST_STORED = 8 };
+enum { MOST_STORED = 8 };
 
 /* Tuning one problem must not slow another. So a neighbour beats the heuristic only while each size
  * is within a factor of 2, and its tiles fill the device about as well as they did for its own. */
@@ -99,7 +99,7 @@ static void read_winners(const gt_device *device, const char *path, shortlist *l
     gt_record exact = gt_subject(device, list->problem->op, key);
     gt_record any = gt_subject(device, list->problem->op, NULL);
     gt_db db;
-    bool read = gt_db_open_to_read(&db, path, PATIENCE_MS) &&
+    bool read = gt_db_open_to_read(&db, path, GT_LIBRARY_PATIENCE_MS) &&
                 gt_db_visit(&db, GT_WINNERS, &exact, consider, list);
     if (read && (list->count == 0 || list->distance[0] > 0))
         read = gt_db_visit(&db, GT_WINNERS, &any, consider, list);

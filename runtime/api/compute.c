@@ -22,9 +22,21 @@ gt_status gt_api_compute(gputune_context *context, const gt_problem *problem,
 
 gt_status gt_api_compute_host(gputune_context *context, const gt_problem *problem,
                               const gt_host_data *data, const gt_plan_options *options) {
-    for (int i = 0; i < problem->operand_count; i++)
-        if (!data->operand[i] && gt_operand_is_used(problem, i, data->scalar))
-            return gt_fail(GT_INVALID, "%s is NULL", problem->operand[i].name);
+    for (int i = 0; i < problem->operand_count; i++) {
+        const char *name = problem->operand[i].name;
+        if (!gt_operand_is_used(problem, i, data->scalar))
+            continue;
+        if (!data->operand[i])
+            return gt_fail(GT_INVALID, "%s is NULL", name);
+        if (i != problem->output && data->operand[i] == data->operand[problem->output])
+            return gt_fail(GT_INVALID, "%s is the output too, and %s cannot work in place", name,
+                           problem->op->name);
+    }
+    /* Options are about plans, so they ask for the device. */
+    if (!options && gt_stays_on_host(context, problem)) {
+        gt_log("%s runs on the host", problem->op->name);
+        return gt_compute_on_host(problem, data);
+    }
     return gt_compute_on_device(context, problem, data, options);
 }
 

@@ -12,40 +12,59 @@ const char *gputune_last_error(void) {
     return gt_message();
 }
 
-static gt_status read_options(const char *const *options, gt_paths *paths) {
-    gt_paths_init(paths);
-    for (; options && *options; options++) {
-        char name[32];
-        const char *value;
-        GT_TRY(gt_api_split_option(*options, name, &value));
-        GT_TRY(gt_paths_set(paths, name, value));
+static gt_status read_choice(const char *name, const char *value, const char *const *choices,
+                             int *index) {
+    char known[64] = "";
+    for (*index = 0; choices[*index]; ++*index) {
+        if (!strcmp(value, choices[*index]))
+            return GT_OK;
+        gt_append(known, sizeof known, "%s%s", *index ? ", " : "", choices[*index]);
     }
-    return GT_OK;
+    return gt_fail(GT_INVALID, "%s is '%s', but must be one of %s", name, value, known);
+}
+
+/* Opens the device by `name`, or with a backend, adopts `native`. */
+static gputune_status open_context(gputune_context **context, const char *name,
+                                   const gt_backend *backend, void *native,
+                                   const char *const *options) {
+    static const char *const sides[] = {"auto", "host", "device", NULL};
+    static const char *const answers[] = {"yes", "no", NULL};
+    int side = GT_EITHER_SIDE;
+    int no_pinning = 0;
+    gt_paths paths;
+    gt_paths_init(&paths);
+    for (; options && *options; options++) {
+        char option[32];
+        const char *value;
+        API_TRY(gt_api_split_option(*options, option, &value));
+        API_TRY(!strcmp(option, "side")     ? read_choice(option, value, sides, &side)
+                : !strcmp(option, "pinned") ? read_choice(option, value, answers, &no_pinning)
+                                            : gt_paths_set(&paths, option, value));
+    }
+    if (backend) {
+        API_TRY(gt_context_adopt(context, backend, native, &paths));
+    } else {
+        gt_device_info info;
+        API_TRY(gt_device_find(name, &info));
+        API_TRY(gt_context_open(context, &info, &paths));
+    }
+    (*context)->side = (gt_side)side;
+    (*context)->no_pinning = no_pinning;
+    return GPUTUNE_OK;
 }
 
 gputune_status gputune_open(gputune_context **context, const char *device,
                             const char *const *options) {
     API_REQUIRE(context);
     *context = NULL;
-    gt_paths paths;
-    gt_device_info info;
-    API_TRY(read_options(options, &paths));
-    API_TRY(gt_device_find(device, &info));
-    return (gputune_status)gt_context_open(context, &info, &paths);
-}
-
-static gputune_status adopt(gputune_context **context, const gt_backend *backend, void *native,
-                            const char *const *options) {
-    gt_paths paths;
-    API_TRY(read_options(options, &paths));
-    return (gputune_status)gt_context_adopt(context, backend, native, &paths);
+    return open_context(context, device, NULL, NULL, options);
 }
 
 gputune_status gputune_open_cuda(gputune_context **context, void *cuda_context,
                                  const char *const *options) {
     API_REQUIRE(context);
     *context = NULL;
-    return adopt(context, &gt_cuda, cuda_context, options);
+    return open_context(context, NULL, &gt_cuda, cuda_context, options);
 }
 
 gputune_status gputune_open_opencl(gputune_context **context, void *queue,
@@ -53,7 +72,7 @@ gputune_status gputune_open_opencl(gputune_context **context, void *queue,
     API_REQUIRE(context);
     *context = NULL;
     API_REQUIRE(queue);
-    return adopt(context, &gt_opencl, queue, options);
+    return open_context(context, NULL, &gt_opencl, queue, options);
 }
 
 void gputune_close(gputune_context *context) {

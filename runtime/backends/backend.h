@@ -32,6 +32,12 @@ typedef struct {
     size_t size;
 } gt_binary;
 
+/* Host memory that the device can reach directly. */
+typedef struct {
+    void *memory;
+    void *handle;
+} gt_pinned;
+
 /* One argument of a launch: a buffer if `size` is 0, else `size` bytes. */
 typedef struct {
     size_t size;
@@ -83,6 +89,10 @@ struct gt_backend {
 
     gt_status (*allocate)(gt_device *device, int64_t bytes, void **handle);
     void (*release)(gt_device *device, void *handle);
+
+    /* `pinned` is changed only on success. */
+    gt_status (*pin)(gt_device *device, int64_t bytes, gt_pinned *pinned);
+    void (*unpin)(gt_device *device, gt_pinned *pinned);
 
     /* The buffer's size in bytes, or 0 where the API cannot tell. */
     int64_t (*buffer_size)(void *handle);

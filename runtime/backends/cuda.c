@@ -243,6 +243,20 @@ static void release(gt_device *device, void *handle) {
     leave(pushed, GT_OK);
 }
 
+static gt_status pin(gt_device *device, int64_t bytes, gt_pinned *pinned) {
+    void *memory = NULL;
+    bool pushed = enter(device);
+    GT_TRY(leave(pushed, CALL(cuMemAllocHost_v2, &memory, (size_t)bytes)));
+    *pinned = (gt_pinned){memory, NULL};
+    return GT_OK;
+}
+
+static void unpin(gt_device *device, gt_pinned *pinned) {
+    bool pushed = enter(device);
+    cu.cuMemFreeHost(pinned->memory);
+    leave(pushed, GT_OK);
+}
+
 static int64_t buffer_size(void *handle) {
     (void)handle;
     return 0;
@@ -344,6 +358,8 @@ const gt_backend gt_cuda = {
     .release_event = release_event,
     .allocate = allocate,
     .release = release,
+    .pin = pin,
+    .unpin = unpin,
     .buffer_size = buffer_size,
     .upload = upload,
     .download = download,

@@ -51,6 +51,8 @@ enum {
                        unsigned, void *, void **, void **)) \
     X(cuMemAlloc_v2, (void **, size_t)) \
     X(cuMemFree_v2, (void *)) \
+    X(cuMemAllocHost_v2, (void **, size_t)) \
+    X(cuMemFreeHost, (void *)) \
     X(cuMemcpyHtoDAsync_v2, (void *, const void *, size_t, void *)) \
     X(cuMemcpyDtoHAsync_v2, (void *, void *, size_t, void *)) \
     X(cuMemcpyDtoDAsync_v2, (void *, void *, size_t, void *)) \

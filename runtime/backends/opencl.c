@@ -214,6 +214,28 @@ static void release(gt_device *device, void *handle) {
     gt_cl.clReleaseMemObject(handle);
 }
 
+/* OpenCL has no word for pinning, but drivers pin a mapped buffer that they allocated on the host.
+ */
+static gt_status pin(gt_device *device, int64_t bytes, gt_pinned *pinned) {
+    cl_int result;
+    cl_mem buffer =
+        gt_cl.clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, (size_t)bytes, NULL, &result);
+    GT_TRY(gt_opencl_check(result, "clCreateBuffer"));
+    void *memory =
+        gt_cl.clEnqueueMapBuffer(device->stream, buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                 (size_t)bytes, 0, NULL, NULL, &result);
+    if (result == CL_SUCCESS)
+        *pinned = (gt_pinned){memory, buffer};
+    else
+        gt_cl.clReleaseMemObject(buffer);
+    return gt_opencl_check(result, "clEnqueueMapBuffer");
+}
+
+static void unpin(gt_device *device, gt_pinned *pinned) {
+    gt_cl.clEnqueueUnmapMemObject(device->stream, pinned->handle, pinned->memory, 0, NULL, NULL);
+    gt_cl.clReleaseMemObject(pinned->handle);
+}
+
 static int64_t buffer_size(void *handle) {
     size_t size = 0;
     gt_cl.clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof size, &size, NULL);
@@ -275,6 +297,8 @@ const gt_backend gt_opencl = {
     .release_event = release_event,
     .allocate = allocate,
     .release = release,
+    .pin = pin,
+    .unpin = unpin,
     .buffer_size = buffer_size,
     .upload = upload,
     .download = download,

@@ -51,7 +51,9 @@ const char *gputune_last_error(void);
 
 /* ---- Contexts ----
  *
- * Options: "db=FILE", "site_db=FILE" and "cache=FOLDER". An empty value turns that one off. */
+ * Options: "db=FILE", "site_db=FILE" and "cache=FOLDER". An empty value turns that one off.
+ * For calls on host arrays: "side=host" or "side=device" in place of the stored break-even sizes,
+ * and "pinned=no" to pin no memory. */
 
 /* `device` is an index as `gputune devices` lists them, "cuda:N", "opencl:N" or a part of a name.
  * NULL means $GPUTUNE_DEVICE, or else "0". CUDA devices use their primary context. */

@@ -149,17 +149,26 @@ void gt_problem_make_dense(gt_problem *problem) {
             problem->field[i] = GT_UNSET;
 }
 
-void gt_problem_key(const gt_problem *problem, char key[static GT_KEY_SIZE]) {
+static void write_key(const gt_problem *problem, bool with_sizes, char key[static GT_KEY_SIZE]) {
     const gt_op *op = problem->op;
     snprintf(key, GT_KEY_SIZE, "%s", op->name);
     for (int step = 0; step < op->field_count; step++) {
         int i = (step + GT_FIRST_OP_FIELD) % op->field_count; /* sizes read best first */
-        if (!is_in_key(&op->fields[i]) || problem->field[i] == op->fields[i].initial)
+        if (!is_in_key(&op->fields[i]) || problem->field[i] == op->fields[i].initial ||
+            (op->fields[i].kind == GT_SIZE && !with_sizes))
             continue;
         char value[32];
         gt_field_text(problem, i, value);
         gt_append(key, GT_KEY_SIZE, " %s=%s", op->fields[i].name, value);
     }
+}
+
+void gt_problem_key(const gt_problem *problem, char key[static GT_KEY_SIZE]) {
+    write_key(problem, true, key);
+}
+
+void gt_problem_family(const gt_problem *problem, char key[static GT_KEY_SIZE]) {
+    write_key(problem, false, key);
 }
 
 gt_status gt_problem_from_key(gt_problem *problem, const char *key) {

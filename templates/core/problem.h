@@ -97,6 +97,9 @@ void gt_problem_make_dense(gt_problem *problem);
 /* The canonical key: the op, then each option and size that is not at its default. */
 void gt_problem_key(const gt_problem *problem, char key[static GT_KEY_SIZE]);
 
+/* The key without the sizes. */
+void gt_problem_family(const gt_problem *problem, char key[static GT_KEY_SIZE]);
+
 /* The inverse of gt_problem_key. The result has dense strides and is not yet resolved. */
 gt_status gt_problem_from_key(gt_problem *problem, const char *key);
 

@@ -29,6 +29,10 @@ static bool export_problem(gt_db *db, const gt_record *name, cJSON *report) {
     return read;
 }
 
+static void export_break_even(const gt_break_even *row, void *report) {
+    gt_report_add_break_even(report, row);
+}
+
 static gt_status export_database(const char *path, const gt_record *filter, cJSON *report,
                                  int *count) {
     gt_db db;
@@ -37,6 +41,7 @@ static gt_status export_database(const char *path, const gt_record *filter, cJSO
     bool read = gt_db_find_problems(&db, filter, &problems);
     for (int i = 0; read && i < problems.count; i++)
         read = export_problem(&db, &problems.at[i], report);
+    read = read && gt_db_visit_break_evens(&db, filter, export_break_even, report);
     *count = problems.count;
     gt_records_free(&problems);
     gt_db_close(&db);

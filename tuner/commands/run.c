@@ -2,6 +2,7 @@
 
 #include "array_file.h"
 #include "commands.h"
+#include "host.h"
 #include "output_file.h"
 #include "results.h"
 #include "workload.h"
@@ -57,12 +58,17 @@ gt_status gt_run_compute(gt_file_run *run, void *const *operands, int count) {
     for (int i = 0; i < GT_MAX_SCALARS; i++)
         gt_store(gt_problem_dtype(&run->problem), scalars, i, run->scalars[i]);
 
+    gt_problem resolved = run->problem;
+    GT_TRY(gt_problem_resolve(&resolved));
+    gt_problem_key(&resolved, run->key);
+
     gputune_problem *problem;
     gputune_status status = describe(&run->problem, &problem);
     if (status == GPUTUNE_OK && !run->context)
         status =
             gputune_open(&run->context, gt_flag_value(run->arguments, "device"), context_options);
-    if (status == GPUTUNE_OK && !run->config)
+    if (status == GPUTUNE_OK && !run->config &&
+        (variant || !gt_stays_on_host(run->context, &resolved)))
         status = gputune_lookup(&run->config, run->context, problem, plan_options);
     if (status == GPUTUNE_OK)
         status = gputune_compute_host(run->context, problem, operands, count,
@@ -72,17 +78,19 @@ gt_status gt_run_compute(gt_file_run *run, void *const *operands, int count) {
 }
 
 static gt_status tell(const gt_file_run *run, const char *path) {
-    static const char *const names[] = {"problem", "variant", "params", "origin"};
-    const char *text[GT_COUNT(names)];
-    const char *device;
+    const char *variant = "host";
+    const char *origin = "break-even";
+    const char *device = "the host";
     char shape[192];
-    for (int i = 0; i < GT_COUNT(names); i++)
-        GT_TRY((gt_status)gputune_config_text(run->config, names[i], &text[i]));
-    GT_TRY((gt_status)gputune_context_text(run->context, "name", &device));
+    if (run->config) {
+        GT_TRY((gt_status)gputune_config_text(run->config, "variant", &variant));
+        GT_TRY((gt_status)gputune_config_text(run->config, "origin", &origin));
+        GT_TRY((gt_status)gputune_context_text(run->context, "name", &device));
+    }
     gt_array_shape_text(&run->output, shape);
     if (!gt_has_flag(run->arguments, "json") && !gt_has_flag(run->arguments, "quiet"))
         fprintf(gt_output_is_stream(path) ? stderr : stdout,
-                "Wrote %s (%s): %s, by %s (%s) on %s\n", path, shape, text[0], text[1], text[3],
+                "Wrote %s (%s): %s, by %s (%s) on %s\n", path, shape, run->key, variant, origin,
                 device);
 
     cJSON *document = cJSON_CreateObject();
@@ -91,9 +99,9 @@ static gt_status tell(const gt_file_run *run, const char *path) {
     for (int i = 0; i < run->output.rank; i++)
         cJSON_AddItemToArray(sides, cJSON_CreateNumber((double)run->output.shape[i]));
     cJSON_AddStringToObject(document, "device", device);
-    cJSON_AddStringToObject(document, "problem", text[0]);
-    cJSON_AddStringToObject(document, "variant", text[1]);
-    cJSON_AddStringToObject(document, "source", text[3]);
+    cJSON_AddStringToObject(document, "problem", run->key);
+    cJSON_AddStringToObject(document, "variant", variant);
+    cJSON_AddStringToObject(document, "source", origin);
     return gt_deliver_json(run->arguments, document, NULL);
 }
 

@@ -13,7 +13,8 @@ typedef struct {
     int depth; /* of a picture to be written */
     double scalars[GT_MAX_SCALARS];
     gputune_context *context;
-    gputune_config *config; /* what computed the output */
+    gputune_config *config; /* what computed the output; NULL if the host did */
+    char key[GT_KEY_SIZE];
 } gt_file_run;
 
 /* Sets the problem's type to --dtype, or else to `natural`. */

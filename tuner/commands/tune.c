@@ -2,16 +2,12 @@
 
 #include "console.h"
 #include "results.h"
+#include "stored.h"
 #include "tune_table.h"
 #include "workload.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
-
-/* Long enough for many tuners to share one database. */
-enum { DB_PATIENCE_MS = 10000 };
 
 typedef struct {
     const gt_arguments *arguments;
@@ -116,19 +112,12 @@ static gt_status tune_problems(tuning *run) {
 static gt_status tune_workload(const gt_arguments *arguments, const gt_workload *workload) {
     tuning run = {
         .arguments = arguments, .workload = workload, .start = gt_start_time(), .budget = 60};
-    const char *path = workload->paths.db;
     GT_TRY(gt_flag_number(arguments, "budget", 0.001, 1e7, &run.budget));
     GT_TRY(gt_flag_number(arguments, "timeout", 0.001, 1e7, &run.timeout));
     GT_TRY(gt_flag_int(arguments, "seed", 0, INT64_MAX, &run.seed));
     GT_TRY(gt_workload_check_measurable(workload));
     GT_TRY(gt_check_report_path(gt_flag_value(arguments, "report"), &workload->paths));
-    if (!*path)
-        return gt_fail(GT_INVALID, "HOME is not set, so name a database with --db or GPUTUNE_DB");
-    if (!gt_make_parents(path))
-        return gt_fail(GT_IO_FAILED, "cannot make the folder for the database %s: %s", path,
-                       strerror(errno));
-    if (!gt_db_open_to_write(&run.db, path, DB_PATIENCE_MS))
-        return gt_fail(GT_IO_FAILED, "cannot save to %s", run.db.error);
+    GT_TRY(gt_stored_open_to_write(&run.db, workload->paths.db));
     gt_status status = tune_problems(&run);
     gt_db_close(&run.db);
     return status;

@@ -1,0 +1,20 @@
+/* SQL statements, for this folder's own files. */
+#ifndef GT_STATEMENT_H
+#define GT_STATEMENT_H
+
+#include "db.h"
+
+#include <sqlite3.h>
+
+/* Prepares `sql`, which it frees, and binds each text column that `record` sets to the parameter of
+ * that column's number. NULL on failure. */
+sqlite3_stmt *gt_db_prepare(gt_db *db, char *sql, const gt_record *record);
+
+/* Finalizes the statement, and says whether its last step reached the end. A change made by one
+ * statement takes the write lock at once, and so honours the patience. */
+bool gt_db_finish(gt_db *db, sqlite3_stmt *statement, int last_step);
+
+/* "" where there is none. */
+const char *gt_db_text(sqlite3_stmt *statement, int column);
+
+#endif

@@ -1,0 +1,108 @@
+#include "host.h"
+
+#include "break_even.h"
+#include "plan_cache.h"
+#include "threads.h"
+#include "transfer.h"
+
+#include <math.h>
+
+/* Starting a thread costs about as much as this many flops, or a tenth as many bytes. */
+#define WORK_PER_THREAD 8e6
+
+/* How much more arithmetic per byte than the measured problem's a job may have and stay. */
+#define LIKE_INTENSITY 1.5
+
+typedef struct {
+    const gt_problem *problem;
+    const gt_host_data *data;
+} host_job;
+
+static gt_status compute_share(void *closure, int part, int parts) {
+    const host_job *job = closure;
+    return job->problem->op->compute_on_host(job->problem, job->data, part, parts);
+}
+
+gt_status gt_compute_on_host(const gt_problem *problem, const gt_host_data *data) {
+    if (!gt_operand_is_used(problem, problem->output, data->scalar))
+        return GT_OK;
+    double worth = fmin(GT_MOST_SHARES, (problem->flops + 10 * problem->bytes) / WORK_PER_THREAD);
+    int parts = worth < 2 ? 1 : (int)gt_min(gt_core_count(), (int)worth);
+    return gt_run_shares(compute_share, &(host_job){problem, data}, parts);
+}
+
+static gt_status run_with_copies(gputune_plan *plan, gt_transfer *transfer,
+                                 const gt_problem *problem, const gt_host_data *data) {
+    int output = problem->output;
+    for (int i = 0; i < problem->operand_count; i++) {
+        if (!gt_operand_is_used(problem, i, data->scalar))
+            continue;
+        GT_TRY(gt_transfer_reserve(transfer, i, gt_operand_bytes(&plan->problem, i)));
+        if (i != output || data->scalar[1] != 0)
+            GT_TRY(gt_transfer_move(transfer, GT_TO_DEVICE, problem, i, data->operand[i]));
+    }
+    GT_TRY(gt_plan_run(plan, transfer->buffers, data->scalar, NULL, NULL, NULL));
+    return gt_transfer_move(transfer, GT_TO_HOST, problem, output, data->operand[output]);
+}
+
+gt_status gt_compute_on_device(gputune_context *context, const gt_problem *problem,
+                               const gt_host_data *data, const gt_plan_options *options) {
+    if (!gt_operand_is_used(problem, problem->output, data->scalar))
+        return GT_OK;
+    gt_problem dense = *problem;
+    gt_problem_make_dense(&dense);
+    GT_TRY(gt_problem_resolve(&dense));
+    gputune_plan *plan;
+    GT_TRY(options ? gt_plan_create(&plan, context, &dense, options)
+                   : gt_plan_cache_get(context, &dense, &plan));
+    gt_transfer *transfer = gt_transfer_borrow(context);
+    gt_status status =
+        transfer ? run_with_copies(plan, transfer, problem, data) : gt_out_of_memory();
+    gt_transfer_give_back(transfer);
+    gt_plan_release(plan);
+    return status;
+}
+
+static void add_host_limit(const gt_break_even *row, void *closure) {
+    gputune_context *context = closure;
+    gt_problem problem;
+    if (context->host_limit_count == GT_MOST_HOST_LIMITS ||
+        gt_problem_from_key(&problem, row->problem) != GT_OK ||
+        gt_problem_resolve(&problem) != GT_OK || problem.flops == 0)
+        return;
+    context->host_limits[context->host_limit_count++] = (gt_host_limit){
+        problem.op, gt_problem_dtype(&problem), row->reached ? problem.flops : INFINITY,
+        LIKE_INTENSITY * problem.flops / problem.bytes};
+}
+
+/* The site's sizes count only where the user has measured none. */
+static void read_host_limits(gputune_context *context) {
+    const char *const paths[] = {context->paths.db, context->paths.site_db};
+    gt_record filter = {.text = {context->device.info.name, context->device.backend->name}};
+    for (int i = 0; i < GT_COUNT(paths) && context->host_limit_count == 0; i++) {
+        gt_db db;
+        if (!gt_db_open_to_read(&db, paths[i], GT_LIBRARY_PATIENCE_MS) ||
+            !gt_db_visit_break_evens(&db, &filter, add_host_limit, context))
+            gt_log("%s", db.error);
+        gt_db_close(&db);
+    }
+    context->host_limits_read = true;
+}
+
+/* Less work than the break-even problem is not enough: with much more of it for each byte, as from
+ * a larger filter, the transfers pay sooner. */
+bool gt_stays_on_host(gputune_context *context, const gt_problem *problem) {
+    if (context->side != GT_EITHER_SIDE || gt_was_forked())
+        return context->side == GT_HOST_SIDE;
+    pthread_mutex_lock(&context->lock);
+    if (!context->host_limits_read)
+        read_host_limits(context);
+    pthread_mutex_unlock(&context->lock);
+    for (int i = 0; i < context->host_limit_count; i++) {
+        const gt_host_limit *limit = &context->host_limits[i];
+        if (limit->op == problem->op && limit->dtype == gt_problem_dtype(problem) &&
+            problem->flops < limit->flops && problem->flops <= limit->intensity * problem->bytes)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,97 @@
+#include "crossover.h"
+
+#include "host.h"
+#include "oracle.h"
+#include "timing.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LEAST_ROUNDS = 2, MOST_ROUNDS = 101 };
+
+/* A whole plan, so that the kernels that it loads are those of the host-array call. */
+static gt_status time_kernel(gputune_context *context, gt_crossover_row *row, double effort) {
+    gt_case of = gt_plain_case(&row->problem);
+    gt_fixture *fixture;
+    gputune_plan *plan = NULL;
+    double seconds = 0;
+    of.timed = true;
+    GT_TRY(gt_fixture_create(&fixture, context, &of));
+    gt_status status = gt_plan_create(&plan, context, &row->problem, &(gt_plan_options){0});
+    if (status == GT_OK)
+        status = gt_fixture_verify(fixture, plan);
+    if (status == GT_OK)
+        status = gt_time_plan(fixture, plan, effort, INFINITY, &seconds);
+    row->microseconds[GT_KERNEL_ALONE] = 1e6 * seconds;
+    gt_plan_release(plan);
+    gt_fixture_free(fixture);
+    return status;
+}
+
+static gt_status run_once(gputune_context *context, const gt_problem *problem,
+                          const gt_host_data *data, int way, double *microseconds) {
+    context->no_pinning = way == GT_UNPINNED;
+    double start = gt_now();
+    GT_TRY(way == GT_ON_HOST ? gt_compute_on_host(problem, data)
+                             : gt_compute_on_device(context, problem, data, NULL));
+    *microseconds = 1e6 * (gt_now() - start);
+    return GT_OK;
+}
+
+static gt_status check_agreement(const gt_problem *problem, const gt_host_data *sides) {
+    const gt_view *view = &problem->operand[problem->output];
+    gt_dtype dtype = gt_problem_dtype(problem);
+    double tolerance = problem->op->tolerance(problem);
+    for (int64_t row = 0, rows = gt_view_rows(view); row < rows; row++) {
+        int64_t at[4];
+        int64_t start = gt_view_row(view, row, at);
+        for (int64_t i = start; i < start + view->extent[3]; i++)
+            if (!(fabs(gt_load(dtype, sides[0].operand[problem->output], i) -
+                       gt_load(dtype, sides[1].operand[problem->output], i)) <= tolerance))
+                return gt_fail(GT_WRONG_RESULT, "host and device disagree on element %" PRId64, i);
+    }
+    return GT_OK;
+}
+
+/* `sides` are the host's arrays and the device's, which share their inputs. The first round warms
+ * up, and after it the ways take turns. */
+static gt_status time_calls(gputune_context *context, gt_crossover_row *row,
+                            const gt_host_data *sides, double effort) {
+    const gt_caps *caps = &context->device.info.caps;
+    int ways = caps->is_cpu ? GT_UNPINNED : GT_KERNEL_ALONE;
+    double times[GT_WAYS][MOST_ROUNDS];
+    for (int way = GT_ON_HOST; way <= GT_ON_DEVICE; way++)
+        GT_TRY(run_once(context, &row->problem, &sides[way], way, times[way]));
+    GT_TRY(check_agreement(&row->problem, sides));
+    double end = gt_now() + effort;
+    int rounds = 0;
+    for (; rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && gt_now() < end); rounds++)
+        for (int way = 0; way < ways; way++)
+            GT_TRY(run_once(context, &row->problem, &sides[way != GT_ON_HOST], way,
+                            &times[way][rounds]));
+    for (int way = 0; way < ways; way++)
+        row->microseconds[way] = gt_typical_time(times[way], rounds, caps);
+    return GT_OK;
+}
+
+gt_status gt_crossover_measure(gputune_context *context, gt_crossover_row *row, double effort) {
+    const gt_problem *problem = &row->problem;
+    GT_TRY(time_kernel(context, row, fmin(0.05, effort / 4)));
+
+    gt_host_data sides[2] = {{.scalar = {1, 0}}};
+    bool allocated = true;
+    for (int i = 0; i < problem->operand_count && allocated; i++) {
+        allocated = (sides[0].operand[i] = malloc((size_t)gt_operand_bytes(problem, i))) != NULL;
+        if (allocated && i != problem->output)
+            gt_fill_operand(problem, i, sides[0].operand[i]);
+    }
+    sides[1] = sides[0];
+    void *second_output = calloc(1, (size_t)gt_operand_bytes(problem, problem->output));
+    sides[1].operand[problem->output] = second_output;
+    gt_status status =
+        allocated && second_output ? time_calls(context, row, sides, effort) : gt_out_of_memory();
+    for (int i = 0; i < problem->operand_count; i++)
+        free(sides[0].operand[i]);
+    free(second_output);
+    return status;
+}
