@@ -31,6 +31,12 @@ endforeach()
 
 add_subdirectory(formats)
 
+# The program with a table of ops whose kernels are broken on purpose.
+add_executable(gputune_faulty faults/ops.c ${PROJECT_SOURCE_DIR}/tuner/main.c)
+target_include_directories(gputune_faulty PRIVATE ${PROJECT_SOURCE_DIR}/templates/matmul
+                           ${PROJECT_BINARY_DIR}/templates)
+target_link_libraries(gputune_faulty PRIVATE gt_tuner)
+
 # The examples see only the public header and the shared library, and keep to C99.
 function(add_example name)
   add_executable(example_${name} ${PROJECT_SOURCE_DIR}/docs/examples/${name}.c)

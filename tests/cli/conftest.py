@@ -45,6 +45,15 @@ class Program:
         return done.stderr
 
 
+@pytest.fixture(scope="session")
+def device(tmp_path_factory):
+    """The device under test, as `devices` describes it."""
+    program = Program(tmp_path_factory.mktemp("device"))
+    used = program.json("show", "--op=matmul", "--size=8")["results"][0]["device"]
+    listed = program.json("devices")["devices"]
+    return next(d for d in listed if (d["name"], d["backend"]) == (used["name"], used["backend"]))
+
+
 @pytest.fixture
 def gputune(tmp_path):
     return Program(tmp_path)

@@ -95,6 +95,7 @@ static gt_status serve(worker *self, gt_request *request, double *seconds) {
     const gt_op *op = gt_op_at(request->op);
     request->job.of.problem.op = op;
     request->job.config.variant = op->variants[request->variant];
+    GT_TRY(gt_problem_resolve(&request->job.of.problem)); /* for the pointers in its views */
     if (request->kind == GT_ASK_COMPILE)
         return compile(self, request, seconds);
     if (request->kind == GT_ASK_PREPARE)

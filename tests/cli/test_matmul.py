@@ -1,0 +1,85 @@
+"""`gputune run --op matmul`, against NumPy."""
+
+import numpy as np
+import pytest
+
+RANDOM = np.random.default_rng(0)
+
+
+def floats(*shape, dtype=np.float32):
+    return RANDOM.uniform(-1, 1, shape).astype(dtype)
+
+
+def command(gputune, a, b):
+    np.save(gputune.folder / "a.npy", a)
+    np.save(gputune.folder / "b.npy", b)
+    return "run", "--op", "matmul", "a.npy", "b.npy", "-o", "out.npy"
+
+
+def multiply(gputune, a, b, *flags):
+    gputune(*command(gputune, a, b), *flags)
+    return np.load(gputune.folder / "out.npy")
+
+
+def test_i32_wraps_exactly(gputune):
+    a, b = RANDOM.integers(-(2**31), 2**31, (2, 100, 100), np.int32)
+    result = multiply(gputune, a, b)
+    assert result.dtype == np.int32 and np.array_equal(result, a @ b)
+
+
+def test_int64_is_taken_only_if_it_fits(gputune):
+    a = np.array([[1, 2], [3, 4]])
+    assert multiply(gputune, a, a + 4).tolist() == [[19, 22], [43, 50]]
+    assert "a.npy" in gputune.refusal(*command(gputune, a << 40, a))
+
+
+def test_f64_in_fortran_order(gputune):
+    a, b = floats(33, 70, dtype=np.float64), floats(70, 19, dtype=np.float64)
+    np.testing.assert_allclose(multiply(gputune, np.asfortranarray(a), b), a @ b, atol=1e-13)
+
+
+@pytest.mark.parametrize("layout", ["row", "col"])
+def test_transposes_scalars_and_batches(gputune, layout):
+    a, b, c = floats(3, 20, 7), floats(3, 9, 20), floats(3, 7, 9)
+    np.save(gputune.folder / "c.npy", c)
+    flags = "--trans-a", "--trans-b", "--alpha", "-1.5", "--beta=2", "--c=c.npy", "--layout", layout
+    expected = -1.5 * a.transpose(0, 2, 1) @ b.transpose(0, 2, 1) + 2 * c
+    np.testing.assert_allclose(multiply(gputune, a, b, *flags), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "left, right",
+    [
+        ((5,), (5,)),
+        ((4, 5), (5,)),
+        ((5,), (2, 5, 3)),
+        ((2, 3, 4, 5), (5, 6)),
+        ((1, 1, 4, 5), (3, 5, 6)),
+        ((3, 0), (0, 2)),
+        ((0, 3), (3, 2)),
+    ],
+)
+def test_shapes_follow_numpy(gputune, left, right):
+    a, b = floats(*left), floats(*right)
+    result = multiply(gputune, a, b)
+    assert result.shape == (a @ b).shape
+    np.testing.assert_allclose(result, a @ b, atol=1e-5)
+
+
+def test_ragged_tiles(gputune):
+    ones = np.ones((10, 64), np.float32), np.ones((64, 500), np.float32)
+    assert (multiply(gputune, *ones, "--variant=tiled") == 64).all()
+
+
+def test_refusals_keep_the_old_output(gputune):
+    output = gputune.folder / "out.npy"
+    output.write_text("kept")
+    assert "A is 2x3 and B is 4x2" in gputune.refusal(*command(gputune, floats(2, 3), floats(4, 2)))
+    assert "batch" in gputune.refusal(*command(gputune, floats(2, 3, 3), floats(4, 3, 3)))
+    words = command(gputune, floats(8, 8), floats(8, 8))
+    assert "--c FILE" in gputune.refusal(*words, "--beta=1")
+    assert "the files make it 8" in gputune.refusal(*words, "--size=9")
+    a = gputune.folder / "a.npy"
+    a.write_bytes(a.read_bytes()[:-9])
+    assert "a.npy" in gputune.refusal(*words)
+    assert output.read_text() == "kept"

@@ -1,0 +1,61 @@
+/* A table of ops for a test-only build of the program: a matmul whose quickest configurations are
+ * all broken, each in its own way. For CPU devices only, since some hang or crash. */
+#include "matmul.h"
+
+#include "sources.h"
+
+extern const gt_op gt_matmul;
+
+static const char kernel[] =
+    "enum { SOUND, ONE_NAN, ONE_WRONG, PAST_THE_END, NOTHING, IGNORES_BETA, HANGS, CRASHES };\n"
+    "#if FAULT == 8\n"
+    "#error this one does not compile\n"
+    "#endif\n"
+    "KERNEL(1, 1) faulty(FACTOR_PARAMETERS, RESULT_PARAMETERS) {\n"
+    "    BIND_MATRICES(0, 0);\n"
+    "    volatile GLOBAL T *out = c;\n"
+    "    for (volatile int i = 0; FAULT == HANGS || (FAULT == SOUND && i < 2000000); i++) {}\n"
+    "    for (long i = 0; i < m * n && FAULT != NOTHING; i++) {\n"
+    "        T sum = 0;\n"
+    "        for (long d = 0; d < k; d++)\n"
+    "            sum += A_AT(i / n, d) * B_AT(d, i % n);\n"
+    "        store_result(c + i / n * ldc + i % n, &sum, 1, alpha,\n"
+    "                     FAULT == IGNORES_BETA ? 0 : beta);\n"
+    "    }\n"
+    "    if (FAULT == ONE_NAN) out[5] = NAN;\n"
+    "    if (FAULT == ONE_WRONG) out[5] += 0.001f;\n"
+    "    if (FAULT == PAST_THE_END) out[(m - 1) * ldc + n] = 0;\n"
+    "    if (FAULT == CRASHES) out[m << 55] = 0;\n"
+    "}\n";
+
+static const gt_param params[] = {GT_PARAM("fault", 0, 1, 2, 3, 4, 5, 6, 7, 8)};
+static const char *const sources[] = {gt_source_matmul_common, kernel, NULL};
+
+static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
+    (void)problem, (void)caps;
+    values[0] = number;
+    return number < params[0].count;
+}
+
+static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
+                         gt_recipe *recipe) {
+    if (!caps->is_cpu)
+        return "faults are provoked on CPUs only";
+    gt_product product = gt_matmul_product(problem);
+    int program = gt_matmul_add_program(recipe, problem, sources);
+    gt_define_params(recipe, params, 1, values);
+    gt_launch *launch = gt_add_launch(recipe, program, "faulty", 1, 1);
+    gt_matmul_add_factors(launch, &product);
+    gt_matmul_add_result(launch, &product);
+    return NULL;
+}
+
+const gt_op *gt_op_at(int index) {
+    static const gt_variant faulty = {"faulty", GT_FOR_CPUS, sources, params, 1, suggest, build};
+    static const gt_variant *const variants[] = {&faulty};
+    static gt_op op;
+    op = gt_matmul;
+    op.variants = variants;
+    op.variant_count = 1;
+    return index == 0 ? &op : NULL;
+}
