@@ -82,7 +82,7 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
 /* Each shape with its best split, from the fastest estimate to the slowest. */
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     gt_product product = gt_matmul_product(problem);
-    double times[GT_COUNT(shapes)];
+    double times[GT_COUNT(shapes)] = {0};
     int best[GT_COUNT(shapes)][PARAM_COUNT];
     for (int s = 0; s < GT_COUNT(shapes); s++) {
         int trial[PARAM_COUNT];

@@ -78,20 +78,23 @@ gt_status gt_crossover_measure(gputune_context *context, gt_crossover_row *row, 
     const gt_problem *problem = &row->problem;
     GT_TRY(time_kernel(context, row, fmin(0.05, effort / 4)));
 
-    gt_host_data sides[2] = {{.scalar = {1, 0}}};
-    bool allocated = true;
-    for (int i = 0; i < problem->operand_count && allocated; i++) {
-        allocated = (sides[0].operand[i] = malloc((size_t)gt_operand_bytes(problem, i))) != NULL;
-        if (allocated && i != problem->output)
-            gt_fill_operand(problem, i, sides[0].operand[i]);
+    /* One block holds the operands, and then the device's own output. */
+    int64_t offsets[GT_MAX_OPERANDS + 1] = {0};
+    int count = problem->operand_count;
+    for (int i = 0; i < count; i++)
+        offsets[i + 1] = offsets[i] + gt_round_up(gt_operand_bytes(problem, i), 64);
+    int64_t bytes = offsets[count] + gt_round_up(gt_operand_bytes(problem, problem->output), 64);
+    char *memory = aligned_alloc(64, (size_t)bytes);
+    if (!memory)
+        return gt_out_of_memory();
+    gt_host_data sides[2] = {{.scalar = {1, 0}}, {.scalar = {1, 0}}};
+    for (int i = 0; i < count; i++) {
+        sides[0].operand[i] = sides[1].operand[i] = memory + offsets[i];
+        if (i != problem->output)
+            gt_fill_operand(problem, i, memory + offsets[i]);
     }
-    sides[1] = sides[0];
-    void *second_output = calloc(1, (size_t)gt_operand_bytes(problem, problem->output));
-    sides[1].operand[problem->output] = second_output;
-    gt_status status =
-        allocated && second_output ? time_calls(context, row, sides, effort) : gt_out_of_memory();
-    for (int i = 0; i < problem->operand_count; i++)
-        free(sides[0].operand[i]);
-    free(second_output);
+    sides[1].operand[problem->output] = memory + offsets[count];
+    gt_status status = time_calls(context, row, sides, effort);
+    free(memory);
     return status;
 }
