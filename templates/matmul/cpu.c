@@ -23,17 +23,17 @@ static int native_lanes(const gt_problem *problem, const gt_caps *caps) {
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][PARAM_COUNT] = {
-        {0, 6, 2, 128, 256, 1056}, {0, 6, 2, 128, 512, 1056}, {0, 4, 3, 192, 256, 1056},
-        {0, 6, 2, 256, 256, 1056}, {0, 4, 2, 32, 64, 1056},
+        {0, 6, 2, 256, 256, 1056}, {0, 6, 2, 128, 512, 1056}, {0, 4, 3, 192, 256, 1056},
+        {0, 6, 2, 128, 256, 1056}, {0, 4, 2, 32, 64, 1056},
     };
     if (!GT_SUGGEST_FROM(table, number, values))
         return false;
     values[LANES] = native_lanes(problem, caps);
-    /* The tallest blocks, which pack B the fewest times, that still give each core a few. */
+    /* The tallest blocks, which pack B the fewest times, that still give each core two. */
     gt_product product = gt_matmul_product(problem);
     int64_t across = product.batch * gt_ceil_div(product.n, values[BLOCK_N]);
     int i = params[BLOCK_M].count - 1;
-    while (i > 0 && across * gt_ceil_div(product.m, params[BLOCK_M].values[i]) < 3 * caps->units)
+    while (i > 0 && across * gt_ceil_div(product.m, params[BLOCK_M].values[i]) < 2 * caps->units)
         i--;
     values[BLOCK_M] = params[BLOCK_M].values[i];
     return true;
