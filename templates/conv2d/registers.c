@@ -1,0 +1,46 @@
+#include "tiles.h"
+
+#include "sources.h"
+
+static const char *const sources[] = {gt_source_conv2d_common, gt_source_conv2d_tiles,
+                                      gt_source_conv2d_registers, NULL};
+
+static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
+    static const int table[][TILE_PARAM_COUNT] = {
+        {1, 128, 4, 1, 0, 64}, {4, 32, 4, 1, 0, 64},  {1, 128, 8, 1, 0, 64},
+        {4, 32, 8, 1, 0, 128}, {1, 128, 2, 1, 0, 64}, {1, 32, 1, 1, 0, 64},
+    };
+    if (!GT_SUGGEST_FROM(table, number, values))
+        return false;
+    gt_conv2d_fit_tiles(problem, caps, values);
+    return true;
+}
+
+static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
+                         gt_recipe *recipe) {
+    gt_layer layer = gt_conv2d_layer(problem);
+    gt_conv_tiling tiling;
+    if (values[GROUP_COLUMNS] < 16)
+        return "so narrow a group reads memory poorly";
+    const char *refusal = gt_conv2d_add_tiles(recipe, problem, caps, sources, values, &tiling);
+    if (refusal)
+        return refusal;
+    int64_t down = gt_ceil_div(tiling.down, values[GROUP_ROWS]);
+    int64_t stacks = gt_mul(tiling.planes, down * tiling.across);
+    if (stacks > INT32_MAX)
+        return "there are too many tiles for 32-bit indices";
+
+    int x_width = gt_vector_width(recipe, problem, CONV_X);
+    int64_t left = layer.columns.before + tiling.most_skew * layer.columns.stride;
+    gt_define(recipe, "X_WIDTH", x_width);
+    gt_define(recipe, "LEAD", gt_round_up(left, x_width) - left);
+    gt_launch *launch = gt_add_launch(recipe, tiling.program, "conv2d_registers",
+                                      gt_ceil_div(stacks, values[GROUP_COLUMNS]),
+                                      values[GROUP_ROWS] * values[GROUP_COLUMNS]);
+    gt_conv2d_add_layer(launch, &layer);
+    GT_ARGUMENTS(launch, gt_int(tiling.across), gt_int(down));
+    return NULL;
+}
+
+const gt_variant gt_conv2d_registers = {
+    "registers", GT_FOR_GPUS, sources, gt_conv2d_tile_params, TILE_PARAM_COUNT, suggest, build};

@@ -1,0 +1,91 @@
+/* Register tiles fed straight from X, with no shared memory and no barrier: the caches serve the
+ * halos. Tiles are numbered along the rows and on into the next plane, so small planes fill groups.
+ *
+ * Loads are aligned vectors. The window begins LEAD elements into the first, which costs nothing,
+ * since registers are picked at compile time:
+ *
+ *     X        |. . . w|w w w w|w . . .|      a 3-wide filter and a padding of 1
+ *     outputs          |o o o o|
+ *
+ * A vector lies wholly inside a row or wholly outside, so a zero border needs no path of its own.
+ * With other borders, tiles at the left and right edges load element by element. */
+
+#define LOADED ROUND_UP(LEAD + WINDOW, VEC)
+
+/* Loads the window at (`row`, `column`) to `loaded + LEAD`, `width` (1 or VEC) elements at once. */
+INLINE void load_window(T *loaded, GLOBAL const T *plane, const layer_shape *layer, int row,
+                        int column, int width) {
+    row = near_source(BORDER, row, layer->height);
+    GLOBAL const T *line = plane + (long)row * layer->x_pitch;
+    UNROLL
+    for (int i = 0; i < LOADED; i++) {
+        if (i % width != 0)
+            continue;
+        /* Of a vector that holds just one wanted element, only that is loaded. */
+        int first = width == VEC && i == 0 && LEAD == VEC - 1 ? LEAD : i;
+        int count = first != i || i == LEAD + WINDOW - 1 ? 1 : width;
+        int place = column - LEAD + i;
+        bool present = is_inside(row, layer->height) && is_inside(place, layer->width);
+        GLOBAL const T *from = BORDER != ZERO && width == 1
+                                   ? line + near_source(BORDER, place, layer->width)
+                                   : line + column + (first - LEAD);
+        load_or_zero(loaded + first, from, count, BORDER != ZERO || present);
+    }
+}
+
+/* Adds `band` filter rows, from row `first` on, to the tile whose window is at (`row`, `column`). */
+INLINE void add_band(T *sums, GLOBAL const T *plane, GLOBAL const T *filter,
+                     const layer_shape *layer, int row, int column, int first, int band,
+                     int width) {
+    T weights[BAND * FILTER_COLUMNS];
+    filter += weight_index(0, 1, first * FILTER_COLUMNS, TAPS, FLIP);
+    UNROLL
+    for (int i = 0; i < BAND * FILTER_COLUMNS; i++)
+        if (i < band * FILTER_COLUMNS)
+            weights[i] = filter[FLIP ? -i : i];
+    UNROLL
+    for (int i = 0; i < ROW_SPAN(TILE_ROWS, BAND); i++) {
+        T loaded[LOADED];
+        load_window(loaded, plane, layer, row + first * ROW_DILATION + i, column, width);
+        add_window(sums, loaded + LEAD, i, weights, FILTER_COLUMNS, band);
+    }
+}
+
+INLINE void sum_tile(T *sums, GLOBAL const T *plane, GLOBAL const T *filter,
+                     const layer_shape *layer, int row, int column, int width) {
+    const int rest = FILTER_ROWS % BAND;
+    NO_UNROLL
+    for (int channel = 0; channel < DEPTH(layer); channel++) {
+        NO_UNROLL
+        for (int first = 0; first < FILTER_ROWS - rest; first += BAND)
+            add_band(sums, plane, filter, layer, row, column, first, BAND, width);
+        if (rest > 0)
+            add_band(sums, plane, filter, layer, row, column, FILTER_ROWS - rest, rest, width);
+        plane += (long)layer->height * layer->x_pitch;
+        filter += TAPS;
+    }
+}
+
+/* A plane has `across` tiles in a row, and `down` stacks of GROUP_ROWS tiles in a column. */
+KERNEL(ITEMS, RESIDENT) conv2d_registers(LAYER_PARAMETERS, uint across, uint down) {
+    BIND_LAYER(layer);
+    uint stack = GROUP * GROUP_COLUMNS + (uint)ITEM % GROUP_COLUMNS;
+    uint plane = stack / (across * down);
+    uint within = stack % (across * down);
+    int row = first_row(layer, plane) +
+              (within / across * GROUP_ROWS + (uint)ITEM / GROUP_COLUMNS) * TILE_ROWS;
+    int column = within % across * TILE_COLUMNS;
+    if (plane >= (uint)(layer->batch * layer->out_channels) || row >= layer->out_height)
+        return;
+    x += input_start(layer, plane);
+    w += filter_start(layer, plane);
+
+    T sums[TILE_ROWS * TILE_COLUMNS] = {0};
+    int top = row * ROW_STRIDE - layer->pad_top;
+    int left = window_start(layer, column);
+    if (X_WIDTH == VEC && (BORDER == ZERO || (left >= 0 && left + WINDOW <= layer->width)))
+        sum_tile(sums, x, w, layer, top, left, VEC);
+    else
+        sum_tile(sums, x, w, layer, top, left, 1);
+    store_tile(y, layer, plane, row, column, sums);
+}

@@ -1,0 +1,29 @@
+/* What the variants built on tiles.cl share: their parameters, and the geometry that follows. */
+#ifndef GT_CONV2D_TILES_H
+#define GT_CONV2D_TILES_H
+
+#include "conv2d.h"
+
+enum { GROUP_ROWS, GROUP_COLUMNS, TILE_ROWS, TILE_VECTORS, BAND, REGISTERS, TILE_PARAM_COUNT };
+
+extern const gt_param gt_conv2d_tile_params[TILE_PARAM_COUNT];
+
+typedef struct {
+    int program;
+    int vector;           /* elements in 16 bytes */
+    int tile_columns;     /* of outputs */
+    int most_skew;        /* how far left of its tile a row can start */
+    int64_t window;       /* the input columns that one tile reads */
+    int64_t planes;       /* of Y */
+    int64_t down, across; /* the tiles that cover one of them */
+} gt_conv_tiling;
+
+/* Adds a program whose sources begin with common.cl and tiles.cl, or returns why it refuses. */
+const char *gt_conv2d_add_tiles(gt_recipe *recipe, const gt_problem *problem, const gt_caps *caps,
+                                const char *const *sources, const int *values,
+                                gt_conv_tiling *tiling);
+
+/* Fits a guess to the problem: the band to the filter, the tile and the group to small planes. */
+void gt_conv2d_fit_tiles(const gt_problem *problem, const gt_caps *caps, int *values);
+
+#endif
