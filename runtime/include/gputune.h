@@ -147,6 +147,27 @@ gputune_status gputune_gemm_host(gputune_context *context, gputune_dtype dtype,
                                  const void *alpha, const void *a, int64_t lda, const void *b,
                                  int64_t ldb, const void *beta, void *c, int64_t ldc);
 
+/* With a border, Y is as large as X. With none, Y is filter_height - 1 rows and filter_width - 1
+ * columns smaller. The others are numpy.pad's "constant", "edge", "reflect" and "symmetric". */
+typedef enum gputune_border {
+    GPUTUNE_BORDER_NONE = 0,
+    GPUTUNE_BORDER_ZERO = 1,
+    GPUTUNE_BORDER_EDGE = 2,
+    GPUTUNE_BORDER_REFLECT = 3,
+    GPUTUNE_BORDER_SYMMETRIC = 4
+} gputune_border;
+
+/* Y = the cross-correlation of one image X with one dense filter W. Pitches count elements. For
+ * strides, channels and the rest, make a "conv2d" problem, whose operands are X, W and Y. */
+gputune_status gputune_conv2d(gputune_context *context, gputune_dtype dtype, gputune_border border,
+                              int64_t height, int64_t width, int64_t filter_height,
+                              int64_t filter_width, gputune_buffer x, int64_t x_pitch,
+                              gputune_buffer w, gputune_buffer y, int64_t y_pitch, void *stream);
+gputune_status gputune_conv2d_host(gputune_context *context, gputune_dtype dtype,
+                                   gputune_border border, int64_t height, int64_t width,
+                                   int64_t filter_height, int64_t filter_width, const void *x,
+                                   int64_t x_pitch, const void *w, void *y, int64_t y_pitch);
+
 /* ---- Configurations, for programs that launch kernels their own way ---- */
 
 typedef enum gputune_argument_kind {

@@ -9,10 +9,10 @@
 #include <string.h>
 
 enum {
-    RUN = 512,   /* the most pixels in a task */
+    RUN = 512,    /* the most pixels in a task */
     FILTERS = 64, /* the most output channels in a task */
-    TERMS = 128, /* the lines held at once */
-    CHUNK = 64,  /* lines are read in whole chunks */
+    TERMS = 128,  /* the lines held at once */
+    CHUNK = 64,   /* lines are read in whole chunks */
     PITCH = RUN + 16
 };
 

@@ -44,5 +44,5 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     return NULL;
 }
 
-const gt_variant gt_conv2d_tiled = {
-    "tiled", GT_FOR_GPUS, sources, gt_conv2d_tile_params, TILE_PARAM_COUNT, suggest, build};
+const gt_variant gt_conv2d_tiled = {"tiled",          GT_FOR_GPUS, sources, gt_conv2d_tile_params,
+                                    TILE_PARAM_COUNT, suggest,     build};

@@ -104,7 +104,9 @@ static int fitting_band(const gt_problem *problem, const gt_layer *layer) {
     int64_t rows = layer->rows.filter;
     int64_t row_words = layer->columns.filter * words(problem);
     int tallest = (int)gt_max(1, gt_min(gt_min(rows, 9), MOST_BAND_WORDS / row_words));
-    return tallest > 2 && tallest < 9 && rows % (tallest - 1) == 0 && rows % tallest != 0 ? tallest - 1 : tallest;
+    return tallest > 2 && tallest < 9 && rows % (tallest - 1) == 0 && rows % tallest != 0
+               ? tallest - 1
+               : tallest;
 }
 
 void gt_conv2d_fit_tiles(const gt_problem *problem, const gt_caps *caps, int *values) {

@@ -20,6 +20,7 @@ typedef struct {
 
 static const binding bindings[] = {
     {"matmul", 2, "A and B", " alpha beta c ", gt_run_matmul},
+    {"conv2d", 2, "X and W", "", gt_run_conv2d},
 };
 
 gt_status gt_run_set_dtype(gt_file_run *run, gt_dtype natural) {
@@ -187,8 +188,10 @@ const gt_command gt_run_command = {
     .name = "run",
     .usage = "--op OP FILE... -o OUT [FLAGS]",
     .summary = "Compute on files, through the library.",
-    .examples = "  gputune run --op matmul a.npy b.npy -o c.npy\n"
-                "  gputune run --op matmul a.npy b.npy --trans-b --alpha 2 --c c.npy -o d.npy\n",
+    .examples =
+        "  gputune run --op matmul a.npy b.npy -o c.npy\n"
+        "  gputune run --op matmul a.npy b.npy --trans-b --alpha 2 --c c.npy -o d.npy\n"
+        "  gputune run --op conv2d photo.png blur.txt --pad same --border edge -o out.png\n",
     .flags = flags,
     .takes_problem = true,
     .takes_files = true,

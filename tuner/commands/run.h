@@ -28,5 +28,6 @@ gt_status gt_run_compute(gt_file_run *run, void *const *operands, int count);
 
 /* Each leaves the result in `run->output`. */
 gt_status gt_run_matmul(gt_file_run *run);
+gt_status gt_run_conv2d(gt_file_run *run);
 
 #endif
