@@ -75,11 +75,14 @@ const char *gt_conv2d_check_near_border(const gt_layer *layer) {
     return gt_conv2d_check_indices(layer);
 }
 
-void gt_conv2d_add_layer(gt_launch *launch, const gt_layer *layer) {
-    GT_ARGUMENTS(launch, gt_operand(CONV_X), gt_operand(CONV_W), gt_operand(CONV_Y),
-                 gt_long(layer->batch), gt_long(layer->in_channels), gt_long(layer->out_channels),
-                 gt_long(layer->fan_in), gt_long(layer->fan_out), gt_long(layer->rows.size),
-                 gt_long(layer->columns.size), gt_long(layer->rows.out),
-                 gt_long(layer->columns.out), gt_long(layer->rows.before),
-                 gt_long(layer->columns.before), gt_long(layer->x_pitch), gt_long(layer->y_pitch));
+void gt_conv2d_add_layer(gt_launch *launch, const gt_layer *layer, gt_argument_kind index) {
+    const int64_t sizes[] = {
+        layer->batch,       layer->in_channels, layer->out_channels,   layer->fan_in,
+        layer->fan_out,     layer->rows.size,   layer->columns.size,   layer->rows.out,
+        layer->columns.out, layer->rows.before, layer->columns.before, layer->x_pitch,
+        layer->y_pitch,
+    };
+    GT_ARGUMENTS(launch, gt_operand(CONV_X), gt_operand(CONV_W), gt_operand(CONV_Y));
+    for (int i = 0; i < GT_COUNT(sizes); i++)
+        gt_add_arguments(launch, &(gt_argument){index, sizes[i]}, 1);
 }

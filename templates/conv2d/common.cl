@@ -22,19 +22,18 @@ typedef struct {
 } layer_shape;
 
 #define LAYER_PARAMETERS                                                                           \
-    INPUT(x), INPUT(w), OUTPUT(y), long batch, long in_channels, long out_channels, long fan_in,   \
-        long fan_out, long height, long width, long out_height, long out_width, long pad_top,      \
-        long pad_left, long x_pitch, long y_pitch
+    INPUT(x), INPUT(w), OUTPUT(y), INDEX batch, INDEX in_channels, INDEX out_channels,             \
+        INDEX fan_in, INDEX fan_out, INDEX height, INDEX width, INDEX out_height, INDEX out_width, \
+        INDEX pad_top, INDEX pad_left, INDEX x_pitch, INDEX y_pitch
 
 /* Binds the operands, and gathers the sizes in `*layer`. */
 #define BIND_LAYER(layer)                                                                          \
     BIND(x);                                                                                       \
     BIND(w);                                                                                       \
     BIND(y);                                                                                       \
-    const layer_shape layer[1] = {{(INDEX)batch, (INDEX)in_channels, (INDEX)out_channels,          \
-                                   (INDEX)fan_in, (INDEX)fan_out, (INDEX)height, (INDEX)width,     \
-                                   (INDEX)out_height, (INDEX)out_width, (INDEX)pad_top,            \
-                                   (INDEX)pad_left, (INDEX)x_pitch, (INDEX)y_pitch}}
+    const layer_shape layer[1] = {{batch, in_channels, out_channels, fan_in, fan_out, height,      \
+                                   width, out_height, out_width, pad_top, pad_left, x_pitch,       \
+                                   y_pitch}}
 
 /* Where one channel of one image starts. Its rows are a pitch apart, and its columns a step. */
 INLINE long plane_start(INDEX image, INDEX channel, INDEX channels, INDEX rows, INDEX pitch) {

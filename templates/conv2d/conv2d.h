@@ -75,8 +75,8 @@ const char *gt_conv2d_check_indices(const gt_layer *layer);
 /* For kernels that find the border with near_source: why they cannot, or NULL. */
 const char *gt_conv2d_check_near_border(const gt_layer *layer);
 
-/* Appends the arguments for common.cl's LAYER_PARAMETERS. */
-void gt_conv2d_add_layer(gt_launch *launch, const gt_layer *layer);
+/* Appends the arguments for common.cl's LAYER_PARAMETERS, whose INDEX is an int or a long. */
+void gt_conv2d_add_layer(gt_launch *launch, const gt_layer *layer, gt_argument_kind index);
 
 double gt_conv2d_reference(const gt_problem *problem, const gt_host_data *data,
                            const int64_t at[4]);

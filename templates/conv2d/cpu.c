@@ -48,7 +48,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     launch->shared_bytes = (gt_conv_span(&layer.rows, rows, layer.rows.filter) * pitch +
                             layer.rows.filter * layer.columns.filter) *
                            gt_element_bytes(problem);
-    gt_conv2d_add_layer(launch, &layer);
+    gt_conv2d_add_layer(launch, &layer, GT_ARG_INT);
     GT_ARGUMENTS(launch, gt_int(layer.border), gt_int(layer.flip));
     return NULL;
 }

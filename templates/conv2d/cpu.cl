@@ -112,8 +112,8 @@ KERNEL(1, 1) conv2d_cpu(LAYER_PARAMETERS, int border, int flip) {
     int rows = MIN(BLOCK_ROWS, layer->out_height - row);
     int columns = MIN(BLOCK_COLUMNS, layer->out_width - column);
     int first_channel = filter / layer->fan_out * layer->fan_in;
-    y += Y_PLANE(layer, image, filter) + row * y_pitch + column * Y_STEP(layer);
-    w += filter * fan_in * TAPS;
+    y += Y_PLANE(layer, image, filter) + (long)row * y_pitch + column * Y_STEP(layer);
+    w += (long)filter * fan_in * TAPS;
 
     for (int channel = 0; channel < layer->fan_in; channel++) {
         for (int tap = 0; tap < TAPS; tap++)
@@ -125,8 +125,8 @@ KERNEL(1, 1) conv2d_cpu(LAYER_PARAMETERS, int border, int flip) {
             for (int j = 0; j < columns; j += TILE_COLUMNS) {
                 SIMD sums[TILE_ROWS * TILE_VECTORS];
                 sum_tile(sums, block + i * ROW_STRIDE * BLOCK_PITCH + j, weights);
-                store_tile(y + i * y_pitch + j * Y_STEP(layer), layer, sums, rows - i, columns - j,
-                           channel > 0);
+                store_tile(y + (long)i * y_pitch + j * Y_STEP(layer), layer, sums, rows - i,
+                           columns - j, channel > 0);
             }
     }
 }

@@ -22,7 +22,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_define_params(recipe, params, PARAM_COUNT, values);
     int64_t groups = gt_ceil_div(gt_view_count(&problem->operand[CONV_Y]), values[ITEMS]);
     gt_launch *launch = gt_add_launch(recipe, program, "conv2d_per_element", groups, values[ITEMS]);
-    gt_conv2d_add_layer(launch, &layer);
+    gt_conv2d_add_layer(launch, &layer, GT_ARG_LONG);
     GT_ARGUMENTS(launch, gt_long(layer.rows.filter), gt_long(layer.columns.filter),
                  gt_long(layer.rows.stride), gt_long(layer.columns.stride),
                  gt_long(layer.rows.dilation), gt_long(layer.columns.dilation),

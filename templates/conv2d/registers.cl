@@ -12,24 +12,17 @@
 
 #define LOADED ROUND_UP(LEAD + WINDOW, VEC)
 
-/* Loads the window at (`row`, `column`) to `loaded + LEAD`, `width` (1 or VEC) elements at once. */
-INLINE void load_window(T *loaded, GLOBAL const T *plane, const layer_shape *layer, int row,
+/* Loads a window to `loaded + LEAD`, `width` (1 or VEC) elements at once. `start` is where it
+ * would begin in memory, at `column` of a row that is `present` or else all zeros. */
+INLINE void load_window(T *loaded, GLOBAL const T *start, const layer_shape *layer, bool present,
                         int column, int width) {
-    row = near_source(BORDER, row, layer->height);
-    GLOBAL const T *line = plane + (long)row * layer->x_pitch;
     UNROLL
     for (int i = 0; i < LOADED; i++) {
-        if (i % width != 0)
-            continue;
-        /* Of a vector that holds just one wanted element, only that is loaded. */
-        int first = width == VEC && i == 0 && LEAD == VEC - 1 ? LEAD : i;
-        int count = first != i || i == LEAD + WINDOW - 1 ? 1 : width;
         int place = column - LEAD + i;
-        bool present = is_inside(row, layer->height) && is_inside(place, layer->width);
-        GLOBAL const T *from = BORDER != ZERO && width == 1
-                                   ? line + near_source(BORDER, place, layer->width)
-                                   : line + column + (first - LEAD);
-        load_or_zero(loaded + first, from, count, BORDER != ZERO || present);
+        int moved = width == 1 ? near_source(BORDER, place, layer->width) - place : 0;
+        if (i % width == 0)
+            load_or_zero(loaded + i, start + (i - LEAD + moved), width,
+                         BORDER != ZERO || (present && is_inside(place, layer->width)));
     }
 }
 
@@ -43,10 +36,14 @@ INLINE void add_band(T *sums, GLOBAL const T *plane, GLOBAL const T *filter,
     for (int i = 0; i < BAND * FILTER_COLUMNS; i++)
         if (i < band * FILTER_COLUMNS)
             weights[i] = filter[FLIP ? -i : i];
+    row += first * ROW_DILATION;
+    GLOBAL const T *corner = plane + (long)row * layer->x_pitch + column;
     UNROLL
     for (int i = 0; i < ROW_SPAN(TILE_ROWS, BAND); i++) {
+        int below = near_source(BORDER, row + i, layer->height) - row;
         T loaded[LOADED];
-        load_window(loaded, plane, layer, row + first * ROW_DILATION + i, column, width);
+        load_window(loaded, corner + (long)below * layer->x_pitch, layer,
+                    is_inside(row + i, layer->height), column, width);
         add_window(sums, loaded + LEAD, i, weights, FILTER_COLUMNS, band);
     }
 }
