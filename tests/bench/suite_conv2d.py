@@ -107,7 +107,7 @@ def npp(bench, row, sets):
 
 
 def cudnn(bench, row, sets):
-    """In the faster of NCHW and NHWC. conv2d would hand depthwise layers to PyTorch's own kernel."""
+    """In the faster layout, and not through conv2d, which has a depthwise kernel of its own."""
     torch = bench.device.torch
 
     def in_layout(layout):
