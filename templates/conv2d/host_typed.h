@@ -71,9 +71,13 @@ static inline void TYPED(store_sums)(const gt_layer *layer, T *y, const host_tas
     for (int f = 0; f < task->filters; f++) {
         T *to = y + plane_start(layer, task->image, task->filter + f, layer->out_channels,
                                 layer->rows.out * layer->y_pitch);
-        for (int i = 0; i < task->rows; i++)
-            for (int j = 0; j < task->columns; j++)
-                to[i * layer->y_pitch + j * step] = sums[f * PITCH + i * task->columns + j];
+        const T *from = sums + f * PITCH;
+        for (int i = 0; i < task->rows; i++, to += layer->y_pitch, from += task->columns)
+            if (step == 1)
+                memcpy(to, from, task->columns * sizeof(T));
+            else
+                for (int j = 0; j < task->columns; j++)
+                    to[j * step] = from[j];
     }
 }
 

@@ -1,6 +1,7 @@
 """Conv2d beside a copy kernel, NPP, cuDNN, scipy.ndimage and OpenCV."""
 
 import ctypes as c
+from ctypes.util import find_library
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -78,21 +79,24 @@ def npp_context(device):
 
 
 def npp(bench, row, sets):
-    """Gets output rows that are aligned, as it likes them. Its only border repeats the edge."""
-    library = c.CDLL("libnppif.so")
-    x, w, y = row.arrays
-    size, out_size = (Pair(*array.shape[:1:-1]) for array in (x, y))
-    pitch = x.strides[2]
-    outputs = [bench.device.upload(np.zeros_like(x)) for _ in sets]
-    flipped = bench.device.upload(w[..., ::-1, ::-1])
+    """Gets a copy of the image in which the rows of its region are aligned, as it likes them, and
+    aligned output rows too. Its only border repeats the edge."""
+    library = c.CDLL(find_library("nppif") or "/usr/local/cuda/lib64/libnppif.so")
+    x, w, y = (array[0, 0] for array in row.arrays)
+    size, out_size = Pair(*x.shape[::-1]), Pair(*y.shape[::-1])
+    half = row.side // 2
+    inset = half - row.pad
+    shifted = np.pad(x, ((0, 0), (128 - inset, inset)))
+    region = inset * shifted.strides[0] + 128 * x.itemsize
+    buffers = [[bench.device.upload(a) for a in (shifted, np.zeros_like(x))] for _ in sets]
+    flipped = bench.device.upload(w[::-1, ::-1])
     context = npp_context(bench.device)
-    anchor = row.side - 1 - row.pad
     replicate = 2
 
     def run(i):
-        source = c.c_void_p(sets[i][0].data_ptr()), pitch
-        target = c.c_void_p(outputs[i].data_ptr()), pitch, out_size
-        mask = c.c_void_p(flipped.data_ptr()), Pair(row.side, row.side), Pair(anchor, anchor)
+        source = c.c_void_p(buffers[i][0].data_ptr() + region), shifted.strides[0]
+        target = c.c_void_p(buffers[i][1].data_ptr()), x.strides[0], out_size
+        mask = c.c_void_p(flipped.data_ptr()), Pair(row.side, row.side), Pair(half, half)
         if row.same:
             status = library.nppiFilterBorder_32f_C1R_Ctx(
                 *source, size, Pair(0, 0), *target, *mask, replicate, context
@@ -102,7 +106,7 @@ def npp(bench, row, sets):
         assert status == 0, f"NPP failed with {status}"
 
     run(0)
-    row.check("NPP", bench.device.download(outputs[0])[..., : out_size.y, : out_size.x], "edge")
+    row.check("NPP", bench.device.download(buffers[0][1])[: out_size.y, : out_size.x], "edge")
     return Runner(run)
 
 
@@ -111,7 +115,7 @@ def cudnn(bench, row, sets):
     torch = bench.device.torch
 
     def in_layout(layout):
-        operands = [[t.contiguous(memory_format=layout) for t in each[:2]] for each in sets]
+        operands = [[t.clone(memory_format=layout) for t in each[:2]] for each in sets]
         geometry = (row.pad, row.pad), (1, 1), (1, 1), row.shape[1]
         search, deterministic, tf32 = True, False, False
         outputs = [None] * len(sets)  # kept, so that the outputs rotate too
