@@ -70,8 +70,9 @@ INLINE INDEX near_source(int border, INDEX place, INDEX size) {
     if (border == ZERO)
         return place;
     if (border != EDGE) {
-        place = MAX(place, -place - (border == SYMMETRIC));
-        place = MIN(place, 2 * size - 2 + (border == SYMMETRIC) - place);
+        INDEX mirrored_left = -place - (border == SYMMETRIC);
+        INDEX mirrored_right = 2 * size - 2 + (border == SYMMETRIC) - place;
+        place = MAX(mirrored_left, MIN(place, mirrored_right));
     }
     return MAX(0, MIN(place, size - 1));
 }

@@ -28,7 +28,8 @@ INLINE void copy_phase(SHARED T *to, GLOBAL const T *line, const layer_shape *la
     int j = 0;
     for (; j < count && left + j * COLUMN_STRIDE < 0; j++)
         to[j] = border_value(line, layer, border, left + j * COLUMN_STRIDE);
-    if (COLUMN_STRIDE == 1 && !CHANNELS_LAST)
+    const bool contiguous = CHANNELS_LAST ? false : COLUMN_STRIDE == 1;
+    if (contiguous)
         for (; j + LANES <= end; j += LANES)
             simd_store(to + j, simd_load(line + left + j));
     for (; j < end; j++)

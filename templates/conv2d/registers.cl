@@ -80,7 +80,8 @@ KERNEL(ITEMS, RESIDENT) conv2d_registers(LAYER_PARAMETERS, uint across, uint dow
     T sums[TILE_ROWS * TILE_COLUMNS] = {0};
     int top = row * ROW_STRIDE - layer->pad_top;
     int left = window_start(layer, column);
-    if (X_WIDTH == VEC && (BORDER == ZERO || (left >= 0 && left + WINDOW <= layer->width)))
+    bool by_vectors = BORDER == ZERO || (left >= 0 && left + WINDOW <= layer->width);
+    if (X_WIDTH == VEC && by_vectors)
         sum_tile(sums, x, w, layer, top, left, VEC);
     else
         sum_tile(sums, x, w, layer, top, left, 1);
