@@ -7,13 +7,10 @@ static const char *const sources[] = {gt_source_conv2d_common, gt_source_conv2d_
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][TILE_PARAM_COUNT] = {
-        {4, 32, 8, 1, 0, 64}, {8, 16, 8, 1, 0, 64}, {8, 32, 4, 1, 0, 64},
-        {8, 16, 4, 1, 0, 64}, {4, 8, 2, 1, 0, 64},  {4, 8, 1, 1, 0, 64},
+        {4, 32, 8, 1, 9, 64}, {4, 32, 8, 1, 3, 64}, {8, 16, 8, 1, 9, 64},
+        {8, 32, 4, 1, 9, 64}, {4, 8, 2, 1, 2, 64},  {4, 8, 1, 1, 1, 64},
     };
-    if (!GT_SUGGEST_FROM(table, number, values))
-        return false;
-    gt_conv2d_fit_tiles(problem, caps, values);
-    return true;
+    return gt_conv2d_suggest_tiles(problem, caps, table, GT_COUNT(table), number, values);
 }
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,

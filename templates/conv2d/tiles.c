@@ -12,6 +12,7 @@ const gt_param gt_conv2d_tile_params[] = {
 
 enum {
     REGISTER_FILE = 65536,
+    TALLEST_BAND = 9,
     SMALL_FILTER_WORDS = 25, /* these always stay in registers whole */
     MOST_BAND_WORDS = 81,
     MOST_UNROLLED = 4096 /* multiply-adds; more would outgrow the instruction cache */
@@ -19,6 +20,10 @@ enum {
 
 static int words(const gt_problem *problem) {
     return gt_element_bytes(problem) / 4;
+}
+
+static bool is_small_filter(const gt_problem *problem, const gt_layer *layer) {
+    return layer->rows.filter * layer->columns.filter * words(problem) <= SMALL_FILTER_WORDS;
 }
 
 /* The registers that the sums, the weights and one window take. */
@@ -43,8 +48,7 @@ static const char *check_tiles(const gt_problem *problem, const gt_layer *layer,
         return "the group is too small or too large to pay";
     if (values[BAND] > rows)
         return "the band is taller than the filter";
-    if (values[BAND] < gt_min(rows, 9) &&
-        rows * layer->columns.filter * words(problem) <= SMALL_FILTER_WORDS)
+    if (values[BAND] < gt_min(rows, TALLEST_BAND) && is_small_filter(problem, layer))
         return "the filter is too small to be cut into bands";
     if (live_words(problem, layer, values) + 12 > values[REGISTERS])
         return "the tile and its weights do not fit in registers";
@@ -99,22 +103,25 @@ const char *gt_conv2d_add_tiles(gt_recipe *recipe, const gt_problem *problem, co
     return NULL;
 }
 
-/* The tallest band that fits, but one that divides the filter if that is nearly as tall. */
-static int fitting_band(const gt_problem *problem, const gt_layer *layer) {
+/* The tallest band that fits, or one row less if that divides the filter. */
+static int fitting_band(const gt_problem *problem, const gt_layer *layer, int wanted) {
     int64_t rows = layer->rows.filter;
     int64_t row_words = layer->columns.filter * words(problem);
-    int tallest = (int)gt_max(1, gt_min(gt_min(rows, 9), MOST_BAND_WORDS / row_words));
-    return tallest > 2 && tallest < 9 && rows % (tallest - 1) == 0 && rows % tallest != 0
-               ? tallest - 1
-               : tallest;
+    if (is_small_filter(problem, layer))
+        return (int)gt_min(rows, TALLEST_BAND);
+    int band = (int)gt_max(1, gt_min(gt_min(rows, wanted), MOST_BAND_WORDS / row_words));
+    return band > 2 && rows % band != 0 && rows % (band - 1) == 0 ? band - 1 : band;
 }
 
-void gt_conv2d_fit_tiles(const gt_problem *problem, const gt_caps *caps, int *values) {
+bool gt_conv2d_suggest_tiles(const gt_problem *problem, const gt_caps *caps,
+                             const int (*table)[TILE_PARAM_COUNT], int count, int number,
+                             int *values) {
     gt_layer layer = gt_conv2d_layer(problem);
-    values[BAND] = 1;
+    if (!gt_copy_row(table, count, sizeof *table, number, values))
+        return false;
     if (gt_conv2d_check_indices(&layer))
-        return;
-    values[BAND] = fitting_band(problem, &layer);
+        return true; /* for `build` to refuse */
+    values[BAND] = fitting_band(problem, &layer, values[BAND]);
 
     /* Short tiles where tall ones would leave the device idle, or would mostly overhang. */
     int64_t vectors = gt_view_count(&problem->operand[CONV_Y]) * words(problem) / 4;
@@ -126,4 +133,5 @@ void gt_conv2d_fit_tiles(const gt_problem *problem, const gt_caps *caps, int *va
     int64_t wanted = caps->is_cuda ? live_words(problem, &layer, values) + 24 : 256;
     for (int i = 0; i < registers->count && values[REGISTERS] < wanted; i++)
         values[REGISTERS] = registers->values[i];
+    return true;
 }

@@ -23,7 +23,10 @@ const char *gt_conv2d_add_tiles(gt_recipe *recipe, const gt_problem *problem, co
                                 const char *const *sources, const int *values,
                                 gt_conv_tiling *tiling);
 
-/* Fits a guess to the problem: the band to the filter, the tile and the group to small planes. */
-void gt_conv2d_fit_tiles(const gt_problem *problem, const gt_caps *caps, int *values);
+/* For `suggest`: fits row `number` of a table of `count` guesses to the problem. Its band and its
+ * tile's rows are the most that are wanted, and its registers the least. */
+bool gt_conv2d_suggest_tiles(const gt_problem *problem, const gt_caps *caps,
+                             const int (*table)[TILE_PARAM_COUNT], int count, int number,
+                             int *values);
 
 #endif
