@@ -26,7 +26,7 @@ INLINE void load_window(T *loaded, GLOBAL const T *start, const layer_shape *lay
     }
 }
 
-/* Adds `band` filter rows, from row `first` on, to the tile whose window is at (`row`, `column`). */
+/* Adds `band` filter rows, from row `first` on, to a tile whose window is at (`row`, `column`). */
 INLINE void add_band(T *sums, GLOBAL const T *plane, GLOBAL const T *filter,
                      const layer_shape *layer, int row, int column, int first, int band,
                      int width) {

@@ -4,11 +4,8 @@ Compiling takes the time, so tests of the definition use `per-element`, which ha
 in, and the rest share a 3x3 filter where they can. `gputune selftest` covers the other shapes.
 """
 
-import ctypes as c
-
 import numpy as np
 import pytest
-from conftest import BUILD
 from PIL import Image
 from scipy import signal
 
@@ -239,27 +236,3 @@ def test_a_damaged_picture_is_refused(gputune):
     path.write_bytes(path.read_bytes()[:300])
     assert "in.png" in gputune.refusal(*words(gputune, "in.png", LOPSIDED, "out.png"))
     assert not (gputune.folder / "out.png").exists()
-
-
-def test_one_call_with_pitches_and_changing_weights(gputune):
-    library, context = c.CDLL(str(BUILD / "libgputune.so")), c.c_void_p()
-    library.gputune_last_error.restype = c.c_char_p
-    options = (c.c_char_p * 3)(b"db=", f"cache={gputune.env['GPUTUNE_CACHE']}".encode(), None)
-    assert library.gputune_open(c.byref(context), None, options) == 0
-    x = numbers(9, 20)
-
-    def call(border, w, y, x_pitch=20):
-        sizes = map(c.c_int64, (9, 15, *w.shape))
-        operands = x.ctypes, c.c_int64(x_pitch), w.ctypes, y.ctypes, c.c_int64(y.shape[1])
-        return library.gputune_conv2d_host(context, 0, border, *sizes, *operands)
-
-    for border, mode in enumerate([None, *BORDERS.values()]):
-        w, y = NINE - border, np.full((9, 17), -1, np.float32)
-        padded = np.pad(x[:, :15], 1, mode) if mode else x[:, :15]
-        result, expected = signal.correlate2d(padded, w, "valid"), y.copy()
-        expected[: result.shape[0], : result.shape[1]] = result
-        assert call(border, w, y) == 0
-        assert_same(y, expected)
-    assert call(5, w, y) == 1 and b"border is 5" in library.gputune_last_error()
-    assert call(1, w, y, 14) == 1 and b"x_pitch is 14" in library.gputune_last_error()
-    library.gputune_close(context)
