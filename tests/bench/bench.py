@@ -32,7 +32,8 @@ def main():
             options.out.mkdir(parents=True, exist_ok=True)
             path = options.out / f"bench-{suite}-{bench.about['backend']}.json"
             path.write_text(json.dumps(report, indent=1) + "\n")
+    return bench.failures > 0
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())

@@ -10,6 +10,7 @@ import math
 import statistics
 import subprocess
 import time
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -147,6 +148,7 @@ class Bench:
         self.build = Path(options.build)
         self.rows = []
         self.tunings = []
+        self.failures = 0
         self.lib = c.CDLL(str(self.find("libgputune.so")))
         self.lib.gputune_last_error.restype = c.c_char_p
         self.context = c.c_void_p()
@@ -184,6 +186,15 @@ class Bench:
 
     def wants(self, label):
         return not self.options.only or any(word in label for word in self.options.only)
+
+    def attempt(self, function, *arguments):
+        """Returns None after a failure, which is printed and fails the run when it has ended."""
+        try:
+            return function(self, *arguments)
+        except Exception:
+            traceback.print_exc(limit=-2)
+            self.failures += 1
+            return None
 
     def set_count(self, nbytes):
         """How many sets of buffers, of `nbytes` each, are well past the last-level cache."""
@@ -240,6 +251,7 @@ class Bench:
 
     def compare(self, label, ours, peers, sets, **extra):
         """Times the runners in turns and adds a row with each peer's time over ours."""
+        peers = {name: runner for name, runner in peers.items() if runner}
         watches = {name: self.stopwatch(r, sets) for name, r in {"gputune": ours, **peers}.items()}
         samples = {name: [] for name in watches}
         for _ in range(self.options.rounds):

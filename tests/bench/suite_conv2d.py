@@ -183,7 +183,7 @@ def run_row(bench, row, peers):
     ours = bench.tuned("conv2d", row.fields, sets)
     ours.run(0)
     row.check("gputune", bench.device.download(sets[0][2]))
-    runners = {name: make(bench, row, sets) for name, make in peers.items()}
+    runners = {name: bench.attempt(make, row, sets) for name, make in peers.items()}
     work = {"flops": 2 * y.size * row.side**2, "bytes": x.nbytes + w.nbytes + y.nbytes}
     bench.compare(row.label, ours, runners, count, **work)
 
@@ -191,4 +191,4 @@ def run_row(bench, row, peers):
 def run(bench):
     for row, peers in ROWS[bench.kind]:
         if bench.wants(row.label):
-            run_row(bench, row, peers)
+            bench.attempt(run_row, row, peers)

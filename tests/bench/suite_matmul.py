@@ -105,4 +105,4 @@ def run(bench):
     for dtype, size, peers in ROWS[bench.kind]:
         label = f"matmul {dtype} {'x'.join(map(str, size))}"
         if bench.wants(label):
-            run_row(bench, label, dtype, size, peers)
+            bench.attempt(run_row, label, dtype, size, peers)
