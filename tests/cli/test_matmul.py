@@ -76,6 +76,9 @@ def test_refusals_keep_the_old_output(gputune):
     output.write_text("kept")
     assert "A is 2x3 and B is 4x2" in gputune.refusal(*command(gputune, floats(2, 3), floats(4, 2)))
     assert "batch" in gputune.refusal(*command(gputune, floats(2, 3, 3), floats(4, 3, 3)))
+    assert "batch 1" in gputune.refusal(
+        *command(gputune, floats(2, 3, 3), floats(3, 3)), "--batch=1"
+    )
     words = command(gputune, floats(8, 8), floats(8, 8))
     assert "--c FILE" in gputune.refusal(*words, "--beta=1")
     assert "the files make it 8" in gputune.refusal(*words, "--size=9")

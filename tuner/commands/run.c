@@ -32,7 +32,13 @@ gt_status gt_run_set_dtype(gt_file_run *run, gt_dtype natural) {
 gt_status gt_run_set_size(gt_file_run *run, const char *field, int64_t value) {
     int index = gt_field_index(run->problem.op, field);
     int64_t given = run->problem.field[index];
-    if (given != run->problem.op->fields[index].initial && given != value)
+    char flag[32];
+    snprintf(flag, sizeof flag, "%s", field);
+    for (char *underscore; (underscore = strchr(flag, '_'));)
+        *underscore = '-';
+    bool is_given =
+        given != run->problem.op->fields[index].initial || gt_has_flag(run->arguments, flag);
+    if (is_given && given != value)
         return gt_fail(GT_INVALID, "the flags make %s %" PRId64 ", but the files make it %" PRId64,
                        field, given, value);
     return gt_problem_set(&run->problem, index, value);
