@@ -1,7 +1,7 @@
 /* Running plans. Nothing here compiles, allocates, waits for the device or reads a file. */
 #include "plan.h"
 
-bool gt_operand_is_used(const gt_problem *problem, int operand, const double *scalars) {
+bool gt_operand_is_used(const gt_problem *problem, int operand, const gt_number *scalars) {
     if (operand != problem->output && (problem->flops == 0 || scalars[0] == 0))
         return false;
     return gt_view_count(&problem->operand[operand]) > 0;
@@ -78,7 +78,7 @@ static gt_status launch_in_own_workspace(gputune_plan *plan, const gt_route *rou
 }
 
 gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands,
-                      const double scalars[static GT_MAX_SCALARS], void *stream,
+                      const gt_number scalars[static GT_MAX_SCALARS], void *stream,
                       const gputune_buffer *workspace, void **event) {
     gt_device *device = &plan->context->device;
     gt_run run = {operands, workspace ? *workspace : plan->workspace,

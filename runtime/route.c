@@ -28,19 +28,20 @@ void gt_route_unload(gt_route *route, gputune_context *context) {
     }
 }
 
-static void bind_element(gt_value *value, gt_dtype dtype, double number) {
-    union {
-        float f32;
-        double f64;
-        int32_t i32;
-    } element = {.f64 = 0};
-    gt_store(dtype, &element, 0, number);
+static void bind_element(gt_value *value, gt_dtype dtype, gt_number number) {
+    dtype = gt_arithmetic_dtype(dtype);
     value->size = (size_t)gt_dtype_bytes(dtype);
-    memcpy(&value->bytes, &element, sizeof element);
+    gt_store_number(dtype, &value->bytes, 0, number);
 }
 
-static void bind(gt_value *value, gt_argument argument, const gt_run *run) {
+static void bind(gt_value *value, gt_argument argument, const gt_recipe *recipe,
+                 const gt_run *run) {
     value->size = 0;
+    value->map = NULL;
+    if (argument.kind == GT_ARG_TENSOR_MAP) {
+        value->map = &recipe->maps[argument.value];
+        argument = value->map->start;
+    }
     switch (argument.kind) {
     case GT_ARG_INT:
         value->size = sizeof(int32_t);
@@ -59,7 +60,7 @@ static void bind(gt_value *value, gt_argument argument, const gt_run *run) {
     case GT_ARG_OPERAND:
         value->buffer = run->operands[argument.value];
         break;
-    case GT_ARG_WORKSPACE:
+    default:
         value->buffer = gt_buffer_at(run->workspace, argument.value);
         break;
     }
@@ -73,7 +74,7 @@ gt_status gt_route_launch(const gt_route *route, gt_device *device, const gt_run
             continue;
         gt_value values[GT_MAX_ARGUMENTS];
         for (int a = 0; a < launch->argument_count; a++)
-            bind(&values[a], launch->arguments[a], run);
+            bind(&values[a], launch->arguments[a], &route->recipe, run);
         GT_TRY(device->backend->launch(device, route->kernels[i], launch, values, run->stream));
     }
     return GT_OK;

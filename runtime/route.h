@@ -14,7 +14,7 @@ typedef struct {
     const gputune_buffer *operands;
     gputune_buffer workspace;
     gt_dtype dtype;
-    const double *scalars;
+    const gt_number *scalars;
     void *stream;
 } gt_run;
 

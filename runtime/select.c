@@ -37,7 +37,8 @@ typedef struct {
 /* Output elements for each wave of groups. Ragged edge tiles and a last wave that leaves units idle
  * both lower it. */
 static double fill(const gt_problem *problem, const gt_recipe *recipe, const gt_caps *caps) {
-    int64_t waves = gt_ceil_div(recipe->launches[0].groups, caps->units);
+    int64_t waves =
+        gt_ceil_div(recipe->tiles ? recipe->tiles : recipe->launches[0].groups, caps->units);
     return (double)gt_view_count(&problem->operand[problem->output]) / (double)waves;
 }
 

@@ -35,11 +35,11 @@ gt_status gt_api_resolve(const gputune_problem *problem, gt_problem *resolved);
 
 /* Checks the number of operands, and reads the caller's scalars or their defaults. */
 gt_status gt_api_read_run(const gt_problem *problem, int count, const void *scalars,
-                          double values[static GT_MAX_SCALARS]);
+                          gt_number values[static GT_MAX_SCALARS]);
 
 /* The one-call forms, for a resolved problem. */
 gt_status gt_api_compute(gputune_context *context, const gt_problem *problem,
-                         const gputune_buffer *operands, const double *scalars, void *stream);
+                         const gputune_buffer *operands, const gt_number *scalars, void *stream);
 gt_status gt_api_compute_host(gputune_context *context, const gt_problem *problem,
                               const gt_host_data *data, const gt_plan_options *options);
 

@@ -5,7 +5,7 @@
 #include "plan_cache.h"
 
 gt_status gt_api_compute(gputune_context *context, const gt_problem *problem,
-                         const gputune_buffer *operands, const double *scalars, void *stream) {
+                         const gputune_buffer *operands, const gt_number *scalars, void *stream) {
     gt_device *device = &context->device;
     bool capturing;
     GT_TRY(gt_check_not_forked());
@@ -47,7 +47,7 @@ gputune_status gputune_compute(gputune_context *context, const gputune_problem *
     API_REQUIRE(problem);
     API_REQUIRE(operands);
     gt_problem resolved;
-    double values[GT_MAX_SCALARS];
+    gt_number values[GT_MAX_SCALARS];
     API_TRY(gt_api_resolve(problem, &resolved));
     API_TRY(gt_api_read_run(&resolved, count, scalars, values));
     return (gputune_status)gt_api_compute(context, &resolved, operands, values, stream);

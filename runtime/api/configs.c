@@ -122,3 +122,24 @@ gputune_status gputune_launch_argument(const gputune_config *config, int launch,
 void gputune_config_destroy(gputune_config *config) {
     gt_config_free(config);
 }
+
+gputune_status gputune_tensor_map_get(const gputune_config *config, int map, const char *name,
+                                      int64_t *value) {
+    API_REQUIRE(config);
+    API_REQUIRE(name);
+    API_REQUIRE(value);
+    if (map < 0 || map >= config->recipe.map_count)
+        return API_FAIL(GT_INVALID, "there is no tensor map %d among %d", map,
+                        config->recipe.map_count);
+    const gt_tensor_map *found = &config->recipe.maps[map];
+    const gt_setting values[] = {
+        {"start_kind", found->start.kind},       {"start", found->start.value},
+        {"element_bytes", found->element_bytes}, {"tf32", found->rounds_to_tf32},
+        {"extent_0", found->extent[0]},          {"extent_1", found->extent[1]},
+        {"extent_2", found->extent[2]},          {"stride_1", found->stride[0]},
+        {"stride_2", found->stride[1]},          {"box_lines", found->box_lines},
+    };
+    if (!find_value(values, GT_COUNT(values), name, value))
+        return API_FAIL(GT_INVALID, "a tensor map has no value '%s'", name);
+    return GPUTUNE_OK;
+}

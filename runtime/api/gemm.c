@@ -6,12 +6,14 @@ typedef struct {
     const void *alpha, *beta;
 } gemm_call;
 
-static gt_status describe(const gemm_call *call, gt_problem *problem, double *scalars) {
+static gt_status describe(const gemm_call *call, gt_problem *problem, gt_number *scalars) {
+    bool conjugate_a = call->trans_a == GPUTUNE_CONJ_TRANS;
+    bool conjugate_b = call->trans_b == GPUTUNE_CONJ_TRANS;
     const gt_setting settings[] = {
         {"dtype", call->dtype},
         {"layout", call->layout},
-        {"trans_a", call->trans_a},
-        {"trans_b", call->trans_b},
+        {conjugate_a ? "conj_a" : "trans_a", conjugate_a ? 1 : call->trans_a},
+        {conjugate_b ? "conj_b" : "trans_b", conjugate_b ? 1 : call->trans_b},
         {"m", call->m},
         {"n", call->n},
         {"k", call->k},
@@ -22,8 +24,8 @@ static gt_status describe(const gemm_call *call, gt_problem *problem, double *sc
     GT_TRY(gt_problem_from_settings(problem, "matmul", settings, GT_COUNT(settings)));
     if (!call->alpha || !call->beta)
         return gt_fail(GT_INVALID, "%s is NULL", call->alpha ? "beta" : "alpha");
-    scalars[0] = gt_load(gt_problem_dtype(problem), call->alpha, 0);
-    scalars[1] = gt_load(gt_problem_dtype(problem), call->beta, 0);
+    scalars[0] = gt_load_number(gt_arithmetic_dtype(gt_problem_dtype(problem)), call->alpha, 0);
+    scalars[1] = gt_load_number(gt_arithmetic_dtype(gt_problem_dtype(problem)), call->beta, 0);
     return GT_OK;
 }
 
@@ -36,7 +38,7 @@ gputune_status gputune_gemm(gputune_context *context, gputune_dtype dtype, gputu
     gemm_call call = {dtype, layout, trans_a, trans_b, m, n, k, lda, ldb, ldc, alpha, beta};
     gputune_buffer operands[] = {a, b, c};
     gt_problem problem;
-    double scalars[GT_MAX_SCALARS];
+    gt_number scalars[GT_MAX_SCALARS];
     API_TRY(describe(&call, &problem, scalars));
     return (gputune_status)gt_api_compute(context, &problem, operands, scalars, stream);
 }

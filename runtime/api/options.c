@@ -5,8 +5,8 @@
 #include <string.h>
 
 _Static_assert((int)GPUTUNE_DEVICE_FAILED == (int)GT_DEVICE_FAILED, "statuses must agree");
-_Static_assert((int)GPUTUNE_I32 == (int)GT_I32, "types must agree");
-_Static_assert((int)GPUTUNE_ARG_WORKSPACE == (int)GT_ARG_WORKSPACE, "argument kinds must agree");
+_Static_assert((int)GPUTUNE_C128 == (int)GT_C128, "types must agree");
+_Static_assert((int)GPUTUNE_ARG_TENSOR_MAP == (int)GT_ARG_TENSOR_MAP, "argument kinds must agree");
 _Static_assert((int)GPUTUNE_IF_NO_ALPHA == (int)GT_IF_NO_ALPHA, "conditions must agree");
 
 gt_status gt_api_split_option(const char *option, char name[static 32], const char **value) {
@@ -56,13 +56,15 @@ gt_status gt_api_resolve(const gputune_problem *problem, gt_problem *resolved) {
 }
 
 gt_status gt_api_read_run(const gt_problem *problem, int count, const void *scalars,
-                          double values[static GT_MAX_SCALARS]) {
+                          gt_number values[static GT_MAX_SCALARS]) {
     if (count != problem->operand_count)
         return gt_fail(GT_INVALID, "this %s takes %d operands, not %d", problem->op->name,
                        problem->operand_count, count);
     if (scalars && problem->op->scalar_count == 0)
         return gt_fail(GT_INVALID, "%s takes no scalars", problem->op->name);
     for (int i = 0; i < GT_MAX_SCALARS; i++)
-        values[i] = scalars ? gt_load(gt_problem_dtype(problem), scalars, i) : i == 0;
+        values[i] = scalars
+                        ? gt_load_number(gt_arithmetic_dtype(gt_problem_dtype(problem)), scalars, i)
+                        : i == 0;
     return GT_OK;
 }

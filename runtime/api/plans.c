@@ -26,7 +26,7 @@ gputune_status gputune_plan_run_with(gputune_plan *plan, const gputune_buffer *o
                                      const gputune_buffer *workspace, void **event) {
     API_REQUIRE(plan);
     API_REQUIRE(operands);
-    double values[GT_MAX_SCALARS];
+    gt_number values[GT_MAX_SCALARS];
     API_TRY(gt_api_read_run(&plan->problem, count, scalars, values));
     return (gputune_status)gt_plan_run(plan, operands, values, stream, workspace, event);
 }

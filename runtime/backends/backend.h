@@ -42,10 +42,14 @@ typedef struct {
 typedef struct {
     size_t size;
     gputune_buffer buffer;
+    const gt_tensor_map *map; /* if not NULL, the argument is this map over the buffer */
     union {
         int32_t i32;
         int64_t i64;
-        double aligned[2];
+        float f32;
+        double f64;
+        float _Complex c64;
+        double _Complex c128;
     } bytes;
 } gt_value;
 

@@ -197,21 +197,47 @@ static void *address(gputune_buffer buffer) {
     return (void *)((uintptr_t)buffer.handle + (uintptr_t)buffer.offset_bytes);
 }
 
-static gt_status launch_kernel(gt_device *device, void *kernel, const gt_launch *launch,
-                               gt_value *values, void *stream) {
+typedef struct {
+    _Alignas(128) char opaque[128];
+} encoded_map;
+
+static gt_status encode_map(encoded_map *encoded, const gt_tensor_map *map, void *start) {
+    static const int types[] = {
+        [1] = CU_TENSOR_MAP_UINT8, [2] = CU_TENSOR_MAP_UINT16, [4] = CU_TENSOR_MAP_UINT32};
+    const int box[] = {128 / map->element_bytes, map->box_lines, 1};
+    const int every_element[] = {1, 1, 1};
+    return CALL(cuTensorMapEncodeTiled, encoded,
+                map->rounds_to_tf32 ? CU_TENSOR_MAP_TFLOAT32 : types[map->element_bytes], 3, start,
+                map->extent, map->stride, box, every_element, 0, CU_TENSOR_MAP_SWIZZLE_128B,
+                CU_TENSOR_MAP_L2_PROMOTION_256B, 0);
+}
+
+static gt_status launch_in_context(void *kernel, const gt_launch *launch, gt_value *values,
+                                   void *stream) {
     void *addresses[GT_MAX_ARGUMENTS];
     void *arguments[GT_MAX_ARGUMENTS];
+    encoded_map maps[GT_MAX_TENSOR_MAPS];
+    encoded_map *next_map = maps;
     for (int i = 0; i < launch->argument_count; i++) {
-        arguments[i] = &values[i].bytes;
-        if (values[i].size == 0) {
+        if (values[i].size > 0) {
+            arguments[i] = &values[i].bytes;
+        } else if (values[i].map) {
+            arguments[i] = next_map;
+            GT_TRY(encode_map(next_map++, values[i].map, address(values[i].buffer)));
+        } else {
             addresses[i] = address(values[i].buffer);
             arguments[i] = &addresses[i];
         }
     }
+    return CALL(cuLaunchKernel, kernel, (unsigned)launch->groups, 1, 1,
+                (unsigned)launch->group_items, 1, 1, (unsigned)launch->shared_bytes, stream,
+                arguments, NULL);
+}
+
+static gt_status launch_kernel(gt_device *device, void *kernel, const gt_launch *launch,
+                               gt_value *values, void *stream) {
     bool pushed = enter(device);
-    return leave(pushed, CALL(cuLaunchKernel, kernel, (unsigned)launch->groups, 1, 1,
-                              (unsigned)launch->group_items, 1, 1, (unsigned)launch->shared_bytes,
-                              stream, arguments, NULL));
+    return leave(pushed, launch_in_context(kernel, launch, values, stream));
 }
 
 static gt_status mark(gt_device *device, void *stream, void **event) {

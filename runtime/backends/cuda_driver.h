@@ -4,6 +4,7 @@
 #define GT_CUDA_DRIVER_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 enum {
     CU_ERROR_OUT_OF_MEMORY = 2,
@@ -18,6 +19,13 @@ enum {
 
     CU_FUNCTION_MAX_THREADS_PER_BLOCK = 0,
     CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+
+    CU_TENSOR_MAP_UINT8 = 0,
+    CU_TENSOR_MAP_UINT16 = 1,
+    CU_TENSOR_MAP_UINT32 = 2,
+    CU_TENSOR_MAP_TFLOAT32 = 11,
+    CU_TENSOR_MAP_SWIZZLE_128B = 3,
+    CU_TENSOR_MAP_L2_PROMOTION_256B = 3,
 
     CU_STREAM_NON_BLOCKING = 1,
     CU_STREAM_CAPTURE_THREAD_LOCAL = 1,
@@ -49,6 +57,8 @@ enum {
     X(cuFuncSetAttribute, (void *, int, int)) \
     X(cuLaunchKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
                        unsigned, void *, void **, void **)) \
+    X(cuTensorMapEncodeTiled, (void *, int, unsigned, void *, const int64_t *, const int64_t *, \
+                               const int *, const int *, int, int, int, int)) \
     X(cuMemAlloc_v2, (void **, size_t)) \
     X(cuMemFree_v2, (void *)) \
     X(cuMemAllocHost_v2, (void **, size_t)) \

@@ -28,9 +28,22 @@ typedef enum gputune_status {
     GPUTUNE_DEVICE_FAILED = 7
 } gputune_status;
 
-typedef enum gputune_dtype { GPUTUNE_F32 = 0, GPUTUNE_F64 = 1, GPUTUNE_I32 = 2 } gputune_dtype;
+/* Scalars have the problem's type, but are float for f16 and bf16. Complex is (real, imaginary). */
+typedef enum gputune_dtype {
+    GPUTUNE_F32 = 0,
+    GPUTUNE_F64 = 1,
+    GPUTUNE_I32 = 2,
+    GPUTUNE_F16 = 3,
+    GPUTUNE_BF16 = 4,
+    GPUTUNE_C64 = 5,
+    GPUTUNE_C128 = 6
+} gputune_dtype;
 typedef enum gputune_layout { GPUTUNE_ROW_MAJOR = 0, GPUTUNE_COL_MAJOR = 1 } gputune_layout;
-typedef enum gputune_transpose { GPUTUNE_NO_TRANS = 0, GPUTUNE_TRANS = 1 } gputune_transpose;
+typedef enum gputune_transpose {
+    GPUTUNE_NO_TRANS = 0,
+    GPUTUNE_TRANS = 1,
+    GPUTUNE_CONJ_TRANS = 2
+} gputune_transpose;
 
 typedef struct gputune_context gputune_context;
 typedef struct gputune_problem gputune_problem;
@@ -171,12 +184,13 @@ gputune_status gputune_conv2d_host(gputune_context *context, gputune_dtype dtype
 /* ---- Configurations, for programs that launch kernels their own way ---- */
 
 typedef enum gputune_argument_kind {
-    GPUTUNE_ARG_INT32 = 0,    /* the value itself */
-    GPUTUNE_ARG_INT64 = 1,    /* the value itself */
-    GPUTUNE_ARG_ELEMENT = 2,  /* the value, converted to the problem's type */
-    GPUTUNE_ARG_SCALAR = 3,   /* scalar number `value` of the run */
-    GPUTUNE_ARG_OPERAND = 4,  /* operand number `value`: a pointer, or a cl_mem and a byte offset */
-    GPUTUNE_ARG_WORKSPACE = 5 /* the workspace from byte `value` on, passed like an operand */
+    GPUTUNE_ARG_INT32 = 0,   /* the value itself */
+    GPUTUNE_ARG_INT64 = 1,   /* the value itself */
+    GPUTUNE_ARG_ELEMENT = 2, /* the value, converted to the type of scalars */
+    GPUTUNE_ARG_SCALAR = 3,  /* scalar number `value` of the run */
+    GPUTUNE_ARG_OPERAND = 4, /* operand number `value`: a pointer, or a cl_mem and a byte offset */
+    GPUTUNE_ARG_WORKSPACE = 5, /* the workspace from byte `value` on, passed like an operand */
+    GPUTUNE_ARG_TENSOR_MAP = 6 /* a CUtensorMap, as map number `value` describes it */
 } gputune_argument_kind;
 
 typedef enum gputune_condition {
@@ -207,6 +221,12 @@ gputune_status gputune_launch_get(const gputune_config *config, int launch, cons
                                   int64_t *value);
 gputune_status gputune_launch_argument(const gputune_config *config, int launch, int argument,
                                        gputune_argument_kind *kind, int64_t *value);
+
+/* A map is tiled, has three dimensions, and moves boxes of "box_lines" lines of 128 bytes with the
+ * 128-byte swizzle. `name` is that, "start_kind" and "start" (its memory, as for an argument),
+ * "element_bytes", "tf32", "extent_0" to "extent_2", or "stride_1" or "stride_2" (in bytes). */
+gputune_status gputune_tensor_map_get(const gputune_config *config, int map, const char *name,
+                                      int64_t *value);
 
 void gputune_config_destroy(gputune_config *config);
 

@@ -1,22 +1,46 @@
-/* The element types that kernels compute in. */
+/* The element types that kernels work on. */
 #ifndef GT_DTYPE_H
 #define GT_DTYPE_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* The numbers are those of the public gputune_dtype. */
-typedef enum { GT_F32, GT_F64, GT_I32, GT_DTYPE_COUNT } gt_dtype;
+typedef enum { GT_F32, GT_F64, GT_I32, GT_F16, GT_BF16, GT_C64, GT_C128, GT_DTYPE_COUNT } gt_dtype;
+
+/* Holds every value of every type exactly. */
+typedef double _Complex gt_number;
 
 /* As choices of a field: "f32|float32|..." each, NULL at the end. */
 extern const char *const gt_dtype_names[];
 
 int gt_dtype_bytes(gt_dtype dtype);
 
-/* The distance from 1 to the next number; 0 for integers. */
+static inline bool gt_dtype_is_half(gt_dtype dtype) {
+    return dtype == GT_F16 || dtype == GT_BF16;
+}
+
+static inline bool gt_dtype_is_complex(gt_dtype dtype) {
+    return dtype == GT_C64 || dtype == GT_C128;
+}
+
+/* The type of sums and scalars: f32 for the halves, which are only stored, else the type itself. */
+static inline gt_dtype gt_arithmetic_dtype(gt_dtype dtype) {
+    return gt_dtype_is_half(dtype) ? GT_F32 : dtype;
+}
+
+/* The distance from 1 to the next number of its arithmetic; 0 for integers. */
 double gt_dtype_epsilon(gt_dtype dtype);
 
-/* Element `index` of an array. A double holds every value of these types exactly. */
+/* The same for storing a result, where that rounds again; else 0. */
+double gt_storage_epsilon(gt_dtype dtype);
+
+/* Element `index` of an array of a real type. */
 double gt_load(gt_dtype dtype, const void *array, int64_t index);
 void gt_store(gt_dtype dtype, void *array, int64_t index, double value);
+
+/* The same for any type. A real type drops the imaginary part. */
+gt_number gt_load_number(gt_dtype dtype, const void *array, int64_t index);
+void gt_store_number(gt_dtype dtype, void *array, int64_t index, gt_number value);
 
 #endif

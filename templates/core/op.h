@@ -14,7 +14,7 @@ typedef struct {
 /* Host memory for each operand, and the run's scalars. */
 typedef struct {
     void *operand[GT_MAX_OPERANDS];
-    double scalar[GT_MAX_SCALARS];
+    gt_number scalar[GT_MAX_SCALARS];
 } gt_host_data;
 
 struct gt_op {
@@ -40,9 +40,11 @@ struct gt_op {
     void (*finish_recipe)(const gt_problem *problem, const gt_caps *caps, gt_recipe *recipe);
 
     /* One element of the output, straight from the definition and in higher precision. */
-    double (*reference)(const gt_problem *problem, const gt_host_data *data, const int64_t at[4]);
+    gt_number (*reference)(const gt_problem *problem, const gt_host_data *data,
+                           const int64_t at[4]);
 
-    /* How far two sound results may differ, for inputs from -1 to 1 and scalars from -2 to 2. */
+    /* How far two sound results may differ, for inputs from -1 to 1 and scalars from -2 to 2.
+     * Rounding to a half type comes on top. */
     double (*tolerance)(const gt_problem *problem);
 
     /* Computes share `part` of `parts` of the output on the host, quickly. Shares run at once. */

@@ -114,6 +114,11 @@ static inline int gt_element_bytes(const gt_problem *problem) {
     return gt_dtype_bytes(gt_problem_dtype(problem));
 }
 
+/* The size of what kernels compute in. */
+static inline int gt_sum_bytes(const gt_problem *problem) {
+    return gt_dtype_bytes(gt_arithmetic_dtype(gt_problem_dtype(problem)));
+}
+
 /* From an operand's first byte to just past its last. */
 int64_t gt_operand_bytes(const gt_problem *problem, int operand);
 

@@ -52,15 +52,27 @@ int64_t gt_add_workspace(gt_recipe *recipe, int64_t bytes) {
     return offset;
 }
 
+gt_argument gt_add_tensor_map(gt_recipe *recipe, const gt_tensor_map *map) {
+    assert(recipe->map_count < GT_MAX_TENSOR_MAPS);
+    recipe->maps[recipe->map_count] = *map;
+    return (gt_argument){GT_ARG_TENSOR_MAP, recipe->map_count++};
+}
+
+bool gt_require_alignment(gt_recipe *recipe, const gt_problem *problem, int operand) {
+    bool aligned = gt_operand_is_aligned(problem, operand);
+    if (aligned && gt_element_bytes(problem) < GT_VECTOR_BYTES)
+        recipe->aligned_operands |= 1U << operand;
+    return aligned;
+}
+
 int gt_vector_width(gt_recipe *recipe, const gt_problem *problem, int operand) {
-    if (!gt_operand_is_aligned(problem, operand))
-        return 1;
-    recipe->aligned_operands |= 1U << operand;
-    return GT_VECTOR_BYTES / gt_element_bytes(problem);
+    return gt_require_alignment(recipe, problem, operand) ? GT_VECTOR_BYTES / gt_sum_bytes(problem)
+                                                          : 1;
 }
 
 char *gt_program_text(const gt_program *program) {
-    static const char *const type_macros[GT_DTYPE_COUNT] = {"IS_F32", "IS_F64", "IS_I32"};
+    static const char *const type_macros[GT_DTYPE_COUNT] = {"IS_F32",  "IS_F64", "IS_I32", "IS_F16",
+                                                            "IS_BF16", "IS_C64", "IS_C128"};
     char *text = NULL;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
@@ -75,6 +87,7 @@ char *gt_program_text(const gt_program *program) {
         fprintf(stream, " %" PRId64 "\n", program->defines[i].value);
     }
     fputs(gt_source_core_prelude, stream);
+    fputs(gt_source_core_types, stream);
     for (const char *const *source = program->sources; *source; source++)
         fputs(*source, stream);
     bool failed = ferror(stream);
@@ -86,7 +99,7 @@ char *gt_program_text(const gt_program *program) {
 }
 
 uint64_t gt_sources_hash(const char *const *sources) {
-    uint64_t hash = gt_hash_text(0, gt_source_core_prelude);
+    uint64_t hash = gt_hash_text(gt_hash_text(0, gt_source_core_prelude), gt_source_core_types);
     for (; *sources; sources++)
         hash = gt_hash_text(hash, *sources);
     return hash;

@@ -4,7 +4,13 @@
 
 #include "problem.h"
 
-enum { GT_MAX_PROGRAMS = 4, GT_MAX_DEFINES = 40, GT_MAX_LAUNCHES = 48, GT_MAX_ARGUMENTS = 32 };
+enum {
+    GT_MAX_PROGRAMS = 4,
+    GT_MAX_DEFINES = 40,
+    GT_MAX_LAUNCHES = 48,
+    GT_MAX_ARGUMENTS = 32,
+    GT_MAX_TENSOR_MAPS = 4
+};
 
 /* Kernel source files, specialised by #defines. The prelude comes before them all. */
 typedef struct {
@@ -19,12 +25,13 @@ typedef struct {
 
 /* The numbers are those of the public gputune_argument_kind. */
 typedef enum {
-    GT_ARG_INT,      /* `value` as 32 bits */
-    GT_ARG_LONG,     /* `value` as 64 bits */
-    GT_ARG_ELEMENT,  /* `value` in the problem's type */
-    GT_ARG_SCALAR,   /* the run's scalar number `value` */
-    GT_ARG_OPERAND,  /* the run's operand number `value` */
-    GT_ARG_WORKSPACE /* the workspace from byte `value` on */
+    GT_ARG_INT,       /* `value` as 32 bits */
+    GT_ARG_LONG,      /* `value` as 64 bits */
+    GT_ARG_ELEMENT,   /* `value` in the type of the problem's sums */
+    GT_ARG_SCALAR,    /* the run's scalar number `value` */
+    GT_ARG_OPERAND,   /* the run's operand number `value` */
+    GT_ARG_WORKSPACE, /* the workspace from byte `value` on */
+    GT_ARG_TENSOR_MAP /* the recipe's map number `value` */
 } gt_argument_kind;
 
 typedef struct {
@@ -38,6 +45,17 @@ typedef struct {
 #define gt_scalar(index) ((gt_argument){GT_ARG_SCALAR, (index)})
 #define gt_operand(index) ((gt_argument){GT_ARG_OPERAND, (index)})
 #define gt_workspace(offset) ((gt_argument){GT_ARG_WORKSPACE, (offset)})
+
+/* A three-dimensional array as Hopper's tensor memory accelerator moves it: in boxes of `box_lines`
+ * lines of 128 bytes, swizzled. */
+typedef struct {
+    gt_argument start; /* an operand or the workspace */
+    int element_bytes;
+    bool rounds_to_tf32;
+    int64_t extent[3]; /* the innermost first */
+    int64_t stride[2]; /* of the outer two, in bytes: multiples of 16 */
+    int box_lines;
+} gt_tensor_map;
 
 /* Alpha is a run's first scalar. The numbers are those of the public gputune_condition. */
 typedef enum { GT_ALWAYS, GT_IF_ALPHA, GT_IF_NO_ALPHA } gt_condition;
@@ -57,10 +75,13 @@ typedef struct {
 typedef struct {
     int64_t workspace_bytes;
     unsigned aligned_operands; /* a bit for each operand that must start on a 16-byte boundary */
+    int64_t tiles; /* the pieces that units share the work in, if not the first launch's groups */
+    int map_count;
     int program_count;
     int launch_count;
     gt_program programs[GT_MAX_PROGRAMS];
     gt_launch launches[GT_MAX_LAUNCHES];
+    gt_tensor_map maps[GT_MAX_TENSOR_MAPS];
 } gt_recipe;
 
 void gt_recipe_init(gt_recipe *recipe);
@@ -83,8 +104,13 @@ void gt_add_arguments(gt_launch *launch, const gt_argument *arguments, int count
 /* Reserves workspace, 256-byte aligned, and returns its offset. */
 int64_t gt_add_workspace(gt_recipe *recipe, int64_t bytes);
 
-/* How many elements of an operand one access may take: a 16-byte vector's worth, or 1. Asking
- * records the need, so that a plan keeps other kernels ready for less aligned addresses. */
+gt_argument gt_add_tensor_map(gt_recipe *recipe, const gt_tensor_map *map);
+
+/* Whether the operand's rows are whole, aligned 16-byte vectors. Asking records the need, so that a
+ * plan keeps other kernels ready for less aligned addresses. */
+bool gt_require_alignment(gt_recipe *recipe, const gt_problem *problem, int operand);
+
+/* The same, as how many elements one access may take: types.cl's VEC, or 1. */
 int gt_vector_width(gt_recipe *recipe, const gt_problem *problem, int operand);
 
 /* The whole text to compile, to be freed by the caller; NULL without memory. */

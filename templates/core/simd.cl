@@ -31,7 +31,7 @@ INLINE SIMD simd_splat(T value) {
 
 #else
 
-typedef PASTE(SCALAR_NAME, LANES) SIMD;
+typedef PASTE(REAL, LANES) SIMD;
 #define simd_splat(value) ((SIMD)(value))
 #define simd_load(from) PASTE(vload, LANES)(0, from)
 #define simd_store(to, value) PASTE(vstore, LANES)(value, 0, to)

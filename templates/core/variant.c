@@ -47,7 +47,8 @@ static const char *check_limits(const gt_recipe *recipe, const gt_caps *caps) {
 const char *gt_config_build(const gt_config *config, const gt_problem *problem, const gt_caps *caps,
                             gt_recipe *recipe) {
     gt_recipe_init(recipe);
-    if (gt_problem_dtype(problem) == GT_F64 && !caps->has_f64)
+    gt_dtype dtype = gt_problem_dtype(problem);
+    if ((dtype == GT_F64 || dtype == GT_C128) && !caps->has_f64)
         return "the device has no f64";
     if (problem->flops > 0) {
         const char *refusal = config->variant->build(problem, caps, config->params, recipe);

@@ -3,8 +3,11 @@
 
 #include "sources.h"
 
+#define LARGEST_SLICES (INT64_C(64) << 20)
+
 static gt_factor factor(const gt_problem *problem, int operand, bool k_major) {
-    return (gt_factor){operand, k_major, problem->field[MATMUL_LDA + operand],
+    return (gt_factor){operand, k_major, problem->field[MATMUL_CONJ_A + operand],
+                       problem->field[MATMUL_LDA + operand],
                        problem->field[MATMUL_STRIDE_A + operand]};
 }
 
@@ -25,12 +28,24 @@ gt_product gt_matmul_product(const gt_problem *problem) {
     };
 }
 
-int gt_matmul_add_program(gt_recipe *recipe, const gt_problem *problem,
-                          const char *const *sources) {
+int64_t gt_matmul_block_count(const gt_product *product, int block_m, int block_n) {
+    return product->batch * gt_ceil_div(product->m, block_m) * gt_ceil_div(product->n, block_n);
+}
+
+void gt_matmul_define_results(gt_recipe *recipe, const gt_problem *problem, bool writes_slices) {
+    gt_product product = gt_matmul_product(problem);
+    gt_define(recipe, "A_CONJUGATE", product.a.conjugate);
+    gt_define(recipe, "B_CONJUGATE", product.b.conjugate);
+    gt_define(recipe, "KEEPS_SUMS", writes_slices && gt_dtype_is_half(gt_problem_dtype(problem)));
+}
+
+int gt_matmul_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources,
+                          bool writes_slices) {
     gt_product product = gt_matmul_product(problem);
     int program = gt_add_program(recipe, problem, sources);
     gt_define(recipe, "A_K_MAJOR", product.a.k_major);
     gt_define(recipe, "B_K_MAJOR", product.b.k_major);
+    gt_matmul_define_results(recipe, problem, writes_slices);
     return program;
 }
 
@@ -67,10 +82,29 @@ static gt_launch *add_reduce_launch(gt_recipe *recipe, const gt_problem *problem
     return launch;
 }
 
-void gt_matmul_add_reduction(gt_recipe *recipe, const gt_problem *problem, const gt_caps *caps,
-                             int64_t workspace, int count) {
-    add_reduce_launch(recipe, problem, caps, gt_workspace(workspace), count)->condition =
-        GT_IF_ALPHA;
+bool gt_matmul_slices_fit(const gt_problem *problem, int count) {
+    return gt_view_count(&problem->operand[MATMUL_C]) * count * gt_sum_bytes(problem) <=
+           LARGEST_SLICES;
+}
+
+gt_matmul_result gt_matmul_add_slices(gt_recipe *recipe, gt_launch *launch,
+                                      const gt_problem *problem, const gt_caps *caps, int count) {
+    gt_product product = gt_matmul_product(problem);
+    if (count == 0) {
+        gt_matmul_add_result(launch, &product);
+        return (gt_matmul_result){gt_operand(MATMUL_C), gt_element_bytes(problem), product.ldc,
+                                  product.stride_c, product.batch};
+    }
+    gt_matmul_result slices = {.element_bytes = gt_sum_bytes(problem),
+                               .ld = product.n,
+                               .stride = product.m * product.n,
+                               .count = product.batch * count};
+    slices.start =
+        gt_workspace(gt_add_workspace(recipe, slices.count * slices.stride * slices.element_bytes));
+    GT_ARGUMENTS(launch, gt_element_value(1), gt_element_value(0), slices.start, gt_long(slices.ld),
+                 gt_long(slices.stride));
+    add_reduce_launch(recipe, problem, caps, slices.start, count)->condition = GT_IF_ALPHA;
+    return slices;
 }
 
 /* With alpha = 0 or k = 0 the factors are not read, and C = beta C: a sum of no slices. */

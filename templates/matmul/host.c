@@ -1,55 +1,126 @@
-/* Matmul on the host: blocked for the caches, with packed operands and a register tile. */
+/* Matmul on the host: blocked for the caches, with packed operands and a register tile. Halves are
+ * widened as they are packed, and a complex product is four real ones. */
 #include "matmul.h"
 
+#include "halves.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 enum { ROWS = 6, COLUMNS = 256, DEPTH = 256, BLOCK_ROWS = 32 * ROWS };
+enum { PART_BYTES = sizeof(double) * BLOCK_ROWS * COLUMNS };
 
 typedef struct {
-    int64_t matrix, row, column;
+    int64_t matrix, row, column, k;
     int rows, columns;
 } host_block;
 
-static inline int64_t offset(const gt_factor *factor, int64_t side, int64_t depth) {
-    return factor->k_major ? side * factor->ld + depth : depth * factor->ld + side;
-}
+/* A factor, or the real or imaginary parts of one. Offsets count real numbers. */
+typedef struct {
+    const void *data;
+    gt_dtype dtype;
+    int64_t start, line_step, depth_step;
+} real_view;
 
 #define T float
-#define WIDE double
 #define TYPED(name) name##_f32
 #include "host_typed.h"
 
 #define T double
-#define WIDE double
 #define TYPED(name) name##_f64
 #include "host_typed.h"
 
 #define T uint32_t
-#define WIDE int64_t
 #define TYPED(name) name##_i32
 #include "host_typed.h"
+
+static gt_dtype sum_dtype(gt_dtype dtype) {
+    return dtype == GT_I32 ? GT_I32 : dtype == GT_F64 || dtype == GT_C128 ? GT_F64 : GT_F32;
+}
+
+static real_view view_of(const gt_factor *factor, gt_dtype dtype, const gt_host_data *data,
+                         int64_t matrix, int part) {
+    int parts = gt_dtype_is_complex(dtype) ? 2 : 1;
+    return (real_view){
+        data->operand[factor->operand], dtype, matrix * factor->stride * parts + part,
+        (factor->k_major ? factor->ld : 1) * parts, (factor->k_major ? 1 : factor->ld) * parts};
+}
+
+/* `sums` receives the real parts, and PART_BYTES on, the imaginary ones. */
+static void multiply_block(const gt_product *product, gt_dtype dtype, const gt_host_data *data,
+                           const host_block *block, char *sums, void *scratch) {
+    gt_dtype real = sum_dtype(dtype);
+    int parts = gt_dtype_is_complex(dtype) ? 2 : 1;
+    for (int part = 0; part < parts; part++)
+        memset(sums + part * PART_BYTES, 0,
+               gt_round_up(block->rows, ROWS) * COLUMNS * gt_dtype_bytes(real));
+    for (int i = 0; i < parts; i++)
+        for (int j = 0; j < parts; j++) {
+            real_view a = view_of(&product->a, dtype, data, block->matrix, i);
+            real_view b = view_of(&product->b, dtype, data, block->matrix, j);
+            int flips = (i & j) + (i & product->a.conjugate) + (j & product->b.conjugate);
+            (real == GT_F32   ? multiply_block_f32
+             : real == GT_F64 ? multiply_block_f64
+                              : multiply_block_i32)(block, &a, &b, flips % 2 ? -1 : 1,
+                                                    sums + (i ^ j) * PART_BYTES, scratch);
+        }
+}
+
+/* A real scalar scales the parts apart, as the kernels do. */
+static gt_number scale(gt_number scalar, gt_number value) {
+    return __imag__ scalar == 0 ? (double)scalar * value : scalar * value;
+}
+
+static void store_converted_row(gt_dtype dtype, void *c, const char *sums, int count,
+                                gt_number alpha, gt_number beta) {
+    for (int j = 0; j < count; j++) {
+        gt_number sum = gt_load(sum_dtype(dtype), sums, j);
+        if (gt_dtype_is_complex(dtype))
+            __imag__ sum = gt_load(sum_dtype(dtype), sums + PART_BYTES, j);
+        sum = scale(alpha, sum);
+        gt_store_number(dtype, c, j,
+                        beta != 0 ? sum + scale(beta, gt_load_number(dtype, c, j)) : sum);
+    }
+}
+
+static void store_block(const gt_product *product, gt_dtype dtype, const gt_host_data *data,
+                        const host_block *block, const char *sums) {
+    gt_number alpha = block->k > 0 ? data->scalar[MATMUL_ALPHA] : 0;
+    gt_number beta = data->scalar[MATMUL_BETA];
+    for (int row = 0; row < block->rows; row++) {
+        int64_t at = block->matrix * product->stride_c + (block->row + row) * product->ldc;
+        void *c = (char *)data->operand[MATMUL_C] + (at + block->column) * gt_dtype_bytes(dtype);
+        const void *from = sums + row * COLUMNS * gt_dtype_bytes(sum_dtype(dtype));
+        if (dtype == GT_F32)
+            store_row_f32(c, from, block->columns, (float)alpha, (float)beta);
+        else if (dtype == GT_F64)
+            store_row_f64(c, from, block->columns, (double)alpha, (double)beta);
+        else if (dtype == GT_I32)
+            store_row_i32(c, from, block->columns, (int32_t)alpha, (int32_t)beta);
+        else
+            store_converted_row(dtype, c, from, block->columns, alpha, beta);
+    }
+}
 
 gt_status gt_matmul_on_host(const gt_problem *problem, const gt_host_data *data, int part,
                             int parts) {
     gt_product product = gt_matmul_product(problem);
-    void *scratch = aligned_alloc(64, sizeof(double) * DEPTH * (COLUMNS + ROWS));
-    if (!scratch)
+    char *sums = aligned_alloc(64, 2 * PART_BYTES + sizeof(double) * DEPTH * (COLUMNS + ROWS));
+    if (!sums)
         return gt_out_of_memory();
     int64_t down = gt_ceil_div(product.m, BLOCK_ROWS);
     int64_t across = gt_ceil_div(product.n, COLUMNS);
     for (int64_t i = part; i < product.batch * down * across; i += parts) {
         host_block block = {.matrix = i / (down * across),
                             .row = i / across % down * BLOCK_ROWS,
-                            .column = i % across * COLUMNS};
+                            .column = i % across * COLUMNS,
+                            .k = data->scalar[MATMUL_ALPHA] != 0 ? product.k : 0};
         block.rows = (int)gt_min(BLOCK_ROWS, product.m - block.row);
         block.columns = (int)gt_min(COLUMNS, product.n - block.column);
-        if (gt_problem_dtype(problem) == GT_F32)
-            multiply_block_f32(&product, data, &block, scratch);
-        else if (gt_problem_dtype(problem) == GT_F64)
-            multiply_block_f64(&product, data, &block, scratch);
-        else
-            multiply_block_i32(&product, data, &block, scratch);
+        multiply_block(&product, gt_problem_dtype(problem), data, &block, sums,
+                       sums + 2 * PART_BYTES);
+        store_block(&product, gt_problem_dtype(problem), data, &block, sums);
     }
-    free(scratch);
+    free(sums);
     return GT_OK;
 }

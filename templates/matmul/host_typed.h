@@ -1,20 +1,31 @@
-/* The host's matmul in one type. host.c includes this once for each, defining T, TYPED(name) and
- * WIDE, a type through which a double converts safely to T. */
+/* The host's matmul in one real type. host.c includes this once for each, defining T and
+ * TYPED(name). */
 
 #define LANES (32 / (int)sizeof(T))
 #define PANEL (2 * LANES)
 
 /* Copies `lines` lines of a factor, `depth` long, as [depth][width], padded with zeros. */
-static inline void TYPED(pack)(T *restrict to, const T *from, const gt_factor *factor, int lines,
-                               int width, int depth) {
-    int64_t line_step = factor->k_major ? factor->ld : 1;
-    int64_t depth_step = factor->k_major ? 1 : factor->ld;
-    for (int d = 0; d < depth; d++)
-        for (int i = 0; i < width; i++)
-            to[d * width + i] = i < lines ? from[d * depth_step + i * line_step] : 0;
+static inline void TYPED(pack)(T *restrict to, const real_view *from, int64_t line, int64_t first,
+                               int lines, int width, int depth) {
+    int64_t start = from->start + line * from->line_step + first * from->depth_step;
+    for (int d = 0; d < depth; d++, start += from->depth_step, to += width) {
+        for (int i = lines; i < width; i++)
+            to[i] = 0;
+        int count = lines < width ? lines : width;
+        if (from->dtype == GT_F16)
+            for (int i = 0; i < count; i++)
+                to[i] = (T)gt_from_f16(((const uint16_t *)from->data)[start + i * from->line_step]);
+        else if (from->dtype == GT_BF16)
+            for (int i = 0; i < count; i++)
+                to[i] =
+                    (T)gt_from_bf16(((const uint16_t *)from->data)[start + i * from->line_step]);
+        else
+            for (int i = 0; i < count; i++)
+                to[i] = ((const T *)from->data)[start + i * from->line_step];
+    }
 }
 
-static inline void TYPED(multiply_tile)(T sums[ROWS][PANEL], const T *a, const T *b, int depth) {
+static inline void TYPED(multiply_tile)(T *sums, T sign, const T *a, const T *b, int depth) {
     typedef T simd __attribute__((vector_size(32), aligned(sizeof(T)), may_alias));
     simd tile[ROWS][2] = {{{0}}};
     for (int d = 0; d < depth; d++, a += ROWS, b += PANEL)
@@ -22,49 +33,39 @@ static inline void TYPED(multiply_tile)(T sums[ROWS][PANEL], const T *a, const T
             tile[r][0] += a[r] * *(const simd *)b;
             tile[r][1] += a[r] * *(const simd *)(b + LANES);
         }
-    for (int r = 0; r < ROWS; r++) {
-        *(simd *)sums[r] = tile[r][0];
-        *(simd *)(sums[r] + LANES) = tile[r][1];
+    for (int r = 0; r < ROWS; r++, sums += COLUMNS) {
+        *(simd *)sums += sign * tile[r][0];
+        *(simd *)(sums + LANES) += sign * tile[r][1];
     }
 }
 
-/* Computes one block of C. `scratch` holds DEPTH x (COLUMNS + ROWS) elements. */
-GT_WIDEST_VECTORS static void TYPED(multiply_block)(const gt_product *p, const gt_host_data *data,
-                                                    const host_block *block, void *scratch) {
-    T alpha = (T)(WIDE)data->scalar[MATMUL_ALPHA];
-    T beta = (T)(WIDE)data->scalar[MATMUL_BETA];
-    T *c = (T *)data->operand[MATMUL_C] + block->matrix * p->stride_c + block->row * p->ldc +
-           block->column;
-    for (int row = 0; row < block->rows && beta != 1; row++)
-        for (int j = 0; j < block->columns; j++)
-            c[row * p->ldc + j] = beta != 0 ? beta * c[row * p->ldc + j] : 0;
-
+/* Adds sign * A B to a block's sums. `scratch` holds DEPTH x (COLUMNS + ROWS) elements. */
+GT_WIDEST_VECTORS static void TYPED(multiply_block)(const host_block *block, const real_view *a,
+                                                    const real_view *b, int sign, void *sums,
+                                                    void *scratch) {
     T *panels = scratch;
     T *strip = panels + DEPTH * COLUMNS;
-    for (int64_t from = 0; from < p->k && alpha != 0; from += DEPTH) {
-        const T *a = (const T *)data->operand[p->a.operand] + block->matrix * p->a.stride;
-        const T *b = (const T *)data->operand[p->b.operand] + block->matrix * p->b.stride;
-        int depth = (int)gt_min(DEPTH, p->k - from);
+    for (int64_t from = 0; from < block->k; from += DEPTH) {
+        int depth = (int)gt_min(DEPTH, block->k - from);
         for (int j = 0; j < block->columns; j += PANEL)
             TYPED(pack)
-        (panels + j * DEPTH, b + offset(&p->b, block->column + j, from), &p->b, block->columns - j,
-         PANEL, depth);
+        (panels + j * depth, b, block->column + j, from, block->columns - j, PANEL, depth);
         for (int i = 0; i < block->rows; i += ROWS) {
-            TYPED(pack)
-            (strip, a + offset(&p->a, block->row + i, from), &p->a, block->rows - i, ROWS, depth);
-            for (int j = 0; j < block->columns; j += PANEL) {
-                T sums[ROWS][PANEL];
-                TYPED(multiply_tile)(sums, strip, panels + j * DEPTH, depth);
-                for (int r = 0; r < ROWS && i + r < block->rows; r++)
-                    for (int lane = 0; lane < gt_min(PANEL, block->columns - j); lane++)
-                        c[(i + r) * p->ldc + j + lane] += alpha * sums[r][lane];
-            }
+            TYPED(pack)(strip, a, block->row + i, from, block->rows - i, ROWS, depth);
+            for (int j = 0; j < block->columns; j += PANEL)
+                TYPED(multiply_tile)
+            ((T *)sums + i * COLUMNS + j, (T)sign, strip, panels + j * depth, depth);
         }
     }
+}
+
+/* c = alpha * sums + beta * c, for a row of the type itself. */
+GT_WIDEST_VECTORS static void TYPED(store_row)(T *c, const T *sums, int count, T alpha, T beta) {
+    for (int j = 0; j < count; j++)
+        c[j] = beta != 0 ? alpha * sums[j] + beta * c[j] : alpha * sums[j];
 }
 
 #undef PANEL
 #undef LANES
 #undef TYPED
-#undef WIDE
 #undef T

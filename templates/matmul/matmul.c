@@ -1,16 +1,16 @@
 /* The matmul op: its fields, their rules, and its table of variants. */
 #include "matmul.h"
 
-extern const gt_variant gt_matmul_tiled, gt_matmul_cpu, gt_matmul_per_row, gt_matmul_per_element;
+extern const gt_variant gt_matmul_hopper, gt_matmul_mma, gt_matmul_tiled, gt_matmul_cpu,
+    gt_matmul_per_row, gt_matmul_per_element;
 
 static const gt_variant *const variants[] = {
-    &gt_matmul_tiled,
-    &gt_matmul_cpu,
-    &gt_matmul_per_row,
-    &gt_matmul_per_element,
+    &gt_matmul_hopper, &gt_matmul_mma,     &gt_matmul_tiled,
+    &gt_matmul_cpu,    &gt_matmul_per_row, &gt_matmul_per_element,
 };
 
 static const char *const layouts[] = {"row", "col"};
+static const char *const maths[] = {"strict", "tf32"};
 
 #define SIZE(name, initial, help)                                                                  \
     { name, GT_SIZE, initial, 0, GT_LARGEST_SIZE, NULL, help }
@@ -26,6 +26,10 @@ static const gt_field fields[] = {
     [MATMUL_LAYOUT] = {"layout", GT_OPTION, MATMUL_ROW_MAJOR, 0, 1, layouts, "storage order"},
     [MATMUL_TRANS_A] = {"trans_a", GT_SWITCH, 0, 0, 1, NULL, "A is stored transposed"},
     [MATMUL_TRANS_B] = {"trans_b", GT_SWITCH, 0, 0, 1, NULL, "B is stored transposed"},
+    [MATMUL_CONJ_A] = {"conj_a", GT_SWITCH, 0, 0, 1, NULL, "A is stored transposed and conjugated"},
+    [MATMUL_CONJ_B] = {"conj_b", GT_SWITCH, 0, 0, 1, NULL, "B is stored transposed and conjugated"},
+    [MATMUL_MATH] = {"math", GT_OPTION, MATMUL_STRICT, 0, 1, maths,
+                     "tf32 lets f32 factors be rounded to 11 bits"},
     [MATMUL_LDA] = STRIDE("lda", 1, "leading dimension of A"),
     [MATMUL_LDB] = STRIDE("ldb", 1, "leading dimension of B"),
     [MATMUL_LDC] = STRIDE("ldc", 1, "leading dimension of C"),
@@ -95,7 +99,14 @@ static bool matrices_overlap(const gt_view *view) {
 }
 
 static gt_status resolve(gt_problem *problem) {
-    const int64_t *field = problem->field;
+    int64_t *field = problem->field;
+    bool is_complex = gt_dtype_is_complex(gt_problem_dtype(problem));
+    if (field[MATMUL_MATH] != MATMUL_STRICT && gt_problem_dtype(problem) != GT_F32)
+        return gt_fail(GT_INVALID, "math %s is only for f32", maths[field[MATMUL_MATH]]);
+    for (int operand = MATMUL_A; operand <= MATMUL_B; operand++) {
+        field[MATMUL_TRANS_A + operand] |= field[MATMUL_CONJ_A + operand];
+        field[MATMUL_CONJ_A + operand] &= is_complex;
+    }
     for (int operand = MATMUL_A; operand <= MATMUL_C; operand++)
         GT_TRY(describe_operand(problem, operand));
     if (matrices_overlap(&problem->operand[MATMUL_C]))
@@ -103,8 +114,8 @@ static gt_status resolve(gt_problem *problem) {
                        field[MATMUL_STRIDE_C]);
     problem->operand_count = 3;
     problem->output = MATMUL_C;
-    problem->flops =
-        2.0 * (double)gt_view_count(&problem->operand[MATMUL_C]) * (double)field[MATMUL_K];
+    problem->flops = (is_complex ? 8.0 : 2.0) * (double)gt_view_count(&problem->operand[MATMUL_C]) *
+                     (double)field[MATMUL_K];
     return GT_OK;
 }
 
@@ -121,7 +132,7 @@ static bool shrink(gt_problem *problem, int factor) {
     int64_t k = problem->field[MATMUL_K];
     if (k / factor < 16)
         return false;
-    problem->field[MATMUL_K] = k / factor / 4 * 4 + k % 4;
+    problem->field[MATMUL_K] = k / factor / 8 * 8 + k % 8;
     return true;
 }
 
@@ -142,20 +153,25 @@ static void make_ragged(gt_problem *problem, uint64_t *random) {
     /* Past the largest tile, and with the same remainder by the vector width. */
     for (int i = MATMUL_M; i <= MATMUL_K; i++)
         if (problem->field[i] > 256)
-            problem->field[i] = 260 + 8 * gt_random_between(random, 0, 12) + problem->field[i] % 4;
+            problem->field[i] = 264 + 8 * gt_random_between(random, 0, 12) + problem->field[i] % 8;
     problem->field[MATMUL_BATCH] = gt_min(problem->field[MATMUL_BATCH], 3);
-    spread(problem, random, 4);
+    spread(problem, random, 8);
 }
 
 static void randomize(gt_problem *problem, uint64_t *random) {
     static const int largest[] = {4, 40, 150, 300};
-    int step = gt_random(random) % 2 ? 4 : 1;
+    int step = gt_random(random) % 2 ? 8 : 1;
     for (int i = MATMUL_M; i <= MATMUL_K; i++)
         problem->field[i] =
             gt_round_up(gt_random_between(random, 1, largest[gt_random(random) % 4]), step);
     problem->field[MATMUL_BATCH] = gt_random(random) % 3 ? 1 : gt_random_between(random, 2, 3);
     for (int i = MATMUL_LAYOUT; i <= MATMUL_TRANS_B; i++)
         problem->field[i] = gt_random_between(random, 0, 1);
+    for (int i = MATMUL_A; i <= MATMUL_B; i++)
+        problem->field[MATMUL_CONJ_A + i] =
+            problem->field[MATMUL_TRANS_A + i] && gt_random(random) % 2;
+    if (gt_problem_dtype(problem) == GT_F32 && gt_random(random) % 4 == 0)
+        problem->field[MATMUL_MATH] = MATMUL_TF32;
     spread(problem, random, step);
     if (gt_random(random) % 4 == 0)
         problem->field[MATMUL_STRIDE_A + gt_random(random) % 2] = 0;

@@ -21,10 +21,9 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
                          gt_recipe *recipe) {
     (void)caps;
     gt_product product = gt_matmul_product(problem);
-    int program = gt_matmul_add_program(recipe, problem, sources);
+    int program = gt_matmul_add_program(recipe, problem, sources, false);
     gt_define_params(recipe, params, PARAM_COUNT, values);
-    int64_t groups = product.batch * gt_ceil_div(product.m, values[GROUP_M]) *
-                     gt_ceil_div(product.n, values[GROUP_N]);
+    int64_t groups = gt_matmul_block_count(&product, values[GROUP_M], values[GROUP_N]);
     gt_launch *launch = gt_add_launch(recipe, program, "matmul_per_element", groups,
                                       values[GROUP_M] * values[GROUP_N]);
     gt_matmul_add_factors(launch, &product);

@@ -12,6 +12,6 @@ KERNEL(GROUP_M * GROUP_N, 1) matmul_per_element(FACTOR_PARAMETERS, RESULT_PARAME
 
     T sum = 0;
     for (long depth = 0; depth < k; depth++)
-        sum += A_AT(row, depth) * B_AT(depth, column);
+        ADD_TERM(sum, widen(A_AT(row, depth)), widen(B_AT(depth, column)));
     store_result(c + row * ldc + column, &sum, 1, alpha, beta);
 }

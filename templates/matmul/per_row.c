@@ -21,7 +21,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
                          gt_recipe *recipe) {
     (void)caps;
     gt_product product = gt_matmul_product(problem);
-    int program = gt_matmul_add_program(recipe, problem, sources);
+    int program = gt_matmul_add_program(recipe, problem, sources, false);
     gt_define_params(recipe, params, PARAM_COUNT, values);
     int64_t groups = product.batch * gt_ceil_div(product.m, values[GROUP_M]);
     gt_launch *launch = gt_add_launch(recipe, program, "matmul_per_row", groups, values[GROUP_M]);

@@ -10,12 +10,12 @@ KERNEL(GROUP_M, 1) matmul_per_row(FACTOR_PARAMETERS, RESULT_PARAMETERS) {
     BIND_MATRICES(matrix, matrix);
 
     for (long first = 0; first < n; first += TILE_N) {
-        T sums[TILE_N] = {0};
+        T sums[TILE_N] = {(T)0};
         for (long depth = 0; depth < k; depth++) {
-            T left = A_AT(row, depth);
+            T left = widen(A_AT(row, depth));
             UNROLL
             for (int j = 0; j < TILE_N; j++)
-                sums[j] += left * B_AT(depth, MIN(first + j, n - 1));
+                ADD_TERM(sums[j], left, widen(B_AT(depth, MIN(first + j, n - 1))));
         }
         UNROLL
         for (int j = 0; j < TILE_N; j++)

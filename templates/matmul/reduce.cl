@@ -3,23 +3,23 @@
  * row. With none, this is C = beta * C. */
 
 KERNEL(ITEMS, 1)
-matmul_reduce(long m, long n, long total, INPUT(slices), int count, RESULT_PARAMETERS) {
+matmul_reduce(long m, long n, long total, INPUT_OF(T, slices), int count, RESULT_PARAMETERS) {
     BIND(slices);
     BIND(c);
-    if (count == 0 && beta == 1)
+    if (count == 0 && equals(beta, 1))
         return;
     for (long i = (long)GROUP * ITEMS + ITEM; i < total; i += (long)GROUPS * ITEMS) {
         long line = i / n;
         long matrix = line / m;
-        GLOBAL T *result = c + matrix * stride_c + (line - matrix * m) * ldc + (i - line * n);
+        GLOBAL E *result = c + matrix * stride_c + (line - matrix * m) * ldc + (i - line * n);
         if (count == 0) {
-            *result = beta != 0 ? beta * *result : 0;
+            *result = narrow(equals(beta, 0) ? (T)0 : scale(beta, widen(*result)));
             continue;
         }
         GLOBAL const T *part = slices + i + matrix * (count - 1) * m * n;
         T sum = 0;
         for (int slice = 0; slice < count; slice++)
-            sum += part[slice * m * n];
+            sum = sum + part[slice * m * n];
         store_result(result, &sum, 1, alpha, beta);
     }
 }

@@ -1,31 +1,35 @@
 /* What a matmul must give. Written from the caller's view, sharing nothing with the kernels. */
 #include "matmul.h"
 
+#include <complex.h>
+#include <math.h>
+
 /* Element (row, column) of op(X) in one matrix of the batch. */
-static double element(const gt_problem *problem, const gt_host_data *data, int operand,
-                      int64_t matrix, int64_t row, int64_t column) {
+static gt_number element(const gt_problem *problem, const gt_host_data *data, int operand,
+                         int64_t matrix, int64_t row, int64_t column) {
     const int64_t *field = problem->field;
     bool transposed = operand != MATMUL_C && field[MATMUL_TRANS_A + operand];
     int64_t i = transposed ? column : row;
     int64_t j = transposed ? row : column;
     int64_t ld = field[MATMUL_LDA + operand];
     int64_t within = field[MATMUL_LAYOUT] == MATMUL_ROW_MAJOR ? i * ld + j : j * ld + i;
-    return gt_load(gt_problem_dtype(problem), data->operand[operand],
-                   matrix * field[MATMUL_STRIDE_A + operand] + within);
+    gt_number value = gt_load_number(gt_problem_dtype(problem), data->operand[operand],
+                                     matrix * field[MATMUL_STRIDE_A + operand] + within);
+    return operand != MATMUL_C && field[MATMUL_CONJ_A + operand] ? conj(value) : value;
 }
 
-static uint32_t wrapped(double value) {
+static uint32_t wrapped(gt_number value) {
     return (uint32_t)(int32_t)value;
 }
 
-double gt_matmul_reference(const gt_problem *problem, const gt_host_data *data,
-                           const int64_t at[4]) {
+gt_number gt_matmul_reference(const gt_problem *problem, const gt_host_data *data,
+                              const int64_t at[4]) {
     bool by_rows = problem->field[MATMUL_LAYOUT] == MATMUL_ROW_MAJOR;
     int64_t row = at[by_rows ? 2 : 3];
     int64_t column = at[by_rows ? 3 : 2];
-    double alpha = data->scalar[MATMUL_ALPHA];
-    double beta = data->scalar[MATMUL_BETA];
-    double old = beta != 0 ? element(problem, data, MATMUL_C, at[1], row, column) : 0;
+    gt_number alpha = data->scalar[MATMUL_ALPHA];
+    gt_number beta = data->scalar[MATMUL_BETA];
+    gt_number old = beta != 0 ? element(problem, data, MATMUL_C, at[1], row, column) : 0;
     int64_t k = alpha != 0 ? problem->field[MATMUL_K] : 0;
 
     if (gt_problem_dtype(problem) == GT_I32) {
@@ -35,17 +39,22 @@ double gt_matmul_reference(const gt_problem *problem, const gt_host_data *data,
                    wrapped(element(problem, data, MATMUL_B, at[1], i, column));
         return (int32_t)(wrapped(alpha) * sum + wrapped(beta) * wrapped(old));
     }
-    long double sum = 0;
+    long double complex sum = 0;
     for (int64_t i = 0; i < k; i++)
-        sum += (long double)element(problem, data, MATMUL_A, at[1], row, i) *
+        sum += (long double complex)element(problem, data, MATMUL_A, at[1], row, i) *
                element(problem, data, MATMUL_B, at[1], i, column);
-    return (double)(alpha * sum + (long double)beta * old);
+    return (gt_number)(alpha * sum + (long double complex)beta * old);
 }
 
 /* Each of k additions rounds a partial sum that has grown like sqrt(k), so over random inputs the
  * error grows like k: its deviation is about k epsilon / 20, and the worst of a billion elements
  * stays under k epsilon. The factor 4 is for two such results and an alpha of 2. One lost term is
- * 0.25 on average, and rounding the inputs to tf32 costs about sqrt(k) / 10,000. */
+ * 0.25 on average, and rounding the inputs to tf32 costs about sqrt(k) / 10,000, which is
+ * allowed only when asked for. A part of a complex sum has twice the terms. */
 double gt_matmul_tolerance(const gt_problem *problem) {
-    return 4 * gt_dtype_epsilon(gt_problem_dtype(problem)) * (double)(problem->field[MATMUL_K] + 2);
+    gt_dtype dtype = gt_problem_dtype(problem);
+    double terms = (double)problem->field[MATMUL_K] * (gt_dtype_is_complex(dtype) ? 2 : 1);
+    double rounded_inputs =
+        problem->field[MATMUL_MATH] == MATMUL_TF32 ? 0x1p-9 * (1 + sqrt(terms)) : 0;
+    return 4 * gt_dtype_epsilon(dtype) * (terms + 2) + rounded_inputs;
 }

@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define LARGEST_WORKSPACE (INT64_C(64) << 20)
-
 /* split_k is a launch argument; the parameters before it are compiled in. */
 enum { BLOCK_M, BLOCK_N, BLOCK_K, TILE_M, TILE_N, LANES_N, ORDER, SPLIT_K, PARAM_COUNT };
 
@@ -40,14 +38,13 @@ static int item_count(const int *values) {
 }
 
 static int64_t block_count(const gt_product *product, const int *values) {
-    return product->batch * gt_ceil_div(product->m, values[BLOCK_M]) *
-           gt_ceil_div(product->n, values[BLOCK_N]);
+    return gt_matmul_block_count(product, values[BLOCK_M], values[BLOCK_N]);
 }
 
 /* Sums, two fragments, and about what addresses and the next step take. */
 static int register_count(const gt_problem *problem, const int *values) {
     int elements = values[TILE_M] * values[TILE_N] + 2 * (values[TILE_M] + values[TILE_N]);
-    return elements * gt_element_bytes(problem) / 4 + 32;
+    return elements * gt_sum_bytes(problem) / 4 + 32;
 }
 
 static const char *check_split(const gt_problem *problem, const gt_caps *caps, const int *values) {
@@ -59,8 +56,7 @@ static const char *check_split(const gt_problem *problem, const gt_caps *caps, c
         return "k is too short to split so far";
     if (block_count(&product, values) * slices > 16 * gt_max(caps->units, 16))
         return "the device is full without splitting k so far";
-    if (product.batch * product.m * product.n * slices * gt_element_bytes(problem) >
-        LARGEST_WORKSPACE)
+    if (!gt_matmul_slices_fit(problem, slices))
         return "the slices would take over 64 MiB";
     return NULL;
 }
@@ -123,14 +119,15 @@ static const char *check_shape(const gt_problem *problem, const int *values) {
         return "a step has fewer elements than the group has items";
     if ((values[BLOCK_M] + values[BLOCK_N]) * values[BLOCK_K] > 48 * items)
         return "a step has too many elements for each item";
-    if (values[TILE_M] * values[TILE_N] * values[BLOCK_K] > 2048)
+    int products = gt_dtype_is_complex(gt_problem_dtype(problem)) ? 4 : 1;
+    if (products * values[TILE_M] * values[TILE_N] * values[BLOCK_K] > 2048)
         return "the main loop would outgrow the instruction cache";
     return NULL;
 }
 
 static int access_width(const gt_problem *problem, const gt_factor *factor, int per_item,
                         gt_recipe *recipe) {
-    if (per_item * gt_element_bytes(problem) < GT_VECTOR_BYTES)
+    if (per_item * gt_sum_bytes(problem) < GT_VECTOR_BYTES)
         return 1;
     return gt_vector_width(recipe, problem, factor->operand);
 }
@@ -145,9 +142,11 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         return "k is too long";
     int items = item_count(values);
     int depth = values[BLOCK_K];
-    int bytes = gt_element_bytes(problem);
+    int bytes = gt_sum_bytes(problem);
+    int64_t slice_k = gt_round_up(gt_ceil_div(product.k, values[SPLIT_K]), depth);
+    int slices = (int)gt_ceil_div(product.k, slice_k);
 
-    int program = gt_matmul_add_program(recipe, problem, sources);
+    int program = gt_matmul_add_program(recipe, problem, sources, slices > 1);
     gt_define_params(recipe, params, SPLIT_K, values);
     gt_define(recipe, "RESIDENT",
               gt_max(1, gt_min(512, 65536 / register_count(problem, values)) / items));
@@ -159,22 +158,12 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
               access_width(problem, &product.b, values[BLOCK_N] * depth / items, recipe));
     gt_define(recipe, "C_WIDTH", gt_vector_width(recipe, problem, MATMUL_C));
 
-    int64_t slice_k = gt_round_up(gt_ceil_div(product.k, values[SPLIT_K]), depth);
-    int slices = (int)gt_ceil_div(product.k, slice_k);
     gt_launch *launch = gt_add_launch(recipe, program, "matmul_tiled",
                                       block_count(&product, values) * slices, items);
     launch->shared_bytes =
         2 * depth * ((values[BLOCK_M] + values[BLOCK_N]) * bytes + 2 * GT_VECTOR_BYTES);
     gt_matmul_add_factors(launch, &product);
-    if (slices == 1) {
-        gt_matmul_add_result(launch, &product);
-    } else {
-        int64_t size = product.m * product.n;
-        int64_t at = gt_add_workspace(recipe, product.batch * slices * size * bytes);
-        GT_ARGUMENTS(launch, gt_element_value(1), gt_element_value(0), gt_workspace(at),
-                     gt_long(product.n), gt_long(size));
-        gt_matmul_add_reduction(recipe, problem, caps, at, slices);
-    }
+    gt_matmul_add_slices(recipe, launch, problem, caps, slices > 1 ? slices : 0);
     GT_ARGUMENTS(launch, gt_int(slices), gt_long(slice_k));
     return NULL;
 }

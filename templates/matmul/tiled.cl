@@ -8,7 +8,7 @@ INLINE void fetch(FACTOR, T *held, reader *r, bool first_step) {
         for (int e = 0; e < width; e++)
             held[i * width + e] = 0;
         if (access_exists(SAME_FACTOR, r, i, first_step))
-            load_global(held + i * width, access_source(SAME_FACTOR, r, i), width);
+            load_elements(held + i * width, access_source(SAME_FACTOR, r, i), width);
     }
     advance(SAME_FACTOR, r);
 }
@@ -46,7 +46,7 @@ INLINE void hand_over(step_in_registers *held, reader *a, reader *b, int stage, 
 KERNEL(ITEMS, RESIDENT) matmul_tiled(TILE_PARAMETERS) {
     SHARED_ARRAY(T, stages, 2 * STAGE_SIZE);
     START_JOB();
-    T sums[TILE_M * TILE_N] = {0};
+    T sums[TILE_M * TILE_N] = {(T)0};
     step_in_registers held;
     fragment fragments[2];
     int stage = 0;

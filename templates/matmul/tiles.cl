@@ -68,14 +68,14 @@ INLINE place later_access(FACTOR, int i) {
 
 /* One item's view of a factor as it moves along k. */
 typedef struct {
-    GLOBAL const T *next; /* its first access of the next step */
+    GLOBAL const E *next; /* its first access of the next step */
     long ld;
     int room;   /* how far the factor goes on along the side, from that access */
     int slack;  /* how far that access lies inside the first step's real part; may be negative */
     SHARED T *target; /* where that access goes in the first stage */
 } reader;
 
-INLINE reader open_reader(FACTOR, GLOBAL const T *factor, long ld, long first, long extent,
+INLINE reader open_reader(FACTOR, GLOBAL const E *factor, long ld, long first, long extent,
                           long from, int zeros, SHARED T *first_stage) {
     place at = first_access(SAME_FACTOR);
     reader r;
@@ -87,7 +87,7 @@ INLINE reader open_reader(FACTOR, GLOBAL const T *factor, long ld, long first, l
     return r;
 }
 
-INLINE GLOBAL const T *access_source(FACTOR, const reader *r, int i) {
+INLINE GLOBAL const E *access_source(FACTOR, const reader *r, int i) {
     place at = later_access(SAME_FACTOR, i);
     return r->next + factor_offset(k_major, r->ld, at.side, at.depth);
 }
@@ -121,16 +121,14 @@ typedef struct {
     int steps, zeros;        /* zeros pad the first step */
 } job;
 
-/* Blocks go down a band of BAND rows before moving right, so that those running at once share what
- * is in the L2 cache. With several slices, each takes `slice_k` of k. */
+/* With several slices, each takes `slice_k` of k. */
 INLINE job find_job(long m, long n, long k, int slices, long slice_k) {
     uint down = (m + BLOCK_M - 1) / BLOCK_M;
     uint across = (n + BLOCK_N - 1) / BLOCK_N;
-    uint block = GROUP % (down * across);
-    uint band = block / across / BAND * BAND;
-    uint height = MIN(BAND, down - band);
-    long row = (long)(band + (block - band * across) % height) * BLOCK_M;
-    long column = (long)((block - band * across) / height) * BLOCK_N;
+    uint block_row, block_column;
+    place_block(GROUP % (down * across), down, across, BAND, &block_row, &block_column);
+    long row = (long)block_row * BLOCK_M;
+    long column = (long)block_column * BLOCK_N;
 
     job j;
     j.result = GROUP / (down * across);
@@ -189,7 +187,7 @@ INLINE void multiply_fragment(T *sums, const fragment *f) {
         int along = ORDER & 2 && line % 2 ? length - 1 - i % length : i % length;
         int row = by_columns ? along : line;
         int column = by_columns ? line : along;
-        sums[row * TILE_N + column] += f->a[row] * f->b[column];
+        ADD_TERM(sums[row * TILE_N + column], f->a[row], f->b[column]);
     }
 }
 
@@ -202,7 +200,7 @@ INLINE void multiply_most(T *sums, fragment *two, SHARED T *stages, int stage, c
     }
 }
 
-INLINE void store_sums(GLOBAL T *c, long ldc, long m, long n, const job *j, const T *sums, T alpha,
+INLINE void store_sums(GLOBAL RESULT *c, long ldc, long m, long n, const job *j, const T *sums, T alpha,
                        T beta) {
     c += (j->row + j->tile_row) * ldc + j->column + j->tile_column;
     UNROLL

@@ -42,7 +42,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     if (!caps->is_cpu)
         return "faults are provoked on CPUs only";
     gt_product product = gt_matmul_product(problem);
-    int program = gt_matmul_add_program(recipe, problem, sources);
+    int program = gt_matmul_add_program(recipe, problem, sources, false);
     gt_define_params(recipe, params, 1, values);
     gt_launch *launch = gt_add_launch(recipe, program, "faulty", 1, 1);
     gt_matmul_add_factors(launch, &product);

@@ -1,5 +1,5 @@
-/* Every variant compiles to a cubin for every architecture claimed, in every type. This needs NVRTC
- * and no GPU. Types and architectures rotate against each other, to keep the count down. */
+/* Every variant compiles to a cubin in each of its types and for each architecture claimed. This
+ * needs NVRTC and no GPU. */
 #include "nvrtc.h"
 #include "op.h"
 
@@ -10,19 +10,19 @@
 
 static const int architectures[] = {75, 80, 86, 89, 90, 100, 120};
 
-static void compile(const gt_op *op, const gt_variant *variant, int turn) {
-    const gt_field *types = &op->fields[GT_FIELD_DTYPE];
-    int arch = architectures[turn];
+/* False if the variant is not for this type on this architecture. */
+static bool compile(const gt_op *op, const gt_variant *variant, int64_t dtype, int arch) {
     gt_caps caps = made_up_gpu(arch);
     gt_problem problem;
     gt_config config;
     gt_recipe recipe;
-    uint64_t random = turn;
+    uint64_t random = arch + dtype;
     int draws = 0;
     do {
-        require_that(draws++ < 1000, "%s accepts no problem on sm_%d", variant->name, arch);
+        if (draws++ == 200)
+            return false;
         gt_problem_init(&problem, op);
-        problem.field[GT_FIELD_DTYPE] = types->least + turn % (types->most - types->least + 1);
+        problem.field[GT_FIELD_DTYPE] = dtype;
         op->randomize(&problem, &random);
         assert_ok(gt_problem_resolve(&problem));
     } while (!gt_config_suggest(&problem, &caps, variant, &config, 1));
@@ -35,19 +35,35 @@ static void compile(const gt_op *op, const gt_variant *variant, int turn) {
         free(text);
         if (status != GT_OK && strstr(gt_message(), "cannot compile for")) {
             print_message("skipped: %s\n", gt_message());
-            return;
+            return true;
         }
         require_that(status == GT_OK, "%s, sm_%d: %s", variant->name, arch, gt_message());
         assert_memory_equal(binary.bytes, "\177ELF", 4);
         free(binary.bytes);
     }
+    return true;
+}
+
+/* To keep the count down, types and architectures take turns; sm_90 gets the types left over. */
+static void compile_variant(const gt_op *op, const gt_variant *variant) {
+    int64_t types = op->fields[GT_FIELD_DTYPE].most + 1;
+    unsigned done = 0;
+    for (int turn = 0; turn < GT_COUNT(architectures); turn++)
+        for (int64_t dtype = turn; dtype < turn + types; dtype++)
+            if (compile(op, variant, dtype % types, architectures[turn])) {
+                done |= 1U << dtype % types;
+                break;
+            }
+    for (int64_t dtype = 0; dtype < types; dtype++)
+        if (!(done >> dtype & 1) && compile(op, variant, dtype, 90))
+            done |= 1U << dtype;
+    require_that(done, "%s accepts nothing", variant->name);
 }
 
 TEST(every_variant_compiles) {
     for (int i = 0; gt_op_at(i); i++)
         for (int v = 0; v < gt_op_at(i)->variant_count; v++)
-            for (int turn = 0; turn < GT_COUNT(architectures); turn++)
-                compile(gt_op_at(i), gt_op_at(i)->variants[v], turn);
+            compile_variant(gt_op_at(i), gt_op_at(i)->variants[v]);
 }
 
 TEST(failures_name_their_cause) {

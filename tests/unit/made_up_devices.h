@@ -11,7 +11,7 @@ static inline gt_caps made_up_gpu(int arch) {
                      .units = 132,
                      .group_items = 1024,
                      .vector_bytes = 16,
-                     .shared_bytes = 64 << 10,
+                     .shared_bytes = arch == 90 ? 227 << 10 : 64 << 10,
                      .cache_bytes = 50 << 20,
                      .memory_bytes = INT64_C(16) << 30,
                      .largest_buffer = INT64_C(16) << 30};

@@ -46,8 +46,9 @@ static gt_status check_agreement(const gt_problem *problem, const gt_host_data *
         int64_t at[4];
         int64_t start = gt_view_row(view, row, at);
         for (int64_t i = start; i < start + view->extent[3]; i++)
-            if (!(fabs(gt_load(dtype, sides[0].operand[problem->output], i) -
-                       gt_load(dtype, sides[1].operand[problem->output], i)) <= tolerance))
+            if (!gt_is_within(dtype, gt_load_number(dtype, sides[0].operand[problem->output], i),
+                              gt_load_number(dtype, sides[1].operand[problem->output], i),
+                              tolerance))
                 return gt_fail(GT_WRONG_RESULT, "host and device disagree on element %" PRId64, i);
     }
     return GT_OK;

@@ -91,20 +91,22 @@ static void report_failure(selftest *test, const gt_job *job, const char *messag
     char text[2048];
     gt_entry_init(&entry, &test->device, &job->of.problem, &job->config);
     snprintf(text, sizeof text, "%s: %s %s, alpha %g, beta %g: %s", entry.key,
-             job->config.variant->name, entry.params, job->of.scalars[0], job->of.scalars[1],
-             message);
+             job->config.variant->name, entry.params, (double)job->of.scalars[0],
+             (double)job->of.scalars[1], message);
     gt_warn("FAILED %s", text);
     cJSON_AddItemToArray(test->failures, cJSON_CreateString(text));
 }
 
 static gt_status run_case(selftest *test, gt_ticket *ticket) {
-    static const double scalars[][GT_MAX_SCALARS] = {{1, 0}, {-2, 2}, {0, -1}};
+    static const gt_number scalars[][GT_MAX_SCALARS] = {{1, 0}, {-2, 2}, {0, -1}};
     subject *who = &test->subjects[ticket->tag];
     gt_job *job = &ticket->job;
     gt_reply *reply = &ticket->reply;
     int runs = job->of.problem.op->scalar_count > 0 ? GT_COUNT(scalars) : 1;
     for (int i = 0; i < runs && reply->status == GT_OK; i++) {
         memcpy(job->of.scalars, scalars[i], sizeof scalars[i]);
+        if (i == 1 && gt_dtype_is_complex(gt_problem_dtype(&job->of.problem)))
+            __imag__ job->of.scalars[0] = __imag__ job->of.scalars[1] = 0.5;
         GT_TRY(gt_crew_test(test->crew, job, reply));
     }
     if (reply->status == GT_OK) {

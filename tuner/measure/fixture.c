@@ -84,13 +84,14 @@ static gt_status place_operand(gt_fixture *fixture, int operand, const void *mem
 /* `slots` receives host memory to free: one for each operand, then one for the expected output. */
 static gt_status make_data(gt_fixture *fixture, char **slots) {
     const gt_problem *problem = &fixture->of.problem;
-    const double *scalars = fixture->of.scalars;
+    const gt_number *scalars = fixture->of.scalars;
     gt_device *device = &fixture->context->device;
     gt_host_data data = {.scalar = {scalars[0], scalars[1]}};
     for (int i = 0; i < problem->operand_count; i++) {
         bool is_output = i == problem->output;
         int64_t bytes =
             lead_bytes(fixture, i) + gt_operand_bytes(problem, i) + (is_output ? GUARD_BYTES : 0);
+        bytes = is_output ? gt_round_up(bytes, 4) : bytes; /* it is filled by words */
         fixture->slot_bytes[i] = bytes;
         if (!(slots[i] = malloc((size_t)bytes + 1)))
             return gt_out_of_memory();
@@ -202,18 +203,18 @@ static gt_status describe_difference(gt_fixture *fixture, int64_t index) {
         return gt_fail(GT_WRONG_RESULT, "it wrote outside %s, at element %" PRId64, name, element);
 
     const gputune_buffer buffers[] = {slot(fixture, problem->output, 0), fixture->after};
-    double values[2];
+    gt_number values[2];
     for (int i = 0; i < 2; i++) {
         double raw[2];
         GT_TRY(
             device->backend->download(device, raw, gt_buffer_at(buffers[i], index * size), size));
-        values[i] = gt_load(gt_problem_dtype(problem), raw, 0);
+        values[i] = gt_load_number(gt_problem_dtype(problem), raw, 0);
     }
-    if (isnan(values[1]))
+    if (isnan((double)values[1]))
         return gt_fail(GT_WRONG_RESULT, "it wrote in a gap of %s, at element %" PRId64, name,
                        element);
     return gt_fail(GT_WRONG_RESULT, "element %" PRId64 " of %s is %.10g, not %.10g", element, name,
-                   values[0], values[1]);
+                   (double)values[0], (double)values[1]);
 }
 
 static gt_status compare_output(gt_fixture *fixture) {
@@ -221,7 +222,8 @@ static gt_status compare_output(gt_fixture *fixture) {
     gt_device *device = &fixture->context->device;
     const gputune_buffer operands[] = {slot(fixture, problem->output, 0), fixture->after,
                                        fixture->verdict};
-    const double tolerance[GT_MAX_SCALARS] = {problem->op->tolerance(problem)};
+    const gt_number tolerance[] = {problem->op->tolerance(problem),
+                                   gt_storage_epsilon(gt_problem_dtype(problem))};
     gt_run run = {operands, {0}, gt_problem_dtype(problem), tolerance, device->stream};
     uint32_t first;
     GT_TRY(device->backend->fill(device, fixture->verdict, UINT32_MAX, sizeof first));

@@ -7,7 +7,7 @@
 /* What a fixture is made from. Equal cases give equal data. */
 typedef struct {
     gt_problem problem;
-    double scalars[GT_MAX_SCALARS];
+    gt_number scalars[GT_MAX_SCALARS];
     int shift;  /* bytes by which every operand starts late, to try less aligned addresses */
     bool timed; /* keep several copies of the operands, so that timing does not run in the cache */
 } gt_case;

@@ -4,7 +4,8 @@
 
 #include "op.h"
 
-/* NaN in every floating type. The two differ, so that an input's gap copied to the output shows. */
+/* NaN in every floating type, with equal halves. The two differ, so that an input's gap copied to
+ * the output shows. */
 #define GT_OUTPUT_POISON 0x7FF97FF9U
 #define GT_INPUT_POISON 0x7FFA7FFAU
 
@@ -12,6 +13,9 @@ void gt_poison(void *memory, int64_t bytes, uint32_t poison);
 
 /* Gives each element of an operand a random value, from -1 to 1 or of all 32 bits. Gaps stay. */
 void gt_fill_operand(const gt_problem *problem, int operand, void *memory);
+
+/* Part by part, with a half type's own rounding on top of the tolerance. NaN is never within. */
+bool gt_is_within(gt_dtype dtype, gt_number got, gt_number expected, double tolerance);
 
 /* Computes into `output`, which starts as a copy of the data's own, with the op's quick host code.
  * Then checks that against the op's reference: in full where `terms` of work allow, else on an even

@@ -1,0 +1,164 @@
+/* Hopper's instructions, by name. Shared memory is passed by its 32-bit address. */
+
+struct __align__(64) tensor_map {
+    char opaque[128];
+};
+
+/* ---- Barriers in shared memory, which count arrivals and bytes ---- */
+
+INLINE void barrier_init(uint barrier, int arrivals) {
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));
+}
+
+INLINE void barrier_expect(uint barrier, int bytes) {
+    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
+                 : "memory");
+}
+
+/* Arrives at the barrier of the cluster's block `rank`. */
+INLINE void barrier_arrive(uint barrier, int rank) {
+    if (CLUSTER == 1) {
+        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
+        return;
+    }
+    asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(barrier) : "r"(rank));
+    asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(barrier) : "memory");
+}
+
+INLINE bool barrier_has_passed(uint barrier, int parity) {
+    int passed;
+    asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
+                 "selp.b32 %0, 1, 0, p; }"
+                 : "=r"(passed)
+                 : "r"(barrier), "r"(parity)
+                 : "memory");
+    return passed;
+}
+
+/* Each try sleeps a little. A wait that outlasts the count is a fault, and ends as an error. */
+INLINE void barrier_wait(uint barrier, int parity) {
+    for (uint tries = 0; !barrier_has_passed(barrier, parity);)
+        if (++tries == 1U << 24)
+            __trap();
+}
+
+INLINE void sync_cluster() {
+    if (CLUSTER == 1)
+        BARRIER();
+    else
+        asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+/* ---- The tensor memory accelerator. Boxes are clipped to their tensor, and read as zeros there ---- */
+
+/* Makes this thread's writes to shared memory visible to it. */
+INLINE void fence_for_tma() {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+
+INLINE void load_box(uint to, const tensor_map *map, int x, int y, int z, uint barrier) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+                 " [%0], [%1, {%2, %3, %4}], [%5];" ::"r"(to),
+                 "l"(map), "r"(x), "r"(y), "r"(z), "r"(barrier)
+                 : "memory");
+}
+
+/* The same, into the same place of every block of the cluster. */
+INLINE void broadcast_box(uint to, const tensor_map *map, int x, int y, int z, uint barrier) {
+    asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
+                 ".multicast::cluster [%0], [%1, {%2, %3, %4}], [%5], %6;" ::"r"(to),
+                 "l"(map), "r"(x), "r"(y), "r"(z), "r"(barrier), "h"((ushort)((1 << CLUSTER) - 1))
+                 : "memory");
+}
+
+INLINE void store_box(const tensor_map *map, int x, int y, int z, uint from) {
+    asm volatile("cp.async.bulk.tensor.3d.global.shared::cta.bulk_group [%0, {%1, %2, %3}], [%4];"
+                 "cp.async.bulk.commit_group;" ::"l"(map),
+                 "r"(x), "r"(y), "r"(z), "r"(from)
+                 : "memory");
+}
+
+/* Returns once all but this thread's latest `pending` stores have left shared memory. */
+template <int pending> INLINE void wait_for_stores() {
+    asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(pending) : "memory");
+}
+
+/* ---- Warpgroups of 128 threads ---- */
+
+template <int count> INLINE void give_up_registers() {
+    asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(count));
+}
+
+template <int count> INLINE void take_registers() {
+    asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(count));
+}
+
+INLINE void begin_products() {
+    asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
+}
+
+INLINE void end_products() {
+    asm volatile("wgmma.commit_group.sync.aligned;" ::: "memory");
+}
+
+template <int pending> INLINE void wait_for_products() {
+    asm volatile("wgmma.wait_group.sync.aligned %0;" ::"n"(pending) : "memory");
+}
+
+/* Names swizzled lines in shared memory: eight lines are 1024 bytes apart, and for a factor that is
+ * not k-major, boxes are `box_bytes` apart. */
+INLINE ulong describe_lines(uint address, int box_bytes) {
+    return (address & 0x3FFFF) >> 4 | (ulong)(box_bytes >> 4) << 16 | (ulong)(1024 >> 4) << 32 |
+           1UL << 62;
+}
+
+#define QUOTE_(text) #text
+#define QUOTE(text) QUOTE_(text)
+
+#if defined(IS_I32)
+#define SUM(i) "+r"(sums[i])
+#define PRODUCT_TYPES "k32.s32.u8.u8"
+#define PRODUCT_OPTIONS ""
+#elif defined(IS_F32)
+#define SUM(i) "+f"(sums[i])
+#define PRODUCT_TYPES "k8.f32.tf32.tf32"
+#define PRODUCT_OPTIONS ", 1, 1"
+#else
+#define SUM(i) "+f"(sums[i])
+#ifdef IS_F16
+#define PRODUCT_TYPES "k16.f32.f16.f16"
+#else
+#define PRODUCT_TYPES "k16.f32.bf16.bf16"
+#endif
+#define PRODUCT_OPTIONS ", 1, 1, " QUOTE(A_TURNED) ", " QUOTE(B_TURNED)
+#endif
+
+/* The instruction lists every sum: BLOCK_N / 2 for each thread, as operands 3 and on. */
+#define SUMS_4(i) SUM(i), SUM(i + 1), SUM(i + 2), SUM(i + 3)
+#define SUMS_16(i) SUMS_4(i), SUMS_4(i + 4), SUMS_4(i + 8), SUMS_4(i + 12)
+#define SUMS_64 SUMS_16(0), SUMS_16(16)
+#define SUMS_128 SUMS_64, SUMS_16(32), SUMS_16(48)
+#define SUMS_192 SUMS_128, SUMS_16(64), SUMS_16(80)
+#define SUMS_256 SUMS_192, SUMS_16(96), SUMS_16(112)
+#define FIVE(tens, a, b, c, d, e) ",%" #tens #a ",%" #tens #b ",%" #tens #c ",%" #tens #d ",%" #tens #e
+#define TEN(tens) FIVE(tens, 0, 1, 2, 3, 4) FIVE(tens, 5, 6, 7, 8, 9)
+#define NAMES_64 "%3,%4,%5,%6,%7,%8,%9" TEN(1) TEN(2) FIVE(3, 0, 1, 2, 3, 4)
+#define NAMES_128 NAMES_64 FIVE(3, 5, 6, 7, 8, 9) TEN(4) TEN(5) FIVE(6, 0, 1, 2, 3, 4) ",%65,%66"
+#define NAMES_192                                                                                  \
+    NAMES_128 ",%67,%68,%69" TEN(7) TEN(8) FIVE(9, 0, 1, 2, 3, 4) ",%95,%96,%97,%98"
+#define NAMES_256 NAMES_192 ",%99" TEN(10) TEN(11) TEN(12) ",%130"
+
+/* Starts sums = A B, or sums += A B if `add`, over 64 x BLOCK_N and 32 bytes of k. */
+INLINE void start_product(T (&sums)[BLOCK_N / 2], ulong a, ulong b, int add) {
+    asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0;"
+                 "wgmma.mma_async.sync.aligned.m64n" QUOTE(BLOCK_N) PRODUCT_TYPES
+                 " {" PASTE(NAMES_, BLOCK_N) "}, %0, %1, p" PRODUCT_OPTIONS "; }"
+                 : "+l"(a), "+l"(b), "+r"(add), PASTE(SUMS_, BLOCK_N));
+}
+
+/* Keeps the compiler from moving uses of the sums across a wait. */
+INLINE void hold_sums(T (&sums)[BLOCK_N / 2]) {
+    UNROLL
+    for (int i = 0; i < BLOCK_N / 2; i++)
+        asm volatile("" : SUM(i)::"memory");
+}
