@@ -29,7 +29,7 @@ gputune_status gputune_conv2d(gputune_context *context, gputune_dtype dtype, gpu
                               int64_t filter_width, gputune_buffer x, int64_t x_pitch,
                               gputune_buffer w, gputune_buffer y, int64_t y_pitch, void *stream) {
     API_REQUIRE(context);
-    static const double no_scalars[GT_MAX_SCALARS] = {1, 0};
+    static const gt_number no_scalars[GT_MAX_SCALARS] = {1, 0};
     filter_call call = {dtype,   border,        height,       width,
                         x_pitch, filter_height, filter_width, y_pitch};
     gputune_buffer operands[] = {x, w, y};

@@ -18,7 +18,7 @@ static const char *const layouts[] = {"nchw|NCHW", "nhwc|NHWC"};
     { name, kind, initial, least, GT_LARGEST_SIZE, NULL, help }
 
 static const gt_field fields[] = {
-    GT_COMMON_FIELDS,
+    GT_COMMON_FIELDS_UP_TO(GT_I32),
     [CONV_HEIGHT] = NUMBER("height", GT_SIZE, GT_UNSET, 1, "rows of an image"),
     [CONV_WIDTH] = NUMBER("width", GT_SIZE, GT_UNSET, 1, "columns of an image"),
     [CONV_FILTER_HEIGHT] = NUMBER("filter_height", GT_OPTION, 3, 1, "rows of a filter"),

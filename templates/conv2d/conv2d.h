@@ -78,8 +78,8 @@ const char *gt_conv2d_check_near_border(const gt_layer *layer);
 /* Appends the arguments for common.cl's LAYER_PARAMETERS, whose INDEX is an int or a long. */
 void gt_conv2d_add_layer(gt_launch *launch, const gt_layer *layer, gt_argument_kind index);
 
-double gt_conv2d_reference(const gt_problem *problem, const gt_host_data *data,
-                           const int64_t at[4]);
+gt_number gt_conv2d_reference(const gt_problem *problem, const gt_host_data *data,
+                              const int64_t at[4]);
 double gt_conv2d_tolerance(const gt_problem *problem);
 gt_status gt_conv2d_on_host(const gt_problem *problem, const gt_host_data *data, int part,
                             int parts);

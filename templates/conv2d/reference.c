@@ -38,8 +38,8 @@ static double pixel(const gt_problem *problem, const gt_host_data *data, int64_t
     return gt_load(gt_problem_dtype(problem), data->operand[CONV_X], index);
 }
 
-double gt_conv2d_reference(const gt_problem *problem, const gt_host_data *data,
-                           const int64_t at[4]) {
+gt_number gt_conv2d_reference(const gt_problem *problem, const gt_host_data *data,
+                              const int64_t at[4]) {
     const int64_t *field = problem->field;
     gt_dtype dtype = gt_problem_dtype(problem);
     bool planar = field[CONV_LAYOUT] == CONV_NCHW;

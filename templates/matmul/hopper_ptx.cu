@@ -35,10 +35,11 @@ INLINE bool barrier_has_passed(uint barrier, int parity) {
     return passed;
 }
 
-/* Each try sleeps a little. A wait that outlasts the count is a fault, and ends as an error. */
 INLINE void barrier_wait(uint barrier, int parity) {
-    for (uint tries = 0; !barrier_has_passed(barrier, parity);)
-        if (++tries == 1U << 24)
+    if (barrier_has_passed(barrier, parity))
+        return;
+    for (long start = clock64(); !barrier_has_passed(barrier, parity);)
+        if (clock64() - start > 1L << 31)
             __trap();
 }
 
