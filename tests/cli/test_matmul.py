@@ -66,6 +66,29 @@ def test_shapes_follow_numpy(gputune, left, right):
     np.testing.assert_allclose(result, a @ b, atol=1e-5)
 
 
+def test_complex_with_conjugates_and_scalars(gputune):
+    a, b, c = (floats(*s) + 1j * floats(*s) for s in ((20, 7), (20, 9), (7, 9)))
+    np.save(gputune.folder / "c.npy", c)
+    result = multiply(
+        gputune, a.astype(">c8"), b, "--conj-a", "--alpha=1-2j", "--beta=3j", "--c=c.npy"
+    )
+    assert result.dtype == np.complex64
+    np.testing.assert_allclose(result, (1 - 2j) * a.conj().T @ b + 3j * c, atol=2e-5)
+    assert "complex" in gputune.refusal(*command(gputune, a.T, b), "--dtype=f32")
+    assert "are real" in gputune.refusal(*command(gputune, a.T.real, b.real), "--alpha=2j")
+
+
+def test_halves_are_summed_in_f32_and_rounded_once(gputune):
+    a, b = (RANDOM.integers(0, 8, s).astype(np.float16) for s in ((5, 1200), (1200, 6)))
+    exact = a.astype(np.float32) @ b.astype(np.float32)
+    result = multiply(gputune, a, b)
+    assert result.dtype == np.float16 and np.array_equal(result, exact.astype(np.float16))
+    spacing = 2 ** (np.floor(np.log2(exact)) - 7)
+    assert np.array_equal(
+        multiply(gputune, a, b, "--dtype=bf16"), np.round(exact / spacing) * spacing
+    )
+
+
 def test_ragged_tiles(gputune):
     ones = np.ones((10, 64), np.float32), np.ones((64, 500), np.float32)
     assert (multiply(gputune, *ones, "--variant=tiled") == 64).all()

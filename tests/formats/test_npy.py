@@ -64,7 +64,7 @@ def test_pipes(driver):
 
 
 REFUSALS = [
-    (saved(np.zeros(2, complex)), "complex numbers"),
+    (saved(np.zeros(2, np.clongdouble)), "64 bits a part"),
     (saved(np.array([{}])), "Python objects"),
     (saved(np.array(["a"])), "strings"),
     (saved(np.zeros(2, "i4,f4")), "structured"),

@@ -130,6 +130,29 @@ TEST(host_code_agrees_with_the_reference_in_full) {
     for_random_problems(150, check_host_code);
 }
 
+TEST(halves_round_to_nearest_even) {
+    for (gt_dtype dtype = GT_F16; dtype <= GT_BF16; dtype++)
+        for (uint16_t bits = 0; bits < 0x8000; bits++) {
+            uint16_t pair[] = {bits, bits + 1};
+            uint16_t stored[4];
+            double low = gt_load(dtype, pair, 0);
+            double high = gt_load(dtype, pair, 1);
+            if (!isfinite(high))
+                break;
+            double middle = (low + high) / 2;
+            const double values[] = {-low, nextafter(middle, 0), middle, nextafter(middle, high)};
+            for (int i = 0; i < 4; i++)
+                gt_store(dtype, stored, i, values[i]);
+            const uint16_t expected[] = {bits | 0x8000, bits, bits + bits % 2, bits + 1};
+            assert_memory_equal(stored, expected, sizeof stored);
+        }
+    uint16_t stored[3];
+    gt_store(GT_F16, stored, 0, 1);
+    gt_store(GT_F16, stored, 1, 65520);
+    gt_store(GT_F16, stored, 2, NAN);
+    assert_true(stored[0] == 0x3C00 && stored[1] == 0x7C00 && isnan(gt_load(GT_F16, stored, 2)));
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(keys_hold_what_changes_the_kernel_and_no_more),
@@ -137,6 +160,7 @@ int main(void) {
         cmocka_unit_test(stored_parameters_are_checked),
         cmocka_unit_test(keys_and_resolving_are_stable),
         cmocka_unit_test(every_problem_has_a_listed_configuration_on_every_device),
+        cmocka_unit_test(halves_round_to_nearest_even),
         cmocka_unit_test(host_code_agrees_with_the_reference_in_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -61,9 +61,10 @@ gt_status gt_run_compute(gt_file_run *run, void *const *operands, int count) {
     snprintf(variant_option, sizeof variant_option, "variant=%s", variant ? variant : "");
     const char *context_options[] = {db ? db_option : NULL, NULL};
     const char *plan_options[] = {variant ? variant_option : NULL, NULL};
-    double scalars[GT_MAX_SCALARS];
+    gt_number scalars[GT_MAX_SCALARS];
     for (int i = 0; i < GT_MAX_SCALARS; i++)
-        gt_store(gt_problem_dtype(&run->problem), scalars, i, run->scalars[i]);
+        gt_store_number(gt_arithmetic_dtype(gt_problem_dtype(&run->problem)), scalars, i,
+                        run->scalars[i]);
 
     gt_problem resolved = run->problem;
     GT_TRY(gt_problem_resolve(&resolved));
@@ -184,7 +185,7 @@ static const gt_flag flags[] = {
     {"output", "FILE", "the result: .npy, or a picture"},
     {"depth", "8|16|32", "bits in each sample of a picture (default: the input's)"},
     GT_VARIANT_FLAG,
-    {"alpha", "X", "matmul: scales A B (default 1)"},
+    {"alpha", "X", "matmul: scales A B (default 1; complex as 1+2j)"},
     {"beta", "X", "matmul: scales C (default 1 with --c, else 0)"},
     {"c", "FILE", "matmul: the C to add"},
     {0},

@@ -11,7 +11,7 @@ typedef struct {
     gt_array inputs[GT_MAX_OPERANDS]; /* the files, as read */
     gt_array output;
     int depth; /* of a picture to be written */
-    double scalars[GT_MAX_SCALARS];
+    gt_number scalars[GT_MAX_SCALARS];
     gputune_context *context;
     gputune_config *config; /* what computed the output; NULL if the host did */
     char key[GT_KEY_SIZE];

@@ -4,6 +4,7 @@
 #include "array_file.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* An array as a stack of matrices, after any transpose. */
@@ -38,8 +39,8 @@ static gt_status match_shapes(gt_file_run *run, gt_array *result) {
     if (a->rank == 0 || b->rank == 0)
         return gt_fail(GT_INVALID, "A is %s and B is %s, but matmul needs matrices", shapes[0],
                        shapes[1]);
-    stack left = as_stack(a, true, is_set(run, "trans_a"));
-    stack right = as_stack(b, false, is_set(run, "trans_b"));
+    stack left = as_stack(a, true, is_set(run, "trans_a") || is_set(run, "conj_a"));
+    stack right = as_stack(b, false, is_set(run, "trans_b") || is_set(run, "conj_b"));
     if (left.columns != right.rows)
         return gt_fail(GT_INVALID,
                        "the shapes do not match: A is %s and B is %s, so %" PRId64
@@ -69,12 +70,31 @@ static gt_status match_shapes(gt_file_run *run, gt_array *result) {
     return gt_problem_set_text(&run->problem, full == a ? "stride_b" : "stride_a", "0");
 }
 
-static gt_status read_scalar(gt_file_run *run, const char *flag, double *value) {
-    GT_TRY(gt_flag_number(run->arguments, flag, -INFINITY, INFINITY, value));
-    if (gt_problem_dtype(&run->problem) == GT_I32 &&
-        (*value != floor(*value) || *value < INT32_MIN || *value > INT32_MAX))
-        return gt_fail(GT_INVALID, "--%s is %g, but must be a 32-bit integer for i32", flag,
-                       *value);
+/* Takes "2", "3j" or "1-2j". */
+static bool parse_number(const char *text, gt_number *value) {
+    char *end;
+    *value = strtod(text, &end);
+    if (end != text && (*end == '+' || *end == '-'))
+        text = end;
+    else if (end != text && !*end)
+        return true;
+    else
+        *value = 0;
+    __imag__ *value = strtod(text, &end);
+    return end != text && (!strcmp(end, "j") || !strcmp(end, "i"));
+}
+
+static gt_status read_scalar(gt_file_run *run, const char *flag, gt_number *value) {
+    const char *text = gt_flag_value(run->arguments, flag);
+    gt_dtype dtype = gt_problem_dtype(&run->problem);
+    if (text && !parse_number(text, value))
+        return gt_fail(GT_INVALID, "--%s is '%s', but must be a number", flag, text);
+    double real = (double)*value;
+    if (__imag__ * value != 0 && !gt_dtype_is_complex(dtype))
+        return gt_fail(GT_INVALID, "--%s is %s, but the matrices are real; add --dtype c64 or c128",
+                       flag, text);
+    if (dtype == GT_I32 && (real != floor(real) || real < INT32_MIN || real > INT32_MAX))
+        return gt_fail(GT_INVALID, "--%s is %s, but must be a 32-bit integer for i32", flag, text);
     return GT_OK;
 }
 
@@ -105,8 +125,8 @@ static gt_status transpose(gt_array *array, gt_dtype dtype, int64_t rows, int64_
     GT_TRY(gt_array_create(&turned, dtype, array->rank, array->shape));
     for (int64_t i = 0, count = gt_array_count(array); i < count; i++) {
         int64_t within = i % (rows * columns);
-        gt_store(dtype, turned.data, i - within + within % columns * rows + within / columns,
-                 gt_load(dtype, array->data, i));
+        gt_store_number(dtype, turned.data, i - within + within % columns * rows + within / columns,
+                        gt_load_number(dtype, array->data, i));
     }
     gt_array_free(array);
     *array = turned;
@@ -132,15 +152,33 @@ static gt_status compute(gt_file_run *run) {
     return by_columns ? transpose(&run->output, dtype, extent[2], extent[3]) : GT_OK;
 }
 
+static gt_dtype own_dtype(const gt_array *array) {
+    if (gt_array_is_complex(array))
+        return array->element == GT_ELEMENT_C64 ? GT_C64 : GT_C128;
+    return array->element == GT_ELEMENT_F16 ? GT_F16 : gt_array_natural_dtype(array);
+}
+
+/* The smallest type that holds every value of both. */
+static gt_dtype common_dtype(gt_dtype a, gt_dtype b) {
+    const unsigned singles = 1U << GT_F16 | 1U << GT_F32 | 1U << GT_C64;
+    bool single = singles >> a & singles >> b & 1;
+    if (a == b)
+        return a;
+    if (gt_dtype_is_complex(a) || gt_dtype_is_complex(b))
+        return single ? GT_C64 : GT_C128;
+    return single ? GT_F32 : GT_F64;
+}
+
 gt_status gt_run_matmul(gt_file_run *run) {
-    /* Mixed types meet in f64, which holds them all. */
-    gt_dtype left = gt_array_natural_dtype(&run->inputs[0]);
-    GT_TRY(gt_run_set_dtype(run, left == gt_array_natural_dtype(&run->inputs[1]) ? left : GT_F64));
+    GT_TRY(gt_run_set_dtype(run,
+                            common_dtype(own_dtype(&run->inputs[0]), own_dtype(&run->inputs[1]))));
     gt_array shape = {0};
     GT_TRY(match_shapes(run, &shape));
     for (int i = 0; i < 2; i++)
         GT_TRY(gt_array_convert(&run->inputs[i], gt_problem_dtype(&run->problem),
                                 run->arguments->files[i]));
     GT_TRY(make_output(run, &shape));
-    return compute(run);
+    GT_TRY(compute(run));
+    bool has_no_file_type = run->output.element == GT_ELEMENT_BF16;
+    return has_no_file_type ? gt_array_convert(&run->output, GT_F32, "the result") : GT_OK;
 }

@@ -2,18 +2,20 @@
 
 #include "util.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const gt_element element_of_dtype[GT_DTYPE_COUNT] = {
-    [GT_F32] = GT_ELEMENT_F32, [GT_F64] = GT_ELEMENT_F64, [GT_I32] = GT_ELEMENT_I32};
+    [GT_F32] = GT_ELEMENT_F32,  [GT_F64] = GT_ELEMENT_F64,   [GT_I32] = GT_ELEMENT_I32,
+    [GT_F16] = GT_ELEMENT_F16,  [GT_BF16] = GT_ELEMENT_BF16, [GT_C64] = GT_ELEMENT_C64,
+    [GT_C128] = GT_ELEMENT_C128};
 
 int gt_sample_bytes(gt_element element) {
     static const int bytes[] = {
-        [GT_ELEMENT_BOOL] = 1, [GT_ELEMENT_U8] = 1,  [GT_ELEMENT_I8] = 1,  [GT_ELEMENT_U16] = 2,
-        [GT_ELEMENT_I16] = 2,  [GT_ELEMENT_U32] = 4, [GT_ELEMENT_I32] = 4, [GT_ELEMENT_U64] = 8,
-        [GT_ELEMENT_I64] = 8,  [GT_ELEMENT_F16] = 2, [GT_ELEMENT_F32] = 4, [GT_ELEMENT_F64] = 8};
+        [GT_ELEMENT_BOOL] = 1, [GT_ELEMENT_U8] = 1,    [GT_ELEMENT_I8] = 1,  [GT_ELEMENT_U16] = 2,
+        [GT_ELEMENT_I16] = 2,  [GT_ELEMENT_U32] = 4,   [GT_ELEMENT_I32] = 4, [GT_ELEMENT_U64] = 8,
+        [GT_ELEMENT_I64] = 8,  [GT_ELEMENT_F16] = 2,   [GT_ELEMENT_F32] = 4, [GT_ELEMENT_F64] = 8,
+        [GT_ELEMENT_C64] = 8,  [GT_ELEMENT_C128] = 16, [GT_ELEMENT_BF16] = 2};
     return bytes[element];
 }
 
@@ -57,17 +59,8 @@ int64_t gt_array_bytes(const gt_array *array) {
     return gt_mul(gt_array_count(array), gt_sample_bytes(array->element));
 }
 
-static double half_to_double(uint16_t bits) {
-    int exponent = (bits >> 10) & 31;
-    int fraction = bits & 1023;
-    double magnitude;
-    if (exponent == 31)
-        magnitude = fraction ? NAN : INFINITY;
-    else if (exponent == 0)
-        magnitude = ldexp(fraction, -24);
-    else
-        magnitude = ldexp(fraction + 1024, exponent - 25);
-    return bits >> 15 ? -magnitude : magnitude;
+bool gt_array_is_complex(const gt_array *array) {
+    return array->element == GT_ELEMENT_C64 || array->element == GT_ELEMENT_C128;
 }
 
 double gt_array_get(const gt_array *array, int64_t index) {
@@ -92,7 +85,13 @@ double gt_array_get(const gt_array *array, int64_t index) {
     case GT_ELEMENT_I64:
         return (double)((const int64_t *)data)[index];
     case GT_ELEMENT_F16:
-        return half_to_double(((const uint16_t *)data)[index]);
+        return gt_load(GT_F16, data, index);
+    case GT_ELEMENT_BF16:
+        return gt_load(GT_BF16, data, index);
+    case GT_ELEMENT_C64:
+        return ((const float *)data)[2 * index];
+    case GT_ELEMENT_C128:
+        return ((const double *)data)[2 * index];
     case GT_ELEMENT_F32:
         return ((const float *)data)[index];
     case GT_ELEMENT_F64:
@@ -130,13 +129,19 @@ static gt_status check_fits_i32(const gt_array *array, const char *name) {
 gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name) {
     if (array->element == element_of_dtype[dtype])
         return GT_OK;
+    bool from_complex = gt_array_is_complex(array);
+    if (from_complex && !gt_dtype_is_complex(dtype))
+        return gt_fail(GT_INVALID, "%s holds complex numbers, and real ones are needed", name);
     if (dtype == GT_I32)
         GT_TRY(check_fits_i32(array, name));
     gt_array converted;
     GT_TRY(gt_array_create(&converted, dtype, array->rank, array->shape));
     int64_t count = gt_array_count(array);
     for (int64_t i = 0; i < count; i++)
-        gt_store(dtype, converted.data, i, gt_array_get(array, i));
+        gt_store_number(dtype, converted.data, i,
+                        from_complex
+                            ? gt_load_number(dtype == GT_C64 ? GT_C128 : GT_C64, array->data, i)
+                            : gt_array_get(array, i));
     free(array->data);
     array->data = converted.data;
     array->element = converted.element;

@@ -22,7 +22,10 @@ typedef enum {
     GT_ELEMENT_I64,
     GT_ELEMENT_F16,
     GT_ELEMENT_F32,
-    GT_ELEMENT_F64
+    GT_ELEMENT_F64,
+    GT_ELEMENT_C64,
+    GT_ELEMENT_C128,
+    GT_ELEMENT_BF16 /* only in memory: convert it before writing */
 } gt_element;
 
 /* The data is dense, in C order and in the host's byte order. */
@@ -49,14 +52,18 @@ int64_t gt_array_bytes(const gt_array *array);
 
 int gt_sample_bytes(gt_element element);
 
-/* Element `index` in C order. Exact, but for 64-bit integers beyond 2^53. */
+/* Element `index` in C order. The real part of a complex one. Exact, but for 64-bit integers beyond
+ * 2^53. */
 double gt_array_get(const gt_array *array, int64_t index);
 
 /* The type to compute in when none is asked for: f64 for f64, i32 for 32- and 64-bit integers, and
  * f32 for the rest. */
 gt_dtype gt_array_natural_dtype(const gt_array *array);
 
-/* Converts in place. A value that i32 cannot hold exactly is refused; `name` is for the message. */
+bool gt_array_is_complex(const gt_array *array);
+
+/* Converts in place. A value that i32 cannot hold exactly, or a complex array for a real type, is
+ * refused; `name` is for the message. */
 gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name);
 
 /* Writes "3x4", or "a scalar", into `text` and returns it. */

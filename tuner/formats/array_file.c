@@ -155,6 +155,8 @@ static gt_status check_picture_fits(const picture_writer *writer, const gt_array
 gt_status gt_array_check_fit(const char *path, const gt_array *array, int depth) {
     GT_TRY(gt_array_check_output(path));
     const picture_writer *writer = find_writer(path);
+    if (writer && gt_array_is_complex(array))
+        return gt_fail(GT_INVALID, "%s: a picture cannot hold complex numbers", path);
     return writer ? gt_name_file(check_picture_fits(writer, array, depth), path) : GT_OK;
 }
 

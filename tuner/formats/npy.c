@@ -12,10 +12,11 @@
 enum { VERSION_AT = 6, LENGTH_AT = 8, MAX_HEADER_SIZE = 1 << 20, MAX_DATA_GIB = 256 };
 
 static const char *const type_codes[] = {
-    [GT_ELEMENT_BOOL] = "b1", [GT_ELEMENT_U8] = "u1",  [GT_ELEMENT_I8] = "i1",
-    [GT_ELEMENT_U16] = "u2",  [GT_ELEMENT_I16] = "i2", [GT_ELEMENT_U32] = "u4",
-    [GT_ELEMENT_I32] = "i4",  [GT_ELEMENT_U64] = "u8", [GT_ELEMENT_I64] = "i8",
-    [GT_ELEMENT_F16] = "f2",  [GT_ELEMENT_F32] = "f4", [GT_ELEMENT_F64] = "f8"};
+    [GT_ELEMENT_BOOL] = "b1", [GT_ELEMENT_U8] = "u1",   [GT_ELEMENT_I8] = "i1",
+    [GT_ELEMENT_U16] = "u2",  [GT_ELEMENT_I16] = "i2",  [GT_ELEMENT_U32] = "u4",
+    [GT_ELEMENT_I32] = "i4",  [GT_ELEMENT_U64] = "u8",  [GT_ELEMENT_I64] = "i8",
+    [GT_ELEMENT_F16] = "f2",  [GT_ELEMENT_F32] = "f4",  [GT_ELEMENT_F64] = "f8",
+    [GT_ELEMENT_C64] = "c8",  [GT_ELEMENT_C128] = "c16"};
 
 typedef struct {
     gt_byte_order order;
@@ -49,16 +50,15 @@ static bool take_string(const char **next, char text[static 32]) {
 
 static gt_status refuse_type(const char *code) {
     const char *what = "values";
-    if (*code == 'c')
-        what = "complex numbers";
-    else if (*code == 'O')
+    if (*code == 'O')
         what = "Python objects";
     else if (*code == 'U' || *code == 'S')
         what = "strings";
-    return gt_fail(GT_INVALID,
-                   "holds %s of type '%s'; only booleans, integers and real numbers of up to 64 "
-                   "bits can be read",
-                   what, code);
+    return gt_fail(
+        GT_INVALID,
+        "holds %s of type '%s'; only booleans, integers, and real or complex numbers of up to 64 "
+        "bits a part can be read",
+        what, code);
 }
 
 static gt_status take_type(const char **next, gt_array *array, storage *stored) {
@@ -212,8 +212,9 @@ gt_status gt_npy_read(gt_input *input, gt_array *array) {
         array->data = memmove(content->bytes, content->bytes + stored.data_at, bytes);
         *content = (gt_buffer){0};
     }
-    gt_reorder_bytes(array->data, gt_array_count(array), gt_sample_bytes(array->element),
-                     stored.order);
+    int parts = gt_array_is_complex(array) ? 2 : 1;
+    gt_reorder_bytes(array->data, parts * gt_array_count(array),
+                     gt_sample_bytes(array->element) / parts, stored.order);
     return GT_OK;
 }
 
