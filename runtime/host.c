@@ -28,7 +28,8 @@ gt_status gt_compute_on_host(const gt_problem *problem, const gt_host_data *data
         return GT_OK;
     double worth = fmin(GT_MOST_SHARES, (problem->flops + 10 * problem->bytes) / WORK_PER_THREAD);
     int parts = worth < 2 ? 1 : (int)gt_min(gt_core_count(), (int)worth);
-    return gt_run_shares(compute_share, &(host_job){problem, data}, parts);
+    GT_TRY(gt_run_shares(compute_share, &(host_job){problem, data}, parts));
+    return problem->op->finish_on_host ? problem->op->finish_on_host(problem, data) : GT_OK;
 }
 
 static gt_status run_with_copies(gputune_plan *plan, gt_transfer *transfer,

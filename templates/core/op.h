@@ -49,6 +49,9 @@ struct gt_op {
     gt_status (*compute_on_host)(const gt_problem *problem, const gt_host_data *data, int part,
                                  int parts);
 
+    /* Optional: the little that depends on all the shares, once they have ended. */
+    gt_status (*finish_on_host)(const gt_problem *problem, const gt_host_data *data);
+
     /* The rest change the fields of a dense problem, which the caller then resolves. */
 
     /* Sets the small (0), medium (1) or large (2) size that suits a device. */

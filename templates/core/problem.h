@@ -40,9 +40,10 @@ typedef struct {
     const char *help;
 } gt_field;
 
-#define GT_COMMON_FIELDS                                                                           \
-    [GT_FIELD_DTYPE] = {"dtype",        GT_OPTION,     GT_F32, 0, GT_DTYPE_COUNT - 1,              \
-                        gt_dtype_names, "element type"},                                           \
+#define GT_COMMON_FIELDS GT_COMMON_FIELDS_UP_TO(GT_DTYPE_COUNT - 1)
+#define GT_COMMON_FIELDS_UP_TO(last_dtype)                                                         \
+    [GT_FIELD_DTYPE] =                                                                             \
+        {"dtype", GT_OPTION, GT_F32, 0, last_dtype, gt_dtype_names, "element type"},               \
     [GT_FIELD_UNALIGNED] = {                                                                       \
         "unaligned", GT_SWITCH, 0, 0, 1, NULL, "operands may start off a 16-byte boundary"}
 

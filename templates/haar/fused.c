@@ -1,0 +1,91 @@
+#include "haar.h"
+
+#include "sources.h"
+
+enum { ITEMS, ITEM_SAMPLES, TILE_LEVELS, REGISTER_LEVELS, PARAM_COUNT };
+
+static const gt_param params[] = {
+    [ITEMS] = GT_PARAM("items", 32, 64, 128, 256, 512),
+    [ITEM_SAMPLES] = GT_PARAM("item_samples", 8, 16, 32),
+    [TILE_LEVELS] = GT_PARAM("tile_levels", 3, 4, 5, 6, 7, 8, 9, 10, 11, 12),
+    [REGISTER_LEVELS] = GT_PARAM("register_levels", 1, 2),
+};
+
+static const char *const sources[] = {gt_source_haar_bands,         gt_source_haar_pass,
+                                      gt_source_haar_fused,         gt_source_haar_fused_forward,
+                                      gt_source_haar_fused_inverse, NULL};
+
+/* The most averages that a tile leaves of its deepest level; no more than the fewest items. */
+enum { MOST_ROOTS = 32 };
+
+static int count_at(const gt_problem *problem, const int *values, int level) {
+    return values[ITEMS] * values[ITEM_SAMPLES] >> problem->field[HAAR_DIMS] * level;
+}
+
+static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
+    static const int tables[2][5][PARAM_COUNT] = {
+        {{256, 16, 9, 2}, {128, 16, 9, 2}, {128, 32, 9, 2}, {256, 8, 9, 2}, {32, 16, 9, 2}},
+        {{256, 16, 5, 2}, {256, 32, 5, 2}, {128, 32, 5, 2}, {128, 16, 5, 2}, {32, 32, 5, 2}},
+    };
+    const int64_t *field = problem->field;
+    (void)caps;
+    if (!GT_SUGGEST_FROM(tables[field[HAAR_DIMS] - 1], number, values))
+        return false;
+    /* Unaligned rows move single elements, which narrow patches keep closer together. */
+    bool aligned =
+        gt_operand_is_aligned(problem, HAAR_INPUT) && gt_operand_is_aligned(problem, HAAR_OUTPUT);
+    if (field[HAAR_LEVELS] == 1 || !aligned || gt_problem_dtype(problem) == GT_F64)
+        values[REGISTER_LEVELS] = 1;
+    /* A sixth level in the tile saves the forward transform a launch. */
+    if (field[HAAR_DIMS] == 2 && !field[HAAR_INVERSE] && field[HAAR_LEVELS] > 5 &&
+        count_at(problem, values, 6) > 0)
+        values[TILE_LEVELS] = 6;
+    /* Small signals would leave most of a tile empty. */
+    int64_t rows = field[HAAR_DIMS] == 2 ? 1 << values[TILE_LEVELS] : 1;
+    while (values[ITEMS] > 32 && count_at(problem, values, values[TILE_LEVELS]) > 1 &&
+           count_at(problem, values, 0) / rows >= 2 * field[HAAR_WIDTH])
+        values[ITEMS] /= 2;
+    return true;
+}
+
+static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
+                         gt_recipe *recipe) {
+    const int64_t *field = problem->field;
+    int patches = count_at(problem, values, values[REGISTER_LEVELS]);
+    int roots = count_at(problem, values, values[TILE_LEVELS]);
+    (void)caps;
+    if (values[REGISTER_LEVELS] > field[HAAR_LEVELS])
+        return "the problem has fewer levels than a patch";
+    if (patches < values[ITEMS])
+        return "an item has less than one patch";
+    if (roots == 0)
+        return "the tile is too small for its levels";
+    if (roots > MOST_ROOTS)
+        return "the tile is too wide for so few levels";
+
+    int program = gt_haar_add_program(recipe, problem, sources);
+    int deep_levels = HAAR_MOST_LEVELS - values[TILE_LEVELS];
+    int registers = 32 + values[ITEM_SAMPLES] * gt_element_bytes(problem) / 4;
+    gt_define_params(recipe, params, PARAM_COUNT, values);
+    gt_define(recipe, "DEEP_LEVELS", deep_levels);
+    gt_define(recipe, "RESIDENT", gt_min(16, gt_max(1, 65536 / registers / values[ITEMS])));
+
+    int rows = field[HAAR_DIMS] == 2 ? 1 << values[TILE_LEVELS] : 1;
+    int shared =
+        patches + (field[HAAR_INVERSE] ? roots * deep_levels : patches >> field[HAAR_DIMS]);
+    gt_haar_add_passes(
+        recipe, problem, program,
+        &(gt_haar_tiling){
+            .entry = "haar_fused",
+            .items = values[ITEMS],
+            .tile_height = rows,
+            .tile_width = count_at(problem, values, 0) / rows,
+            .least_levels = values[REGISTER_LEVELS],
+            .most_levels = field[HAAR_INVERSE] ? HAAR_MOST_LEVELS : values[TILE_LEVELS],
+            .shared_bytes = shared * gt_element_bytes(problem),
+        });
+    return NULL;
+}
+
+const gt_variant gt_haar_fused = {"fused",     GT_FOR_GPUS, sources, params,
+                                  PARAM_COUNT, suggest,     build};

@@ -1,0 +1,92 @@
+/* Several levels in one pass over memory: what the two directions share.
+ *
+ *   ITEMS            work-items in a group, which does one tile
+ *   ITEM_SAMPLES     samples for each of them
+ *   TILE_LEVELS      levels that fit in a tile; in 2-D it has 2^TILE_LEVELS rows
+ *   REGISTER_LEVELS  1 or 2: those that an item does alone, on patches of 2x2 or 4x4 samples
+ *   RESIDENT         groups that should fit on a multiprocessor
+ *
+ * Patches are dealt out in reading order, so that neighbouring items touch neighbouring memory.
+ * Each leaves one average, and the deeper levels work on those in shared memory.
+ *
+ *     <-------------- TILE_WIDTH -------------->
+ *     +--------+--------+--------+--   --+------+
+ *     | item 0 | item 1 | item 2 |  ...  |      |    a patch, at 2 levels:   a a b b
+ *     +--------+--------+--------+--   --+------+    four blocks, whose      a a b b
+ *     |  ...   | the last item, then item 0 ... |    averages are a block    c c d d
+ *     +--------+--------+--------+--   --+------+    of the second level     c c d d
+ *
+ * Whole tiles whose rows are aligned move vectors, and others move single elements. That is decided
+ * while running, so one kernel serves every size and address. */
+
+#define TILE_SAMPLES (ITEMS * ITEM_SAMPLES)
+#define TILE_HEIGHT (DIMS == 2 ? 1 << TILE_LEVELS : 1)
+#define TILE_WIDTH (TILE_SAMPLES / TILE_HEIGHT)
+#define PATCH_WIDTH (1 << REGISTER_LEVELS)
+#define PATCH_HEIGHT (DIMS == 2 ? PATCH_WIDTH : 1)
+#define PATCHES (ITEM_SAMPLES / PATCH_HEIGHT / PATCH_WIDTH)
+#define BLOCKS_ACROSS (PATCH_WIDTH / 2)
+#define BLOCKS_DOWN (DIMS == 2 ? BLOCKS_ACROSS : 1)
+
+/* The values that a whole tile has in each band of a level, and where number i of them lies. */
+#define COUNT_AT(level) (TILE_SAMPLES >> DIMS * (level))
+#define ROW_OF(i, level) (DIMS == 2 ? (int)((uint)(i) / (TILE_WIDTH >> (level))) : 0)
+#define COLUMN_OF(i, level) ((int)((i) & ((TILE_WIDTH >> (level)) - 1)))
+
+/* The item's patch number p. */
+#define PATCH_ROW(p) ROW_OF(ITEM + (p) * ITEMS, REGISTER_LEVELS)
+#define PATCH_COLUMN(p) COLUMN_OF(ITEM + (p) * ITEMS, REGISTER_LEVELS)
+
+/* A patch's value for `corner` of its block (y, x): first a sample, and then that band's value. */
+#define CORNER(patch, y, x, corner) (patch)[2 * (y) + (corner) / 2][2 * (x) + (corner) % 2]
+
+#define FOR(i, count) UNROLL for (int i = 0; i < (count); i++)
+
+typedef T Patch[PATCH_HEIGHT][PATCH_WIDTH];
+typedef PASTE(SCALAR_NAME, 2) PAIR;
+
+/* Does a level on the values of a patch that stand `gap` apart, from (row, column) on. */
+INLINE void butterfly_within(Patch patch, int row, int column, int gap, T scale) {
+    T block[BANDS];
+    FOR(i, BANDS) block[i] = patch[row + i / 2 * gap][column + i % 2 * gap];
+    butterfly(block, scale);
+    FOR(i, BANDS) patch[row + i / 2 * gap][column + i % 2 * gap] = block[i];
+}
+
+INLINE bool is_whole(Tile tile) {
+    return tile.rows == TILE_HEIGHT && tile.columns == TILE_WIDTH;
+}
+
+/* Whether runs of `count` elements are aligned at `start`, and at all distances from it that are
+ * sums of those ORed together in `distances`. */
+INLINE bool is_aligned(GLOBAL const T *start, long distances, int count) {
+    return (((ulong)start / sizeof(T) | distances) & (MIN(count, VEC) - 1)) == 0;
+}
+
+/* These move an aligned run of 1, 2 or 4 elements. */
+INLINE void load_run(T *to, GLOBAL const T *from, int count) {
+    if (count == 2) {
+        PAIR pair = *(GLOBAL const PAIR *)from;
+        to[0] = pair.x;
+        to[1] = pair.y;
+    } else {
+        FOR(i, (count + VEC - 1) / VEC) load_global(to + i * VEC, from + i * VEC, count);
+    }
+}
+
+INLINE void store_run(GLOBAL T *to, const T *from, int count) {
+    if (count == 2) {
+        PAIR pair;
+        pair.x = from[0];
+        pair.y = from[1];
+        *(GLOBAL PAIR *)to = pair;
+    } else {
+        FOR(i, (count + VEC - 1) / VEC) store_global(to + i * VEC, from + i * VEC, count);
+    }
+}
+
+/* Whether the first level's details of a patch can be moved in runs. */
+INLINE bool has_detail_runs(GLOBAL const T *details, Bands bands, Tile tile) {
+    long distances = DIMS == 2 ? bands.across | bands.pitch : bands.across;
+    return !INTERLEAVED && is_whole(tile) && is_aligned(details, distances, BLOCKS_ACROSS);
+}

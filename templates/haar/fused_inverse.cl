@@ -1,0 +1,162 @@
+/* The fused inverse: any number of levels in one launch. A group asks for all that its tile needs
+ * at once, so it waits for memory only once.
+ *
+ * The first levels' details go to the patches. Those of the tile's other levels go to a tree in
+ * shared memory, where band b of a level with n values in each band takes slots b n to (b + 1) n:
+ *
+ *     | roots | 1 | 2 | 3 |     1     |     2     |     3     | ...
+ *              TILE_LEVELS           TILE_LEVELS - 1
+ *
+ * Each item then walks from a root down to each of its patches. A root is an average of the tile's
+ * deepest level; each level that is deeper still adds one term to it. */
+
+#if INVERSE
+
+#define ROOTS COUNT_AT(TILE_LEVELS)
+#define TREE_SLOTS COUNT_AT(REGISTER_LEVELS)
+
+/* Past the signal's edge, these loads repeat the last value, whose results are never stored. */
+INLINE long place_within(Bands bands, int band, Tile part, int row, int column) {
+    return place(bands, band, part.row + MIN(row, part.rows - 1),
+                 part.column + MIN(column, part.columns - 1));
+}
+
+INLINE void load_patch_details(Patch *patches, GLOBAL const T *details, Shape shape, Tile tile) {
+    Bands bands = bands_at(shape, 1);
+    Tile part = shrunk(tile, 1);
+    if (has_detail_runs(details, bands, tile)) {
+        GLOBAL const T *first = details + place(bands, 0, part.row, part.column);
+        FOR(p, PATCHES) FOR(y, BLOCKS_DOWN) FOR(band, BANDS) if (band > 0) {
+            int row = PATCH_ROW(p) * BLOCKS_DOWN + y, column = PATCH_COLUMN(p) * BLOCKS_ACROSS;
+            T run[VEC];
+            load_run(run, first + place(bands, band, row, column), BLOCKS_ACROSS);
+            FOR(x, BLOCKS_ACROSS) CORNER(patches[p], y, x, band) = run[x];
+        }
+    } else {
+        FOR(p, PATCHES) FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS) FOR(band, BANDS) if (band > 0) {
+            int row = PATCH_ROW(p) * BLOCKS_DOWN + y, column = PATCH_COLUMN(p) * BLOCKS_ACROSS + x;
+            CORNER(patches[p], y, x, band) = details[place_within(bands, band, part, row, column)];
+        }
+    }
+#if REGISTER_LEVELS == 2
+    FOR(p, PATCHES) FOR(band, BANDS) if (band > 0)
+        CORNER(patches[p], band / 2, band % 2, 0) = details[place_within(
+            bands_at(shape, 2), band, shrunk(tile, 2), PATCH_ROW(p), PATCH_COLUMN(p))];
+#endif
+}
+
+/* The level whose details a slot of the tree holds. */
+INLINE int level_of(int slot) {
+    return TILE_LEVELS - (31 - CLZ(slot / ROOTS)) / DIMS;
+}
+
+/* Where the detail in a slot comes from. */
+INLINE long place_of_slot(Shape shape, Tile tile, int slot, int level) {
+    int count_bits = 31 - CLZ(TILE_SAMPLES) - DIMS * level;
+    int width_bits = 31 - CLZ(TILE_WIDTH) - level;
+    int i = slot & ((1 << count_bits) - 1);
+    return place_within(bands_at(shape, level), slot >> count_bits, shrunk(tile, level),
+                        i >> width_bits, COLUMN_OF(i, level));
+}
+
+/* What the details in `block` add to the corner that lies in this row and column. */
+INLINE T detail_sum(const T *block, int row, int column) {
+    T across = column & 1 ? -1 : 1;
+#if DIMS == 1
+    return across * block[1];
+#else
+    return across * block[1] + (row & 1 ? -1 : 1) * (block[2] + across * block[3]);
+#endif
+}
+
+/* What a level that is deeper than the tile's own adds to one of the roots. */
+INLINE T deep_term(GLOBAL const T *details, Shape shape, Tile tile, int level, int root) {
+    Bands bands = bands_at(shape, level);
+    long row = tile.row >> (level - 1);
+    long column = (tile.column + MIN(root << TILE_LEVELS, tile.columns - 1)) >> (level - 1);
+    T block[BANDS];
+    FOR(band, BANDS) if (band > 0) block[band] = details[place(bands, band, row >> 1, column >> 1)];
+    return detail_sum(block, (int)row, (int)column);
+}
+
+/* The average of the patch in this row and column. The roots are averages of level `top`. */
+INLINE T walk_down(SHARED const T *tree, int top, int row, int column, T scale) {
+    int above = top - REGISTER_LEVELS;
+    T value = tree[(row >> above) * (TILE_WIDTH >> top) + (column >> above)];
+    UNROLL
+    for (int level = TILE_LEVELS; level > REGISTER_LEVELS; level--) {
+        int y = row >> (level - 1 - REGISTER_LEVELS), x = column >> (level - 1 - REGISTER_LEVELS);
+        T block[BANDS];
+        FOR(band, BANDS) if (band > 0)
+            block[band] = tree[band * COUNT_AT(level) + (y >> 1) * (TILE_WIDTH >> level) + (x >> 1)];
+        if (level <= top)
+            value = TIMES(value + detail_sum(block, y, x), scale);
+    }
+    return value;
+}
+
+INLINE void store_patches(GLOBAL T *first, long pitch, Tile tile, Patch *patches) {
+    if (is_whole(tile) && is_aligned(first, DIMS == 2 ? pitch : 0, PATCH_WIDTH)) {
+        FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) {
+            GLOBAL T *row = first + (PATCH_ROW(p) * PATCH_HEIGHT + y) * pitch;
+            store_run(row + PATCH_COLUMN(p) * PATCH_WIDTH, patches[p][y], PATCH_WIDTH);
+        }
+        return;
+    }
+    FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) FOR(x, PATCH_WIDTH) {
+        int row = PATCH_ROW(p) * PATCH_HEIGHT + y, column = PATCH_COLUMN(p) * PATCH_WIDTH + x;
+        if (holds(tile, row, column))
+            first[row * pitch + column] = patches[p][y][x];
+    }
+}
+
+KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
+    SHARED_ARRAY(T, tree, TREE_SLOTS + ROOTS * DEEP_LEVELS);
+    SHARED T *terms = tree + TREE_SLOTS;
+    BEGIN_PASS();
+    Tile tile = tile_at(shape, GROUP, tiles_down, tiles_across, TILE_HEIGHT, TILE_WIDTH);
+    details += tile.signal * details_stride;
+    int top = MIN(levels, TILE_LEVELS);
+
+    Patch patches[PATCHES];
+    load_patch_details(patches, details, shape, tile);
+    T fetched[PATCHES];
+    FOR(p, PATCHES) {
+        int slot = ITEM + p * ITEMS;
+        GLOBAL const T *from;
+        if (slot < COUNT_AT(top)) {
+            int row = DIMS == 2 ? (slot << top) / TILE_WIDTH << top : 0;
+            int column = (slot << top) % TILE_WIDTH;
+            from = averages + OFFSET(averages, tile, (tile.row + MIN(row, tile.rows - 1)) >> levels,
+                                     (tile.column + MIN(column, tile.columns - 1)) >> levels);
+        } else {
+            /* Past the first turn, all items are in one level, which the compiler then knows. */
+            from = details + place_of_slot(shape, tile, slot, level_of(p ? p * ITEMS : slot));
+        }
+        fetched[p] = *from;
+    }
+    /* The last items take these, since the first have the most to do with the roots. */
+    for (int i = ITEMS - 1 - ITEM; i < (levels - top) * ROOTS; i += ITEMS)
+        terms[i] = deep_term(details, shape, tile, levels - i / ROOTS, i % ROOTS);
+    FOR(p, PATCHES) tree[ITEM + p * ITEMS] = fetched[p];
+    BARRIER();
+    if (ITEM < ROOTS) {
+        T root = fetched[0];
+        for (int deep = 0; deep < levels - top; deep++)
+            root = TIMES(root + terms[deep * ROOTS + ITEM], scale);
+        tree[ITEM] = root;
+    }
+    BARRIER();
+
+    FOR(p, PATCHES) {
+        patches[p][0][0] = walk_down(tree, top, PATCH_ROW(p), PATCH_COLUMN(p), scale);
+#if REGISTER_LEVELS == 2
+        butterfly_within(patches[p], 0, 0, 2, scale);
+#endif
+        FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS)
+            butterfly_within(patches[p], 2 * y, 2 * x, 1, scale);
+    }
+    store_patches(signal + OFFSET(signal, tile, tile.row, tile.column), signal_pitch, tile, patches);
+}
+
+#endif

@@ -1,0 +1,120 @@
+/* What every Haar kernel shares. A launch is one pass: it turns a signal of height x width into the
+ * details of `levels` levels and the averages that remain, or with INVERSE, back. The signal may be
+ * an earlier pass's averages, so levels count from the start of the pass.
+ *
+ * Blocks do not overlap, so a tile whose sides divide by 2^levels needs nothing from outside. */
+
+#if INVERSE
+#define SIGNAL OUTPUT
+#define TRANSFORMED INPUT
+#else
+#define SIGNAL INPUT
+#define TRANSFORMED OUTPUT
+#endif
+
+#define PLANE(kind, name) kind(name), long name##_pitch, long name##_stride, long name##_step
+#define PASS_PARAMETERS                                                                            \
+    long height, long width, long coefficient_height, long coefficient_width, uint tiles_down,     \
+        uint tiles_across, int levels, int ortho, PLANE(SIGNAL, signal),                           \
+        PLANE(TRANSFORMED, details), PLANE(TRANSFORMED, averages)
+
+/* Binds the operands, and declares `shape` and `scale`. */
+#define BEGIN_PASS()                                                                               \
+    BIND(signal);                                                                                  \
+    BIND(details);                                                                                 \
+    BIND(averages);                                                                                \
+    const Shape shape = {height,            width,         coefficient_height,                     \
+                         coefficient_width, details_pitch, details_step};                          \
+    const T scale = scale_of(ortho)
+
+/* The offset of an element of `signal` or `averages`, in the tile's own signal of the batch. */
+#define OFFSET(name, tile, row, column)                                                            \
+    ((tile).signal * name##_stride + (DIMS == 2 ? (row) * name##_pitch : 0) +                      \
+     (column) * (INTERLEAVED ? name##_step : 1))
+
+INLINE T scale_of(bool ortho) {
+#ifdef IS_F64
+    const T root_half = 0.70710678118654752440;
+#else
+    const T root_half = 0.70710678118654752440f;
+#endif
+    return ortho ? (DIMS == 1 ? root_half : (T)0.5f) : INVERSE ? (T)1 : (T)1 / BANDS;
+}
+
+/* Turns the corners of a block into its bands, in place. With another scale it turns them back. */
+#define DEFINE_BUTTERFLY(name, type)                                                               \
+    INLINE void name(type *block, T scale) {                                                       \
+        UNROLL                                                                                     \
+        for (int axis = 1; axis < BANDS; axis *= 2) {                                              \
+            UNROLL                                                                                 \
+            for (int i = 0; i < BANDS; i++)                                                        \
+                if (!(i & axis)) {                                                                 \
+                    type difference = block[i] - block[i | axis];                                  \
+                    block[i] = block[i] + block[i | axis];                                         \
+                    block[i | axis] = difference;                                                  \
+                }                                                                                  \
+        }                                                                                          \
+        UNROLL                                                                                     \
+        for (int i = 0; i < BANDS; i++)                                                            \
+            block[i] = TIMES(block[i], scale);                                                     \
+    }
+DEFINE_BUTTERFLY(butterfly, T)
+
+typedef struct {
+    long signal;       /* of the batch */
+    long row, column;  /* of its first sample */
+    int rows, columns; /* that lie within the signal */
+} Tile;
+
+INLINE Tile tile_at(Shape shape, uint index, uint down, uint across, int rows, int columns) {
+    uint strip = index / across;
+    Tile tile;
+    tile.signal = DIMS == 2 ? strip / down : strip;
+    tile.row = DIMS == 2 ? (long)(strip % down) * rows : 0;
+    tile.column = (long)(index % across) * columns;
+    tile.rows = DIMS == 2 ? MIN(rows, shape.height - tile.row) : 1;
+    tile.columns = MIN(columns, shape.width - tile.column);
+    return tile;
+}
+
+/* The tile's part of each band of a level. */
+INLINE Tile shrunk(Tile tile, int level) {
+    tile.row >>= level;
+    tile.column >>= level;
+    tile.rows = SIDE_AT(tile.rows, level);
+    tile.columns = SIDE_AT(tile.columns, level);
+    return tile;
+}
+
+INLINE bool holds(Tile tile, int row, int column) {
+    return (DIMS == 1 || row < tile.rows) && column < tile.columns;
+}
+
+/* After an odd side, a packed band is smaller than the deeper levels beside it. The tiles at the
+ * bottom and on the right fill the holes with zeros, sharing the work among `items`.
+ *
+ *     +--------+-----+
+ *     | deeper |  1  |
+ *     | levels +-----+
+ *     |        |/////|
+ *     +-----+--+-----+
+ *     |  2  |//|  3  |
+ *     +-----+--+-----+                                                                         */
+INLINE void fill_holes(GLOBAL T *details, Shape shape, Tile tile, int levels, int items) {
+    bool below = tile.row + tile.rows == shape.height && shape.coefficient_height > shape.height;
+    bool beside = tile.column + tile.columns == shape.width && shape.coefficient_width > shape.width;
+    if (DIMS == 1 || INTERLEAVED || !(below || beside))
+        return;
+    NO_UNROLL
+    for (int level = 1; level <= levels; level++) {
+        Bands bands = bands_at(shape, level);
+        Tile part = shrunk(tile, level);
+        long bottom = shape.coefficient_height - details_length(shape.height, level);
+        for (long row = part.row + part.rows; below && row < bottom; row++)
+            for (int i = ITEM; i < part.columns; i += items)
+                details[place(bands, 1, row, part.column + i)] = 0;
+        for (long column = part.column + part.columns; beside && column < bands.across; column++)
+            for (int i = ITEM; i < part.rows; i += items)
+                details[place(bands, 2, part.row + i, column)] = 0;
+    }
+}

@@ -1,0 +1,73 @@
+/* The parts of a recipe that all Haar variants share. */
+#include "haar.h"
+
+/* The signal, or the averages after some levels of it. */
+typedef struct {
+    gt_argument memory;
+    int64_t pitch, stride, step;
+} plane;
+
+int gt_haar_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources) {
+    int program = gt_add_program(recipe, problem, sources);
+    gt_define(recipe, "DIMS", problem->field[HAAR_DIMS]);
+    gt_define(recipe, "INVERSE", problem->field[HAAR_INVERSE]);
+    gt_define(recipe, "INTERLEAVED", problem->field[HAAR_LAYOUT] == HAAR_INTERLEAVED);
+    return program;
+}
+
+static plane among_coefficients(const gt_problem *problem, int level) {
+    const int64_t *field = problem->field;
+    int64_t step = gt_haar_bands_at(problem, level).step;
+    int64_t pitch = field[HAAR_DIMS] == 2 ? step * field[HAAR_COEFFICIENT_PITCH] : 0;
+    return (plane){gt_operand(field[HAAR_INVERSE] ? HAAR_INPUT : HAAR_OUTPUT), pitch,
+                   field[HAAR_COEFFICIENT_STRIDE], step};
+}
+
+static plane place_averages(gt_recipe *recipe, const gt_problem *problem, int level) {
+    const int64_t *field = problem->field;
+    if (level == 0)
+        return (plane){gt_operand(field[HAAR_INVERSE] ? HAAR_OUTPUT : HAAR_INPUT),
+                       field[HAAR_SIGNAL_PITCH], field[HAAR_SIGNAL_STRIDE], 1};
+    if (level == field[HAAR_LEVELS])
+        return among_coefficients(problem, level);
+    int64_t pitch = gt_round_up(gt_haar_side_at(field[HAAR_WIDTH], level), 4);
+    int64_t stride = pitch * gt_haar_side_at(field[HAAR_HEIGHT], level);
+    int64_t bytes = field[HAAR_BATCH] * stride * gt_element_bytes(problem);
+    return (plane){gt_workspace(gt_add_workspace(recipe, bytes)), pitch, stride, 1};
+}
+
+/* The pass between the planes at levels `first` and `last`. */
+static void add_pass(gt_recipe *recipe, const gt_problem *problem, int program,
+                     const gt_haar_tiling *tiling, const plane *planes, int first, int last) {
+    gt_haar_bands whole = gt_haar_bands_at(problem, first);
+    int64_t across = gt_ceil_div(whole.width, tiling->tile_width);
+    int64_t down = gt_ceil_div(whole.height, tiling->tile_height);
+    gt_launch *launch = gt_add_launch(recipe, program, tiling->entry,
+                                      problem->field[HAAR_BATCH] * down * across, tiling->items);
+    launch->shared_bytes = tiling->shared_bytes;
+    GT_ARGUMENTS(launch, gt_long(whole.height), gt_long(whole.width), gt_long(whole.down),
+                 gt_long(whole.across), gt_int(down), gt_int(across), gt_int(last - first),
+                 gt_int(problem->field[HAAR_NORM] == HAAR_ORTHO));
+    const plane used[] = {planes[first], among_coefficients(problem, first), planes[last]};
+    for (int i = 0; i < GT_COUNT(used); i++)
+        GT_ARGUMENTS(launch, used[i].memory, gt_long(used[i].pitch), gt_long(used[i].stride),
+                     gt_long(used[i].step));
+}
+
+void gt_haar_add_passes(gt_recipe *recipe, const gt_problem *problem, int program,
+                        const gt_haar_tiling *tiling) {
+    int levels = (int)problem->field[HAAR_LEVELS];
+    plane planes[HAAR_MOST_LEVELS + 1] = {place_averages(recipe, problem, 0)};
+    int stops[HAAR_MOST_LEVELS + 1] = {0};
+    int count = 0;
+    while (stops[count] < levels) {
+        int stop = stops[count] + tiling->most_levels;
+        stop = stop >= levels ? levels : (int)gt_min(stop, levels - tiling->least_levels);
+        planes[stop] = place_averages(recipe, problem, stop);
+        stops[++count] = stop;
+    }
+    for (int i = 0; i < count; i++) {
+        int pass = problem->field[HAAR_INVERSE] ? count - 1 - i : i;
+        add_pass(recipe, problem, program, tiling, planes, stops[pass], stops[pass + 1]);
+    }
+}
