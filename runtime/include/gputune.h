@@ -103,7 +103,8 @@ void gputune_problem_destroy(gputune_problem *problem);
 gputune_status gputune_plan_create(gputune_plan **plan, gputune_context *context,
                                    const gputune_problem *problem, const char *const *options);
 
-/* Enqueues the work and returns. `operands` are in the op's order: A, B, C for matmul. `scalars`
+/* Enqueues the work and returns. `operands` are in the op's order: A, B, C for matmul, and
+ * input, output for haar. `scalars`
  * points to alpha and beta in the problem's type, or is NULL for 1 and 0. `stream` is a CUstream
  * (a cudaStream_t), an in-order cl_command_queue, or NULL for the context's. */
 gputune_status gputune_plan_run(gputune_plan *plan, const gputune_buffer *operands, int count,
@@ -167,6 +168,36 @@ gputune_status gputune_conv2d_host(gputune_context *context, gputune_dtype dtype
                                    gputune_border border, int64_t height, int64_t width,
                                    int64_t filter_height, int64_t filter_width, const void *x,
                                    int64_t x_pitch, const void *w, void *y, int64_t y_pitch);
+
+/* ---- Haar wavelets ----
+ *
+ * The one-call forms are orthonormal and packed, on dense rows; a height of 1 makes them 1-D. In
+ * both directions `height` and `width` are the signal's. A "haar" problem has the other options. */
+
+enum { GPUTUNE_ALL_LEVELS = -1 };
+typedef enum gputune_direction { GPUTUNE_FORWARD = 0, GPUTUNE_INVERSE = 1 } gputune_direction;
+
+gputune_status gputune_haar(gputune_context *context, gputune_dtype dtype,
+                            gputune_direction direction, int64_t height, int64_t width, int levels,
+                            gputune_buffer input, gputune_buffer output, void *stream);
+gputune_status gputune_haar_host(gputune_context *context, gputune_dtype dtype,
+                                 gputune_direction direction, int64_t height, int64_t width,
+                                 int levels, const void *input, void *output);
+
+/* The shape of their coefficients, which is larger than the signal's after an odd length. */
+gputune_status gputune_haar_shape(int64_t height, int64_t width, int levels,
+                                  int64_t *coefficient_height, int64_t *coefficient_width);
+
+/* Element (r, c) of a band is in row `row + r * step` and column `column + c * step` of the
+ * coefficients. This layout is final. */
+typedef struct gputune_band {
+    int64_t row, column, height, width, step;
+} gputune_band;
+
+/* Level 1 is the finest. `name` is a key of pywt.wavedecn: "ad", "da" or "dd", or "d" in 1-D, and
+ * "aa" or "a" for the averages, which only the deepest level has. */
+gputune_status gputune_haar_band(const gputune_problem *problem, int level, const char *name,
+                                 gputune_band *band);
 
 /* ---- Configurations, for programs that launch kernels their own way ---- */
 

@@ -36,6 +36,8 @@ typedef struct {
     int64_t step;
 } gt_haar_bands;
 
+extern const gt_op gt_haar;
+
 gt_haar_bands gt_haar_bands_at(const gt_problem *problem, int level);
 
 /* floor(log2(the shorter side)); 0 for an empty signal. */

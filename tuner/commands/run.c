@@ -21,6 +21,7 @@ typedef struct {
 static const binding bindings[] = {
     {"matmul", 2, "A and B", " alpha beta c ", gt_run_matmul},
     {"conv2d", 2, "X and W", "", gt_run_conv2d},
+    {"haar", 1, "one file", "", gt_run_haar},
 };
 
 gt_status gt_run_set_dtype(gt_file_run *run, gt_dtype natural) {
@@ -133,15 +134,15 @@ static gt_status check_usage(const gt_arguments *arguments, const gt_op *op, con
     return gt_array_check_output(gt_flag_value(arguments, "output"));
 }
 
-/* A picture keeps its input's depth as far as the format allows, unless --depth says otherwise. */
-static gt_status choose_depth(gt_file_run *run, const char *path) {
-    int64_t depth = run->inputs[0].is_picture ? gt_picture_depth(&run->inputs[0]) : 8;
+gt_status gt_choose_depth(const gt_arguments *arguments, const gt_array *input, const char *path,
+                          int *chosen) {
+    int64_t depth = input->is_picture ? gt_picture_depth(input) : 8;
     if (depth == 32)
         depth = gt_picture_path_depth(path);
-    GT_TRY(gt_flag_int(run->arguments, "depth", 8, 32, &depth));
-    if (gt_has_flag(run->arguments, "depth") && !gt_is_picture_path(path))
+    GT_TRY(gt_flag_int(arguments, "depth", 8, 32, &depth));
+    if (gt_has_flag(arguments, "depth") && !gt_is_picture_path(path))
         return gt_fail(GT_INVALID, "--depth is for pictures, and %s is none", path);
-    run->depth = (int)depth;
+    *chosen = (int)depth;
     return GT_OK;
 }
 
@@ -163,7 +164,7 @@ static gt_status run_files(gt_file_run *run) {
         GT_TRY(gt_problem_set_text(&run->problem, "size", size));
     for (int i = 0; i < arguments->file_count; i++)
         GT_TRY(gt_array_read(arguments->files[i], &run->inputs[i]));
-    GT_TRY(choose_depth(run, path));
+    GT_TRY(gt_choose_depth(arguments, &run->inputs[0], path, &run->depth));
     GT_TRY(bound->run(run));
     GT_TRY(gt_array_write(path, &run->output, run->depth));
     return tell(run, path);
@@ -197,7 +198,8 @@ const gt_command gt_run_command = {
     .examples =
         "  gputune run --op matmul a.npy b.npy -o c.npy\n"
         "  gputune run --op matmul a.npy b.npy --trans-b --alpha 2 --c c.npy -o d.npy\n"
-        "  gputune run --op conv2d photo.png blur.txt --pad same --border edge -o out.png\n",
+        "  gputune run --op conv2d photo.png blur.txt --pad same --border edge -o out.png\n"
+        "  gputune run --op haar photo.png --levels 3 -o bands.npy\n",
     .flags = flags,
     .takes_problem = true,
     .takes_files = true,

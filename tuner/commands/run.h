@@ -26,8 +26,13 @@ gt_status gt_run_set_size(gt_file_run *run, const char *field, int64_t value);
 /* Computes the problem through the public library, on the operands' data in the op's order. */
 gt_status gt_run_compute(gt_file_run *run, void *const *operands, int count);
 
+/* A picture keeps its input's depth as far as the format allows, unless --depth says otherwise. */
+gt_status gt_choose_depth(const gt_arguments *arguments, const gt_array *input, const char *path,
+                          int *chosen);
+
 /* Each leaves the result in `run->output`. */
 gt_status gt_run_matmul(gt_file_run *run);
 gt_status gt_run_conv2d(gt_file_run *run);
+gt_status gt_run_haar(gt_file_run *run);
 
 #endif

@@ -1,0 +1,93 @@
+/* Thresholds the details. PARTS groups share each band of each level of each channel. */
+
+#define BAND_PARAMETERS                                                                            \
+    OUTPUT(coefficients), int height, int width, long coefficient_height, long coefficient_width,  \
+        int levels, OUTPUT(energies)
+
+#define THIS_BAND()                                                                                \
+    band_of_group(coefficients, height, width, coefficient_height, coefficient_width, levels)
+
+typedef struct {
+    uint channel;
+    uint columns, count;
+    GLOBAL T *first;
+    long pitch;
+} Band;
+
+INLINE Band band_of_group(GLOBAL T *coefficients, int height, int width, long coefficient_height,
+                          long coefficient_width, int levels) {
+    Shape shape = {height, width, coefficient_height, coefficient_width, coefficient_width, 1};
+    uint index = GROUP / PARTS;
+    int level = 1 + index / (BANDS - 1) % levels;
+    Band band;
+    band.channel = index / (BANDS - 1) / levels;
+    band.columns = SIDE_AT(width, level);
+    band.count = SIDE_AT(height, level) * band.columns;
+    band.first = coefficients + band.channel * coefficient_height * coefficient_width +
+                 place(bands_at(shape, level), 1 + index % (BANDS - 1), 0, 0);
+    band.pitch = shape.pitch;
+    return band;
+}
+
+INLINE GLOBAL T *detail_at(Band band, uint i) {
+    return band.first + i / band.columns * band.pitch + i % band.columns;
+}
+
+/* A compensated (Kahan) sum. BayesShrink subtracts the noise from a band's mean square, which is
+ * often nearly equal to it, so rounding there would show. */
+typedef struct {
+    T total, excess;
+} Sum;
+
+INLINE void add_to(Sum *sum, T term) {
+    T corrected = term - sum->excess;
+    T total = sum->total + corrected;
+    sum->excess = isinf(total) ? 0 : (total - sum->total) - corrected;
+    sum->total = total;
+}
+
+/* Each group leaves its share of the band's mean square in `energies`. */
+KERNEL(ITEMS, 1) band_energy(BAND_PARAMETERS) {
+    SHARED_ARRAY(T, shared, ITEMS);
+    BIND(coefficients);
+    BIND(energies);
+    Band band = THIS_BAND();
+    Sum own = {0, 0};
+    FOR_SHARE(i, band.count) add_to(&own, TIMES(*detail_at(band, i), *detail_at(band, i)));
+    shared[ITEM] = own.total;
+    BARRIER();
+    if (ITEM > 0)
+        return;
+    Sum all = {0, 0};
+    for (int i = 0; i < ITEMS; i++)
+        add_to(&all, shared[i]);
+    energies[GROUP] = all.total / band.count;
+}
+
+/* The signal's variance is taken to be at least an epsilon, as in scikit-image, where whole numbers
+ * are f64 from 0 to 1. */
+INLINE T bayes_threshold(GLOBAL const T *energies, T sigma, int white) {
+    T least = white ? 0x1p-52f * white * white : sizeof(T) == 8 ? 0x1p-52f : 0x1p-23f;
+    Sum mean_square = {0, 0};
+    for (int part = 0; part < PARTS; part++)
+        add_to(&mean_square, energies[part]);
+    T variance = TIMES(sigma, sigma);
+    return variance / sqrt(fmax(mean_square.total - variance, least));
+}
+
+KERNEL(ITEMS, 1) band_shrink(BAND_PARAMETERS, INPUT(sigmas), int visu, T visu_factor, int hard,
+                             int white) {
+    BIND(coefficients);
+    BIND(energies);
+    BIND(sigmas);
+    Band band = THIS_BAND();
+    T sigma = sigmas[band.channel];
+    T threshold =
+        visu ? sigma * visu_factor : bayes_threshold(energies + GROUP / PARTS * PARTS, sigma, white);
+    FOR_SHARE(i, band.count) {
+        GLOBAL T *detail = detail_at(band, i);
+        *detail = fabs(*detail) < threshold ? 0
+                  : hard                    ? *detail
+                                            : *detail - copysign(threshold, *detail);
+    }
+}

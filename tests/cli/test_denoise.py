@@ -1,0 +1,142 @@
+"""`gputune denoise` against scikit-image's denoise_wavelet."""
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage.restoration import denoise_wavelet
+
+
+def scene(height=150, width=203):
+    """A disc on a flat ground, from 0 to 1."""
+    y, x = np.mgrid[:height, :width]
+    return np.where(np.hypot(y - 70, x - 90) < 50, 0.7, 0.2)
+
+
+def noisy(clean, sigma=0.08, seed=0):
+    return clean + np.random.default_rng(seed).normal(0, sigma, clean.shape)
+
+
+def whole(picture, dtype=np.uint8):
+    return np.round(picture.clip(0, 1) * np.iinfo(dtype).max).astype(dtype)
+
+
+@pytest.fixture
+def denoise(gputune):
+    """Runs on a file with the ending `given`, and reads one with the ending `wanted`."""
+
+    def run(array, *flags, given="npy", wanted="npy"):
+        source, result = gputune.folder / f"in.{given}", gputune.folder / f"out.{wanted}"
+        if given == "npy":
+            np.save(source, array)
+        else:
+            Image.fromarray(array).save(source)
+        run.report = gputune.json("denoise", source, "-o", result, *flags)
+        got = np.load(result) if wanted == "npy" else np.array(Image.open(result))
+        assert got.shape == array.shape
+        return got
+
+    return run
+
+
+def assert_within(got, expected, tolerance):
+    np.testing.assert_allclose(got, expected, rtol=0, atol=tolerance)
+
+
+@pytest.mark.parametrize("sigma", [0.003, 0.02, 0.1])
+def test_grey_picture(denoise, sigma):
+    picture = whole(noisy(scene(), sigma))
+    expected = 255 * denoise_wavelet(picture)
+    assert_within(denoise(picture, given="png"), expected, 0.01)
+    assert_within(denoise(picture, given="png", wanted="png"), expected, 0.51)
+    assert denoise.report["levels"] == 4
+    assert denoise.report["sigma"] == [pytest.approx(255 * sigma, abs=0.8)]
+
+
+def test_colours_apart_and_alpha_kept(denoise):
+    channels = [noisy(scene(), 0.03 * (i + 1), seed=i) for i in range(4)]
+    picture = whole(np.stack(channels, -1))
+    got = denoise(picture, given="png", wanted="png")
+    assert_within(got[..., :3], 255 * denoise_wavelet(picture[..., :3], channel_axis=-1), 0.51)
+    assert np.array_equal(got[..., 3], picture[..., 3])
+
+
+def test_sixteen_bits(denoise):
+    picture = whole(noisy(scene()), np.uint16)
+    expected = 65535 * denoise_wavelet(picture, sigma=4000)
+    assert_within(denoise(picture, "--sigma", 4000, given="png", wanted="png"), expected, 0.6)
+
+
+@pytest.mark.parametrize(
+    "flags, options",
+    [
+        ("", {}),
+        ("--sigma 0.05", {"sigma": 0.05}),
+        ("--sigma 0.5", {"sigma": 0.5}),
+        ("--levels 2", {"wavelet_levels": 2}),
+        ("--levels all", {"wavelet_levels": 7}),
+        ("--threshold hard", {"mode": "hard"}),
+        ("--method visu", {"method": "VisuShrink"}),
+        ("--method visu --threshold hard", {"method": "VisuShrink", "mode": "hard"}),
+    ],
+)
+def test_options_on_floats(denoise, flags, options):
+    array = np.float32(noisy(scene()) - 0.3)
+    assert_within(denoise(array, *flags.split()), denoise_wavelet(array, **options), 2e-5)
+
+
+def test_a_vector_in_f64(denoise):
+    vector = noisy(np.sin(np.arange(1001) / 40))
+    assert_within(denoise(vector), denoise_wavelet(vector), 1e-12)
+
+
+def test_masked_parts_do_not_count_as_quiet(denoise):
+    array = np.float32(noisy(scene()))
+    array[:100] = 0
+    with np.errstate(invalid="ignore"):
+        assert_within(denoise(array), denoise_wavelet(array), 2e-5)
+
+
+def test_noiseless_pictures_come_back_unchanged(denoise):
+    ramp = np.add.outer(np.arange(100), np.arange(151)).astype(np.uint8)
+    for picture in whole(scene()), ramp, np.zeros((9, 9), np.uint8):
+        assert np.array_equal(denoise(picture, given="png", wanted="png"), picture)
+    assert np.array_equal(denoise(np.float32(scene())), np.float32(scene()))
+    assert denoise.report["sigma"] == [0]
+
+
+@pytest.mark.parametrize("percent", [0, 2.5])
+def test_contrast(denoise, percent):
+    floats = np.float32(noisy(np.stack([scene() * gain for gain in (0.3, 0.5, 0.7)], -1)) - 0.1)
+    for array in floats, whole(floats + 0.3):
+        plain = denoise(array)
+        ordered = np.sort(plain, axis=None)
+        clipped = int(percent / 100 * (plain.size - 1))
+        ends = (0, 255) if array.dtype == np.uint8 else ordered[[0, -1]]
+        expected = np.interp(plain, ordered[[clipped, -1 - clipped]], ends)
+        got = denoise(array, "--contrast", percent)
+        assert_within(got, expected, 1e-6 * np.ptp(ends))
+        assert np.array_equal(denoise(array, "--contrast", percent), got)
+
+
+def test_contrast_leaves_a_flat_picture(denoise):
+    assert np.all(denoise(np.full((8, 8), 90, np.uint8), "--contrast", 1) == 90)
+
+
+@pytest.mark.parametrize(
+    "array, flags, words",
+    [
+        (np.ones((8, 8)), "--levels 4", "allows at most 3"),
+        (np.ones((8, 8)), "--sigma -1", "--sigma is -1"),
+        (np.ones((8, 8)), "--contrast 50", "--contrast is 50"),
+        (np.ones((8, 8)), "--method sure", "must be bayes or visu"),
+        (np.ones((8, 8)), "--threshold firm", "must be soft or hard"),
+        (np.ones((8, 8)), "other.npy", "takes one file"),
+        (np.ones((8, 8, 5)), "", "is 8x8x5"),
+        (np.ones((0, 8)), "", "is 0x8"),
+        (np.full((8, 8), np.nan), "", "needs finite values"),
+    ],
+)
+def test_refusals(gputune, array, flags, words):
+    np.save(gputune.folder / "in.npy", array)
+    assert words in gputune.refusal("denoise", "in.npy", "-o", "out.npy", *flags.split())
+    assert not (gputune.folder / "out.npy").exists()
