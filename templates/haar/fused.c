@@ -2,13 +2,14 @@
 
 #include "sources.h"
 
-enum { ITEMS, ITEM_SAMPLES, TILE_LEVELS, REGISTER_LEVELS, PARAM_COUNT };
+enum { ITEMS, ITEM_SAMPLES, TILE_LEVELS, REGISTER_LEVELS, STAGED, PARAM_COUNT };
 
 static const gt_param params[] = {
     [ITEMS] = GT_PARAM("items", 32, 64, 128, 256, 512),
     [ITEM_SAMPLES] = GT_PARAM("item_samples", 8, 16, 32),
     [TILE_LEVELS] = GT_PARAM("tile_levels", 3, 4, 5, 6, 7, 8, 9, 10, 11, 12),
     [REGISTER_LEVELS] = GT_PARAM("register_levels", 1, 2),
+    [STAGED] = GT_PARAM("staged", 0, 1),
 };
 
 static const char *const sources[] = {gt_source_haar_bands,         gt_source_haar_pass,
@@ -24,17 +25,23 @@ static int count_at(const gt_problem *problem, const int *values, int level) {
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int tables[2][5][PARAM_COUNT] = {
-        {{256, 16, 9, 2}, {128, 16, 9, 2}, {128, 32, 9, 2}, {256, 8, 9, 2}, {32, 16, 9, 2}},
-        {{256, 16, 5, 2}, {256, 32, 5, 2}, {128, 32, 5, 2}, {128, 16, 5, 2}, {32, 32, 5, 2}},
+        {{256, 16, 9, 2, 0},
+         {128, 16, 9, 2, 0},
+         {128, 32, 9, 2, 0},
+         {256, 8, 9, 2, 0},
+         {32, 16, 9, 2, 0}},
+        {{256, 16, 5, 2, 0},
+         {256, 32, 5, 2, 0},
+         {128, 32, 5, 2, 0},
+         {128, 16, 5, 2, 0},
+         {32, 32, 5, 2, 0}},
     };
     const int64_t *field = problem->field;
     (void)caps;
     if (!GT_SUGGEST_FROM(tables[field[HAAR_DIMS] - 1], number, values))
         return false;
-    /* Unaligned rows move single elements, which narrow patches keep closer together. */
-    bool aligned =
-        gt_operand_is_aligned(problem, HAAR_INPUT) && gt_operand_is_aligned(problem, HAAR_OUTPUT);
-    if (field[HAAR_LEVELS] == 1 || !aligned || gt_problem_dtype(problem) == GT_F64)
+    values[STAGED] = !gt_operand_is_aligned(problem, HAAR_OUTPUT);
+    if (field[HAAR_LEVELS] == 1)
         values[REGISTER_LEVELS] = 1;
     /* A sixth level in the tile saves the forward transform a launch. */
     if (field[HAAR_DIMS] == 2 && !field[HAAR_INVERSE] && field[HAAR_LEVELS] > 5 &&
@@ -73,6 +80,9 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     int rows = field[HAAR_DIMS] == 2 ? 1 << values[TILE_LEVELS] : 1;
     int shared =
         patches + (field[HAAR_INVERSE] ? roots * deep_levels : patches >> field[HAAR_DIMS]);
+    if (values[STAGED])
+        shared +=
+            count_at(problem, values, 0) - (field[HAAR_INVERSE] ? 0 : count_at(problem, values, 1));
     gt_haar_add_passes(
         recipe, problem, program,
         &(gt_haar_tiling){

@@ -4,6 +4,7 @@
  *   ITEM_SAMPLES     samples for each of them
  *   TILE_LEVELS      levels that fit in a tile; in 2-D it has 2^TILE_LEVELS rows
  *   REGISTER_LEVELS  1 or 2: those that an item does alone, on patches of 2x2 or 4x4 samples
+ *   STAGED           stores go through shared memory, to be contiguous in rows of any alignment
  *   RESIDENT         groups that should fit on a multiprocessor
  *
  * Patches are dealt out in reading order, so that neighbouring items touch neighbouring memory.
@@ -33,9 +34,14 @@
 #define ROW_OF(i, level) (DIMS == 2 ? (int)((uint)(i) / (TILE_WIDTH >> (level))) : 0)
 #define COLUMN_OF(i, level) ((int)((i) & ((TILE_WIDTH >> (level)) - 1)))
 
-/* The item's patch number p. */
-#define PATCH_ROW(p) ROW_OF(ITEM + (p) * ITEMS, REGISTER_LEVELS)
-#define PATCH_COLUMN(p) COLUMN_OF(ITEM + (p) * ITEMS, REGISTER_LEVELS)
+/* The same for the value that the item takes in its turn number `turn`, or for its ancestor `up`
+ * levels deeper. Split like this, a turn only adds constants to the item's addresses. */
+#define OWN_ROW(turn, level, up)                                                                   \
+    ((ROW_OF(ITEM, level) >> (up)) + (ROW_OF((turn) * ITEMS, level) >> (up)))
+#define OWN_COLUMN(turn, level, up)                                                                \
+    ((COLUMN_OF(ITEM, level) >> (up)) + (COLUMN_OF((turn) * ITEMS, level) >> (up)))
+#define PATCH_ROW(p) OWN_ROW(p, REGISTER_LEVELS, 0)
+#define PATCH_COLUMN(p) OWN_COLUMN(p, REGISTER_LEVELS, 0)
 
 /* A patch's value for `corner` of its block (y, x): first a sample, and then that band's value. */
 #define CORNER(patch, y, x, corner) (patch)[2 * (y) + (corner) / 2][2 * (x) + (corner) % 2]
@@ -63,6 +69,13 @@ INLINE bool is_aligned(GLOBAL const T *start, long distances, int count) {
     return (((ulong)start / sizeof(T) | distances) & (MIN(count, VEC) - 1)) == 0;
 }
 
+/* NVRTC would split a plain assignment here into a store for each element. */
+#ifdef __CUDACC__
+#define STORE_WHOLE(type, to, value) __stwb((type *)(to), value)
+#else
+#define STORE_WHOLE(type, to, value) (*(GLOBAL type *)(to) = (value))
+#endif
+
 /* These move an aligned run of 1, 2 or 4 elements. */
 INLINE void load_run(T *to, GLOBAL const T *from, int count) {
     if (count == 2) {
@@ -79,9 +92,11 @@ INLINE void store_run(GLOBAL T *to, const T *from, int count) {
         PAIR pair;
         pair.x = from[0];
         pair.y = from[1];
-        *(GLOBAL PAIR *)to = pair;
+        STORE_WHOLE(PAIR, to, pair);
+    } else if (count == 4) {
+        FOR(i, 4 / VEC) STORE_WHOLE(VECTOR, to + i * VEC, pack(from + i * VEC));
     } else {
-        FOR(i, (count + VEC - 1) / VEC) store_global(to + i * VEC, from + i * VEC, count);
+        *to = *from;
     }
 }
 
@@ -89,4 +104,15 @@ INLINE void store_run(GLOBAL T *to, const T *from, int count) {
 INLINE bool has_detail_runs(GLOBAL const T *details, Bands bands, Tile tile) {
     long distances = DIMS == 2 ? bands.across | bands.pitch : bands.across;
     return !INTERLEAVED && is_whole(tile) && is_aligned(details, distances, BLOCKS_ACROSS);
+}
+
+/* Stores a tile's part of a level from shared memory, neighbouring items side by side. */
+INLINE void store_staged(GLOBAL T *first, long pitch, long step, SHARED const T *stage, Tile part,
+                         int level) {
+    GLOBAL T *own = first + ROW_OF(ITEM, level) * pitch + COLUMN_OF(ITEM, level) * step;
+    FOR(turn, COUNT_AT(level) / ITEMS) {
+        T value = stage[ITEM + turn * ITEMS];
+        if (holds(part, OWN_ROW(turn, level, 0), OWN_COLUMN(turn, level, 0)))
+            own[ROW_OF(turn * ITEMS, level) * pitch + COLUMN_OF(turn * ITEMS, level) * step] = value;
+    }
 }

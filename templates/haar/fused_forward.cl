@@ -19,10 +19,22 @@ INLINE void load_patches(Patch *patches, GLOBAL const T *first, long pitch, Tile
     }
 }
 
-INLINE void store_first_details(GLOBAL T *details, Shape shape, Tile tile, Patch *patches) {
+INLINE void store_first_details(GLOBAL T *details, Shape shape, Tile tile, Patch *patches,
+                                SHARED T *stage) {
     Bands bands = bands_at(shape, 1);
     Tile part = shrunk(tile, 1);
     GLOBAL T *first = details + place(bands, 0, part.row, part.column);
+#if STAGED
+    FOR(p, PATCHES) FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS) FOR(band, BANDS) if (band > 0) {
+        int row = PATCH_ROW(p) * BLOCKS_DOWN + y, column = PATCH_COLUMN(p) * BLOCKS_ACROSS + x;
+        stage[(band - 1) * COUNT_AT(1) + row * (TILE_WIDTH / 2) + column] =
+            CORNER(patches[p], y, x, band);
+    }
+    BARRIER();
+    FOR(band, BANDS) if (band > 0)
+        store_staged(first + place(bands, band, 0, 0), bands.pitch, bands.step,
+                     stage + (band - 1) * COUNT_AT(1), part, 1);
+#else
     if (has_detail_runs(details, bands, tile)) {
         FOR(p, PATCHES) FOR(y, BLOCKS_DOWN) FOR(band, BANDS) if (band > 0) {
             int row = PATCH_ROW(p) * BLOCKS_DOWN + y, column = PATCH_COLUMN(p) * BLOCKS_ACROSS;
@@ -38,12 +50,13 @@ INLINE void store_first_details(GLOBAL T *details, Shape shape, Tile tile, Patch
             FOR(band, BANDS) if (band > 0)
                 first[place(bands, band, row, column)] = CORNER(patches[p], y, x, band);
     }
+#endif
 }
 
-/* Does `level` on the tile's block number i, stores its details and returns its average. */
-INLINE T finish_block(GLOBAL T *details, Shape shape, Tile tile, int level, int i, T *block,
+/* Does `level` on the item's block of this turn, stores its details and returns its average. */
+INLINE T finish_block(GLOBAL T *details, Shape shape, Tile tile, int level, int turn, T *block,
                       T scale) {
-    int row = ROW_OF(i, level), column = COLUMN_OF(i, level);
+    int row = OWN_ROW(turn, level, 0), column = OWN_COLUMN(turn, level, 0);
     Tile before = shrunk(tile, level - 1);
     FOR(corner, BANDS) { /* An odd side repeats its last average. */
         if (corner & 1 && 2 * column + 1 >= before.columns)
@@ -54,27 +67,28 @@ INLINE T finish_block(GLOBAL T *details, Shape shape, Tile tile, int level, int 
     butterfly(block, scale);
     Bands bands = bands_at(shape, level);
     Tile part = shrunk(tile, level);
+    GLOBAL T *first = details + place(bands, 0, part.row, part.column);
     if (holds(part, row, column))
-        FOR(band, BANDS) if (band > 0)
-            details[place(bands, band, part.row + row, part.column + column)] = block[band];
+        FOR(band, BANDS) if (band > 0) first[place(bands, band, row, column)] = block[band];
     return block[0];
 }
 
+#define AVERAGE_SLOTS (COUNT_AT(REGISTER_LEVELS) + COUNT_AT(REGISTER_LEVELS + 1))
 #define SHARED_AT(level) (shared + ((level) - REGISTER_LEVELS) % 2 * COUNT_AT(REGISTER_LEVELS))
 
-/* Keeps the tile's average number i for the next level, or after the last level stores it. */
-#define PUT_AVERAGE(level, i, value)                                                               \
+/* Keeps the average of this turn for the next level, or after the last level stores it. */
+#define PUT_AVERAGE(level, turn, value)                                                            \
     do {                                                                                           \
         Tile part = shrunk(tile, level);                                                           \
-        int row = ROW_OF(i, level), column = COLUMN_OF(i, level);                                  \
+        int row = OWN_ROW(turn, level, 0), column = OWN_COLUMN(turn, level, 0);                    \
         if ((level) < levels)                                                                      \
-            SHARED_AT(level)[i] = value;                                                           \
+            SHARED_AT(level)[ITEM + (turn) * ITEMS] = value;                                       \
         else if (holds(part, row, column))                                                         \
             averages[OFFSET(averages, tile, part.row + row, part.column + column)] = value;        \
     } while (0)
 
 KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
-    SHARED_ARRAY(T, shared, COUNT_AT(REGISTER_LEVELS) + COUNT_AT(REGISTER_LEVELS + 1));
+    SHARED_ARRAY(T, shared, AVERAGE_SLOTS + STAGED * (BANDS - 1) * COUNT_AT(1));
     BEGIN_PASS();
     Tile tile = tile_at(shape, GROUP, tiles_down, tiles_across, TILE_HEIGHT, TILE_WIDTH);
     details += tile.signal * details_stride;
@@ -83,31 +97,30 @@ KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
     load_patches(patches, signal + OFFSET(signal, tile, tile.row, tile.column), signal_pitch, tile);
     FOR(p, PATCHES) FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS)
         butterfly_within(patches[p], 2 * y, 2 * x, 1, scale);
-    store_first_details(details, shape, tile, patches);
+    store_first_details(details, shape, tile, patches, shared + AVERAGE_SLOTS);
     FOR(p, PATCHES) {
         T average = patches[p][0][0];
 #if REGISTER_LEVELS == 2
         T block[BANDS];
         FOR(corner, BANDS) block[corner] = CORNER(patches[p], corner / 2, corner % 2, 0);
-        average = finish_block(details, shape, tile, 2, ITEM + p * ITEMS, block, scale);
+        average = finish_block(details, shape, tile, 2, p, block, scale);
 #endif
-        PUT_AVERAGE(REGISTER_LEVELS, ITEM + p * ITEMS, average);
+        PUT_AVERAGE(REGISTER_LEVELS, p, average);
     }
 
     UNROLL
     for (int level = REGISTER_LEVELS + 1; level <= TILE_LEVELS; level++) {
         BARRIER();
         FOR(turn, (COUNT_AT(level) + ITEMS - 1) / ITEMS) {
-            int i = ITEM + turn * ITEMS;
-            if (level > levels || i >= COUNT_AT(level))
+            if (level > levels || ITEM >= COUNT_AT(level))
                 continue;
             const int pitch = TILE_WIDTH >> (level - 1);
-            SHARED const T *from =
-                SHARED_AT(level - 1) + 2 * (ROW_OF(i, level) * pitch + COLUMN_OF(i, level));
+            SHARED const T *from = SHARED_AT(level - 1) + 2 * OWN_ROW(turn, level, 0) * pitch +
+                                   2 * OWN_COLUMN(turn, level, 0);
             T block[BANDS];
             FOR(corner, BANDS) block[corner] = from[corner / 2 * pitch + corner % 2];
-            T average = finish_block(details, shape, tile, level, i, block, scale);
-            PUT_AVERAGE(level, i, average);
+            T average = finish_block(details, shape, tile, level, turn, block, scale);
+            PUT_AVERAGE(level, turn, average);
         }
     }
     fill_holes(details, shape, tile, levels, ITEMS);

@@ -79,23 +79,34 @@ INLINE T deep_term(GLOBAL const T *details, Shape shape, Tile tile, int level, i
     return detail_sum(block, (int)row, (int)column);
 }
 
-/* The average of the patch in this row and column. The roots are averages of level `top`. */
-INLINE T walk_down(SHARED const T *tree, int top, int row, int column, T scale) {
-    int above = top - REGISTER_LEVELS;
-    T value = tree[(row >> above) * (TILE_WIDTH >> top) + (column >> above)];
+/* The average of the item's patch number p. The roots are averages of level `top`. */
+INLINE T walk_down(SHARED const T *tree, int top, int p, T scale) {
+    int up = top - REGISTER_LEVELS;
+    T value = tree[(PATCH_ROW(p) >> up) * (TILE_WIDTH >> top) + (PATCH_COLUMN(p) >> up)];
     UNROLL
     for (int level = TILE_LEVELS; level > REGISTER_LEVELS; level--) {
-        int y = row >> (level - 1 - REGISTER_LEVELS), x = column >> (level - 1 - REGISTER_LEVELS);
+        up = level - REGISTER_LEVELS;
+        int i = OWN_ROW(p, REGISTER_LEVELS, up) * (TILE_WIDTH >> level) +
+                OWN_COLUMN(p, REGISTER_LEVELS, up);
         T block[BANDS];
-        FOR(band, BANDS) if (band > 0)
-            block[band] = tree[band * COUNT_AT(level) + (y >> 1) * (TILE_WIDTH >> level) + (x >> 1)];
+        FOR(band, BANDS) if (band > 0) block[band] = tree[band * COUNT_AT(level) + i];
+        T sum = detail_sum(block, OWN_ROW(p, REGISTER_LEVELS, up - 1),
+                           OWN_COLUMN(p, REGISTER_LEVELS, up - 1));
         if (level <= top)
-            value = TIMES(value + detail_sum(block, y, x), scale);
+            value = TIMES(value + sum, scale);
     }
     return value;
 }
 
-INLINE void store_patches(GLOBAL T *first, long pitch, Tile tile, Patch *patches) {
+INLINE void store_patches(GLOBAL T *first, long pitch, Tile tile, Patch *patches, SHARED T *stage) {
+#if STAGED
+    FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) FOR(x, PATCH_WIDTH) {
+        int row = PATCH_ROW(p) * PATCH_HEIGHT + y, column = PATCH_COLUMN(p) * PATCH_WIDTH + x;
+        stage[row * TILE_WIDTH + column] = patches[p][y][x];
+    }
+    BARRIER();
+    store_staged(first, pitch, 1, stage, tile, 0);
+#else
     if (is_whole(tile) && is_aligned(first, DIMS == 2 ? pitch : 0, PATCH_WIDTH)) {
         FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) {
             GLOBAL T *row = first + (PATCH_ROW(p) * PATCH_HEIGHT + y) * pitch;
@@ -108,10 +119,12 @@ INLINE void store_patches(GLOBAL T *first, long pitch, Tile tile, Patch *patches
         if (holds(tile, row, column))
             first[row * pitch + column] = patches[p][y][x];
     }
+#endif
 }
 
 KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
-    SHARED_ARRAY(T, tree, TREE_SLOTS + ROOTS * DEEP_LEVELS);
+    SHARED_ARRAY(T, stage, STAGED * TILE_SAMPLES + TREE_SLOTS + ROOTS * DEEP_LEVELS);
+    SHARED T *tree = stage + STAGED * TILE_SAMPLES;
     SHARED T *terms = tree + TREE_SLOTS;
     BEGIN_PASS();
     Tile tile = tile_at(shape, GROUP, tiles_down, tiles_across, TILE_HEIGHT, TILE_WIDTH);
@@ -149,14 +162,15 @@ KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
     BARRIER();
 
     FOR(p, PATCHES) {
-        patches[p][0][0] = walk_down(tree, top, PATCH_ROW(p), PATCH_COLUMN(p), scale);
+        patches[p][0][0] = walk_down(tree, top, p, scale);
 #if REGISTER_LEVELS == 2
         butterfly_within(patches[p], 0, 0, 2, scale);
 #endif
         FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS)
             butterfly_within(patches[p], 2 * y, 2 * x, 1, scale);
     }
-    store_patches(signal + OFFSET(signal, tile, tile.row, tile.column), signal_pitch, tile, patches);
+    store_patches(signal + OFFSET(signal, tile, tile.row, tile.column), signal_pitch, tile, patches,
+                  stage);
 }
 
 #endif
