@@ -107,12 +107,16 @@ INLINE bool has_detail_runs(GLOBAL const T *details, Bands bands, Tile tile) {
 }
 
 /* Stores a tile's part of a level from shared memory, neighbouring items side by side. */
-INLINE void store_staged(GLOBAL T *first, long pitch, long step, SHARED const T *stage, Tile part,
+INLINE void store_staged(GLOBAL T *first, long pitch, long step, SHARED const T *stage, Tile tile,
                          int level) {
-    GLOBAL T *own = first + ROW_OF(ITEM, level) * pitch + COLUMN_OF(ITEM, level) * step;
-    FOR(turn, COUNT_AT(level) / ITEMS) {
-        T value = stage[ITEM + turn * ITEMS];
-        if (holds(part, OWN_ROW(turn, level, 0), OWN_COLUMN(turn, level, 0)))
-            own[ROW_OF(turn * ITEMS, level) * pitch + COLUMN_OF(turn * ITEMS, level) * step] = value;
+    if (is_whole(tile)) {
+        FOR(turn, COUNT_AT(level) / ITEMS)
+            first[OWN_ROW(turn, level, 0) * pitch + OWN_COLUMN(turn, level, 0) * step] =
+                stage[ITEM + turn * ITEMS];
+        return;
     }
+    NO_UNROLL
+    for (int i = ITEM; i < COUNT_AT(level); i += ITEMS)
+        if (holds(shrunk(tile, level), ROW_OF(i, level), COLUMN_OF(i, level)))
+            first[ROW_OF(i, level) * pitch + COLUMN_OF(i, level) * step] = stage[i];
 }

@@ -33,7 +33,7 @@ INLINE void store_first_details(GLOBAL T *details, Shape shape, Tile tile, Patch
     BARRIER();
     FOR(band, BANDS) if (band > 0)
         store_staged(first + place(bands, band, 0, 0), bands.pitch, bands.step,
-                     stage + (band - 1) * COUNT_AT(1), part, 1);
+                     stage + (band - 1) * COUNT_AT(1), tile, 1);
 #else
     if (has_detail_runs(details, bands, tile)) {
         FOR(p, PATCHES) FOR(y, BLOCKS_DOWN) FOR(band, BANDS) if (band > 0) {

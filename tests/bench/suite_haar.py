@@ -43,8 +43,8 @@ def transform(signal, levels):
     deeper = bands["a" * signal.ndim] = transform(averages, levels - 1)
     packed = np.zeros(np.add(deeper.shape, averages.shape), signal.dtype)
     for name, band in bands.items():
-        starts = [side * (letter == "d") for letter, side in zip(name, deeper.shape)]
-        packed[tuple(slice(s, s + n) for s, n in zip(starts, band.shape))] = band
+        starts = [side * (letter == "d") for letter, side in zip(name, deeper.shape, strict=True)]
+        packed[tuple(slice(s, s + n) for s, n in zip(starts, band.shape, strict=True))] = band
     return packed
 
 

@@ -186,7 +186,7 @@ def test_where_bands_lie(library, shape):
 
     deepest, *details = pywt.coeffs_to_array(pywt.wavedecn(noise(shape), "haar", level=3))[1]
     averages = "a" * len(shape)
-    for level, places in zip((3, 3, 2, 1), [{averages: deepest}, *details]):
+    for level, places in zip((3, 3, 2, 1), [{averages: deepest}, *details], strict=True):
         for name, slices in places.items():
             assert library.gputune_haar_band(problem, level, name.encode(), band) == 0
             rows, columns = (slice(0, 1), *slices)[-2:]

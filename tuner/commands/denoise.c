@@ -48,7 +48,7 @@ static gt_status read_flags(denoising *d) {
         return gt_fail(GT_INVALID, "denoise needs -o FILE for the result");
     GT_TRY(read_choice(arguments, "method", "bayes", "visu", &d->job.visu));
     GT_TRY(read_choice(arguments, "threshold", "soft", "hard", &d->job.hard));
-    GT_TRY(gt_flag_number(arguments, "sigma", 0, sqrt(FLT_MAX), &d->sigma));
+    GT_TRY(gt_flag_number(arguments, "sigma", 0, sqrtf(FLT_MAX), &d->sigma));
     GT_TRY(gt_flag_number(arguments, "contrast", 0, 49, &percent));
     d->job.estimate_noise = !gt_has_flag(arguments, "sigma");
     d->job.saturated = percent / 100;
