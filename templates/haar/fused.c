@@ -9,7 +9,7 @@ static const gt_param params[] = {
     [ITEM_SAMPLES] = GT_PARAM("item_samples", 8, 16, 32),
     [TILE_LEVELS] = GT_PARAM("tile_levels", 3, 4, 5, 6, 7, 8, 9, 10, 11, 12),
     [REGISTER_LEVELS] = GT_PARAM("register_levels", 1, 2),
-    [STAGED] = GT_PARAM("staged", 0, 1),
+    [STAGED] = GT_PARAM("staged", 0, 1, 2),
 };
 
 static const char *const sources[] = {gt_source_haar_bands,         gt_source_haar_pass,
@@ -23,36 +23,49 @@ static int count_at(const gt_problem *problem, const int *values, int level) {
     return values[ITEMS] * values[ITEM_SAMPLES] >> problem->field[HAAR_DIMS] * level;
 }
 
+static int tile_height(const gt_problem *problem, const int *values) {
+    return problem->field[HAAR_DIMS] == 2 ? 1 << values[TILE_LEVELS] : 1;
+}
+
+/* The inverse does best with flat tiles, since any depth takes one launch. Forward, deep tiles save
+ * launches. */
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
-    static const int tables[2][5][PARAM_COUNT] = {
-        {{256, 16, 9, 2, 0},
-         {128, 16, 9, 2, 0},
-         {128, 32, 9, 2, 0},
-         {256, 8, 9, 2, 0},
-         {32, 16, 9, 2, 0}},
-        {{256, 16, 5, 2, 0},
-         {256, 32, 5, 2, 0},
-         {128, 32, 5, 2, 0},
-         {128, 16, 5, 2, 0},
-         {32, 32, 5, 2, 0}},
-    };
+    enum { GUESSES = 5 };
+    static const int flat[GUESSES][PARAM_COUNT] = {
+        {128, 16, 9, 2}, {64, 16, 9, 2}, {256, 16, 9, 2}, {128, 16, 10, 2}, {32, 16, 9, 2}};
+    static const int forward[GUESSES][PARAM_COUNT] = {
+        {256, 16, 5, 2}, {128, 32, 5, 2}, {256, 32, 5, 2}, {128, 16, 5, 2}, {32, 32, 5, 2}};
+    static const int inverse[GUESSES][PARAM_COUNT] = {
+        {128, 16, 4, 2}, {128, 16, 3, 2}, {256, 16, 4, 2}, {64, 32, 4, 2}, {32, 16, 3, 2}};
     const int64_t *field = problem->field;
     (void)caps;
-    if (!GT_SUGGEST_FROM(tables[field[HAAR_DIMS] - 1], number, values))
+    if (!gt_copy_row(field[HAAR_DIMS] == 1 ? flat
+                     : field[HAAR_INVERSE] ? inverse
+                                           : forward,
+                     GUESSES, sizeof flat[0], number, values))
         return false;
     values[STAGED] = !gt_operand_is_aligned(problem, HAAR_OUTPUT);
     if (field[HAAR_LEVELS] == 1)
         values[REGISTER_LEVELS] = 1;
-    /* A sixth level in the tile saves the forward transform a launch. */
     if (field[HAAR_DIMS] == 2 && !field[HAAR_INVERSE] && field[HAAR_LEVELS] > 5 &&
         count_at(problem, values, 6) > 0)
         values[TILE_LEVELS] = 6;
     /* Small signals would leave most of a tile empty. */
-    int64_t rows = field[HAAR_DIMS] == 2 ? 1 << values[TILE_LEVELS] : 1;
     while (values[ITEMS] > 32 && count_at(problem, values, values[TILE_LEVELS]) > 1 &&
-           count_at(problem, values, 0) / rows >= 2 * field[HAAR_WIDTH])
+           count_at(problem, values, 0) / tile_height(problem, values) >= 2 * field[HAAR_WIDTH])
         values[ITEMS] /= 2;
     return true;
+}
+
+/* The kernel's SHARED_ARRAY: the tree, the deep terms or the averages, and the stage. */
+static int shared_elements(const gt_problem *problem, const int *values) {
+    int tree = count_at(problem, values, values[REGISTER_LEVELS]);
+    int stage = values[STAGED] ? count_at(problem, values, 0) : 0;
+    int deep_levels = HAAR_MOST_LEVELS - values[TILE_LEVELS];
+    int dims = (int)problem->field[HAAR_DIMS];
+    if (problem->field[HAAR_INVERSE])
+        return tree + count_at(problem, values, values[TILE_LEVELS]) * deep_levels + stage;
+    return tree + tree + (tree >> dims) + stage - (stage >> dims);
 }
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
@@ -71,18 +84,12 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         return "the tile is too wide for so few levels";
 
     int program = gt_haar_add_program(recipe, problem, sources);
-    int deep_levels = HAAR_MOST_LEVELS - values[TILE_LEVELS];
     int registers = 32 + values[ITEM_SAMPLES] * gt_element_bytes(problem) / 4;
     gt_define_params(recipe, params, PARAM_COUNT, values);
-    gt_define(recipe, "DEEP_LEVELS", deep_levels);
+    gt_define(recipe, "DEEP_LEVELS", HAAR_MOST_LEVELS - values[TILE_LEVELS]);
     gt_define(recipe, "RESIDENT", gt_min(16, gt_max(1, 65536 / registers / values[ITEMS])));
 
-    int rows = field[HAAR_DIMS] == 2 ? 1 << values[TILE_LEVELS] : 1;
-    int shared =
-        patches + (field[HAAR_INVERSE] ? roots * deep_levels : patches >> field[HAAR_DIMS]);
-    if (values[STAGED])
-        shared +=
-            count_at(problem, values, 0) - (field[HAAR_INVERSE] ? 0 : count_at(problem, values, 1));
+    int rows = tile_height(problem, values);
     gt_haar_add_passes(
         recipe, problem, program,
         &(gt_haar_tiling){
@@ -92,7 +99,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
             .tile_width = count_at(problem, values, 0) / rows,
             .least_levels = values[REGISTER_LEVELS],
             .most_levels = field[HAAR_INVERSE] ? HAAR_MOST_LEVELS : values[TILE_LEVELS],
-            .shared_bytes = shared * gt_element_bytes(problem),
+            .shared_bytes = shared_elements(problem, values) * gt_element_bytes(problem),
         });
     return NULL;
 }

@@ -17,6 +17,12 @@
  *     |  ...   | the last item, then item 0 ... |    averages are a block    c c d d
  *     +--------+--------+--------+--   --+------+    of the second level     c c d d
  *
+ * The deeper levels' results form a tree in shared memory, which moves to or from global memory in
+ * one step, a slot for each patch. Band b of a level with n values in each band starts at slot b n:
+ *
+ *     | roots | 1 | 2 | 3 |     1     |     2     |     3     | ...
+ *     <-- deepest level -><-------- the level before --------->
+ *
  * Whole tiles whose rows are aligned move vectors, and others move single elements. That is decided
  * while running, so one kernel serves every size and address. */
 
@@ -43,6 +49,9 @@
 #define PATCH_ROW(p) OWN_ROW(p, REGISTER_LEVELS, 0)
 #define PATCH_COLUMN(p) OWN_COLUMN(p, REGISTER_LEVELS, 0)
 
+#define ROOTS COUNT_AT(TILE_LEVELS)
+#define TREE_SLOTS COUNT_AT(REGISTER_LEVELS)
+
 /* A patch's value for `corner` of its block (y, x): first a sample, and then that band's value. */
 #define CORNER(patch, y, x, corner) (patch)[2 * (y) + (corner) / 2][2 * (x) + (corner) % 2]
 
@@ -57,6 +66,27 @@ INLINE void butterfly_within(Patch patch, int row, int column, int gap, T scale)
     FOR(i, BANDS) block[i] = patch[row + i / 2 * gap][column + i % 2 * gap];
     butterfly(block, scale);
     FOR(i, BANDS) patch[row + i / 2 * gap][column + i % 2 * gap] = block[i];
+}
+
+/* What a slot of the tree holds, by its place in the tile's part of a band. */
+typedef struct {
+    int level, band, row, column;
+} Slot;
+
+INLINE Slot slot_of_level(int turn, int level) {
+    int count_bits = 31 - CLZ(TILE_SAMPLES) - DIMS * level;
+    int width_bits = 31 - CLZ(TILE_WIDTH) - level;
+    int index = ITEM + turn * ITEMS;
+    int i = index & ((1 << count_bits) - 1);
+    Slot slot = {level, index >> count_bits, DIMS == 2 ? i >> width_bits : 0, COLUMN_OF(i, level)};
+    return slot;
+}
+
+/* The item's slot of this turn, if it holds a detail. Past the first turn all items are in one
+ * level, which the compiler then knows. */
+INLINE Slot detail_slot(int turn) {
+    int index = turn ? turn * ITEMS : ITEM;
+    return slot_of_level(turn, TILE_LEVELS - (31 - CLZ(index / ROOTS)) / DIMS);
 }
 
 INLINE bool is_whole(Tile tile) {
@@ -110,9 +140,14 @@ INLINE bool has_detail_runs(GLOBAL const T *details, Bands bands, Tile tile) {
 INLINE void store_staged(GLOBAL T *first, long pitch, long step, SHARED const T *stage, Tile tile,
                          int level) {
     if (is_whole(tile)) {
-        FOR(turn, COUNT_AT(level) / ITEMS)
-            first[OWN_ROW(turn, level, 0) * pitch + OWN_COLUMN(turn, level, 0) * step] =
-                stage[ITEM + turn * ITEMS];
+        FOR(turn, COUNT_AT(level) / ITEMS) {
+            int row = OWN_ROW(turn, level, 0), column = OWN_COLUMN(turn, level, 0);
+            GLOBAL T *start = first + row * pitch;
+            /* Turning the row lets neighbouring items begin at the start of a memory line. */
+            if (STAGED == 2)
+                column = COLUMN_OF(column - (int)((ulong)start % 128 / sizeof(T)), level);
+            start[column * step] = stage[row * (TILE_WIDTH >> level) + column];
+        }
         return;
     }
     NO_UNROLL

@@ -1,5 +1,6 @@
-/* The fused forward transform. Details go out as each level makes them; averages pass back and
- * forth between two parts of shared memory. Deeper levels than a tile's take further passes. */
+/* The fused forward transform. The patches' details go out at once. The deeper levels do as little
+ * as they can between barriers, since most items wait meanwhile: details go to the tree, and averages
+ * pass back and forth between two parts of shared memory. Levels past a tile's take more passes. */
 
 #if !INVERSE
 
@@ -53,42 +54,55 @@ INLINE void store_first_details(GLOBAL T *details, Shape shape, Tile tile, Patch
 #endif
 }
 
-/* Does `level` on the item's block of this turn, stores its details and returns its average. */
-INLINE T finish_block(GLOBAL T *details, Shape shape, Tile tile, int level, int turn, T *block,
-                      T scale) {
-    int row = OWN_ROW(turn, level, 0), column = OWN_COLUMN(turn, level, 0);
+/* Does `level` on the item's block of this turn. An odd side repeats its last average. */
+INLINE void finish_block(T *block, Tile tile, int level, int turn, T scale) {
     Tile before = shrunk(tile, level - 1);
-    FOR(corner, BANDS) { /* An odd side repeats its last average. */
-        if (corner & 1 && 2 * column + 1 >= before.columns)
+    FOR(corner, BANDS) {
+        if (corner & 1 && 2 * OWN_COLUMN(turn, level, 0) + 1 >= before.columns)
             block[corner] = block[corner & 2];
-        if (corner & 2 && 2 * row + 1 >= before.rows)
+        if (corner & 2 && 2 * OWN_ROW(turn, level, 0) + 1 >= before.rows)
             block[corner] = block[corner & 1];
     }
     butterfly(block, scale);
-    Bands bands = bands_at(shape, level);
-    Tile part = shrunk(tile, level);
-    GLOBAL T *first = details + place(bands, 0, part.row, part.column);
-    if (holds(part, row, column))
-        FOR(band, BANDS) if (band > 0) first[place(bands, band, row, column)] = block[band];
-    return block[0];
 }
 
-#define AVERAGE_SLOTS (COUNT_AT(REGISTER_LEVELS) + COUNT_AT(REGISTER_LEVELS + 1))
-#define SHARED_AT(level) (shared + ((level) - REGISTER_LEVELS) % 2 * COUNT_AT(REGISTER_LEVELS))
+/* Does the second level on the item's patch number p, and stores its details. */
+INLINE void finish_patch(GLOBAL T *details, Shape shape, Tile tile, Patch patch, int p, T scale) {
+    T block[BANDS];
+    FOR(corner, BANDS) block[corner] = CORNER(patch, corner / 2, corner % 2, 0);
+    finish_block(block, tile, 2, p, scale);
+    patch[0][0] = block[0];
+    Bands bands = bands_at(shape, 2);
+    Tile part = shrunk(tile, 2);
+    GLOBAL T *first = details + place(bands, 0, part.row, part.column);
+    if (holds(part, PATCH_ROW(p), PATCH_COLUMN(p)))
+        FOR(band, BANDS) if (band > 0)
+            first[place(bands, band, PATCH_ROW(p), PATCH_COLUMN(p))] = block[band];
+}
 
-/* Keeps the average of this turn for the next level, or after the last level stores it. */
-#define PUT_AVERAGE(level, turn, value)                                                            \
-    do {                                                                                           \
-        Tile part = shrunk(tile, level);                                                           \
-        int row = OWN_ROW(turn, level, 0), column = OWN_COLUMN(turn, level, 0);                    \
-        if ((level) < levels)                                                                      \
-            SHARED_AT(level)[ITEM + (turn) * ITEMS] = value;                                       \
-        else if (holds(part, row, column))                                                         \
-            averages[OFFSET(averages, tile, part.row + row, part.column + column)] = value;        \
-    } while (0)
+#define AVERAGE_SLOTS (TREE_SLOTS + COUNT_AT(REGISTER_LEVELS + 1))
+
+/* Where a level leaves its averages. Those of the last are the tree's roots. */
+INLINE SHARED T *averages_at(SHARED T *tree, int level, int levels) {
+    return level == levels ? tree : tree + TREE_SLOTS * (1 + (level - REGISTER_LEVELS) % 2);
+}
+
+INLINE void do_shared_level(SHARED T *tree, Tile tile, int level, int levels, T scale) {
+    const int pitch = TILE_WIDTH >> (level - 1);
+    FOR(turn, (COUNT_AT(level) + ITEMS - 1) / ITEMS) {
+        SHARED const T *from = averages_at(tree, level - 1, level) +
+                               2 * (OWN_ROW(turn, level, 0) * pitch + OWN_COLUMN(turn, level, 0));
+        T block[BANDS];
+        FOR(corner, BANDS) block[corner] = from[corner / 2 * pitch + corner % 2];
+        finish_block(block, tile, level, turn, scale);
+        int i = ITEM + turn * ITEMS;
+        averages_at(tree, level, levels)[i] = block[0];
+        FOR(band, BANDS) if (band > 0) tree[band * COUNT_AT(level) + i] = block[band];
+    }
+}
 
 KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
-    SHARED_ARRAY(T, shared, AVERAGE_SLOTS + STAGED * (BANDS - 1) * COUNT_AT(1));
+    SHARED_ARRAY(T, tree, TREE_SLOTS + AVERAGE_SLOTS + (STAGED ? (BANDS - 1) * COUNT_AT(1) : 0));
     BEGIN_PASS();
     Tile tile = tile_at(shape, GROUP, tiles_down, tiles_across, TILE_HEIGHT, TILE_WIDTH);
     details += tile.signal * details_stride;
@@ -97,30 +111,36 @@ KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
     load_patches(patches, signal + OFFSET(signal, tile, tile.row, tile.column), signal_pitch, tile);
     FOR(p, PATCHES) FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS)
         butterfly_within(patches[p], 2 * y, 2 * x, 1, scale);
-    store_first_details(details, shape, tile, patches, shared + AVERAGE_SLOTS);
+    store_first_details(details, shape, tile, patches, tree + TREE_SLOTS + AVERAGE_SLOTS);
     FOR(p, PATCHES) {
-        T average = patches[p][0][0];
 #if REGISTER_LEVELS == 2
-        T block[BANDS];
-        FOR(corner, BANDS) block[corner] = CORNER(patches[p], corner / 2, corner % 2, 0);
-        average = finish_block(details, shape, tile, 2, p, block, scale);
+        finish_patch(details, shape, tile, patches[p], p, scale);
 #endif
-        PUT_AVERAGE(REGISTER_LEVELS, p, average);
+        averages_at(tree, REGISTER_LEVELS, levels)[ITEM + p * ITEMS] = patches[p][0][0];
     }
 
     UNROLL
     for (int level = REGISTER_LEVELS + 1; level <= TILE_LEVELS; level++) {
         BARRIER();
-        FOR(turn, (COUNT_AT(level) + ITEMS - 1) / ITEMS) {
-            if (level > levels || ITEM >= COUNT_AT(level))
-                continue;
-            const int pitch = TILE_WIDTH >> (level - 1);
-            SHARED const T *from = SHARED_AT(level - 1) + 2 * OWN_ROW(turn, level, 0) * pitch +
-                                   2 * OWN_COLUMN(turn, level, 0);
-            T block[BANDS];
-            FOR(corner, BANDS) block[corner] = from[corner / 2 * pitch + corner % 2];
-            T average = finish_block(details, shape, tile, level, turn, block, scale);
-            PUT_AVERAGE(level, turn, average);
+        if (level <= levels && ITEM < COUNT_AT(level))
+            do_shared_level(tree, tile, level, levels, scale);
+    }
+    BARRIER();
+
+    FOR(p, PATCHES) {
+        T value = tree[ITEM + p * ITEMS];
+        if (ITEM + p * ITEMS < COUNT_AT(levels)) {
+            Slot slot = slot_of_level(p, levels);
+            Tile part = shrunk(tile, levels);
+            long row = part.row + slot.row, column = part.column + slot.column;
+            if (holds(part, slot.row, slot.column))
+                averages[OFFSET(averages, tile, row, column)] = value;
+        } else {
+            Slot slot = detail_slot(p);
+            Tile part = shrunk(tile, slot.level);
+            long row = part.row + slot.row, column = part.column + slot.column;
+            if (holds(part, slot.row, slot.column))
+                details[place(bands_at(shape, slot.level), slot.band, row, column)] = value;
         }
     }
     fill_holes(details, shape, tile, levels, ITEMS);

@@ -1,19 +1,10 @@
 /* The fused inverse: any number of levels in one launch. A group asks for all that its tile needs
  * at once, so it waits for memory only once.
  *
- * The first levels' details go to the patches. Those of the tile's other levels go to a tree in
- * shared memory, where band b of a level with n values in each band takes slots b n to (b + 1) n:
- *
- *     | roots | 1 | 2 | 3 |     1     |     2     |     3     | ...
- *              TILE_LEVELS           TILE_LEVELS - 1
- *
- * Each item then walks from a root down to each of its patches. A root is an average of the tile's
- * deepest level; each level that is deeper still adds one term to it. */
+ * A root is an average of the tile's deepest level, and each level that is deeper still adds one
+ * term to it. Each item then walks down the tree to each of its patches. */
 
 #if INVERSE
-
-#define ROOTS COUNT_AT(TILE_LEVELS)
-#define TREE_SLOTS COUNT_AT(REGISTER_LEVELS)
 
 /* Past the signal's edge, these loads repeat the last value, whose results are never stored. */
 INLINE long place_within(Bands bands, int band, Tile part, int row, int column) {
@@ -43,20 +34,6 @@ INLINE void load_patch_details(Patch *patches, GLOBAL const T *details, Shape sh
         CORNER(patches[p], band / 2, band % 2, 0) = details[place_within(
             bands_at(shape, 2), band, shrunk(tile, 2), PATCH_ROW(p), PATCH_COLUMN(p))];
 #endif
-}
-
-/* The level whose details a slot of the tree holds. */
-INLINE int level_of(int slot) {
-    return TILE_LEVELS - (31 - CLZ(slot / ROOTS)) / DIMS;
-}
-
-/* Where the detail in a slot comes from. */
-INLINE long place_of_slot(Shape shape, Tile tile, int slot, int level) {
-    int count_bits = 31 - CLZ(TILE_SAMPLES) - DIMS * level;
-    int width_bits = 31 - CLZ(TILE_WIDTH) - level;
-    int i = slot & ((1 << count_bits) - 1);
-    return place_within(bands_at(shape, level), slot >> count_bits, shrunk(tile, level),
-                        i >> width_bits, COLUMN_OF(i, level));
 }
 
 /* What the details in `block` add to the corner that lies in this row and column. */
@@ -122,9 +99,11 @@ INLINE void store_patches(GLOBAL T *first, long pitch, Tile tile, Patch *patches
 #endif
 }
 
+#define STAGE_SLOTS (STAGED ? TILE_SAMPLES : 0)
+
 KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
-    SHARED_ARRAY(T, stage, STAGED * TILE_SAMPLES + TREE_SLOTS + ROOTS * DEEP_LEVELS);
-    SHARED T *tree = stage + STAGED * TILE_SAMPLES;
+    SHARED_ARRAY(T, stage, STAGE_SLOTS + TREE_SLOTS + ROOTS * DEEP_LEVELS);
+    SHARED T *tree = stage + STAGE_SLOTS;
     SHARED T *terms = tree + TREE_SLOTS;
     BEGIN_PASS();
     Tile tile = tile_at(shape, GROUP, tiles_down, tiles_across, TILE_HEIGHT, TILE_WIDTH);
@@ -135,16 +114,17 @@ KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
     load_patch_details(patches, details, shape, tile);
     T fetched[PATCHES];
     FOR(p, PATCHES) {
-        int slot = ITEM + p * ITEMS;
         GLOBAL const T *from;
-        if (slot < COUNT_AT(top)) {
-            int row = DIMS == 2 ? (slot << top) / TILE_WIDTH << top : 0;
-            int column = (slot << top) % TILE_WIDTH;
-            from = averages + OFFSET(averages, tile, (tile.row + MIN(row, tile.rows - 1)) >> levels,
-                                     (tile.column + MIN(column, tile.columns - 1)) >> levels);
+        if (ITEM + p * ITEMS < COUNT_AT(top)) {
+            Slot slot = slot_of_level(p, top);
+            Tile part = shrunk(tile, top);
+            long row = (part.row + MIN(slot.row, part.rows - 1)) >> (levels - top);
+            long column = (part.column + MIN(slot.column, part.columns - 1)) >> (levels - top);
+            from = averages + OFFSET(averages, tile, row, column);
         } else {
-            /* Past the first turn, all items are in one level, which the compiler then knows. */
-            from = details + place_of_slot(shape, tile, slot, level_of(p ? p * ITEMS : slot));
+            Slot slot = detail_slot(p);
+            from = details + place_within(bands_at(shape, slot.level), slot.band,
+                                          shrunk(tile, slot.level), slot.row, slot.column);
         }
         fetched[p] = *from;
     }

@@ -91,7 +91,8 @@ INLINE bool holds(Tile tile, int row, int column) {
 }
 
 /* After an odd side, a packed band is smaller than the deeper levels beside it. The tiles at the
- * bottom and on the right fill the holes with zeros, sharing the work among `items`.
+ * bottom and on the right fill the holes with zeros. Teams of up to 32 of the `items` take a level
+ * each, since finding the holes takes longer than filling them.
  *
  *     +--------+-----+
  *     | deeper |  1  |
@@ -105,16 +106,17 @@ INLINE void fill_holes(GLOBAL T *details, Shape shape, Tile tile, int levels, in
     bool beside = tile.column + tile.columns == shape.width && shape.coefficient_width > shape.width;
     if (DIMS == 1 || INTERLEAVED || !(below || beside))
         return;
+    const int team = MIN(items, 32);
     NO_UNROLL
-    for (int level = 1; level <= levels; level++) {
+    for (int level = 1 + ITEM / team; level <= levels; level += items / team) {
         Bands bands = bands_at(shape, level);
         Tile part = shrunk(tile, level);
         long bottom = shape.coefficient_height - details_length(shape.height, level);
         for (long row = part.row + part.rows; below && row < bottom; row++)
-            for (int i = ITEM; i < part.columns; i += items)
+            NO_UNROLL for (int i = ITEM % team; i < part.columns; i += team)
                 details[place(bands, 1, row, part.column + i)] = 0;
         for (long column = part.column + part.columns; beside && column < bands.across; column++)
-            for (int i = ITEM; i < part.rows; i += items)
+            NO_UNROLL for (int i = ITEM % team; i < part.rows; i += team)
                 details[place(bands, 2, part.row + i, column)] = 0;
     }
 }
