@@ -20,44 +20,25 @@ INLINE void load_patches(Patch *patches, GLOBAL const T *first, long pitch, Tile
     }
 }
 
-INLINE void store_first_details(GLOBAL T *details, Shape shape, Tile tile, Patch *patches,
-                                SHARED T *stage) {
-    Bands bands = bands_at(shape, 1);
-    Tile part = shrunk(tile, 1);
-    GLOBAL T *first = details + place(bands, 0, part.row, part.column);
-#if STAGED
-    FOR(p, PATCHES) FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS) FOR(band, BANDS) if (band > 0) {
-        int row = PATCH_ROW(p) * BLOCKS_DOWN + y, column = PATCH_COLUMN(p) * BLOCKS_ACROSS + x;
-        stage[(band - 1) * COUNT_AT(1) + row * (TILE_WIDTH / 2) + column] =
-            CORNER(patches[p], y, x, band);
-    }
-    BARRIER();
-    FOR(band, BANDS) if (band > 0)
-        store_staged(first + place(bands, band, 0, 0), bands.pitch, bands.step,
-                     stage + (band - 1) * COUNT_AT(1), tile, 1);
-#else
-    if (has_detail_runs(details, bands, tile)) {
-        FOR(p, PATCHES) FOR(y, BLOCKS_DOWN) FOR(band, BANDS) if (band > 0) {
-            int row = PATCH_ROW(p) * BLOCKS_DOWN + y, column = PATCH_COLUMN(p) * BLOCKS_ACROSS;
-            T run[VEC];
-            FOR(x, BLOCKS_ACROSS) run[x] = CORNER(patches[p], y, x, band);
-            store_run(first + place(bands, band, row, column), run, BLOCKS_ACROSS);
-        }
-        return;
-    }
-    FOR(p, PATCHES) FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS) {
-        int row = PATCH_ROW(p) * BLOCKS_DOWN + y, column = PATCH_COLUMN(p) * BLOCKS_ACROSS + x;
-        if (holds(part, row, column))
-            FOR(band, BANDS) if (band > 0)
-                first[place(bands, band, row, column)] = CORNER(patches[p], y, x, band);
-    }
-#endif
+/* Where the tile's part of a level goes. */
+typedef struct {
+    GLOBAL T *first;
+    Bands bands;
+    Tile part;
+} Target;
+
+INLINE Target target_at(GLOBAL T *details, Shape shape, Tile tile, int level) {
+    Target target;
+    target.bands = bands_at(shape, level);
+    target.part = shrunk(tile, level);
+    target.first = details + place(target.bands, 0, target.part.row, target.part.column);
+    return target;
 }
 
 /* Does `level` on the item's block of this turn. An odd side repeats its last average. */
-INLINE void finish_block(T *block, Tile tile, int level, int turn, T scale) {
+INLINE void finish_block(T *block, Tile tile, int level, int turn, T scale, bool plain) {
     Tile before = shrunk(tile, level - 1);
-    FOR(corner, BANDS) {
+    FOR(corner, BANDS) if (!plain) {
         if (corner & 1 && 2 * OWN_COLUMN(turn, level, 0) + 1 >= before.columns)
             block[corner] = block[corner & 2];
         if (corner & 2 && 2 * OWN_ROW(turn, level, 0) + 1 >= before.rows)
@@ -66,18 +47,42 @@ INLINE void finish_block(T *block, Tile tile, int level, int turn, T scale) {
     butterfly(block, scale);
 }
 
-/* Does the second level on the item's patch number p, and stores its details. */
-INLINE void finish_patch(GLOBAL T *details, Shape shape, Tile tile, Patch patch, int p, T scale) {
-    T block[BANDS];
-    FOR(corner, BANDS) block[corner] = CORNER(patch, corner / 2, corner % 2, 0);
-    finish_block(block, tile, 2, p, scale);
-    patch[0][0] = block[0];
-    Bands bands = bands_at(shape, 2);
-    Tile part = shrunk(tile, 2);
-    GLOBAL T *first = details + place(bands, 0, part.row, part.column);
-    if (holds(part, PATCH_ROW(p), PATCH_COLUMN(p)))
-        FOR(band, BANDS) if (band > 0)
-            first[place(bands, band, PATCH_ROW(p), PATCH_COLUMN(p))] = block[band];
+/* Stores, or stages, the first level's details of the patch's blocks in row y. */
+INLINE void put_details(Target to, SHARED T *stage, Patch patch, int p, int y, bool plain) {
+    int row = PATCH_ROW(p) * BLOCKS_DOWN + y, column = PATCH_COLUMN(p) * BLOCKS_ACROSS;
+    FOR(band, BANDS) if (band > 0) {
+        T run[VEC];
+        FOR(x, BLOCKS_ACROSS) {
+            run[x] = CORNER(patch, y, x, band);
+            if (STAGED)
+                stage[(band - 1) * COUNT_AT(1) + row * (TILE_WIDTH / 2) + column + x] = run[x];
+            else if (!plain && holds(to.part, row, column + x))
+                to.first[place(to.bands, band, row, column + x)] = run[x];
+        }
+        if (!STAGED && plain)
+            store_run(to.first + place(to.bands, band, row, column), run, BLOCKS_ACROSS);
+    }
+}
+
+/* Does the levels in registers, and leaves each patch's average in its first element. A `plain`
+ * tile is whole, and its details can be stored in runs or are staged. */
+INLINE void finish_patches(Patch *patches, Tile tile, Target one, Target two, SHARED T *stage,
+                           T scale, bool plain) {
+    FOR(p, PATCHES) {
+        FOR(y, BLOCKS_DOWN) {
+            FOR(x, BLOCKS_ACROSS) butterfly_within(patches[p], 2 * y, 2 * x, 1, scale);
+            put_details(one, stage, patches[p], p, y, plain);
+        }
+#if REGISTER_LEVELS == 2
+        T block[BANDS];
+        FOR(corner, BANDS) block[corner] = CORNER(patches[p], corner / 2, corner % 2, 0);
+        finish_block(block, tile, 2, p, scale, plain);
+        patches[p][0][0] = block[0];
+        if (plain || holds(two.part, PATCH_ROW(p), PATCH_COLUMN(p)))
+            FOR(band, BANDS) if (band > 0)
+                two.first[place(two.bands, band, PATCH_ROW(p), PATCH_COLUMN(p))] = block[band];
+#endif
+    }
 }
 
 #define AVERAGE_SLOTS (TREE_SLOTS + COUNT_AT(REGISTER_LEVELS + 1))
@@ -94,54 +99,64 @@ INLINE void do_shared_level(SHARED T *tree, Tile tile, int level, int levels, T 
                                2 * (OWN_ROW(turn, level, 0) * pitch + OWN_COLUMN(turn, level, 0));
         T block[BANDS];
         FOR(corner, BANDS) block[corner] = from[corner / 2 * pitch + corner % 2];
-        finish_block(block, tile, level, turn, scale);
+        finish_block(block, tile, level, turn, scale, false);
         int i = ITEM + turn * ITEMS;
         averages_at(tree, level, levels)[i] = block[0];
         FOR(band, BANDS) if (band > 0) tree[band * COUNT_AT(level) + i] = block[band];
     }
 }
 
+/* Where the item's slot of this turn goes; null past the signal's edge. `averages` is the tile's
+ * part of the last level. */
+INLINE GLOBAL T *slot_target(GLOBAL T *details, Shape shape, Tile tile, int levels, Target averages,
+                             int turn) {
+    Target to = averages;
+    Slot slot = slot_of_level(turn, levels);
+    if (slot.band > 0) {
+        slot = detail_slot(turn);
+        to = target_at(details, shape, tile, slot.level);
+    }
+    GLOBAL T *target = to.first + place(to.bands, slot.band, slot.row, slot.column);
+    return holds(to.part, slot.row, slot.column) ? target : 0;
+}
+
 KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
     SHARED_ARRAY(T, tree, TREE_SLOTS + AVERAGE_SLOTS + (STAGED ? (BANDS - 1) * COUNT_AT(1) : 0));
+    SHARED T *stage = tree + TREE_SLOTS + AVERAGE_SLOTS;
     BEGIN_PASS();
     Tile tile = tile_at(shape, GROUP, tiles_down, tiles_across, TILE_HEIGHT, TILE_WIDTH);
-    details += tile.signal * details_stride;
-
     Patch patches[PATCHES];
     load_patches(patches, signal + OFFSET(signal, tile, tile.row, tile.column), signal_pitch, tile);
-    FOR(p, PATCHES) FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS)
-        butterfly_within(patches[p], 2 * y, 2 * x, 1, scale);
-    store_first_details(details, shape, tile, patches, tree + TREE_SLOTS + AVERAGE_SLOTS);
-    FOR(p, PATCHES) {
-#if REGISTER_LEVELS == 2
-        finish_patch(details, shape, tile, patches[p], p, scale);
-#endif
-        averages_at(tree, REGISTER_LEVELS, levels)[ITEM + p * ITEMS] = patches[p][0][0];
-    }
 
-    UNROLL
-    for (int level = REGISTER_LEVELS + 1; level <= TILE_LEVELS; level++) {
-        BARRIER();
-        if (level <= levels && ITEM < COUNT_AT(level))
-            do_shared_level(tree, tile, level, levels, scale);
-    }
+    /* Addresses cost nothing here, while the loads are under way. */
+    details += tile.signal * details_stride;
+    Target one = target_at(details, shape, tile, 1), two = target_at(details, shape, tile, 2);
+    Tile last = shrunk(tile, levels);
+    Target roots = {averages + OFFSET(averages, tile, last.row, last.column),
+                    {averages_pitch, INTERLEAVED ? averages_step : 1, 0, 0},
+                    last};
+    GLOBAL T *first_target = slot_target(details, shape, tile, levels, roots, 0);
+
+    if (STAGED ? is_whole(tile) : has_detail_runs(details, one.bands, tile))
+        finish_patches(patches, tile, one, two, stage, scale, true);
+    else
+        finish_patches(patches, tile, one, two, stage, scale, false);
+    FOR(p, PATCHES) averages_at(tree, REGISTER_LEVELS, levels)[ITEM + p * ITEMS] = patches[p][0][0];
     BARRIER();
 
+    FOR(band, BANDS) if (STAGED && band > 0)
+        store_staged(one.first + place(one.bands, band, 0, 0), one.bands.pitch, one.bands.step,
+                     stage + (band - 1) * COUNT_AT(1), tile, 1);
+    UNROLL
+    for (int level = REGISTER_LEVELS + 1; level <= TILE_LEVELS; level++) {
+        if (level <= levels && ITEM < COUNT_AT(level))
+            do_shared_level(tree, tile, level, levels, scale);
+        BARRIER();
+    }
     FOR(p, PATCHES) {
-        T value = tree[ITEM + p * ITEMS];
-        if (ITEM + p * ITEMS < COUNT_AT(levels)) {
-            Slot slot = slot_of_level(p, levels);
-            Tile part = shrunk(tile, levels);
-            long row = part.row + slot.row, column = part.column + slot.column;
-            if (holds(part, slot.row, slot.column))
-                averages[OFFSET(averages, tile, row, column)] = value;
-        } else {
-            Slot slot = detail_slot(p);
-            Tile part = shrunk(tile, slot.level);
-            long row = part.row + slot.row, column = part.column + slot.column;
-            if (holds(part, slot.row, slot.column))
-                details[place(bands_at(shape, slot.level), slot.band, row, column)] = value;
-        }
+        GLOBAL T *target = p ? slot_target(details, shape, tile, levels, roots, p) : first_target;
+        if (target)
+            *target = tree[ITEM + p * ITEMS];
     }
     fill_holes(details, shape, tile, levels, ITEMS);
 }
