@@ -9,12 +9,13 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 WIDTH, HEIGHT, SIGMA, GAP = 384, 256, 16, 8
 
 
-def draw_scene():
+def draw_scene() -> NDArray[np.uint8]:
     """Houses under hills and a low sun."""
     y, x = np.mgrid[:HEIGHT, :WIDTH]
     scene = 135 + 45 * y / HEIGHT
@@ -31,7 +32,7 @@ def draw_scene():
     return np.array(picture)
 
 
-def main(program, output):
+def main(program: str, output: str) -> None:
     scene = draw_scene()
     noisy = scene + np.random.default_rng(0).normal(0, SIGMA, scene.shape)
     noisy = noisy.round().clip(0, 255).astype(np.uint8)

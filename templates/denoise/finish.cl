@@ -22,7 +22,8 @@ enum { DARK, LIGHT, DARKEST, LIGHTEST };
 KERNEL(ITEMS, 1) stretch_begin(uint count, uint clipped, OUTPUT(searches)) {
     BIND(searches);
     uint from_end = GROUP == DARK || GROUP == LIGHT ? clipped : 0;
-    begin_search(searches, GROUP, GROUP == DARK || GROUP == DARKEST ? from_end : count - 1 - from_end);
+    bool from_below = GROUP == DARK || GROUP == DARKEST;
+    begin_search(searches, GROUP, from_below ? from_end : count - 1 - from_end);
 }
 
 /* PARTS groups. A picture that is flat between the two values stays as it is. */

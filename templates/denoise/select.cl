@@ -1,6 +1,6 @@
 /* Finds the value of a given rank in a list, exactly and without sorting. Values are read as keys
- * that order as they do, and a search settles its key from the top, DIGIT_BITS at a time: one launch
- * counts the next digit of the keys that match so far, and another picks the digit. */
+ * that order as they do, and a search settles its key from the top, DIGIT_BITS at a time: one
+ * launch counts the next digit of the keys that match so far, and another picks the digit. */
 
 #ifdef IS_F64
 typedef ulong Key;
@@ -16,7 +16,7 @@ typedef uint Key;
 #define ATOMIC_ADD atomic_add
 #endif
 
-/* PARTS groups share `count` elements: each takes one run of them, and deals it out to its items. */
+/* PARTS groups share `count` elements: each takes a run of them, and deals it out to its items. */
 #define FOR_SHARE(i, count)                                                                        \
     for (uint i = (ulong)(count) * (GROUP % PARTS) / PARTS + ITEM,                                 \
               end = (ulong)(count) * (GROUP % PARTS + 1) / PARTS;                                  \
@@ -71,9 +71,11 @@ KERNEL(ITEMS, 1) select_count(OUTPUT(searches), int shift, INPUT(values), uint l
     Key settled = search->key;
     FOR_SHARE(i, length) {
         Key digit = (key_of(values[i]) ^ settled) >> shift;
-        if (digit < DIGITS && ITEMS == 1)
+        if (digit >= DIGITS)
+            continue;
+        if (ITEMS == 1)
             counts[digit]++;
-        else if (digit < DIGITS)
+        else
             ATOMIC_ADD(counts + digit, 1U);
     }
     BARRIER();

@@ -82,8 +82,8 @@ KERNEL(ITEMS, 1) band_shrink(BAND_PARAMETERS, INPUT(sigmas), int visu, T visu_fa
     BIND(sigmas);
     Band band = THIS_BAND();
     T sigma = sigmas[band.channel];
-    T threshold =
-        visu ? sigma * visu_factor : bayes_threshold(energies + GROUP / PARTS * PARTS, sigma, white);
+    energies += GROUP / PARTS * PARTS;
+    T threshold = visu ? sigma * visu_factor : bayes_threshold(energies, sigma, white);
     FOR_SHARE(i, band.count) {
         GLOBAL T *detail = detail_at(band, i);
         *detail = fabs(*detail) < threshold ? 0

@@ -127,9 +127,10 @@ KERNEL(1, 1) haar_cpu(PASS_PARAMETERS, uint tiles, int tile_height, int tile_wid
                          averages_pitch, averages_step};
         for (int i = 1; i <= levels; i++) {
             int level = INVERSE ? levels + 1 - i : i;
-            do_level(level == 1 ? finest : scratch_rows(scratch, half_size, tile_width, level - 1),
-                     level == levels ? coarsest : scratch_rows(scratch, half_size, tile_width, level),
-                     own_details, shape, tile, level, scale);
+            Rows fine = scratch_rows(scratch, half_size, tile_width, level - 1);
+            Rows coarse = scratch_rows(scratch, half_size, tile_width, level);
+            do_level(level == 1 ? finest : fine, level == levels ? coarsest : coarse, own_details,
+                     shape, tile, level, scale);
         }
 #if !INVERSE
         fill_holes(own_details, shape, tile, levels, 1);

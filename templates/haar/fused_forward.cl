@@ -1,6 +1,7 @@
 /* The fused forward transform. The patches' details go out at once. The deeper levels do as little
- * as they can between barriers, since most items wait meanwhile: details go to the tree, and averages
- * pass back and forth between two parts of shared memory. Levels past a tile's take more passes. */
+ * as they can between barriers, since most items wait meanwhile: details go to the tree, and
+ * averages pass back and forth between two parts of shared memory. Levels past a tile's take more
+ * passes. */
 
 #if !INVERSE
 

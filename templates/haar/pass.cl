@@ -103,7 +103,8 @@ INLINE bool holds(Tile tile, int row, int column) {
  *     +-----+--+-----+                                                                         */
 INLINE void fill_holes(GLOBAL T *details, Shape shape, Tile tile, int levels, int items) {
     bool below = tile.row + tile.rows == shape.height && shape.coefficient_height > shape.height;
-    bool beside = tile.column + tile.columns == shape.width && shape.coefficient_width > shape.width;
+    bool beside =
+        tile.column + tile.columns == shape.width && shape.coefficient_width > shape.width;
     if (DIMS == 1 || INTERLEAVED || !(below || beside))
         return;
     const int team = MIN(items, 32);

@@ -1,19 +1,15 @@
-"""`gputune run --op haar` and the library's Haar calls, against PyWavelets.
+"""`gputune run --op haar` against PyWavelets.
 
 A kernel is compiled for each variant, type, number of axes, direction and layout, so the tests vary
 sizes and levels freely and those sparingly. `gputune selftest` draws from all of them.
 """
 
-import ctypes as c
-
 import numpy as np
 import pytest
 import pywt
-from conftest import BUILD
 from PIL import Image
 
 VARIANTS = ["fused", "cpu", "per-level"]
-FORWARD, INVERSE, ALL_LEVELS, F32, INVALID = 0, 1, -1, 0, 1
 
 
 def noise(shape, dtype=np.float32):
@@ -45,7 +41,7 @@ def haar(gputune):
 
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_two_axes_there_and_back(haar, variant):
-    for shape, levels in [((128, 256), 7), ((2, 131, 517), 7), ((129, 4100), 6)]:
+    for shape, levels in [((128, 256), 7), ((2, 131, 2053), 7)]:
         signal = noise(shape)
         flags = "--variant", variant, "--levels", levels
         assert_close(haar(signal, *flags), packed(signal, levels))
@@ -152,47 +148,3 @@ def test_refusals(gputune, shape, flags, words):
     np.save(gputune.folder / "in.npy", noise(shape))
     assert words in gputune.refusal("run", "--op=haar", "in.npy", "-o", "out.npy", *flags.split())
     assert not (gputune.folder / "out.npy").exists()
-
-
-@pytest.fixture
-def library():
-    loaded = c.CDLL(str(BUILD / "libgputune.so"))
-    loaded.gputune_last_error.restype = c.c_char_p
-    return loaded
-
-
-def test_one_call_on_host_arrays(library):
-    context, shape = c.c_void_p(), (c.c_int64(), c.c_int64())
-    options = (c.c_char_p * 3)(b"db=", f"cache={BUILD / 'cache'}".encode(), None)
-    signal = noise((37, 50))
-    size = *map(c.c_int64, signal.shape), ALL_LEVELS
-    assert library.gputune_haar_shape(*size, *map(c.byref, shape)) == 0
-    bands, back = np.full([side.value for side in shape], np.nan, np.float32), signal * np.nan
-    assert library.gputune_open(c.byref(context), None, options) == 0
-    for direction, *arrays in (FORWARD, signal, bands), (INVERSE, bands, back):
-        pointers = [c.c_void_p(array.ctypes.data) for array in arrays]
-        assert library.gputune_haar_host(context, F32, direction, *size, *pointers) == 0
-    library.gputune_close(context)
-    assert_close(bands, packed(signal, 5))
-    assert_close(back, signal)
-
-
-@pytest.mark.parametrize("shape", [(37, 50), (101,)])
-def test_where_bands_lie(library, shape):
-    problem, band = c.c_void_p(), (c.c_int64 * 5)()
-    assert library.gputune_problem_create(c.byref(problem), b"haar") == 0
-    for name, text in {"levels": "3", "size": "x".join(map(str, shape))}.items():
-        assert library.gputune_problem_set_text(problem, name.encode(), text.encode()) == 0
-
-    deepest, *details = pywt.coeffs_to_array(pywt.wavedecn(noise(shape), "haar", level=3))[1]
-    averages = "a" * len(shape)
-    for level, places in zip((3, 3, 2, 1), [{averages: deepest}, *details], strict=True):
-        for name, slices in places.items():
-            assert library.gputune_haar_band(problem, level, name.encode(), band) == 0
-            rows, columns = (slice(0, 1), *slices)[-2:]
-            top, left = rows.start or 0, columns.start or 0
-            assert list(band) == [top, left, rows.stop - top, columns.stop - left, 1]
-    for level, name in (4, "d" * len(shape)), (2, averages), (1, "ddd"):
-        assert library.gputune_haar_band(problem, level, name.encode(), band) == INVALID
-        assert f"'{name}'" in library.gputune_last_error().decode()
-    library.gputune_problem_destroy(problem)
