@@ -27,24 +27,25 @@ static int tile_height(const gt_problem *problem, const int *values) {
     return problem->field[HAAR_DIMS] == 2 ? 1 << values[TILE_LEVELS] : 1;
 }
 
-/* The inverse does best with flat tiles, since any depth takes one launch. Forward, deep tiles save
- * launches. */
+/* For 1-D, forward and inverse. The inverse does best with flat tiles, since any depth takes one
+ * launch; forward, deep tiles save launches. The second guess has the wider tile. */
+static const int guesses[3][5][PARAM_COUNT] = {
+    {{128, 16, 9, 2}, {256, 16, 9, 2}, {64, 16, 9, 2}, {128, 16, 10, 2}, {32, 16, 9, 2}},
+    {{256, 16, 5, 2}, {256, 32, 5, 2}, {128, 32, 5, 2}, {128, 16, 3, 2}, {32, 32, 5, 2}},
+    {{128, 16, 4, 2}, {128, 16, 3, 2}, {256, 16, 4, 2}, {64, 32, 4, 2}, {32, 16, 3, 2}},
+};
+
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
-    enum { GUESSES = 5 };
-    static const int flat[GUESSES][PARAM_COUNT] = {
-        {128, 16, 9, 2}, {64, 16, 9, 2}, {256, 16, 9, 2}, {128, 16, 10, 2}, {32, 16, 9, 2}};
-    static const int forward[GUESSES][PARAM_COUNT] = {
-        {256, 16, 5, 2}, {128, 32, 5, 2}, {256, 32, 5, 2}, {128, 16, 5, 2}, {32, 32, 5, 2}};
-    static const int inverse[GUESSES][PARAM_COUNT] = {
-        {128, 16, 4, 2}, {128, 16, 3, 2}, {256, 16, 4, 2}, {64, 32, 4, 2}, {32, 16, 3, 2}};
     const int64_t *field = problem->field;
+    bool aligned = gt_operand_is_aligned(problem, HAAR_OUTPUT);
     (void)caps;
-    if (!gt_copy_row(field[HAAR_DIMS] == 1 ? flat
-                     : field[HAAR_INVERSE] ? inverse
-                                           : forward,
-                     GUESSES, sizeof flat[0], number, values))
+    /* Wider tiles cut unaligned rows in fewer places. */
+    if (!aligned && number < 2)
+        number = 1 - number;
+    if (!GT_SUGGEST_FROM(guesses[field[HAAR_DIMS] == 1 ? 0 : 1 + field[HAAR_INVERSE]], number,
+                         values))
         return false;
-    values[STAGED] = !gt_operand_is_aligned(problem, HAAR_OUTPUT);
+    values[STAGED] = !aligned;
     if (field[HAAR_LEVELS] == 1)
         values[REGISTER_LEVELS] = 1;
     if (field[HAAR_DIMS] == 2 && !field[HAAR_INVERSE] && field[HAAR_LEVELS] > 5 &&
@@ -78,6 +79,8 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         return "the problem has fewer levels than a patch";
     if (patches < values[ITEMS])
         return "an item has less than one patch";
+    if (values[STAGED] == 2 && gt_operand_is_aligned(problem, HAAR_OUTPUT))
+        return "aligned rows need no turning";
     if (roots == 0)
         return "the tile is too small for its levels";
     if (roots > MOST_ROOTS)
