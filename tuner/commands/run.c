@@ -195,11 +195,10 @@ const gt_command gt_run_command = {
     .name = "run",
     .usage = "--op OP FILE... -o OUT [FLAGS]",
     .summary = "Compute on files, through the library.",
-    .examples =
-        "  gputune run --op matmul a.npy b.npy -o c.npy\n"
-        "  gputune run --op matmul a.npy b.npy --trans-b --alpha 2 --c c.npy -o d.npy\n"
-        "  gputune run --op conv2d photo.png blur.txt --pad same --border edge -o out.png\n"
-        "  gputune run --op haar photo.png --levels 3 -o bands.npy\n",
+    .examples = "  gputune run --op matmul a.npy b.npy -o c.npy\n"
+                "  gputune run --op matmul a.npy b.npy --trans-b --alpha 2 --c c.npy -o d.npy\n"
+                "  gputune run --op conv2d photo.png blur.txt --pad same --border edge -o out.png\n"
+                "  gputune run --op haar photo.png --levels 3 -o bands.npy\n",
     .flags = flags,
     .takes_problem = true,
     .takes_files = true,
