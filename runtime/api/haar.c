@@ -23,7 +23,7 @@ gputune_status gputune_haar(gputune_context *context, gputune_dtype dtype,
     gputune_buffer operands[] = {input, output};
     gt_problem problem;
     API_TRY(describe(&problem, dtype, direction, height, width, levels));
-    return (gputune_status)gt_api_compute(context, &problem, operands, (double[]){1, 0}, stream);
+    return (gputune_status)gt_api_compute(context, &problem, operands, (gt_number[]){1, 0}, stream);
 }
 
 gputune_status gputune_haar_host(gputune_context *context, gputune_dtype dtype,

@@ -60,7 +60,7 @@
 #define FOR(i, count) UNROLL for (int i = 0; i < (count); i++)
 
 typedef T Patch[PATCH_HEIGHT][PATCH_WIDTH];
-typedef PASTE(SCALAR_NAME, 2) PAIR;
+typedef PASTE(REAL, 2) PAIR;
 
 /* Does a level on the values of a patch that stand `gap` apart, from (row, column) on. */
 INLINE void butterfly_within(Patch patch, int row, int column, int gap, T scale) {

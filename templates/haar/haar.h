@@ -67,7 +67,8 @@ int gt_haar_add_program(gt_recipe *recipe, const gt_problem *problem, const char
 void gt_haar_add_passes(gt_recipe *recipe, const gt_problem *problem, int program,
                         const gt_haar_tiling *tiling);
 
-double gt_haar_reference(const gt_problem *problem, const gt_host_data *data, const int64_t at[4]);
+gt_number gt_haar_reference(const gt_problem *problem, const gt_host_data *data,
+                            const int64_t at[4]);
 double gt_haar_tolerance(const gt_problem *problem);
 gt_status gt_haar_on_host(const gt_problem *problem, const gt_host_data *data, int part, int parts);
 gt_status gt_haar_finish_on_host(const gt_problem *problem, const gt_host_data *data);

@@ -101,7 +101,8 @@ static long double inverse(const transform *t, const int64_t sample[2]) {
     return value;
 }
 
-double gt_haar_reference(const gt_problem *problem, const gt_host_data *data, const int64_t at[4]) {
+gt_number gt_haar_reference(const gt_problem *problem, const gt_host_data *data,
+                            const int64_t at[4]) {
     transform t = {0};
     describe(&t, problem, data->operand[HAAR_INPUT], at[1]);
     return (double)(problem->field[HAAR_INVERSE] ? inverse(&t, at + 2) : forward(&t, at + 2));

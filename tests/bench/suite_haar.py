@@ -82,4 +82,4 @@ def run(bench):
         size = "x".join(map(str, shape))
         label = f"haar f32 {size} {levels} levels {'inverse' if inverse else 'forward'}"
         if bench.wants(label):
-            run_row(bench, label, size, shape, levels, inverse)
+            bench.attempt(run_row, label, size, shape, levels, inverse)

@@ -45,7 +45,7 @@ static gt_status prepare(pipeline *p, const gt_denoising *job) {
 
 /* A transform goes from one operand to the next. */
 static gt_status transform(const pipeline *p, int direction, int input) {
-    return gt_plan_run(p->plans[direction], &p->operands[input], (double[]){1, 0}, NULL, NULL,
+    return gt_plan_run(p->plans[direction], &p->operands[input], (gt_number[]){1, 0}, NULL, NULL,
                        NULL);
 }
 
@@ -54,7 +54,7 @@ static gt_status compute(pipeline *p, const gt_denoising *job, double sigma, voi
     gt_device *device = &p->context->device;
     const gputune_buffer *operands = p->operands;
     double samples = (double)(job->haar.field[HAAR_HEIGHT] * job->haar.field[HAAR_WIDTH]);
-    const double scalars[] = {
+    const gt_number scalars[] = {
         [DENOISE_SIGMA] = sigma, [DENOISE_VISU_FACTOR] = sqrt(2 * log(samples))};
     gt_run run = {operands, p->workspace, gt_problem_dtype(&job->haar), scalars, device->stream};
     int64_t bytes = operands[DENOISE_NOISY].size_bytes;
