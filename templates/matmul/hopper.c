@@ -36,15 +36,15 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
 static gt_argument map_factor(gt_recipe *recipe, const gt_problem *problem,
                               const gt_tensor_product *tensor, const gt_tensor_factor *factor) {
     int64_t matrices = factor->stride ? tensor->product.batch : 1;
+    int64_t lines = factor->k_major ? factor->side : factor->k;
     int64_t layer = factor->planes > 1 ? factor->plane : factor->stride;
     return gt_add_tensor_map(
         recipe, &(gt_tensor_map){.start = factor->start,
                                  .element_bytes = tensor->input_bytes,
                                  .rounds_to_tf32 = gt_problem_dtype(problem) == GT_F32,
-                                 .extent = {factor->k_major ? factor->k : factor->side,
-                                            factor->k_major ? factor->side : factor->k,
+                                 .extent = {factor->k_major ? factor->k : factor->side, lines,
                                             matrices * factor->planes},
-                                 .stride = {factor->pitch, layer ? layer : factor->pitch},
+                                 .stride = {factor->pitch, layer ? layer : lines * factor->pitch},
                                  .box_lines = 64});
 }
 
@@ -52,13 +52,13 @@ static gt_argument map_result(gt_recipe *recipe, const gt_product *product,
                               const gt_matmul_result *result) {
     int64_t pitch = gt_round_up(result->ld * result->element_bytes, GT_VECTOR_BYTES);
     return gt_add_tensor_map(
-        recipe,
-        &(gt_tensor_map){
-            .start = result->start,
-            .element_bytes = result->element_bytes,
-            .extent = {product->n, product->m, result->count},
-            .stride = {pitch, result->count > 1 ? result->stride * result->element_bytes : pitch},
-            .box_lines = 16});
+        recipe, &(gt_tensor_map){.start = result->start,
+                                 .element_bytes = result->element_bytes,
+                                 .extent = {product->n, product->m, result->count},
+                                 .stride = {pitch, result->count > 1
+                                                       ? result->stride * result->element_bytes
+                                                       : product->m * pitch},
+                                 .box_lines = 16});
 }
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,

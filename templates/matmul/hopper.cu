@@ -82,9 +82,12 @@ INLINE void start_step(T (&sums)[BLOCK_N / 2], const ring_cursor &ring, int cons
     ulong b = describe_lines(ring.data() + B_START, BOX_BYTES);
     barrier_wait(ring.full(), ring.lap);
     begin_products();
+    /* A description counts in 16 bytes. A product takes 32 bytes of each line, or 16 turned lines. */
+    const int along = 32 / 16;
+    const int down = 16 * STEP_BYTES / 16;
     UNROLL
-    for (int i = 0; i < STEP_BYTES / 32; i++) /* a description counts in 16 bytes */
-        start_product(sums, a + i * (A_TURNED ? STEP_BYTES : 2), b + i * (B_TURNED ? STEP_BYTES : 2),
+    for (int i = 0; i < STEP_BYTES / 32; i++)
+        start_product(sums, a + i * (A_TURNED ? down : along), b + i * (B_TURNED ? down : along),
                       add || i > 0);
     end_products();
 }

@@ -97,9 +97,9 @@ INLINE void write_pair(RESULT *to, T first, T second) {
 #endif
 }
 
-/* `room` is how many elements the row has from `c` on. C_ALIGNED says that pairs are whole. */
+/* `room` is how many elements the row has from `c` on. C_ALIGNED says that pairs are aligned. */
 INLINE void store_pair(RESULT *c, int room, T first, T second, T alpha, T beta) {
-    if (C_ALIGNED && room > 0 && equals(beta, 0)) {
+    if (C_ALIGNED && room > 1 && equals(beta, 0)) {
         write_pair(c, scale(alpha, first), scale(alpha, second));
         return;
     }
