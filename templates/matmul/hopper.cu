@@ -142,13 +142,9 @@ INLINE void store_directly(const T (&sums)[BLOCK_N / 2], RESULT *c, long ldc, in
     column += ITEM % 4 * 2;
     c += row * ldc + column;
     UNROLL
-    for (int below = 0; below < 2; below++) {
-        int room = row + 8 * below < m ? n - column : 0;
-        UNROLL
-        for (int i = 0; i < BLOCK_N / 8; i++)
-            store_pair(c + 8 * below * ldc + 8 * i, room - 8 * i, sums[4 * i + 2 * below],
-                       sums[4 * i + 2 * below + 1], alpha, beta);
-    }
+    for (int below = 0; below < 2; below++)
+        store_row<BLOCK_N / 8>(c + 8 * below * ldc, row + 8 * below < m ? n - column : 0,
+                               [&](int j, int e) { return sums[4 * j + 2 * below + e]; }, alpha, beta);
 }
 
 #define MAP_PARAMETER(name) const __grid_constant__ tensor_map name

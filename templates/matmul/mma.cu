@@ -234,11 +234,7 @@ matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), long k_bytes, CUT_PARAMETER
     int column = job.column + warp_column + ITEM % 4 * 2;
     c += job.result * stride_c + row * ldc + column;
     UNROLL
-    for (int i = 0; i < 2 * TILES_M; i++) {
-        int room = row + 8 * i < m ? n - column : 0;
-        UNROLL
-        for (int j = 0; j < TILES_N; j++)
-            store_pair(c + 8 * i * ldc + 8 * j, room - 8 * j, sums[i / 2][j][i % 2 * 2],
-                       sums[i / 2][j][i % 2 * 2 + 1], alpha, beta);
-    }
+    for (int i = 0; i < 2 * TILES_M; i++)
+        store_row<TILES_N>(c + 8 * i * ldc, row + 8 * i < m ? n - column : 0,
+                           [&](int j, int e) { return sums[i / 2][j][i % 2 * 2 + e]; }, alpha, beta);
 }

@@ -97,14 +97,40 @@ INLINE void write_pair(RESULT *to, T first, T second) {
 #endif
 }
 
-/* `room` is how many elements the row has from `c` on. C_ALIGNED says that pairs are aligned. */
-INLINE void store_pair(RESULT *c, int room, T first, T second, T alpha, T beta) {
-    if (C_ALIGNED && room > 1 && equals(beta, 0)) {
-        write_pair(c, scale(alpha, first), scale(alpha, second));
-        return;
+/* Stores a thread's `pairs` pairs of one row, which are 8 columns apart; `sum(j, e)` is element e of
+ * pair j. `room` is how many elements the row has from `c` on. C is read several pairs at a time, so
+ * that the loads overlap. C_ALIGNED says that pairs are aligned. */
+template <int pairs, class Sums>
+INLINE void store_row(RESULT *c, int room, Sums sum, T alpha, T beta) {
+    const int at_once = MIN(pairs, 8);
+    UNROLL
+    for (int first = 0; first < pairs; first += at_once) {
+        T values[at_once][2];
+        UNROLL
+        for (int i = 0; i < 2 * at_once; i++)
+            values[i / 2][i % 2] = scale(alpha, sum(first + i / 2, i % 2));
+        if (!equals(beta, 0)) {
+            T old[2 * at_once] = {};
+            UNROLL
+            for (int i = 0; i < 2 * at_once; i++)
+                if (int column = 8 * (first + i / 2) + i % 2; column < room)
+                    load_results(&old[i], c + column, 1);
+            UNROLL
+            for (int i = 0; i < 2 * at_once; i++)
+                values[i / 2][i % 2] = values[i / 2][i % 2] + scale(beta, old[i]);
+        }
+        UNROLL
+        for (int j = 0; j < at_once; j++) {
+            int column = 8 * (first + j);
+            if (C_ALIGNED && VEC > 1) { /* then rows are of even length */
+                if (column < room)
+                    write_pair(c + column, values[j][0], values[j][1]);
+                continue;
+            }
+            UNROLL
+            for (int e = 0; e < 2; e++)
+                if (column + e < room)
+                    store_results(c + column + e, &values[j][e], 1);
+        }
     }
-    if (room > 0)
-        store_result(c, &first, 1, alpha, beta);
-    if (room > 1)
-        store_result(c + 1, &second, 1, alpha, beta);
 }
