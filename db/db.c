@@ -105,8 +105,12 @@ const char *gt_db_text(sqlite3_stmt *statement, int column) {
 }
 
 bool gt_db_put(gt_db *db, gt_table table, const gt_record *record) {
-    char *sql = sqlite3_mprintf("INSERT OR REPLACE INTO %s VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-                                table_names[table]);
+    /* A trial that is timed again keeps its place, so the order stays that of the search. */
+    static const char in_place[] =
+        "ON CONFLICT (device, backend, op, problem, variant, params, source, driver, compiler) DO "
+        "UPDATE SET (outcome, note, time_us, compile_ms, measured_at) = (?10, ?11, ?12, ?13, ?14)";
+    char *sql = sqlite3_mprintf("INSERT OR REPLACE INTO %s VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?) %s",
+                                table_names[table], table == GT_TRIALS ? in_place : "");
     sqlite3_stmt *statement = gt_db_prepare(db, sql, record);
     if (!statement)
         return false;

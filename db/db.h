@@ -28,7 +28,7 @@ bool gt_db_put(gt_db *db, gt_table table, const gt_record *record);
 bool gt_db_drop_winner(gt_db *db, const gt_record *record);
 
 /* Visits the records equal to `filter` in every text column that it sets: winners by key, trials
- * in the order they were stored. The visitor returns false when it runs out of memory. */
+ * in the order first stored. The visitor returns false when it runs out of memory. */
 typedef bool (*gt_record_visitor)(const gt_record *record, void *closure);
 bool gt_db_visit(gt_db *db, gt_table table, const gt_record *filter, gt_record_visitor visit,
                  void *closure);

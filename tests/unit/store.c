@@ -136,6 +136,25 @@ TEST(no_stale_or_damaged_binary_is_loaded) {
     assert_false(is_cached(1));
 }
 
+TEST(a_trial_that_is_timed_again_keeps_its_place) {
+    gt_problem problem = from_key("matmul size=64");
+    gt_entry entry;
+    gt_db db;
+    gt_records found = {0};
+    gt_entry_init(&entry, &device, &problem, NULL);
+    assert_true(gt_db_open_to_write(&db, paths.db, 0));
+    for (int i = 0; i < 3; i++) {
+        entry.record.text[GT_PARAMS] = i == 1 ? SMALL : WIDE;
+        entry.record.time_us = 1 + i;
+        assert_true(gt_db_put(&db, GT_TRIALS, &entry.record));
+    }
+    assert_true(gt_db_find(&db, GT_TRIALS, &(gt_record){0}, &found));
+    gt_db_close(&db);
+    assert_int_equal(found.count, 2);
+    assert_true(found.at[0].time_us == 3 && found.at[1].time_us == 2);
+    gt_records_free(&found);
+}
+
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, make_folder, remove_folder)
 
 int main(void) {
@@ -144,6 +163,7 @@ int main(void) {
         IN_FOLDER(a_neighbour_serves_only_where_its_tiles_fit),
         IN_FOLDER(other_options_and_devices_do_not_match),
         IN_FOLDER(stored_rows_are_not_trusted),
+        IN_FOLDER(a_trial_that_is_timed_again_keeps_its_place),
         IN_FOLDER(no_stale_or_damaged_binary_is_loaded),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
