@@ -1,5 +1,6 @@
 #include "crossover.h"
 
+#include "markup.h"
 #include "output_file.h"
 
 #include <math.h>
@@ -34,12 +35,7 @@ static double y_of(const chart *on, double power) {
 
 static void draw_text(const chart *on, double x, double y, const char *anchor, const char *text) {
     fprintf(on->out, "<text x=\"%.1f\" y=\"%.1f\" text-anchor=\"%s\">", x, y, anchor);
-    for (; *text; text++)
-        if (*text == '<' || *text == '>' || *text == '&')
-            fprintf(on->out, "&#%d;", *text);
-        else
-            fputc((unsigned char)*text < ' ' ? ' ' : *text, on->out);
-    fputs("</text>\n", on->out);
+    gt_markup(on->out, "$</text>\n", text);
 }
 
 static void draw_axes(chart *on) {

@@ -1,5 +1,6 @@
 #include "commands.h"
 
+#include "reports.h"
 #include "results.h"
 #include "stored.h"
 #include "workload.h"
@@ -50,17 +51,18 @@ static gt_status export_database(const char *path, const gt_record *filter, cJSO
 
 static gt_status export(const gt_arguments *arguments) {
     const char *output = gt_flag_value(arguments, "output");
-    const char *format = gt_flag_value(arguments, "format");
+    const char *problem = gt_flag_value(arguments, "problem");
+    const gt_report_format *format;
     bool to_screen = gt_has_flag(arguments, "json");
     gt_paths paths;
     gt_device device;
     gt_record filter;
-    if (format && strcmp(format, "json") != 0)
-        return gt_fail(GT_INVALID, "--format is '%s', but must be json", format);
+    GT_TRY(gt_read_report_format(arguments, &format));
     if (!output && !to_screen)
         return gt_fail(GT_INVALID, "export needs -o FILE, or --json for standard output");
     GT_TRY(gt_read_paths(arguments, &paths));
     GT_TRY(gt_stored_filter(arguments, &device, &filter));
+    filter.text[GT_PROBLEM] = problem;
     GT_TRY(gt_check_report_path(output, &paths));
     /* A mistyped --db must not replace a good report by an empty one. */
     if (access(paths.db, F_OK) != 0)
@@ -69,11 +71,14 @@ static gt_status export(const gt_arguments *arguments) {
     cJSON *report = gt_report_create(gputune_version());
     int count = 0;
     gt_status status = export_database(paths.db, &filter, report, &count);
+    if (status == GT_OK && problem && count == 0)
+        status = gt_fail(GT_INVALID,
+                         "nothing is stored for '%s'; `gputune show` lists the problems", problem);
     if (status != GT_OK) {
         cJSON_Delete(report);
         return status;
     }
-    GT_TRY(gt_deliver_json(arguments, report, output));
+    GT_TRY(gt_deliver_report(arguments, format, report, output));
     if (!to_screen && !gt_has_flag(arguments, "quiet"))
         fprintf(stderr, "Wrote %d result%s to %s\n", count, count == 1 ? "" : "s", output);
     return GT_OK;
@@ -81,16 +86,19 @@ static gt_status export(const gt_arguments *arguments) {
 
 static const gt_flag flags[] = {
     {"output", "FILE", "where to write"},
-    {"format", "json", "the format"},
+    {"format", "NAME", "json, t4, csv or html; by default as FILE ends, or else json"},
     {"op", "OP", "only this op"},
+    {"problem", "KEY", "only this problem, named as `gputune show` does"},
     {0},
 };
 
 const gt_command gt_export_command = {
     .name = "export",
     .usage = "-o FILE [FLAGS]",
-    .summary = "Write the database's winners and every trial as a JSON report.",
-    .examples = "  gputune export -o tuned.json\n",
+    .summary = "Write the database's winners and every trial as JSON, T4, CSV or a web page.",
+    .examples = "  gputune export -o tuned.json\n"
+                "  gputune export -o report.html\n"
+                "  gputune export --format t4 --op matmul -o trials.json\n",
     .flags = flags,
     .run = export,
 };

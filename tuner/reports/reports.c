@@ -1,0 +1,67 @@
+#include "reports.h"
+
+#include "output_file.h"
+#include "reading.h"
+#include "results.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const gt_report_format formats[] = {
+    {.name = "json"},
+    {"t4", {".t4", ".t4.json"}, .convert = gt_report_to_t4},
+    {"csv", {".csv"}, .write = gt_report_write_csv},
+    {"html", {".html", ".htm"}, .write = gt_report_write_html},
+};
+
+static bool suits_path(const gt_report_format *format, const char *path) {
+    for (int i = 0; i < GT_COUNT(format->endings); i++) {
+        const char *ending = format->endings[i];
+        if (ending && strlen(path) >= strlen(ending) &&
+            !strcasecmp(path + strlen(path) - strlen(ending), ending))
+            return true;
+    }
+    return false;
+}
+
+gt_status gt_read_report_format(const gt_arguments *arguments, const gt_report_format **format) {
+    const char *name = gt_flag_value(arguments, "format");
+    const char *path = gt_flag_value(arguments, "output");
+    *format = name ? NULL : formats;
+    for (int i = 0; i < GT_COUNT(formats); i++)
+        if (name ? !strcmp(name, formats[i].name) : path && suits_path(&formats[i], path))
+            *format = &formats[i];
+    if (!*format)
+        return gt_fail(GT_INVALID, "--format is '%s', but must be json, t4, csv or html", name);
+    if ((*format)->write && !path)
+        return gt_fail(GT_INVALID, "--format %s needs -o FILE", name);
+    return GT_OK;
+}
+
+static gt_status write_file(const gt_report_format *format, const cJSON *report, const char *path) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *out = open_memstream(&text, &size);
+    if (!out)
+        return gt_out_of_memory();
+    format->write(report, out);
+    bool failed = ferror(out);
+    gt_status status =
+        fclose(out) != 0 || failed ? gt_out_of_memory() : gt_output_write(path, text, size, "", 0);
+    free(text);
+    return status;
+}
+
+gt_status gt_deliver_report(const gt_arguments *arguments, const gt_report_format *format,
+                            cJSON *report, const char *path) {
+    gt_repair_text(report);
+    if (!format->convert && !format->write)
+        return gt_deliver_json(arguments, report, path);
+    gt_status status = format->convert ? gt_deliver_json(arguments, format->convert(report), path)
+                                       : write_file(format, report, path);
+    if (status == GT_OK && format->write && gt_has_flag(arguments, "json"))
+        return gt_deliver_json(arguments, report, NULL);
+    cJSON_Delete(report);
+    return status;
+}
