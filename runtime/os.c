@@ -1,5 +1,7 @@
 #include "os.h"
 
+#include "util.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -114,6 +116,21 @@ void gt_user_path(char path[static GT_PATH_SIZE], const char *variable, const ch
         length = snprintf(path, GT_PATH_SIZE, "%s/%s/%s", home, fallback, name);
     if (length >= GT_PATH_SIZE)
         path[0] = '\0';
+}
+
+void gt_process_path(char path[static GT_PATH_SIZE], const char *pattern) {
+    if (*pattern == '/' || !getcwd(path, GT_PATH_SIZE))
+        *path = '\0';
+    else
+        gt_append(path, GT_PATH_SIZE, "/");
+    for (const char *mark; (mark = strstr(pattern, "%p")); pattern = mark + 2)
+        gt_append(path, GT_PATH_SIZE, "%.*s%d", (int)(mark - pattern), pattern, (int)getpid());
+    gt_append(path, GT_PATH_SIZE, "%s", pattern);
+}
+
+bool gt_is_special_file(const char *path) {
+    struct stat about;
+    return lstat(path, &about) == 0 && !S_ISREG(about.st_mode);
 }
 
 bool gt_make_parents(const char *path) {

@@ -46,6 +46,12 @@ bool gt_was_forked(void);
 void gt_user_path(char path[static GT_PATH_SIZE], const char *variable, const char *fallback,
                   const char *name);
 
+/* `pattern` as an absolute path, with the process's id for each %p. */
+void gt_process_path(char path[static GT_PATH_SIZE], const char *pattern);
+
+/* Whether something other than a regular file is there: a folder, a device, a pipe or a link. */
+bool gt_is_special_file(const char *path);
+
 /* Makes the folders that lead to a file. */
 bool gt_make_parents(const char *path);
 

@@ -2,6 +2,7 @@
 #include "plan.h"
 
 #include "config.h"
+#include "recording.h"
 
 #include <stdlib.h>
 
@@ -157,6 +158,7 @@ gt_status gt_plan_create(gputune_plan **plan, gputune_context *context, const gt
     }
     if (gt_is_logging())
         log_choice(made);
+    made->runs = options->bare ? NULL : gt_recording_counter(problem);
     *plan = made;
     return GT_OK;
 }

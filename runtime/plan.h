@@ -22,6 +22,7 @@ struct gputune_plan {
     gt_route *unaligned; /* for operands less aligned than `main` needs; NULL if it needs nothing */
     int64_t workspace_bytes;
     atomic_int holders;
+    atomic_llong *runs; /* the count for GPUTUNE_RECORD, or NULL */
 
     pthread_mutex_t lock; /* over launching, and all below */
     gputune_buffer workspace;

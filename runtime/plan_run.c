@@ -105,6 +105,8 @@ gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands,
     gt_status status = own_workspace ? launch_in_own_workspace(plan, route, &run)
                                      : gt_route_launch(route, device, &run);
     pthread_mutex_unlock(&plan->lock);
+    if (status == GT_OK && plan->runs)
+        atomic_fetch_add_explicit(plan->runs, 1, memory_order_relaxed);
     if (status != GT_OK || !event)
         return status;
     *event = NULL;

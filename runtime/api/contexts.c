@@ -1,6 +1,7 @@
 #include "api.h"
 
 #include "plan_cache.h"
+#include "recording.h"
 
 #include <string.h>
 
@@ -10,17 +11,6 @@ const char *gputune_version(void) {
 
 const char *gputune_last_error(void) {
     return gt_message();
-}
-
-static gt_status read_choice(const char *name, const char *value, const char *const *choices,
-                             int *index) {
-    char known[64] = "";
-    for (*index = 0; choices[*index]; ++*index) {
-        if (!strcmp(value, choices[*index]))
-            return GT_OK;
-        gt_append(known, sizeof known, "%s%s", *index ? ", " : "", choices[*index]);
-    }
-    return gt_fail(GT_INVALID, "%s is '%s', but must be one of %s", name, value, known);
 }
 
 /* Opens the device by `name`, or with a backend, adopts `native`. */
@@ -37,8 +27,8 @@ static gputune_status open_context(gputune_context **context, const char *name,
         char option[32];
         const char *value;
         API_TRY(gt_api_split_option(*options, option, &value));
-        API_TRY(!strcmp(option, "side")     ? read_choice(option, value, sides, &side)
-                : !strcmp(option, "pinned") ? read_choice(option, value, answers, &no_pinning)
+        API_TRY(!strcmp(option, "side")     ? gt_read_choice(option, value, sides, &side)
+                : !strcmp(option, "pinned") ? gt_read_choice(option, value, answers, &no_pinning)
                                             : gt_paths_set(&paths, option, value));
     }
     if (backend) {
@@ -79,6 +69,7 @@ void gputune_close(gputune_context *context) {
     if (context)
         gt_plan_cache_clear(context);
     gt_context_release(context);
+    gt_recording_write();
 }
 
 gputune_status gputune_context_text(const gputune_context *context, const char *name,

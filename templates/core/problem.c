@@ -91,10 +91,6 @@ void gt_field_text(const gt_problem *problem, int field, char text[static 32]) {
         snprintf(text, 32, "%" PRId64, value);
 }
 
-static bool is_in_key(const gt_field *field) {
-    return field->kind != GT_STRIDE && field->kind != GT_RESULT;
-}
-
 static bool is_whole_vectors(const gt_problem *problem, int64_t elements) {
     return elements % (GT_VECTOR_BYTES / gt_element_bytes(problem)) == 0;
 }
@@ -109,7 +105,7 @@ static bool has_aligned_strides(const gt_problem *problem, const gt_view *view) 
 gt_status gt_problem_resolve(gt_problem *problem) {
     const gt_op *op = problem->op;
     for (int i = 0; i < op->field_count; i++)
-        if (is_in_key(&op->fields[i]) && problem->field[i] == GT_UNSET)
+        if (gt_field_is_in_key(&op->fields[i]) && problem->field[i] == GT_UNSET)
             return gt_fail(GT_INVALID, "%s needs a value for %s", op->name, op->fields[i].name);
     GT_TRY(op->resolve(problem));
 
@@ -154,7 +150,7 @@ static void write_key(const gt_problem *problem, bool with_sizes, char key[stati
     snprintf(key, GT_KEY_SIZE, "%s", op->name);
     for (int step = 0; step < op->field_count; step++) {
         int i = (step + GT_FIRST_OP_FIELD) % op->field_count; /* sizes read best first */
-        if (!is_in_key(&op->fields[i]) || problem->field[i] == op->fields[i].initial ||
+        if (!gt_field_is_in_key(&op->fields[i]) || problem->field[i] == op->fields[i].initial ||
             (op->fields[i].kind == GT_SIZE && !with_sizes))
             continue;
         char value[32];
@@ -195,7 +191,7 @@ double gt_problem_distance(const gt_problem *a, const gt_problem *b) {
         return INFINITY;
     double distance = 0;
     for (int i = 0; i < a->op->field_count; i++) {
-        if (a->field[i] == b->field[i] || !is_in_key(&a->op->fields[i]))
+        if (a->field[i] == b->field[i] || !gt_field_is_in_key(&a->op->fields[i]))
             continue;
         if (a->op->fields[i].kind != GT_SIZE || a->field[i] <= 0 || b->field[i] <= 0)
             return INFINITY;

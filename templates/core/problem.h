@@ -107,6 +107,10 @@ gt_status gt_problem_from_key(gt_problem *problem, const char *key);
 /* The largest log2 ratio between sizes, or infinity where an option differs. */
 double gt_problem_distance(const gt_problem *a, const gt_problem *b);
 
+static inline bool gt_field_is_in_key(const gt_field *field) {
+    return field->kind != GT_STRIDE && field->kind != GT_RESULT;
+}
+
 static inline gt_dtype gt_problem_dtype(const gt_problem *problem) {
     return (gt_dtype)problem->field[GT_FIELD_DTYPE];
 }

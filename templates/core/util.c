@@ -51,6 +51,17 @@ int gt_parse_ints(const char *text, char separator, int64_t *values, int most) {
     return 0;
 }
 
+gt_status gt_read_choice(const char *name, const char *value, const char *const *choices,
+                         int *index) {
+    char known[64] = "";
+    for (*index = 0; choices[*index]; ++*index) {
+        if (!strcmp(value, choices[*index]))
+            return GT_OK;
+        gt_append(known, sizeof known, "%s%s", *index ? ", " : "", choices[*index]);
+    }
+    return gt_fail(GT_INVALID, "%s is '%s', but must be one of %s", name, value, known);
+}
+
 bool gt_next_pair(char **list, const char **name, const char **value) {
     char *word = *list + strspn(*list, " ");
     if (!*word)

@@ -2,6 +2,8 @@
 #ifndef GT_UTIL_H
 #define GT_UTIL_H
 
+#include "status.h"
+
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -64,6 +66,10 @@ bool gt_parse_int(const char *text, int64_t *value);
 
 /* Reads up to `most` numbers joined by `separator`. Returns how many, or 0 for other text. */
 int gt_parse_ints(const char *text, char separator, int64_t *values, int most);
+
+/* Finds `value` among `choices` (NULL at the end). `name` is for the message. */
+gt_status gt_read_choice(const char *name, const char *value, const char *const *choices,
+                         int *index);
 
 /* Splits the next "name=value" off a space-separated list, in place. False at the end; `*value` is
  * NULL for a word without '='. */

@@ -1,0 +1,126 @@
+#include "recording.h"
+
+#include "op.h"
+#include "os.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_PROBLEMS = 100000, BUCKETS = 4096, MOST_COLUMNS = 4 * GT_MAX_FIELDS };
+
+typedef struct entry {
+    struct entry *next, *next_in_bucket;
+    gt_problem problem;
+    atomic_llong runs;
+} entry;
+
+static struct {
+    pthread_mutex_t lock;
+    char path[GT_PATH_SIZE]; /* settled by the first plan */
+    entry *first, *last, *buckets[BUCKETS];
+    int count;
+    long long runs_written;
+} recording = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static entry *find_or_add(const gt_problem *problem) {
+    char key[GT_KEY_SIZE];
+    gt_problem_key(problem, key);
+    entry **bucket = &recording.buckets[gt_hash_text(0, key) % BUCKETS];
+    for (entry *known = *bucket; known; known = known->next_in_bucket)
+        if (gt_problem_distance(&known->problem, problem) == 0)
+            return known;
+    entry *added = recording.count < MOST_PROBLEMS ? calloc(1, sizeof *added) : NULL;
+    if (!added)
+        return NULL;
+    added->problem = *problem;
+    added->next_in_bucket = *bucket;
+    *bucket = added;
+    *(recording.last ? &recording.last->next : &recording.first) = added;
+    recording.last = added;
+    recording.count++;
+    return added;
+}
+
+atomic_llong *gt_recording_counter(const gt_problem *problem) {
+    const char *pattern = gt_getenv("GPUTUNE_RECORD");
+    if (!pattern || problem->flops == 0)
+        return NULL;
+    pthread_mutex_lock(&recording.lock);
+    if (!*recording.path)
+        gt_process_path(recording.path, pattern);
+    entry *found = find_or_add(problem);
+    pthread_mutex_unlock(&recording.lock);
+    return found ? &found->runs : NULL;
+}
+
+/* The fields that are in some problem's key. Returns how many. */
+static int list_columns(const char *columns[static MOST_COLUMNS]) {
+    int count = 0;
+    for (const entry *row = recording.first; row; row = row->next) {
+        const gt_op *op = row->problem.op;
+        for (int i = 0; i < op->field_count && count < MOST_COLUMNS; i++) {
+            const gt_field *field = &op->fields[i];
+            int column = 0;
+            while (column < count && strcmp(columns[column], field->name) != 0)
+                column++;
+            if (column == count && gt_field_is_in_key(field) &&
+                row->problem.field[i] != field->initial)
+                columns[count++] = field->name;
+        }
+    }
+    return count;
+}
+
+static void print_table(FILE *table) {
+    const char *columns[MOST_COLUMNS];
+    int count = list_columns(columns);
+    fputs("op", table);
+    for (int i = 0; i < count; i++)
+        fprintf(table, ",%s", columns[i]);
+    fputs(",count\n", table);
+    for (const entry *row = recording.first; row; row = row->next) {
+        if (row->runs == 0)
+            continue;
+        const gt_op *op = row->problem.op;
+        fputs(op->name, table);
+        for (int i = 0; i < count; i++) {
+            char text[32] = "";
+            int field = gt_field_index(op, columns[i]);
+            if (field >= 0 && gt_field_is_in_key(&op->fields[field]))
+                gt_field_text(&row->problem, field, text);
+            fprintf(table, ",%s", text);
+        }
+        fprintf(table, ",%lld\n", (long long)row->runs);
+    }
+}
+
+static bool write_file(void) {
+    char *text = NULL;
+    size_t size = 0;
+    FILE *table = open_memstream(&text, &size);
+    if (!table)
+        return false;
+    print_table(table);
+    bool written = fclose(table) == 0 && !gt_is_special_file(recording.path) &&
+                   gt_make_parents(recording.path) &&
+                   gt_replace_file(recording.path, text, size, "", 0);
+    free(text);
+    return written;
+}
+
+__attribute__((destructor)) void gt_recording_write(void) {
+    /* A forked child holds its parent's counts, and perhaps a lock that nobody will release. */
+    if (gt_was_forked())
+        return;
+    pthread_mutex_lock(&recording.lock);
+    long long runs = 0;
+    for (const entry *row = recording.first; row; row = row->next)
+        runs += row->runs;
+    if (runs > recording.runs_written && write_file())
+        recording.runs_written = runs;
+    else if (runs > recording.runs_written)
+        gt_log("cannot write GPUTUNE_RECORD to '%s'", recording.path);
+    pthread_mutex_unlock(&recording.lock);
+}
