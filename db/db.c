@@ -27,7 +27,8 @@ static bool open_file(gt_db *db, bool to_write, int patience_ms) {
     /* SQLite gives special meanings to "", ":memory:" and "file:"; a path has none. */
     char *name = sqlite3_mprintf("%s%s", db->path[0] == '/' ? "" : "./", db->path);
     int flags = to_write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-    int result = name ? sqlite3_open_v2(name, &db->connection, flags, NULL) : SQLITE_NOMEM;
+    int result = name ? sqlite3_open_v2(name, &db->connection, flags | SQLITE_OPEN_NOMUTEX, NULL)
+                      : SQLITE_NOMEM;
     sqlite3_free(name);
     if (result != SQLITE_OK)
         return fail(db, sqlite3_errstr(result));
@@ -104,15 +105,21 @@ const char *gt_db_text(sqlite3_stmt *statement, int column) {
     return text ? (const char *)text : "";
 }
 
+void gt_db_bind_record(sqlite3_stmt *statement, const gt_record *record) {
+    for (int i = 0; i < GT_TEXT_COLUMNS; i++)
+        sqlite3_bind_text(statement, i + 1, record->text[i], -1, SQLITE_STATIC);
+    sqlite3_bind_double(statement, GT_TEXT_COLUMNS + 1, record->time_us);
+    sqlite3_bind_double(statement, GT_TEXT_COLUMNS + 2, record->compile_ms);
+    sqlite3_bind_int64(statement, GT_TEXT_COLUMNS + 3, record->measured_at);
+}
+
 bool gt_db_put(gt_db *db, gt_table table, const gt_record *record) {
     char *sql = sqlite3_mprintf("INSERT OR REPLACE INTO %s VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
                                 table_names[table]);
     sqlite3_stmt *statement = gt_db_prepare(db, sql, record);
     if (!statement)
         return false;
-    sqlite3_bind_double(statement, GT_TEXT_COLUMNS + 1, record->time_us);
-    sqlite3_bind_double(statement, GT_TEXT_COLUMNS + 2, record->compile_ms);
-    sqlite3_bind_int64(statement, GT_TEXT_COLUMNS + 3, record->measured_at);
+    gt_db_bind_record(statement, record);
     return gt_db_finish(db, statement, sqlite3_step(statement));
 }
 
@@ -160,6 +167,33 @@ bool gt_db_visit(gt_db *db, gt_table table, const gt_record *filter, gt_record_v
     if (table == GT_TRIALS)
         return visit_rows(db, "SELECT * FROM trials", "rowid", filter, visit, closure);
     return visit_rows(db, "SELECT * FROM winners", "1, 2, 3, 4", filter, visit, closure);
+}
+
+bool gt_db_walk_winners(gt_db *db, const gt_record *filter, const char *start, bool upwards,
+                        bool (*visit)(const char *key, void *closure), void *closure) {
+    if (!db->connection)
+        return true;
+    const char *number = GT_FIRST_NUMBER("problem");
+    char *sql = sqlite3_mprintf(
+        "SELECT problem FROM winners WHERE (device, backend, op) = (?1, ?2, ?3) AND %s "
+        "%s %s " GT_FIRST_NUMBER("?4") " ORDER BY %s %s",
+        filter->text[GT_VARIANT] ? "variant = ?5 AND" : "", number, upwards ? ">=" : "<", number,
+        upwards ? "ASC" : "DESC");
+    gt_record values = *filter;
+    values.text[GT_PROBLEM] = start;
+    sqlite3_stmt *statement = gt_db_prepare(db, sql, &values);
+    if (!statement)
+        return false;
+    int step;
+    while ((step = sqlite3_step(statement)) == SQLITE_ROW &&
+           visit(gt_db_text(statement, 0), closure))
+        continue;
+    return gt_db_finish(db, statement, step == SQLITE_ROW ? SQLITE_DONE : step);
+}
+
+void gt_db_keep_lock(gt_db *db) {
+    if (db->connection)
+        sqlite3_exec(db->connection, "BEGIN", NULL, NULL, NULL);
 }
 
 static bool collect(const gt_record *record, void *records) {

@@ -1,4 +1,5 @@
-/* The tuning database. Functions return false on failure and leave the reason in `error`. */
+/* The tuning database. Functions return false on failure and leave the reason in `error`.
+ * One thread at a time may use a gt_db. */
 #ifndef GT_DB_H
 #define GT_DB_H
 
@@ -35,6 +36,14 @@ bool gt_db_visit(gt_db *db, gt_table table, const gt_record *filter, gt_record_v
 
 /* The same, appending them to a list. */
 bool gt_db_find(gt_db *db, gt_table table, const gt_record *filter, gt_records *found);
+
+/* Visits the keys of winners in the order of their first numbers: upwards from that of `start`, or
+ * downwards from below it, until the visitor returns false. An index makes this quick. */
+bool gt_db_walk_winners(gt_db *db, const gt_record *filter, const char *start, bool upwards,
+                        bool (*visit)(const char *key, void *closure), void *closure);
+
+/* Keeps the read lock until the database is closed, which makes many small queries cheap. */
+void gt_db_keep_lock(gt_db *db);
 
 /* Appends one record for each problem on each device that has a trial or a winner. Only the text
  * columns up to GT_PROBLEM are filled. */

@@ -21,6 +21,8 @@ static const char create_tables[] =
         "UNIQUE (device, backend, op, problem, variant, params, source, driver, compiler));"
     "CREATE TABLE winners (" RECORD_COLUMNS ", "
         "PRIMARY KEY (device, backend, op, problem)) WITHOUT ROWID;"
+    "CREATE INDEX winners_by_size ON winners "
+        "(device, backend, op, " GT_FIRST_NUMBER("problem") ", problem, variant);"
     "CREATE TABLE break_evens (device TEXT NOT NULL, backend TEXT NOT NULL, op TEXT NOT NULL, "
         "family TEXT NOT NULL, problem TEXT NOT NULL, reached INTEGER NOT NULL, "
         "host_cores INTEGER NOT NULL, measured_at INTEGER NOT NULL, "

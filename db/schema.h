@@ -5,6 +5,9 @@
 #include <sqlite3.h>
 #include <stdbool.h>
 
+/* SQL for the number after a key's first '='. */
+#define GT_FIRST_NUMBER(key) "CAST(substr(" key ", instr(" key ", '=') + 1) AS INTEGER)"
+
 typedef enum {
     GT_SCHEMA_CURRENT,
     GT_SCHEMA_EMPTY,   /* a file with nothing in it yet */

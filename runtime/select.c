@@ -1,6 +1,7 @@
 #include "select.h"
 
 #include "db.h"
+#include "nearest.h"
 
 #include <math.h>
 #include <string.h>
@@ -90,6 +91,20 @@ static bool consider(const gt_record *winner, void *closure) {
     return true;
 }
 
+static bool read_neighbours(gt_db *db, const gt_device *device, shortlist *list) {
+    gt_record filter = gt_subject(device, list->problem->op, NULL);
+    filter.text[GT_VARIANT] = list->only ? list->only->name : NULL;
+    gt_nearest nearest;
+    gt_db_keep_lock(db);
+    bool read = gt_find_nearest(db, &filter, list->problem, &nearest);
+    for (int i = 0; read && i < nearest.count && place_of(list, nearest.distance[i]) < MOST_STORED;
+         i++) {
+        filter.text[GT_PROBLEM] = nearest.key[i];
+        read = gt_db_visit(db, GT_WINNERS, &filter, consider, list);
+    }
+    return read;
+}
+
 /* The exact key is looked up first, and only a miss pays for reading the other winners. */
 static void read_winners(const gt_device *device, const char *path, shortlist *list) {
     if (!*path)
@@ -97,12 +112,11 @@ static void read_winners(const gt_device *device, const char *path, shortlist *l
     char key[GT_KEY_SIZE];
     gt_problem_key(list->problem, key);
     gt_record exact = gt_subject(device, list->problem->op, key);
-    gt_record any = gt_subject(device, list->problem->op, NULL);
     gt_db db;
     bool read = gt_db_open_to_read(&db, path, GT_LIBRARY_PATIENCE_MS) &&
                 gt_db_visit(&db, GT_WINNERS, &exact, consider, list);
     if (read && (list->count == 0 || list->distance[0] > 0))
-        read = gt_db_visit(&db, GT_WINNERS, &any, consider, list);
+        read = read_neighbours(&db, device, list);
     if (!read)
         gt_log("%s", db.error);
     gt_db_close(&db);

@@ -88,6 +88,17 @@ TEST(a_neighbour_serves_only_where_its_tiles_fit) {
     assert_choice("matmul size=256", GT_HEURISTIC, NULL);
 }
 
+TEST(the_nearest_of_many_winners_is_found) {
+    for (int k = 900; k < 4000; k += 40) {
+        char key[64];
+        snprintf(key, sizeof key, "matmul size=4096x4096x%d", k);
+        store(paths.db, key, "tiled", k == 3020 || k == 980 ? WIDE : SMALL);
+    }
+    assert_choice("matmul size=4096x4096x3024", GT_NEIGHBOUR, WIDE);
+    assert_choice("matmul size=4096x4096x976", GT_NEIGHBOUR, WIDE);
+    assert_choice("matmul size=4096x4096x3052", GT_NEIGHBOUR, SMALL);
+}
+
 TEST(other_options_and_devices_do_not_match) {
     store(paths.db, "matmul size=64", "tiled", SMALL);
     assert_choice("matmul size=64 dtype=f64", GT_HEURISTIC, NULL);
@@ -142,6 +153,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_FOLDER(the_users_winner_comes_before_the_sites),
         IN_FOLDER(a_neighbour_serves_only_where_its_tiles_fit),
+        IN_FOLDER(the_nearest_of_many_winners_is_found),
         IN_FOLDER(other_options_and_devices_do_not_match),
         IN_FOLDER(stored_rows_are_not_trusted),
         IN_FOLDER(no_stale_or_damaged_binary_is_loaded),
