@@ -28,7 +28,7 @@ static int fill_positions(void **state) {
 
 TEST(it_finds_the_best_of_2401_points_in_60_trials) {
     for (int seed = 0; seed < 10; seed++) {
-        gt_model *model = gt_model_create(positions[0], COUNT, AXES, seed);
+        gt_model *model = gt_model_create(positions[0], COUNT, AXES, GT_BY_MODEL, seed);
         double best = INFINITY;
         for (int trial = 0; trial < 60; trial++) {
             int point = gt_model_next(model);
@@ -41,9 +41,22 @@ TEST(it_finds_the_best_of_2401_points_in_60_trials) {
     }
 }
 
+TEST(a_good_seed_is_improved_on_at_once) {
+    enum { NEAR_BOTTOM = 2 + 5 * LEVELS + 3 * LEVELS * LEVELS + 4 * LEVELS * LEVELS * LEVELS };
+    gt_model *model = gt_model_create(positions[0], COUNT, AXES, GT_BY_MODEL, 0);
+    double best = INFINITY;
+    for (int trial = 0, point = NEAR_BOTTOM; trial < 25; trial++, point = gt_model_next(model)) {
+        gt_model_take(model, point);
+        gt_model_tell(model, point, time_of(point));
+        best = fmin(best, time_of(point));
+    }
+    assert_true(best == 1);
+    gt_model_free(model);
+}
+
 TEST(it_offers_each_point_once_with_results_outstanding) {
     enum { FEW = 500, OUTSTANDING = 8 };
-    gt_model *model = gt_model_create(positions[0], FEW, AXES, 0);
+    gt_model *model = gt_model_create(positions[0], FEW, AXES, GT_BY_MODEL, 0);
     int order[FEW];
     for (int i = 0; i < FEW; i++) {
         order[i] = gt_model_next(model);
@@ -60,6 +73,7 @@ TEST(it_offers_each_point_once_with_results_outstanding) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_finds_the_best_of_2401_points_in_60_trials),
+        cmocka_unit_test(a_good_seed_is_improved_on_at_once),
         cmocka_unit_test(it_offers_each_point_once_with_results_outstanding),
     };
     return cmocka_run_group_tests(tests, fill_positions, NULL);

@@ -146,6 +146,14 @@ gt_status gt_flag_int(const gt_arguments *arguments, const char *name, int64_t l
     return GT_OK;
 }
 
+gt_status gt_flag_choice(const gt_arguments *arguments, const char *name,
+                         const char *const *choices, int *index) {
+    const char *text = gt_flag_value(arguments, name);
+    if (text && gt_read_choice(name, text, choices, index) != GT_OK)
+        return gt_fail(GT_INVALID, "--%s", gt_message());
+    return GT_OK;
+}
+
 gt_status gt_flag_number(const gt_arguments *arguments, const char *name, double least, double most,
                          double *value) {
     const char *text = gt_flag_value(arguments, name);

@@ -56,6 +56,8 @@ bool gt_has_flag(const gt_arguments *arguments, const char *name);
 /* These leave `*value` as it is if the flag is absent. */
 gt_status gt_flag_int(const gt_arguments *arguments, const char *name, int64_t least, int64_t most,
                       int64_t *value);
+gt_status gt_flag_choice(const gt_arguments *arguments, const char *name,
+                         const char *const *choices, int *index);
 gt_status gt_flag_number(const gt_arguments *arguments, const char *name, double least, double most,
                          double *value);
 

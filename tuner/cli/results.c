@@ -78,7 +78,13 @@ cJSON *gt_add_result(cJSON *report, gt_result result, const gt_problem *problem)
     return object;
 }
 
-static bool is_same_file(const char *a, const char *b) {
+void gt_add_task_result(cJSON *report, gt_result result, const gt_task *task) {
+    cJSON *object = gt_add_result(report, result, &task->problem);
+    if (task->line > 0)
+        cJSON_AddNumberToObject(object, "count", (double)task->count);
+}
+
+bool gt_is_same_file(const char *a, const char *b) {
     struct stat first;
     struct stat second;
     return !strcmp(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
@@ -88,7 +94,7 @@ static bool is_same_file(const char *a, const char *b) {
 gt_status gt_check_report_path(const char *path, const gt_paths *paths) {
     if (!path)
         return GT_OK;
-    if (is_same_file(path, paths->db) || is_same_file(path, paths->site_db))
+    if (gt_is_same_file(path, paths->db) || gt_is_same_file(path, paths->site_db))
         return gt_fail(GT_INVALID, "%s is the database; name another file for the report", path);
     return gt_output_check(path);
 }

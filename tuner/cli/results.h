@@ -2,8 +2,8 @@
 #ifndef GT_RESULTS_H
 #define GT_RESULTS_H
 
-#include "arguments.h"
 #include "report.h"
+#include "workload.h"
 
 /* A record of a configuration on a device, with the text that it points to. Not to be copied. */
 typedef struct {
@@ -26,6 +26,11 @@ bool gt_record_problem(const gt_record *record, gt_problem *problem);
 
 /* Adds a result with its problem's named fields and rates. `problem` may be NULL. */
 cJSON *gt_add_result(cJSON *report, gt_result result, const gt_problem *problem);
+
+/* The same, with the count of a task that came from a file. */
+void gt_add_task_result(cJSON *report, gt_result result, const gt_task *task);
+
+bool gt_is_same_file(const char *a, const char *b);
 
 /* Refuses a --report or --output that cannot be written, or that is the database itself. */
 gt_status gt_check_report_path(const char *path, const gt_paths *paths);

@@ -1,11 +1,13 @@
 #include "workload.h"
 
+#include "file_message.h"
 #include "fixture.h"
+#include "workload_file.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEFAULT_SIZES = 3 };
+enum { DEFAULT_SIZES = 3, MOST_TASKS = 200000 };
 
 gt_status gt_read_paths(const gt_arguments *arguments, gt_paths *paths) {
     const char *db = gt_flag_value(arguments, "db");
@@ -15,7 +17,11 @@ gt_status gt_read_paths(const gt_arguments *arguments, gt_paths *paths) {
 
 gt_status gt_read_device(const gt_arguments *arguments, gt_device *device) {
     gt_device_info info;
-    GT_TRY(gt_device_find(gt_flag_value(arguments, "device"), &info));
+    const char *name = gt_flag_value(arguments, "device");
+    if (name && !strcmp(name, "all"))
+        return gt_fail(GT_INVALID, "%s takes one device; only tune takes --device all",
+                       arguments->command->name);
+    GT_TRY(gt_device_find(name, &info));
     *device = (gt_device){0};
     gt_device_init(device, &info);
     return GT_OK;
@@ -49,17 +55,32 @@ gt_status gt_read_fields(const gt_arguments *arguments, gt_problem *problem) {
     return GT_OK;
 }
 
-static gt_status add_problem(gt_workload *workload, gt_problem *problem) {
-    GT_TRY(gt_problem_resolve(problem));
-    for (int i = 0; i < workload->problem_count; i++)
-        if (gt_problem_distance(&workload->problems[i], problem) == 0)
-            return GT_OK;
-    gt_problem *grown = realloc(workload->problems, (workload->problem_count + 1) * sizeof *grown);
-    if (!grown)
-        return gt_out_of_memory();
-    workload->problems = grown;
-    grown[workload->problem_count++] = *problem;
+bool gt_op_takes(const gt_op *op, const char *name) {
+    for (const gt_shorthand *shorthand = op->shorthands; shorthand->name; shorthand++)
+        if (!strcmp(shorthand->name, name))
+            return true;
+    int field = gt_field_index(op, name);
+    return field >= 0 && op->fields[field].kind != GT_RESULT;
+}
+
+gt_status gt_workload_add(gt_workload *workload, gt_task *task) {
+    GT_TRY(gt_problem_resolve(&task->problem));
+    if (workload->task_count == MOST_TASKS)
+        return gt_fail(GT_INVALID, "a workload may have at most %d rows", MOST_TASKS);
+    if (workload->task_count == workload->capacity) {
+        int capacity = 2 * workload->capacity + 16;
+        gt_task *grown = realloc(workload->tasks, capacity * sizeof *grown);
+        if (!grown)
+            return gt_out_of_memory();
+        workload->tasks = grown;
+        workload->capacity = capacity;
+    }
+    workload->tasks[workload->task_count++] = *task;
     return GT_OK;
+}
+
+static gt_status add_problem(gt_workload *workload, const gt_problem *problem) {
+    return gt_workload_add(workload, &(gt_task){.problem = *problem, .count = 1});
 }
 
 /* Whether one of the sizes that have no default was given by its own name, as with --m. */
@@ -92,45 +113,124 @@ static gt_status add_problems(const gt_arguments *arguments, const gt_op *op,
     return GT_OK;
 }
 
-static gt_status read_workload(const gt_arguments *arguments, gt_workload *workload) {
-    const char *name = gt_flag_value(arguments, "op");
-    const gt_op *op = NULL;
-    if (!name || strcmp(name, "all") != 0) {
-        GT_TRY(gt_read_op(arguments, &op));
-        GT_TRY(gt_read_variant(arguments, op, &workload->variant));
-    } else if (gt_has_flag(arguments, "variant")) {
-        return gt_fail(GT_INVALID, "--variant belongs to one op, so it cannot go with --op all");
+typedef struct {
+    char key[GT_KEY_SIZE];
+    gt_task *task;
+} keyed_task;
+
+static int by_key_then_place(const void *a, const void *b) {
+    const keyed_task *first = a;
+    const keyed_task *second = b;
+    int order = strcmp(first->key, second->key);
+    return order ? order : (int)(first->task - second->task);
+}
+
+/* Adds the counts of a problem's repeats to the first, and keeps one shard of what remains. */
+static gt_status merge_and_shard(gt_workload *workload, int64_t shard, int64_t shards) {
+    int count = workload->task_count;
+    keyed_task *sorted = malloc((count + 1) * sizeof *sorted);
+    if (!sorted)
+        return gt_out_of_memory();
+    for (int i = 0; i < count; i++) {
+        sorted[i].task = &workload->tasks[i];
+        gt_problem_key(&workload->tasks[i].problem, sorted[i].key);
     }
-    GT_TRY(gt_read_paths(arguments, &workload->paths));
-    GT_TRY(gt_read_device(arguments, &workload->device));
+    qsort(sorted, count, sizeof *sorted, by_key_then_place);
+    for (int first = 0, next = 0, position = 0; first < count; first = next, position++) {
+        int64_t total = 0;
+        for (; next < count && !strcmp(sorted[next].key, sorted[first].key); next++) {
+            total = gt_add(total, sorted[next].task->count);
+            sorted[next].task->count = 0;
+        }
+        sorted[first].task->count = position % shards == shard ? total : 0;
+    }
+    free(sorted);
+    workload->task_count = 0;
+    for (int i = 0; i < count; i++)
+        if (workload->tasks[i].count > 0)
+            workload->tasks[workload->task_count++] = workload->tasks[i];
+    return GT_OK;
+}
+
+static gt_status read_shard(const gt_arguments *arguments, int64_t shard[static 2]) {
+    const char *text = gt_flag_value(arguments, "shard");
+    if (text && (gt_parse_ints(text, '/', shard, 2) != 2 || shard[0] < 0 || shard[0] >= shard[1]))
+        return gt_fail(GT_INVALID, "--shard is '%s', but must be I/N with I from 0 to N - 1", text);
+    return GT_OK;
+}
+
+static gt_status add_tasks(const gt_arguments *arguments, const gt_op *op, gt_workload *workload) {
+    int sizes = 0;
+    for (int i = 0; i < arguments->flag_count; i++)
+        sizes += is_size(&arguments->flags[i]);
+    if (workload->file && sizes > 1)
+        return gt_fail(GT_INVALID, "with --workload, --size is a default and may be given once");
+    if (workload->file)
+        return gt_read_workload_file(arguments, op, workload);
     for (int i = 0; gt_op_at(i); i++)
         if (!op || op == gt_op_at(i))
             GT_TRY(add_problems(arguments, gt_op_at(i), workload));
     return GT_OK;
 }
 
+static gt_status read_variant_of_tasks(const gt_arguments *arguments, gt_workload *workload) {
+    if (workload->task_count == 0 || !gt_has_flag(arguments, "variant"))
+        return GT_OK;
+    const gt_op *op = workload->tasks[0].problem.op;
+    for (int i = 0; i < workload->task_count; i++)
+        if (workload->tasks[i].problem.op != op)
+            return gt_fail(GT_INVALID, "--variant belongs to one op, but %s has several",
+                           workload->file);
+    return gt_read_variant(arguments, op, &workload->variant);
+}
+
+gt_status gt_read_workload(const gt_arguments *arguments, gt_workload *workload) {
+    const char *name = gt_flag_value(arguments, "op");
+    const gt_op *op = NULL;
+    int64_t shard[2] = {0, 1};
+    workload->file = gt_flag_value(arguments, "workload");
+    if (name ? strcmp(name, "all") != 0 : !workload->file)
+        GT_TRY(gt_read_op(arguments, &op));
+    else if (name && gt_has_flag(arguments, "variant"))
+        return gt_fail(GT_INVALID, "--variant belongs to one op, so it cannot go with --op all");
+    GT_TRY(read_shard(arguments, shard));
+    GT_TRY(gt_read_paths(arguments, &workload->paths));
+    GT_TRY(add_tasks(arguments, op, workload));
+    GT_TRY(read_variant_of_tasks(arguments, workload));
+    return merge_and_shard(workload, shard[0], shard[1]);
+}
+
 gt_status gt_with_workload(const gt_arguments *arguments,
                            gt_status (*work)(const gt_arguments *, const gt_workload *)) {
     gt_workload workload = {0};
-    gt_status status = read_workload(arguments, &workload);
+    GT_TRY(gt_read_device(arguments, &workload.device));
+    gt_status status = gt_read_workload(arguments, &workload);
     if (status == GT_OK)
         status = work(arguments, &workload);
-    free(workload.problems);
+    free(workload.tasks);
     return status;
 }
 
+static gt_status check_measurable(const gt_workload *workload, const gt_problem *problem) {
+    gt_choice choices[GT_MAX_CHOICES];
+    int count;
+    char key[GT_KEY_SIZE];
+    gt_problem_key(problem, key);
+    if (problem->flops == 0)
+        return gt_fail(GT_INVALID, "%s has a size of 0, so there is nothing to time", key);
+    GT_TRY(gt_fixture_check_fit(problem, &workload->device.info));
+    return gt_plan_choices(&workload->device, &(gt_paths){0}, problem,
+                           &(gt_plan_options){.variant = workload->variant}, choices, &count);
+}
+
 gt_status gt_workload_check_measurable(const gt_workload *workload) {
-    for (int i = 0; i < workload->problem_count; i++) {
-        const gt_problem *problem = &workload->problems[i];
-        gt_choice choices[GT_MAX_CHOICES];
-        int count;
-        char key[GT_KEY_SIZE];
-        gt_problem_key(problem, key);
-        if (problem->flops == 0)
-            return gt_fail(GT_INVALID, "%s has a size of 0, so there is nothing to time", key);
-        GT_TRY(gt_fixture_check_fit(problem, &workload->device.info));
-        GT_TRY(gt_plan_choices(&workload->device, &(gt_paths){0}, problem,
-                               &(gt_plan_options){.variant = workload->variant}, choices, &count));
+    for (int i = 0; i < workload->task_count; i++) {
+        gt_status status = check_measurable(workload, &workload->tasks[i].problem);
+        if (status != GT_OK && workload->file)
+            return gt_name_file(
+                gt_fail(status, "line %d: %s", workload->tasks[i].line, gt_message()),
+                workload->file);
+        GT_TRY(status);
     }
     return GT_OK;
 }

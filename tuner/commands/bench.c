@@ -33,8 +33,8 @@ static gt_status measure(gt_crew *crew, const gt_workload *workload, const gt_pr
 }
 
 static gt_status bench_problem(const gt_arguments *arguments, gt_crew *crew,
-                               const gt_workload *workload, const gt_problem *problem,
-                               cJSON *report) {
+                               const gt_workload *workload, const gt_task *task, cJSON *report) {
+    const gt_problem *problem = &task->problem;
     gt_choice choice = {0};
     gt_reply reply = {0};
     GT_TRY(measure(crew, workload, problem, &choice, &reply));
@@ -43,8 +43,8 @@ static gt_status bench_problem(const gt_arguments *arguments, gt_crew *crew,
     gt_record *record = &entry.record;
     record->time_us = round(reply.seconds * 1e9) / 1e3;
     const char *origin = gt_origin_name(choice.origin);
-    gt_add_result(report, (gt_result){.subject = record, .best = record, .origin = origin},
-                  problem);
+    gt_add_task_result(report, (gt_result){.subject = record, .best = record, .origin = origin},
+                       task);
     if (!gt_has_flag(arguments, "json"))
         gt_print_choice(record, origin, problem);
     return GT_OK;
@@ -58,8 +58,8 @@ static gt_status bench_workload(const gt_arguments *arguments, const gt_workload
     GT_TRY(gt_crew_start(&crew, &workload->device, &workload->paths));
     cJSON *report = gt_report_create(gputune_version());
     gt_status status = GT_OK;
-    for (int i = 0; i < workload->problem_count && status == GT_OK; i++)
-        status = bench_problem(arguments, crew, workload, &workload->problems[i], report);
+    for (int i = 0; i < workload->task_count && status == GT_OK; i++)
+        status = bench_problem(arguments, crew, workload, &workload->tasks[i], report);
     gt_crew_stop(crew);
     if (status == GT_OK)
         return gt_deliver_json(arguments, report, path);
@@ -71,7 +71,8 @@ static gt_status bench(const gt_arguments *arguments) {
     return gt_with_workload(arguments, bench_workload);
 }
 
-static const gt_flag flags[] = {GT_VARIANT_FLAG, GT_REPORT_FLAG, {0}};
+static const gt_flag flags[] = {
+    GT_WORKLOAD_FLAG, GT_SHARD_FLAG, GT_VARIANT_FLAG, GT_REPORT_FLAG, {0}};
 
 const gt_command gt_bench_command = {
     .name = "bench",

@@ -9,6 +9,14 @@ extern const gt_command *const gt_commands[];
 
 #define GT_VARIANT_FLAG                                                                            \
     { "variant", "NAME", "only this variant" }
+#define GT_WORKLOAD_FLAG                                                                           \
+    { "workload", "FILE", "a CSV file of problems; flags give the defaults" }
+#define GT_SHARD_FLAG                                                                              \
+    { "shard", "I/N", "only share I (from 0) of the problems, cut into N" }
+#define GT_STRATEGY_FLAG                                                                           \
+    { "strategy", "NAME", "model (default), random or exhaustive" }
+#define GT_SEED_FLAG                                                                               \
+    { "seed", "N", "for the search's random choices (default 0)" }
 #define GT_REPORT_FLAG                                                                             \
     { "report", "FILE", "also write the JSON report to this file" }
 

@@ -26,7 +26,7 @@ static gt_status precompile_problem(gputune_context *context, const gt_problem *
 
 static gt_status precompile_workload(const gt_arguments *arguments, const gt_workload *workload) {
     const char *cache = workload->paths.cache;
-    int count = workload->problem_count;
+    int count = workload->task_count;
     if (!*cache)
         return gt_fail(GT_INVALID, "HOME is not set, so name a cache folder with GPUTUNE_CACHE");
     gputune_context *context;
@@ -34,7 +34,7 @@ static gt_status precompile_workload(const gt_arguments *arguments, const gt_wor
     gt_status status = GT_OK;
     for (int i = 0; i < count && status == GT_OK; i++) {
         gt_progress((double)i / count, "compiling for problem %d of %d", i + 1, count);
-        status = precompile_problem(context, &workload->problems[i]);
+        status = precompile_problem(context, &workload->tasks[i].problem);
     }
     gt_context_release(context);
     GT_TRY(status);
@@ -52,11 +52,14 @@ static gt_status precompile(const gt_arguments *arguments) {
     return gt_with_workload(arguments, precompile_workload);
 }
 
+static const gt_flag flags[] = {GT_WORKLOAD_FLAG, GT_SHARD_FLAG, {0}};
+
 const gt_command gt_precompile_command = {
     .name = "precompile",
     .usage = "--op OP [--size SIZE]... [FLAGS]",
     .summary = "Fill the binary cache with what the library would pick.",
     .examples = "  GPUTUNE_CACHE=/opt/app/kernels gputune precompile --op matmul --size 1024\n",
+    .flags = flags,
     .takes_problem = true,
     .run = precompile,
 };

@@ -115,8 +115,8 @@ static void recall_time(const gt_paths *paths, gt_record *record) {
 
 static gt_status show_choices(const gt_arguments *arguments, const gt_workload *workload) {
     cJSON *report = gt_report_create(gputune_version());
-    for (int i = 0; i < workload->problem_count; i++) {
-        const gt_problem *problem = &workload->problems[i];
+    for (int i = 0; i < workload->task_count; i++) {
+        const gt_problem *problem = &workload->tasks[i].problem;
         gt_choice choices[GT_MAX_CHOICES];
         int count;
         gt_status status = gt_plan_choices(&workload->device, &workload->paths, problem,
@@ -130,8 +130,8 @@ static gt_status show_choices(const gt_arguments *arguments, const gt_workload *
         gt_entry_init(&entry, &workload->device, problem, &choices[0].config);
         recall_time(&workload->paths, record);
         const char *origin = gt_origin_name(choices[0].origin);
-        gt_add_result(report, (gt_result){.subject = record, .best = record, .origin = origin},
-                      problem);
+        gt_add_task_result(report, (gt_result){.subject = record, .best = record, .origin = origin},
+                           &workload->tasks[i]);
         if (!gt_has_flag(arguments, "json"))
             gt_print_choice(record, origin, problem);
     }
@@ -139,9 +139,12 @@ static gt_status show_choices(const gt_arguments *arguments, const gt_workload *
 }
 
 static gt_status show(const gt_arguments *arguments) {
-    return gt_has_flag(arguments, "size") ? gt_with_workload(arguments, show_choices)
-                                          : show_winners(arguments);
+    bool has_problems = gt_has_flag(arguments, "size") || gt_has_flag(arguments, "workload") ||
+                        gt_has_flag(arguments, "shard");
+    return has_problems ? gt_with_workload(arguments, show_choices) : show_winners(arguments);
 }
+
+static const gt_flag flags[] = {GT_WORKLOAD_FLAG, GT_SHARD_FLAG, {0}};
 
 const gt_command gt_show_command = {
     .name = "show",
@@ -149,6 +152,7 @@ const gt_command gt_show_command = {
     .summary = "List the stored winners; with --size, what that problem would get.",
     .examples = "  gputune show\n"
                 "  gputune show --op matmul --size 1000\n",
+    .flags = flags,
     .takes_problem = true,
     .run = show,
 };

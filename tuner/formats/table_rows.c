@@ -40,7 +40,7 @@ static size_t find_lookalike(const char *text, char *ascii) {
     return 0;
 }
 
-static void replace_lookalikes(char *text) {
+void gt_replace_lookalikes(char *text) {
     char *out = text;
     for (const char *in = text; *in;) {
         char ascii = '\0';
@@ -199,7 +199,7 @@ static gt_status split_brackets(char *text, int line, gt_buffer *rows) {
 }
 
 gt_status gt_table_find_rows(char *text, gt_buffer *rows, bool *has_brackets) {
-    replace_lookalikes(text);
+    gt_replace_lookalikes(text);
     strip_comments(text);
     char *start = skip_opening_code(text);
     *has_brackets = is_opening(*start);

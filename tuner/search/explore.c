@@ -162,7 +162,10 @@ static gt_status run_trials(gt_session *session, gt_search *search, double start
     for (;;) {
         set_deadlines(session, start);
         gt_config config;
-        while (gt_crew_has_room(crew) && gt_search_next(search, &config)) {
+        if (session->hasty && isfinite(session->best_us))
+            return GT_OK;
+        while ((session->hasty ? gt_crew_queued(crew) == 0 : gt_crew_has_room(crew)) &&
+               gt_search_next(search, &config)) {
             gt_job job = gt_session_job(session, &config);
             gt_crew_queue(crew, &job, 0);
         }
@@ -184,7 +187,7 @@ gt_status gt_session_explore(gt_session *session) {
     gt_search *search;
     session->best_us = INFINITY;
     GT_TRY(gt_search_create(&search, session->problem, &session->device->info.caps, session->only,
-                            session->seed));
+                            session->strategy, session->seed));
     gt_status status = load_history(session, search);
     if (status == GT_OK)
         status = run_trials(session, search, start);

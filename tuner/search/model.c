@@ -1,6 +1,7 @@
-/* A Gaussian process over speeds, with expected improvement. With K the covariance of the modelled
- * points and K = L L', it keeps V = inverse(L) * covariance(modelled, all), which grows by a row
- * for each point. Then the variance is 1 - |column of V|^2, and the mean is V' inverse(L) y. */
+/* A Gaussian process over squared speeds, which picks the point that could be the fastest. With K
+ * the covariance of the modelled points and K = L L', it keeps V = inverse(L) *
+ * covariance(modelled, all), which grows by a row for each point. Then the variance falls by
+ * |column of V|^2, and the mean moves by V' inverse(L) y. */
 #include "model.h"
 
 #include "util.h"
@@ -9,71 +10,129 @@
 #include <stdlib.h>
 
 /* Past this many points the model stops growing, and guides moves from the best one. */
-enum { MOST_MODELLED = 400, RANDOM_STARTS = 3 };
+enum { MOST_MODELLED = 400, RANDOM_STARTS = 4, DRAWS_FOR_A_START = 8, LANES = 8 };
 
-#define NOISE 0.02F
+/* Larger values mostly mean more reuse of data. So points start out this many deviations of speed
+ * faster for each deviation of their values, until measurements say otherwise. */
+#define LEANING 0.6
+
+/* The covariance is a product over the axes, for effects that depend on each other, plus ALONE
+ * times their mean, for those that do not. Across all axes, the product's logarithm falls by
+ * ANY_CHANGE for the least changes, and by WHOLE_SPAN more for the largest. */
+#define ALONE 0.4F
+#define ANY_CHANGE 0.5
+#define WHOLE_SPAN 4.5
+#define NOISE 0.001F
+
+/* A point promises its mean and this many deviations. */
+#define OPTIMISM 3
+
+const char *const gt_strategy_names[] = {"model", "random", "exhaustive", NULL};
 
 struct gt_model {
     const uint8_t *positions;
     int count, axes;
-    float likeness[GT_MODEL_AXES][GT_MODEL_LEVELS]; /* of two values, by axis and distance */
+    int padded; /* the count in whole vectors, and the length of the arrays */
+    gt_strategy strategy;
     uint64_t random;
     int picks;
+    bool seeded; /* the caller took a point before asking for any */
 
     double *time; /* 0 until told */
     bool *taken;
+    int untaken;
     int best; /* -1 until a point has worked */
 
-    int modelled;
+    int span[GT_MODEL_AXES];
+    float factor[GT_MODEL_AXES][GT_MODEL_LEVELS],
+        term[GT_MODEL_AXES][GT_MODEL_LEVELS]; /* by distance */
+    int modelled, rows_ready;
     int point[MOST_MODELLED];
     float diagonal[MOST_MODELLED]; /* of L; the rest of its row i is column point[i] of V */
     float *rows[MOST_MODELLED];
-    float *variance, *mean;
+    float *prior, *explained, *mean; /* the second is what the rows take off the variance */
 };
 
-static void set_likeness(gt_model *model) {
-    int highest[GT_MODEL_AXES] = {0};
-    int lowest[GT_MODEL_AXES] = {0};
+static const uint8_t *position(const gt_model *model, int point) {
+    return model->positions + (size_t)point * model->axes;
+}
+
+static void set_covariance(gt_model *model) {
     int varying = 0;
     for (int axis = 0; axis < model->axes; axis++) {
-        lowest[axis] = GT_MODEL_LEVELS;
+        int64_t highest = 0;
+        int64_t lowest = GT_MODEL_LEVELS;
         for (int i = 0; i < model->count; i++) {
-            int position = model->positions[(size_t)i * model->axes + axis];
-            highest[axis] = (int)gt_max(highest[axis], position);
-            lowest[axis] = (int)gt_min(lowest[axis], position);
+            highest = gt_max(highest, position(model, i)[axis]);
+            lowest = gt_min(lowest, position(model, i)[axis]);
         }
-        varying += highest[axis] > lowest[axis];
+        model->span[axis] = (int)gt_max(0, highest - lowest);
+        varying += highest > lowest;
     }
-    /* Any change costs something, and a change across the whole axis costs nearly three times it.
-     */
     for (int axis = 0; axis < model->axes; axis++) {
-        int span = highest[axis] - lowest[axis];
-        model->likeness[axis][0] = 1;
-        for (int distance = 1; distance <= span; distance++)
-            model->likeness[axis][distance] = (float)exp(-(1.0 + 1.8 * distance / span) / varying);
+        int span = model->span[axis];
+        model->factor[axis][0] = 1;
+        model->term[axis][0] = span ? ALONE / (float)varying : 0;
+        for (int distance = 1; distance <= span; distance++) {
+            double share = (double)distance / span;
+            model->factor[axis][distance] =
+                (float)exp(-(ANY_CHANGE + WHOLE_SPAN * share) / varying);
+            model->term[axis][distance] = (float)(ALONE * (1 - 2 * share) / varying);
+        }
     }
 }
 
-gt_model *gt_model_create(const uint8_t *positions, int count, int axes, uint64_t seed) {
+static float covariance(const gt_model *model, int a, int b) {
+    float product = 1;
+    float sum = 0;
+    for (int axis = 0; axis < model->axes; axis++) {
+        int distance = abs(position(model, a)[axis] - position(model, b)[axis]);
+        product *= model->factor[axis][distance];
+        sum += model->term[axis][distance];
+    }
+    return product + sum;
+}
+
+static void set_prior(gt_model *model) {
+    double sum = 0;
+    double squares = 0;
+    for (int i = 0; i < model->count; i++) {
+        for (int axis = 0; axis < model->axes; axis++)
+            model->prior[i] +=
+                (float)position(model, i)[axis] / (float)gt_max(1, model->span[axis]);
+        sum += model->prior[i];
+        squares += model->prior[i] * model->prior[i];
+    }
+    for (int i = 0; i < model->count; i++)
+        model->prior[i] *=
+            (float)(LEANING * model->count / sqrt(fmax(squares * model->count - sum * sum, 1e-4)));
+}
+
+gt_model *gt_model_create(const uint8_t *positions, int count, int axes, gt_strategy strategy,
+                          uint64_t seed) {
     gt_model *model = calloc(1, sizeof *model);
     if (!model)
         return NULL;
+    int padded = (int)gt_round_up(count + 1, LANES);
     *model = (gt_model){.positions = positions,
                         .count = count,
                         .axes = axes,
+                        .padded = padded,
+                        .strategy = strategy,
                         .random = seed,
+                        .untaken = count,
                         .best = -1,
-                        .time = calloc(count + 1, sizeof(double)),
-                        .taken = calloc(count + 1, sizeof(bool)),
-                        .variance = calloc(count + 1, sizeof(float)),
-                        .mean = calloc(count + 1, sizeof(float))};
-    if (!model->time || !model->taken || !model->variance || !model->mean) {
+                        .time = calloc(padded, sizeof(double)),
+                        .taken = calloc(padded, sizeof(bool)),
+                        .prior = calloc(padded, sizeof(float)),
+                        .explained = calloc(padded, sizeof(float)),
+                        .mean = calloc(padded, sizeof(float))};
+    if (!model->time || !model->taken || !model->prior || !model->explained || !model->mean) {
         gt_model_free(model);
         return NULL;
     }
-    for (int i = 0; i < count; i++)
-        model->variance[i] = 1;
-    set_likeness(model);
+    set_covariance(model);
+    set_prior(model);
     return model;
 }
 
@@ -84,52 +143,19 @@ void gt_model_free(gt_model *model) {
         free(model->rows[i]);
     free(model->time);
     free(model->taken);
-    free(model->variance);
+    free(model->prior);
+    free(model->explained);
     free(model->mean);
     free(model);
 }
 
-static const uint8_t *position(const gt_model *model, int point) {
-    return model->positions + (size_t)point * model->axes;
-}
-
-static float covariance(const gt_model *model, int a, int b) {
-    float product = 1;
-    for (int axis = 0; axis < model->axes; axis++)
-        product *= model->likeness[axis][abs(position(model, a)[axis] - position(model, b)[axis])];
-    return product;
-}
-
-static int changes_between(const gt_model *model, int a, int b) {
-    int changes = 0;
-    for (int axis = 0; axis < model->axes; axis++)
-        changes += position(model, a)[axis] != position(model, b)[axis];
-    return changes;
-}
-
-GT_WIDEST_VECTORS static void add_scaled(float *restrict to, const float *from, float scale,
-                                         int count) {
-    for (int i = 0; i < count; i++)
-        to[i] += scale * from[i];
-}
-
 void gt_model_take(gt_model *model, int point) {
     model->taken[point] = true;
-    float *row = model->modelled < MOST_MODELLED ? malloc(model->count * sizeof *row) : NULL;
-    if (!row)
-        return;
-    for (int i = 0; i < model->count; i++)
-        row[i] = covariance(model, point, i);
-    for (int earlier = 0; earlier < model->modelled; earlier++)
-        add_scaled(row, model->rows[earlier], -model->rows[earlier][point], model->count);
-    float diagonal = sqrtf(fmaxf(model->variance[point], 0) + NOISE);
-    for (int i = 0; i < model->count; i++) {
-        row[i] /= diagonal;
-        model->variance[i] -= row[i] * row[i];
-    }
-    model->point[model->modelled] = point;
-    model->diagonal[model->modelled] = diagonal;
-    model->rows[model->modelled++] = row;
+    model->untaken--;
+    model->seeded |= model->picks == 0;
+    if (model->strategy == GT_BY_MODEL && model->modelled < MOST_MODELLED &&
+        (model->rows[model->modelled] = calloc(model->padded, sizeof(float))))
+        model->point[model->modelled++] = point;
 }
 
 bool gt_model_is_taken(const gt_model *model, int point) {
@@ -142,69 +168,127 @@ void gt_model_tell(gt_model *model, int point, double time) {
         model->best = point;
 }
 
-/* Fills in the mean, with speeds scaled to average 0 and deviation 1, and returns the best speed on
- * that scale. A point still being measured is taken to be as predicted. */
-static double predict(gt_model *model) {
-    double fastest = model->time[model->best];
+GT_WIDEST_VECTORS static void add_scaled(float *restrict to, const float *restrict from,
+                                         float scale, int padded) {
+    for (; padded > 0; padded -= LANES, to += LANES, from += LANES)
+        for (int lane = 0; lane < LANES; lane++)
+            to[lane] += scale * from[lane];
+}
+
+static void add_row(gt_model *model) {
+    int index = model->rows_ready++;
+    int point = model->point[index];
+    float *row = model->rows[index];
+    for (int i = 0; i < model->count; i++)
+        row[i] = covariance(model, point, i);
+    for (int earlier = 0; earlier < index; earlier++)
+        add_scaled(row, model->rows[earlier], -model->rows[earlier][point], model->padded);
+    model->diagonal[index] = sqrtf(fmaxf((1 + ALONE) - model->explained[point], 0) + NOISE);
+    float scale = 1 / model->diagonal[index];
+    for (int i = 0; i < model->count; i++) {
+        row[i] *= scale;
+        model->explained[i] += row[i] * row[i];
+    }
+}
+
+/* Scores the results so that they average 0 and deviate by 1. Returns how many there are. */
+static int score_results(const gt_model *model, int *indices, double *scores) {
     double sum = 0;
     double squares = 0;
     int told = 0;
-    for (int i = 0; i < model->modelled; i++)
-        if (model->time[model->point[i]] > 0) {
-            double speed = fastest / model->time[model->point[i]];
-            sum += speed;
-            squares += speed * speed;
-            told++;
-        }
-    double average = told ? sum / told : 1;
-    double deviation = sqrt(fmax(told ? squares / told - average * average : 0, 1e-4));
-
-    for (int i = 0; i < model->count; i++)
-        model->mean[i] = 0;
     for (int i = 0; i < model->modelled; i++) {
-        int point = model->point[i];
-        if (model->time[point] == 0)
+        double time = model->time[model->point[i]];
+        if (time == 0)
             continue;
-        double surprise = (fastest / model->time[point] - average) / deviation - model->mean[point];
-        add_scaled(model->mean, model->rows[i], (float)(surprise / model->diagonal[i]),
-                   model->count);
+        double score = pow(model->time[model->best] / time, 2);
+        sum += score;
+        squares += score * score;
+        indices[told] = i;
+        scores[told++] = score;
     }
-    return (1 - average) / deviation;
+    for (int i = 0; i < told; i++)
+        scores[i] =
+            (scores[i] - sum / told) / sqrt(fmax(squares / told - pow(sum / told, 2), 1e-4));
+    return told;
 }
 
-static double expected_improvement(const gt_model *model, int point, double best) {
-    double deviation = sqrt(fmax(model->variance[point], 1e-6));
-    double z = (model->mean[point] - best) / deviation;
-    return deviation * (z * erfc(-z * M_SQRT1_2) / 2 + exp(-z * z / 2) / sqrt(2 * M_PI));
-}
+/* Fills in the mean. A point still being measured is taken to be as predicted. */
+static void predict(gt_model *model) {
+    int indices[MOST_MODELLED];
+    double scores[MOST_MODELLED];
+    int told = score_results(model, indices, scores);
+    while (model->rows_ready < model->modelled)
+        add_row(model);
 
-static int pick_at_random(gt_model *model) {
-    int start = (int)(gt_random(&model->random) % (uint64_t)(model->count + 1));
+    float level = 0;
+    for (int i = 0; i < told; i++)
+        level += model->prior[model->point[indices[i]]] / (float)told;
     for (int i = 0; i < model->count; i++)
-        if (!model->taken[(start + i) % model->count])
-            return (start + i) % model->count;
-    return -1;
+        model->mean[i] = model->prior[i] - level;
+    for (int i = 0; i < told; i++) {
+        int index = indices[i];
+        float surprise = (float)scores[i] - model->mean[model->point[index]];
+        add_scaled(model->mean, model->rows[index], surprise / model->diagonal[index],
+                   model->padded);
+    }
 }
 
-int gt_model_next(gt_model *model) {
-    if (model->best < 0 || model->modelled < RANDOM_STARTS)
-        return pick_at_random(model);
-    double best = predict(model);
-    /* Two picks in three change the best point as little as is still possible. */
-    bool stay_near = model->picks++ % 3 != 0;
+static int nth_untaken(const gt_model *model, int n) {
+    int point = 0;
+    while (model->taken[point] || n-- > 0)
+        point++;
+    return point;
+}
+
+/* The one with the largest values among a number of draws. */
+static int pick_at_random(gt_model *model, int draws) {
+    int pick = -1;
+    while (draws-- > 0) {
+        int point = nth_untaken(model, (int)(gt_random(&model->random) % (uint64_t)model->untaken));
+        if (pick < 0 || model->prior[point] > model->prior[pick])
+            pick = point;
+    }
+    return pick;
+}
+
+static int changes_between(const gt_model *model, int a, int b) {
+    int changes = 0;
+    for (int axis = 0; axis < model->axes; axis++)
+        changes += position(model, a)[axis] != position(model, b)[axis];
+    return changes;
+}
+
+/* To stay near is to change the best point as little as is still possible. */
+static int most_promising(const gt_model *model, bool stay_near) {
     int pick = -1;
     int fewest = GT_MODEL_AXES + 1;
-    double most = -INFINITY;
+    float most = -INFINITY;
     for (int i = 0; i < model->count; i++) {
         int changes = stay_near ? changes_between(model, i, model->best) : 0;
         if (model->taken[i] || changes > fewest)
             continue;
-        double gain = expected_improvement(model, i, best);
-        if (changes < fewest || gain > most) {
+        float promise =
+            model->mean[i] + OPTIMISM * sqrtf(fmaxf((1 + ALONE) - model->explained[i], 0));
+        if (changes < fewest || promise > most) {
             pick = i;
             fewest = changes;
-            most = gain;
+            most = promise;
         }
     }
     return pick;
+}
+
+int gt_model_next(gt_model *model) {
+    if (model->untaken == 0)
+        return -1;
+    model->picks++;
+    if (model->strategy != GT_BY_MODEL)
+        return model->strategy == GT_IN_ORDER ? nth_untaken(model, 0) : pick_at_random(model, 1);
+    /* Large values are also what fails, so a run of failures ends the leaning. */
+    if (model->best < 0 || (!model->seeded && model->modelled < RANDOM_STARTS))
+        return pick_at_random(model, model->modelled < RANDOM_STARTS ? DRAWS_FOR_A_START : 1);
+    predict(model);
+    /* A seed is a good guess, so then two picks in three stay near the best point. */
+    bool local = model->seeded || model->modelled == MOST_MODELLED;
+    return most_promising(model, local && model->picks % 3 != 0);
 }

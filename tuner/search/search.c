@@ -2,8 +2,6 @@
  * leader, and a variant is left once it has long stopped improving. */
 #include "search.h"
 
-#include "model.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +23,7 @@ typedef struct {
 } space;
 
 struct gt_search {
+    bool gives_up; /* on a variant that has stopped improving */
     gt_config seeds[MOST_SEEDS];
     int seed_count, seeds_used;
     int space_count;
@@ -45,7 +44,7 @@ static gt_config config_at(const space *in, int point) {
 }
 
 static gt_status fill_space(space *made, const gt_problem *problem, const gt_caps *caps,
-                            uint64_t seed) {
+                            gt_strategy strategy, uint64_t seed) {
     int axes = made->variant->param_count;
     int64_t size = gt_variant_size(made->variant);
     gt_recipe recipe;
@@ -57,22 +56,23 @@ static gt_status fill_space(space *made, const gt_problem *problem, const gt_cap
         if (!gt_config_build(&config, problem, caps, &recipe))
             locate(&config, made->positions + (size_t)made->count++ * axes);
     }
-    made->model = gt_model_create(made->positions, made->count, axes, seed);
+    made->model = gt_model_create(made->positions, made->count, axes, strategy, seed);
     return made->model ? GT_OK : gt_out_of_memory();
 }
 
 gt_status gt_search_create(gt_search **search, const gt_problem *problem, const gt_caps *caps,
-                           const gt_variant *only, uint64_t seed) {
+                           const gt_variant *only, gt_strategy strategy, uint64_t seed) {
     const gt_op *op = problem->op;
     gt_search *made = calloc(1, sizeof *made + op->variant_count * sizeof(space));
     if (!made)
         return gt_out_of_memory();
+    made->gives_up = strategy == GT_BY_MODEL;
     for (int i = 0; i < op->variant_count; i++) {
         if (only && op->variants[i] != only)
             continue;
         space *added = &made->spaces[made->space_count++];
         added->variant = op->variants[i];
-        if (fill_space(added, problem, caps, seed) != GT_OK) {
+        if (fill_space(added, problem, caps, strategy, seed) != GT_OK) {
             gt_search_free(made);
             return GT_NO_MEMORY;
         }
@@ -126,7 +126,8 @@ static space *neediest(gt_search *search) {
     for (space *in = search->spaces; in < search->spaces + search->space_count; in++) {
         double closeness = isfinite(in->best) ? leader / in->best : in->told ? 0 : 0.5;
         int patience = closeness > 0.6 ? PATIENCE_NEAR : PATIENCE_FAR;
-        if (in->exhausted || in->fruitless + (in->asked - in->told) >= patience)
+        if (in->exhausted ||
+            (search->gives_up && in->fruitless + (in->asked - in->told) >= patience))
             continue;
         double cost_each = (in->cost + 0.05) / (in->told + 1);
         double had = (in->asked + 1) * cost_each / fmax(0.04, pow(closeness, 4));

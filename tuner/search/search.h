@@ -2,13 +2,14 @@
 #ifndef GT_SEARCH_H
 #define GT_SEARCH_H
 
+#include "model.h"
 #include "op.h"
 
 typedef struct gt_search gt_search;
 
 /* Over every configuration that the device accepts, of one variant or (NULL) of all. */
 gt_status gt_search_create(gt_search **search, const gt_problem *problem, const gt_caps *caps,
-                           const gt_variant *only, uint64_t seed);
+                           const gt_variant *only, gt_strategy strategy, uint64_t seed);
 void gt_search_free(gt_search *search);
 
 /* Asks for a configuration to be tried before the search's own picks, if it is in the space. */

@@ -4,6 +4,7 @@
 
 #include "crew.h"
 #include "db.h"
+#include "model.h"
 
 typedef struct {
     /* Given by the caller. */
@@ -13,10 +14,12 @@ typedef struct {
     const gt_variant *only; /* or NULL */
     gt_crew *crew;
     gt_db *db;
+    gt_strategy strategy;
     uint64_t seed;
     double end;     /* when the budget for this problem runs out */
     double timeout; /* for one candidate; 0 to choose one */
     bool insist;    /* go past `end` until one candidate has worked */
+    bool hasty;     /* try the best guesses one by one, and stop at the first that works */
 
     gt_records trials; /* this run's, and those of earlier runs that still hold */
     int reused;

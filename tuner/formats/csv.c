@@ -1,0 +1,204 @@
+#include "csv.h"
+
+#include "file_message.h"
+#include "table_rows.h"
+#include "text_file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HEADER_WITHIN = 100, LONGEST_HEADER = 8192 };
+
+typedef struct {
+    char *at;
+    int line;
+    char separator;
+} cursor;
+
+static void skip_blanks(cursor *from) {
+    while (*from->at == ' ' || (*from->at == '\t' && from->separator != '\t'))
+        from->at++;
+}
+
+/* Moves the text between quotes, which may hold separators and line ends, to `*out`. */
+static gt_status unquote(cursor *from, char **out) {
+    for (from->at++; *from->at != '"' || *++from->at == '"'; from->at++) {
+        if (!*from->at)
+            return gt_fail(GT_INVALID, "a quote is never closed");
+        from->line += *from->at == '\n';
+        *(*out)++ = isspace((unsigned char)*from->at) ? ' ' : *from->at;
+    }
+    return GT_OK;
+}
+
+static char *trim(char *start, char *end) {
+    while (start < end && (isblank((unsigned char)*start) || *start == '\''))
+        start++;
+    while (end > start && (isblank((unsigned char)end[-1]) || end[-1] == '\''))
+        end--;
+    *end = '\0';
+    return start;
+}
+
+/* Cuts the next row up in place. */
+static gt_status split_row(cursor *from, gt_csv_row *row) {
+    row->line = from->line;
+    row->count = 0;
+    row->separator = from->separator;
+    for (char mark = from->separator; mark && mark != '\n';) {
+        skip_blanks(from);
+        from->at += from->at[0] == '=' && from->at[1] == '"'; /* a spreadsheet's ="12" */
+        char *start = from->at;
+        char *end = start;
+        if (*from->at == '"')
+            GT_TRY(unquote(from, &end));
+        while (*from->at && *from->at != '\n' && *from->at != from->separator)
+            *end++ = *from->at++;
+        mark = *from->at;
+        from->at += mark != '\0';
+        char *cell = trim(start, end);
+        if (row->count < GT_CSV_COLUMNS)
+            row->cells[row->count++] = cell;
+        else if (*cell)
+            return gt_fail(GT_INVALID, "there are more than %d columns", GT_CSV_COLUMNS);
+    }
+    from->line++;
+    return GT_OK;
+}
+
+static char in_name(char c) {
+    return (char)(c == ' ' || c == '-' ? '_' : tolower((unsigned char)c));
+}
+
+/* A name may be a flag, a comment's first word, or marked up. */
+static char *bare_name(char *cell) {
+    return cell + strspn(cell, "#-*` ");
+}
+
+static void make_names(gt_csv_row *row) {
+    for (int i = 0; i < row->count; i++) {
+        char *name = row->cells[i] = bare_name(row->cells[i]);
+        name[strcspn(name, "*`")] = '\0';
+        for (; *name; name++)
+            *name = in_name(*name);
+    }
+}
+
+/* Words in a title are no header, so with spaces between them most must be known. */
+static int count_known(const gt_csv_reader *reader, const char *line, char separator) {
+    char copy[LONGEST_HEADER];
+    size_t length = strcspn(line, "\n");
+    gt_csv_row row;
+    if (length >= sizeof copy)
+        return 0;
+    memcpy(copy, line, length);
+    copy[length] = '\0';
+    if (split_row(&(cursor){copy, 0, separator}, &row) != GT_OK)
+        return 0;
+    make_names(&row);
+    int known = 0;
+    for (int i = 0; i < row.count; i++)
+        known += reader->knows(row.cells[i]);
+    return separator == ' ' && 2 * known <= row.count ? 0 : known;
+}
+
+static void skip_line(cursor *from) {
+    from->at += strcspn(from->at, "\n");
+    from->at += *from->at != '\0';
+    from->line++;
+}
+
+static bool find_header(const gt_csv_reader *reader, cursor *found) {
+    int most = 0;
+    for (cursor from = *found; *from.at && from.line <= HEADER_WITHIN; skip_line(&from))
+        for (const char *separator = ",;\t| "; *separator; separator++) {
+            int known = count_known(reader, from.at, *separator);
+            if (known > most) {
+                most = known;
+                *found = (cursor){from.at, from.line, *separator};
+            }
+        }
+    return most > 0;
+}
+
+static bool is_comment_or_rule(const char *line) {
+    line += strspn(line, " \t\"");
+    size_t length = strcspn(line, "\n");
+    bool is_error_cell = *line == '#' && isupper((unsigned char)line[1]) &&
+                         strchr("!?/", line[1 + strcspn(line + 1, "!?/ \n")]);
+    return (*line == '#' && !is_error_cell) || !strncmp(line, "```", 3) ||
+           strspn(line, "-=+:|,; \t\"") >= length;
+}
+
+static bool repeats(const gt_csv_row *row, const gt_csv_row *header) {
+    for (int i = 0; i < header->count; i++) {
+        const char *cell = i < row->count ? bare_name(row->cells[i]) : "";
+        const char *name = header->cells[i];
+        while (*name && in_name(*cell) == *name)
+            cell++, name++;
+        if (*name || *cell)
+            return false;
+    }
+    return true;
+}
+
+/* A row cut short after a known column would silently take defaults, and a longer one has slipped,
+ * as when a number holds the separator. */
+static gt_status fit_to_header(const gt_csv_reader *reader, gt_csv_row *row,
+                               const gt_csv_row *header) {
+    static char empty[] = "";
+    for (int i = header->count; i < row->count; i++)
+        if (*row->cells[i])
+            return gt_fail(GT_INVALID, "'%.40s' stands past the header's %d columns", row->cells[i],
+                           header->count);
+    for (int i = row->count; i < header->count; i++) {
+        if (reader->knows(header->cells[i]))
+            return gt_fail(GT_INVALID, "the row that begins '%.40s' ends before the column %s",
+                           row->cells[0], header->cells[i]);
+        row->cells[i] = empty;
+    }
+    row->count = header->count;
+    return GT_OK;
+}
+
+static gt_status read_rows(const gt_csv_reader *reader, cursor *from, gt_csv_row *row) {
+    GT_TRY(split_row(from, row));
+    make_names(row);
+    gt_csv_row header = *row;
+    GT_TRY(reader->take_header(&header, reader->closure));
+    while (*from->at) {
+        if (is_comment_or_rule(from->at)) {
+            skip_line(from);
+            continue;
+        }
+        GT_TRY(split_row(from, row));
+        if (repeats(row, &header))
+            continue;
+        GT_TRY(fit_to_header(reader, row, &header));
+        GT_TRY(reader->take_row(row, reader->closure));
+    }
+    return GT_OK;
+}
+
+int gt_csv_column(const gt_csv_row *header, const char *name) {
+    for (int i = 0; i < header->count; i++)
+        if (!strcmp(header->cells[i], name))
+            return i;
+    return -1;
+}
+
+gt_status gt_csv_read(const char *path, const gt_csv_reader *reader) {
+    char *text;
+    GT_TRY(gt_text_read(path, GT_CSV_LIMIT_MIB, &text));
+    gt_replace_lookalikes(text);
+    cursor from = {.at = text, .line = 1};
+    gt_csv_row row;
+    gt_status status = GT_OK;
+    if (!find_header(reader, &from))
+        status = gt_fail(GT_INVALID, "no line names the columns, as in %s", reader->example);
+    else if ((status = read_rows(reader, &from, &row)) != GT_OK)
+        gt_set_message("line %d: %s", row.line, gt_message());
+    free(text);
+    return gt_name_file(status, path);
+}
