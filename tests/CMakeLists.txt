@@ -51,3 +51,5 @@ endif()
 
 add_executable(latency bench/latency.c)
 target_link_libraries(latency PRIVATE gt_tuner)
+add_executable(selection bench/selection.c)
+target_link_libraries(selection PRIVATE gt_tuner)

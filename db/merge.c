@@ -1,0 +1,107 @@
+#include "merge.h"
+
+#include "statement.h"
+
+#include <string.h>
+
+#define TRIAL_KEY "device, backend, op, problem, variant, params, source, driver, compiler"
+
+static bool execute(gt_db *db, const char *sql) {
+    sqlite3_stmt *statement = gt_db_prepare(db, sqlite3_mprintf("%s", sql), &(gt_record){0});
+    return statement && gt_db_finish(db, statement, sqlite3_step(statement));
+}
+
+bool gt_merge_begin(gt_merge *merge) {
+    static const char put_trial[] =
+        "INSERT INTO trials VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT (" TRIAL_KEY ") "
+        "DO UPDATE SET (outcome, note, time_us, compile_ms, measured_at) = (?10, ?11, ?12, ?13, "
+        "?14) "
+        "WHERE ?14 > measured_at";
+    if (!execute(merge->db, "BEGIN IMMEDIATE"))
+        return false;
+    merge->put_trial = gt_db_prepare(merge->db, sqlite3_mprintf("%s", put_trial), &(gt_record){0});
+    return merge->put_trial != NULL;
+}
+
+bool gt_merge_end(gt_merge *merge, bool commit) {
+    static const char depose_wrong_winners[] =
+        "DELETE FROM winners WHERE (" TRIAL_KEY ") IN "
+        "(SELECT " TRIAL_KEY " FROM trials WHERE outcome = '" GT_OUTCOME_WRONG "')";
+    sqlite3_finalize(merge->put_trial);
+    merge->put_trial = NULL;
+    if (commit && execute(merge->db, depose_wrong_winners) && execute(merge->db, "COMMIT"))
+        return true;
+    sqlite3_exec(merge->db->connection, "ROLLBACK", NULL, NULL, NULL);
+    return !commit;
+}
+
+bool gt_merge_trial(gt_merge *merge, const gt_record *trial) {
+    gt_db_bind_record(merge->put_trial, trial);
+    int step = sqlite3_step(merge->put_trial);
+    if (step != SQLITE_DONE) {
+        gt_db_finish(merge->db, merge->put_trial, step);
+        merge->put_trial = NULL;
+        return false;
+    }
+    merge->trials += sqlite3_changes(merge->db->connection);
+    sqlite3_reset(merge->put_trial);
+    return true;
+}
+
+static bool same_text(const gt_record *a, const gt_record *b, int column) {
+    return !strcmp(a->text[column], b->text[column]);
+}
+
+static bool unseats(const gt_merge *merge, const gt_record *offer, const gt_record *holder) {
+    int gain = merge->worth(offer) - merge->worth(holder);
+    if (gain != 0)
+        return gain > 0;
+    if (gt_record_matches(offer, holder, GT_SOURCE) || !same_text(offer, holder, GT_DRIVER) ||
+        !same_text(offer, holder, GT_COMPILER))
+        return offer->measured_at > holder->measured_at;
+    return offer->time_us < holder->time_us;
+}
+
+static bool find_like(gt_db *db, gt_table table, const gt_record *record, int columns,
+                      gt_records *found) {
+    gt_record filter = {0};
+    memcpy(filter.text, record->text, columns * sizeof filter.text[0]);
+    return gt_db_find(db, table, &filter, found);
+}
+
+bool gt_merge_winner(gt_merge *merge, const gt_record *winner) {
+    gt_records holder = {0};
+    gt_records trial = {0};
+    bool done = find_like(merge->db, GT_WINNERS, winner, GT_VARIANT, &holder) &&
+                find_like(merge->db, GT_TRIALS, winner, GT_OUTCOME, &trial);
+    bool known = trial.count > 0 && trial.at->measured_at >= winner->measured_at;
+    bool wins = holder.count > 0 ? !known && unseats(merge, winner, holder.at)
+                                 : !known || !gt_record_is(trial.at, GT_OUTCOME_WRONG);
+    if (done && wins) {
+        done = gt_db_put(merge->db, GT_WINNERS, winner);
+        merge->winners++;
+    }
+    gt_records_free(&holder);
+    gt_records_free(&trial);
+    return done;
+}
+
+typedef struct {
+    const gt_break_even *offer;
+    bool superseded;
+} comparison;
+
+static void compare_break_even(const gt_break_even *row, void *closure) {
+    comparison *with = closure;
+    with->superseded |=
+        !strcmp(row->family, with->offer->family) && row->measured_at >= with->offer->measured_at;
+}
+
+bool gt_merge_break_even(gt_merge *merge, const gt_break_even *row) {
+    comparison with = {.offer = row};
+    gt_record filter = {.text = {row->device, row->backend, row->op}};
+    if (!gt_db_visit_break_evens(merge->db, &filter, compare_break_even, &with))
+        return false;
+    merge->break_evens += !with.superseded;
+    return with.superseded || gt_db_put_break_even(merge->db, row);
+}

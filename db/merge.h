@@ -1,0 +1,31 @@
+/* Adding another database's rows, in one transaction. Adding the same rows again changes nothing.
+ */
+#ifndef GT_MERGE_H
+#define GT_MERGE_H
+
+#include "break_even.h"
+
+typedef struct {
+    gt_db *db;
+    int (*worth)(const gt_record *winner); /* a winner of more worth stays or comes, however slow */
+    int trials, winners, break_evens;      /* how many have been added or replaced */
+    struct sqlite3_stmt *put_trial;
+} gt_merge;
+
+bool gt_merge_begin(gt_merge *merge);
+
+/* Commits or rolls back. Call it even after a failure. */
+bool gt_merge_end(gt_merge *merge, bool commit);
+
+/* Of two measurements of one trial, the later stays. */
+bool gt_merge_trial(gt_merge *merge, const gt_record *trial);
+
+/* Offer a problem's winner before its trials: one that is already known as a trial has had its
+ * chance. Against a winner of the same worth, the faster stays; but the later does if the
+ * configuration is the same, or the driver or compiler is not. */
+bool gt_merge_winner(gt_merge *merge, const gt_record *winner);
+
+/* The later stays. */
+bool gt_merge_break_even(gt_merge *merge, const gt_break_even *row);
+
+#endif

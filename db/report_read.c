@@ -1,0 +1,181 @@
+#include "report_read.h"
+
+#include <cjson/cJSON.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { PARAMS_SIZE = 1024 };
+
+__attribute__((format(printf, 2, 3))) static bool fail(gt_report_reader *reader, const char *format,
+                                                       ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reader->error, sizeof reader->error, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+static const cJSON *member(const cJSON *object, const char *name) {
+    return cJSON_GetObjectItemCaseSensitive(object, name);
+}
+
+/* Without a fallback, the member is required. */
+static bool read_text(gt_report_reader *reader, const cJSON *object, const char *name,
+                      const char *fallback, const char **text) {
+    const cJSON *item = member(object, name);
+    *text = item ? cJSON_GetStringValue(item) : fallback;
+    return *text || fail(reader, "\"%s\" is missing or is not a string", name);
+}
+
+/* An absent number is 0. */
+static bool read_number(gt_report_reader *reader, const cJSON *object, const char *name,
+                        double most, double *value) {
+    const cJSON *item = member(object, name);
+    *value = item ? cJSON_GetNumberValue(item) : 0;
+    return (*value >= 0 && *value <= most) ||
+           fail(reader, "\"%s\" must be a number from 0 to %g", name, most);
+}
+
+static bool read_list(gt_report_reader *reader, const cJSON *object, const char *name,
+                      const cJSON **first) {
+    const cJSON *list = member(object, name);
+    *first = list ? list->child : NULL;
+    return !list || cJSON_IsArray(list) || fail(reader, "\"%s\" is not a list", name);
+}
+
+static bool read_params(gt_report_reader *reader, const cJSON *timing, char *text) {
+    const cJSON *params = member(timing, "params");
+    if (!cJSON_IsObject(params))
+        return fail(reader, "\"params\" is missing or is not an object");
+    int length = 0;
+    *text = '\0';
+    for (const cJSON *param = params->child; param; param = param->next) {
+        double value = cJSON_GetNumberValue(param);
+        if (!(fabs(value) <= INT32_MAX) || value != floor(value) || strpbrk(param->string, " =\n"))
+            return fail(reader, "the parameter \"%.*s\" is not a name with a whole number",
+                        (int)strcspn(param->string, "\n"), param->string);
+        length += snprintf(text + length, PARAMS_SIZE - length, "%s%s=%d", length ? " " : "",
+                           param->string, (int)value);
+        if (length >= PARAMS_SIZE)
+            return fail(reader, "\"params\" is too long");
+    }
+    return true;
+}
+
+/* Reads "best" or an entry of "log" over its result's subject. */
+static bool read_record(gt_report_reader *reader, const cJSON *timing, gt_record *record,
+                        char params[static PARAMS_SIZE]) {
+    const char **text = record->text;
+    double measured_at = 0;
+    text[GT_PARAMS] = params;
+    bool read = read_text(reader, timing, "variant", NULL, &text[GT_VARIANT]) &&
+                read_params(reader, timing, params) &&
+                read_text(reader, timing, "source_hash", "", &text[GT_SOURCE]) &&
+                read_text(reader, timing, "driver", text[GT_DRIVER], &text[GT_DRIVER]) &&
+                read_text(reader, timing, "compiler", text[GT_COMPILER], &text[GT_COMPILER]) &&
+                read_text(reader, timing, "outcome", GT_OUTCOME_OK, &text[GT_OUTCOME]) &&
+                read_text(reader, timing, "note", "", &text[GT_NOTE]) &&
+                read_number(reader, timing, "time_us", 1e15, &record->time_us) &&
+                read_number(reader, timing, "compile_ms", 1e15, &record->compile_ms) &&
+                read_number(reader, timing, "measured_at", 1e15, &measured_at);
+    record->measured_at = read ? (int64_t)measured_at : 0;
+    return read;
+}
+
+static bool read_subject(gt_report_reader *reader, const cJSON *object, gt_record *subject) {
+    const cJSON *device = member(object, "device");
+    const char **text = subject->text;
+    return read_text(reader, device, "name", NULL, &text[GT_DEVICE]) &&
+           read_text(reader, device, "backend", NULL, &text[GT_BACKEND]) &&
+           read_text(reader, device, "driver", "", &text[GT_DRIVER]) &&
+           read_text(reader, device, "compiler", "", &text[GT_COMPILER]) &&
+           read_text(reader, object, "op", NULL, &text[GT_OP]) &&
+           read_text(reader, object, "problem", NULL, &text[GT_PROBLEM]);
+}
+
+/* Only a search counts its trials, and only a search's best has passed the finals. */
+static bool has_winner(const cJSON *result) {
+    const char *source = cJSON_GetStringValue(member(result, "source"));
+    return member(result, "trials") && source && !strcmp(source, "tuned");
+}
+
+static bool read_result(gt_report_reader *reader, const cJSON *result, int index) {
+    gt_record subject = {0};
+    char params[PARAMS_SIZE];
+    const cJSON *entry;
+    snprintf(reader->place, sizeof reader->place, "results[%d]", index);
+    if (!read_subject(reader, result, &subject) || !read_list(reader, result, "log", &entry))
+        return false;
+    gt_record record = subject;
+    if (has_winner(result) &&
+        (!read_record(reader, member(result, "best"), &record, params) ||
+         !reader->winner(&record, reader->closure) ||
+         (!member(result, "log") && !reader->trial(&record, reader->closure))))
+        return false;
+    for (int i = 0; entry; entry = entry->next, i++) {
+        snprintf(reader->place, sizeof reader->place, "results[%d].log[%d]", index, i);
+        record = subject;
+        if (!read_record(reader, entry, &record, params) ||
+            !reader->trial(&record, reader->closure))
+            return false;
+    }
+    return true;
+}
+
+static bool read_break_even(gt_report_reader *reader, const cJSON *object, int index) {
+    gt_record subject = {0};
+    const char *family;
+    double cores;
+    double measured_at;
+    const cJSON *reached = member(object, "reached");
+    snprintf(reader->place, sizeof reader->place, "break_evens[%d]", index);
+    if (!read_subject(reader, object, &subject) ||
+        !read_text(reader, object, "family", NULL, &family) ||
+        !read_number(reader, object, "host_cores", 1e6, &cores) ||
+        !read_number(reader, object, "measured_at", 1e15, &measured_at))
+        return false;
+    if (!cJSON_IsBool(reached))
+        return fail(reader, "\"reached\" must be true or false");
+    const char **text = subject.text;
+    return reader->break_even(&(gt_break_even){text[GT_DEVICE], text[GT_BACKEND], text[GT_OP],
+                                               family, text[GT_PROBLEM], cJSON_IsTrue(reached),
+                                               (int)cores, (int64_t)measured_at},
+                              reader->closure);
+}
+
+static bool read_document(gt_report_reader *reader, const cJSON *report) {
+    const char *format = cJSON_GetStringValue(member(report, "format"));
+    double version = cJSON_GetNumberValue(member(report, "version"));
+    const cJSON *result;
+    const cJSON *break_even;
+    if (!format || strcmp(format, "gputune-report") != 0 || !member(report, "results"))
+        return fail(reader, "it is JSON, but no gputune report");
+    if (version != 1)
+        return fail(reader, "the report's version is %g, and this gputune reads 1", version);
+    bool read = read_list(reader, report, "results", &result) &&
+                read_list(reader, report, "break_evens", &break_even);
+    if (!read)
+        return false;
+    for (int i = 0; read && result; result = result->next, i++)
+        read = read_result(reader, result, i);
+    for (int i = 0; read && break_even; break_even = break_even->next, i++)
+        read = read_break_even(reader, break_even, i);
+    return read;
+}
+
+bool gt_report_read(const char *text, gt_report_reader *reader) {
+    const char *end = text;
+    cJSON *report = cJSON_ParseWithOpts(text, &end, true);
+    if (!report) {
+        int line = 1;
+        for (; text < end; text++)
+            line += *text == '\n';
+        snprintf(reader->place, sizeof reader->place, "line %d", line);
+        return fail(reader, "this is neither a database nor whole JSON");
+    }
+    bool read = read_document(reader, report);
+    cJSON_Delete(report);
+    return read;
+}

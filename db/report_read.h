@@ -1,0 +1,19 @@
+/* The rows that a JSON report holds. */
+#ifndef GT_REPORT_READ_H
+#define GT_REPORT_READ_H
+
+#include "break_even.h"
+
+/* Each function returns false to stop the reading. */
+typedef struct {
+    gt_record_visitor winner, trial;
+    bool (*break_even)(const gt_break_even *row, void *closure);
+    void *closure;
+    char place[64];  /* as "results[3].log[7]": where reading has got to */
+    char error[200]; /* empty if it was a function above that stopped it */
+} gt_report_reader;
+
+/* A result's winner comes before its trials. Results from bench and show give neither. */
+bool gt_report_read(const char *text, gt_report_reader *reader);
+
+#endif

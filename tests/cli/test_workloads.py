@@ -1,0 +1,158 @@
+"""Tables of problems: reading them, recording them, and tuning them alone or in shards."""
+
+import json
+import shlex
+import subprocess
+
+import numpy as np
+import pytest
+from conftest import Program
+
+TABLE = "m,n,k,trans_a,layout,count\n35,1500,2048,0,col,3\n1024,4,500000,1,col,1000\n"
+TASKS = [
+    ("matmul m=35 n=1500 k=2048 layout=col", 3),
+    ("matmul m=1024 n=4 k=500000 layout=col trans_a=1", 1000),
+]
+SMALL = "m,n,k,count\n100,100,104,1\n100,100,100,100000\n100,100,108,1\n"
+
+
+def save(program, text):
+    (program.folder / "w.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return "--workload=w.csv"
+
+
+def tasks(program, text, *flags):
+    results = program.json("show", save(program, text), *flags)["results"]
+    return [(result["problem"], result["count"]) for result in results]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        TABLE,
+        TABLE.replace(",", ";").replace("\n", "\r\n").upper().encode("utf-8-sig"),
+        TABLE.replace(",", "\t").encode("utf-16"),
+        TABLE.replace(",", "   "),
+        TABLE + "Total,1504,502048,1,,1003\n",
+        "Sizes, with m and n\n\n" + TABLE.replace("\n", "\n,,,\n\n") + "# the end\n,,,,,1003",
+        'Layer,M,N,K,Trans A,Layout,Count\n"one, ""a""\nb",35,"1,500",2048.0,N,Col,3\n'
+        'two,1024,4,5.0E+05,T,col,"1,000"\n',
+        "| size | transa | layout | count |\n|---|---|---|---|\n"
+        "| 35 × 1500 × 2048 | false | col | 3 |\n| 1024x4x500000 | TRUE | col | 1 000 |\n",
+        TABLE.replace(",3\n", ",1\n") + TABLE.replace(",3\n", ",2\n").replace("1000", "0"),
+    ],
+)
+def test_forms_of_one_table(gputune, text):
+    assert tasks(gputune, text) == TASKS
+
+
+def test_short_names_of_convolutions_and_tables_of_several_ops(gputune):
+    table = "w,h,c,n,k,s,r,pad_w,pad_h,stride_w,stride_h\n70,16,3,2,8,7,5,3,1,2,1\n"
+    flags = "--size=16x70 --in-channels=3 --batch=2 --out-channels=8 --filter=5x7 --pad=1x3"
+    (same,) = gputune.json("show", "--op=conv2d", *flags.split(), "--stride=1x2")["results"]
+    assert tasks(gputune, table) == [(same["problem"], 1)]
+    assert tasks(gputune, "op,size,flip\nmatmul,8,\nconv2d,8,yes\n", "--trans-a") == [
+        ("matmul m=8 n=8 k=8 trans_a=1", 1),
+        ("conv2d height=8 width=8 flip=1", 1),
+    ]
+
+
+def test_flags_are_defaults_and_unknown_columns_are_named(gputune):
+    table = "op,m,dtype,tranb\nmatmul,5,,1\nMatmul,6,i32,1\n"
+    assert tasks(gputune, table, "--size=9", "--dtype=f64") == [
+        ("matmul m=5 n=9 k=9 dtype=f64", 1),
+        ("matmul m=6 n=9 k=9 dtype=i32", 1),
+    ]
+    assert "'tranb'" in gputune("show", "--workload=w.csv", "--size=9").stderr
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("1,2,3\n", "no line names the columns"),
+        ("m,n,k\n", "no row under the header"),
+        ("m,n,k,M\n1,2,3,4\n", "line 1: there are two columns named m"),
+        ("m,n,k\n1,2,3\n\n1,two,3\n", "line 4: n is 'two'"),
+        ("m,n,k\n1,2.5,3\n", "line 2: n is '2.5'"),
+        ("m;n;k\n1;2.000;3\n", "line 2: n: '2.000' may have decimals or thousands"),
+        ("m,n,k\n1,024,2,3\n", "line 2: '3' stands past"),
+        ("m,n,k,count\n1,2,3\n", "ends before the column count"),
+        ("m,n,k\n1,,3\n", "line 2: matmul needs a value for n"),
+        ("m,n,k\n#REF!,2,3\n", "line 2: m is '#ref!'"),
+        ("m,n,k\n1,0,3\n", "line 2: matmul m=1 n=0 k=3 "),
+        ("m,n,k,count\n1,2,3,-1\n", "line 2: count is '-1'"),
+        ('m,n,k\n"1,2,3\n', "line 2: a quote is never closed"),
+        ("size\n8\n", "add an op column or give --op"),
+        ("op,size,flip\nmatmul,8,1\n", "line 2: flip is '1', but matmul has no such field"),
+        ("op,size\nfft,8\n", "'fft'"),
+    ],
+)
+def test_bad_tables(gputune, text, cause):
+    message = gputune.refusal("tune", save(gputune, text))
+    assert "w.csv: " in message and cause in message
+    assert not gputune.db.exists()
+
+
+def test_shards_take_turns_in_the_order_of_keys(gputune):
+    table = "m,n,k\n" + "".join(f"{m},8,8\n" for m in (9, 10, 7, 9, 8, 100))
+    keys = sorted(key for key, _ in tasks(gputune, table))
+    for i in range(3):
+        assert sorted(key for key, _ in tasks(gputune, table, f"--shard={i}/3")) == keys[i::3]
+    assert gputune.json("--workload=w.csv", "--shard=5/6")["results"] == []
+    for shard in ("3/3", "-1/3", "1", "0/0"):
+        assert f"'{shard}'" in gputune.refusal("--workload=w.csv", f"--shard={shard}")
+
+
+@pytest.fixture(scope="module")
+def warm(tmp_path_factory):
+    """Compiles what a first winner needs, so that budgets below go to searching."""
+    program = Program(tmp_path_factory.mktemp("warm"))
+    flags = "--op=matmul", "--dtype=i32", "--variant=per-element"
+    program(*flags, "--size=100", "--budget=0.1")
+    return flags
+
+
+def test_every_problem_gets_a_winner_and_the_heaviest_comes_first(gputune, warm):
+    tables = gputune(*warm, save(gputune, SMALL), "--budget=5", "--report=r.json").stdout
+    assert tables.startswith("matmul m=100 n=100 k=100 ") and tables.count("is stored") == 3
+    results = json.loads((gputune.folder / "r.json").read_text())["results"]
+    assert [result["count"] for result in results] == [1, 100000, 1]
+    assert {(result["source"], result["trials"]["reused"]) for result in results} == {("tuned", 0)}
+    benched = gputune.json("bench", *warm, "--workload=w.csv", "--shard=0/3")["results"]
+    assert [(r["source"], r["count"]) for r in benched] == [("tuned", 100000)]
+    assert gputune.json("precompile", "--dtype=i32", "--workload=w.csv")["problems"] == 3
+
+
+def test_gnu_parallel_with_a_database_for_each_shard(gputune, warm):
+    words = str(gputune.path), *warm, save(gputune, SMALL), "--budget=0.1", "--quiet"
+    job = shlex.join(words) + " --shard {}/4 --db shard-{}.db"
+    env = gputune.env | {"PARALLEL_HOME": str(gputune.folder), "PARALLEL_SHELL": "sh"}
+    subprocess.run(
+        ["parallel", "-j2", job, ":::", *"0123"], cwd=gputune.folder, env=env, check=True
+    )
+    assert gputune.json("import", *(f"shard-{i}.db" for i in range(4)))["winners"] == 3
+    shown = gputune.json("show", "--dtype=i32", "--workload=w.csv")["results"]
+    assert [result["source"] for result in shown] == ["tuned"] * 3
+
+
+def test_device_all_tunes_one_of_each_model(gputune, warm):
+    twins = {"POCL_DEVICES": "pthread pthread"}
+    listed = gputune.json("devices", env=twins)["devices"]
+    flags = "--device=all", "--size=100", "--budget=0.1", "--strategy=random"
+    tuned = [result["device"] for result in gputune.json(*warm, *flags, env=twins)["results"]]
+    models = dict.fromkeys((device["name"], device["backend"]) for device in listed)
+    assert [(device["name"], device["backend"]) for device in tuned] == list(models)
+    assert "only tune" in gputune.refusal("bench", "--op=matmul", "--device=all")
+
+
+def test_a_recording_is_a_workload(gputune):
+    np.save(gputune.folder / "a.npy", np.ones((100, 100), np.int32))
+    words = "run", "--op=matmul", "a.npy", "a.npy", "-o", "c.npy"
+    with gputune.start(*words, env={"GPUTUNE_RECORD": "seen/%p.csv"}) as process:
+        process.communicate()
+    recorded = gputune.folder / f"seen/{process.pid}.csv"
+    text = recorded.read_text()
+    assert tasks(gputune, text) == [("matmul m=100 n=100 k=100 dtype=i32", 1)]
+    gputune("precompile", f"--workload={recorded}", env={"GPUTUNE_RECORD": recorded})
+    assert recorded.read_text() == text
+    assert gputune(*words, "--quiet", env={"GPUTUNE_RECORD": "a.npy/no.csv"}).stderr == ""

@@ -1,0 +1,179 @@
+#include "commands.h"
+
+#include "file_message.h"
+#include "input_file.h"
+#include "merge.h"
+#include "process.h"
+#include "report_read.h"
+#include "results.h"
+#include "stored.h"
+#include "text_file.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { REPORT_LIMIT_MIB = 256, DATABASE_LIMIT_MIB = 2048, LONGEST_TEXT = 1023 };
+
+typedef struct {
+    gt_merge merge;
+    gt_status status; /* why a row stopped the import */
+} importing;
+
+/* A winner that this build can use outranks one that it cannot, and today's source an older one. */
+static int worth(const gt_record *winner) {
+    const gt_op *op;
+    gt_config config;
+    if (gt_op_find(winner->text[GT_OP], &op) != GT_OK ||
+        gt_config_parse(op, winner->text[GT_VARIANT], winner->text[GT_PARAMS], &config) != GT_OK)
+        return 0;
+    return 1 + gt_record_is_current(winner, NULL);
+}
+
+static gt_status check_texts(const char *const *texts, int count) {
+    if (gt_stop_signal())
+        return gt_fail(GT_INTERRUPTED, "stopped by a signal");
+    for (int i = 0; i < count; i++) {
+        if (strlen(texts[i]) > LONGEST_TEXT)
+            return gt_fail(GT_INVALID, "a text is longer than %d bytes", LONGEST_TEXT);
+        for (const char *c = texts[i]; *c && i != GT_NOTE; c++)
+            if ((unsigned char)*c < ' ')
+                return gt_fail(GT_INVALID, "a name holds the control character %d", *c);
+    }
+    return GT_OK;
+}
+
+static gt_status check_record(const gt_record *record, gt_table table) {
+    GT_TRY(check_texts(record->text, GT_TEXT_COLUMNS));
+    if (!isfinite(record->time_us) || record->time_us < 0 || !isfinite(record->compile_ms) ||
+        ((table == GT_WINNERS || gt_record_is(record, GT_OUTCOME_OK)) && record->time_us == 0))
+        return gt_fail(GT_INVALID, "%s has the impossible time %g us", record->text[GT_PROBLEM],
+                       record->time_us);
+    if (table == GT_WINNERS && !gt_record_is(record, GT_OUTCOME_OK))
+        return gt_fail(GT_INVALID, "the winner of %s has the outcome '%s'",
+                       record->text[GT_PROBLEM], record->text[GT_OUTCOME]);
+    return GT_OK;
+}
+
+static bool note_saving(importing *run, bool saved) {
+    if (!saved)
+        run->status = gt_fail(GT_IO_FAILED, "cannot save to %s", run->merge.db->error);
+    return saved;
+}
+
+static bool take_winner(const gt_record *winner, void *closure) {
+    importing *run = closure;
+    run->status = check_record(winner, GT_WINNERS);
+    return run->status == GT_OK && note_saving(run, gt_merge_winner(&run->merge, winner));
+}
+
+static bool take_trial(const gt_record *trial, void *closure) {
+    importing *run = closure;
+    run->status = check_record(trial, GT_TRIALS);
+    return run->status == GT_OK && note_saving(run, gt_merge_trial(&run->merge, trial));
+}
+
+static bool take_break_even(const gt_break_even *row, void *closure) {
+    importing *run = closure;
+    const char *const texts[] = {row->device, row->backend, row->op, row->family, row->problem};
+    run->status = check_texts(texts, GT_COUNT(texts));
+    return run->status == GT_OK && note_saving(run, gt_merge_break_even(&run->merge, row));
+}
+
+static void visit_break_even(const gt_break_even *row, void *closure) {
+    if (((importing *)closure)->status == GT_OK)
+        take_break_even(row, closure);
+}
+
+static gt_status import_database(importing *run, const char *path, int64_t size) {
+    if (size > (int64_t)DATABASE_LIMIT_MIB << 20)
+        return gt_fail(GT_INVALID, "a database may have at most %d MiB", DATABASE_LIMIT_MIB);
+    gt_db source;
+    gt_record all = {0};
+    GT_TRY(gt_stored_open(&source, path));
+    bool read = gt_db_visit(&source, GT_WINNERS, &all, take_winner, run) &&
+                gt_db_visit(&source, GT_TRIALS, &all, take_trial, run) &&
+                gt_db_visit_break_evens(&source, &all, visit_break_even, run);
+    gt_db_close(&source);
+    GT_TRY(run->status);
+    return read ? GT_OK : gt_fail(GT_INVALID, "%s", source.error);
+}
+
+static gt_status import_report(importing *run, gt_input *input) {
+    char *text;
+    GT_TRY(gt_input_read_all(input, REPORT_LIMIT_MIB, "a report"));
+    if (!gt_looks_like_text(&input->content))
+        return gt_fail(GT_INVALID, "this is neither a database nor a JSON report");
+    GT_TRY(gt_text_decode(&input->content, &text));
+    gt_report_reader reader = {
+        .winner = take_winner, .trial = take_trial, .break_even = take_break_even, .closure = run};
+    bool read = gt_report_read(text, &reader);
+    free(text);
+    if (read)
+        return GT_OK;
+    return gt_fail(run->status ? run->status : GT_INVALID, "%s%s%s", reader.place,
+                   *reader.place ? ": " : "", run->status ? gt_message() : reader.error);
+}
+
+static gt_status import_file(importing *run, const char *path) {
+    static const char magic[] = "SQLite format 3";
+    gt_input input;
+    gt_status status = gt_input_open(&input, path);
+    if (status == GT_OK)
+        status = gt_input_fill(&input, sizeof magic);
+    bool is_database = status == GT_OK && input.content.size >= sizeof magic &&
+                       !memcmp(input.content.bytes, magic, sizeof magic);
+    if (status == GT_OK)
+        status =
+            is_database ? import_database(run, path, input.file_size) : import_report(run, &input);
+    gt_input_close(&input);
+    return gt_name_file(status, path);
+}
+
+static gt_status import_files(importing *run, const gt_arguments *arguments) {
+    note_saving(run, gt_merge_begin(&run->merge));
+    gt_status status = run->status;
+    /* The database itself has nothing new, and closing a second handle would drop its lock. */
+    for (int i = 0; i < arguments->file_count && status == GT_OK; i++)
+        if (!gt_is_same_file(arguments->files[i], run->merge.db->path))
+            status = import_file(run, arguments->files[i]);
+    if (!note_saving(run, gt_merge_end(&run->merge, status == GT_OK)))
+        status = run->status;
+    return status == GT_OK ? GT_OK : gt_fail(status, "%s; nothing was imported", gt_message());
+}
+
+static gt_status import(const gt_arguments *arguments) {
+    gt_paths paths;
+    gt_db db;
+    if (arguments->file_count == 0)
+        return gt_fail(GT_INVALID,
+                       "import needs reports or databases, as in `gputune import *.db`");
+    if (gt_has_flag(arguments, "device"))
+        return gt_fail(GT_INVALID, "import takes every device's results; narrow them with export");
+    GT_TRY(gt_read_paths(arguments, &paths));
+    GT_TRY(gt_stored_open_to_write(&db, paths.db));
+    importing run = {.merge = {.db = &db, .worth = worth}};
+    gt_status status = import_files(&run, arguments);
+    gt_db_close(&db);
+    GT_TRY(status);
+
+    if (!gt_has_flag(arguments, "json"))
+        printf("New in %s: winners %d, trials %d, break-even sizes %d\n", paths.db,
+               run.merge.winners, run.merge.trials, run.merge.break_evens);
+    cJSON *document = cJSON_CreateObject();
+    cJSON_AddNumberToObject(document, "winners", run.merge.winners);
+    cJSON_AddNumberToObject(document, "trials", run.merge.trials);
+    cJSON_AddNumberToObject(document, "break_evens", run.merge.break_evens);
+    return gt_deliver_json(arguments, document, NULL);
+}
+
+const gt_command gt_import_command = {
+    .name = "import",
+    .usage = "FILE... [FLAGS]",
+    .summary = "Merge JSON reports and other databases into the database: all of them, or none.",
+    .examples = "  gputune import shard-*.db\n"
+                "  gputune import tuned.json --db site.db\n",
+    .takes_files = true,
+    .run = import,
+};
