@@ -12,8 +12,8 @@
 #include <string.h>
 
 static gt_status describe(const gt_workload *workload, cJSON *document) {
-    for (int i = 0; i < workload->problem_count; i++) {
-        const gt_problem *problem = &workload->problems[i];
+    for (int i = 0; i < workload->task_count; i++) {
+        const gt_problem *problem = &workload->tasks[i].problem;
         gt_choice choices[GT_MAX_CHOICES];
         int count;
         GT_TRY(gt_plan_choices(&workload->device, &workload->paths, problem,
