@@ -1,3 +1,3 @@
 add_library(gt_db STATIC break_even.c db.c record.c report.c schema.c)
 target_include_directories(gt_db PUBLIC .)
-target_link_libraries(gt_db PUBLIC PkgConfig::cJSON PRIVATE SQLite::SQLite3 m)
+target_link_libraries(gt_db PUBLIC PkgConfig::GPUTUNE_CJSON PRIVATE SQLite::SQLite3 m)

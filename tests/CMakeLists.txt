@@ -14,6 +14,10 @@ function(add_gputune_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${test_environment}" SKIP_RETURN_CODE 77)
 endfunction()
 
+function(add_pytest name source)
+  add_gputune_test(${name} ${Python3_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${source})
+endfunction()
+
 file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
 foreach(source IN LISTS unit_tests)
   get_filename_component(name ${source} NAME_WE)
@@ -21,15 +25,23 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(test_${name} PRIVATE gt_tuner PkgConfig::cmocka)
   add_gputune_test(unit.${name} test_${name})
 endforeach()
+target_link_libraries(test_blas_race PRIVATE gt_blas_objects)
 
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(source IN LISTS cli_tests)
   get_filename_component(name ${source} NAME_WE)
   string(REPLACE "test_" "cli." name ${name})
-  add_gputune_test(${name} ${Python3_EXECUTABLE} -m pytest -q -rs -p no:cacheprovider ${source})
+  add_pytest(${name} ${source})
 endforeach()
 
 add_subdirectory(formats)
+
+# Python and netlib's testers cannot preload a sanitized library, and no package is sanitized.
+if(NOT GPUTUNE_SANITIZE)
+  add_subdirectory(blas)
+  add_subdirectory(install)
+  add_pytest(abi ${CMAKE_CURRENT_SOURCE_DIR}/abi/test_abi.py)
+endif()
 
 # The program with a table of ops whose kernels are broken on purpose.
 add_executable(gputune_faulty faults/ops.c ${PROJECT_SOURCE_DIR}/tuner/main.c)

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "console.h"
+#include "help.h"
 #include "process.h"
 #include "worker.h"
 

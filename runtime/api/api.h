@@ -24,6 +24,14 @@ struct gputune_problem {
             return API_FAIL(GT_INVALID, "%s: %s is NULL", __func__, #pointer);                     \
     } while (0)
 
+typedef struct {
+    int64_t dtype, layout, trans_a, trans_b, m, n, k, lda, ldb, ldc;
+    const void *alpha, *beta;
+} gt_api_gemm;
+
+/* Makes the resolved problem and its two scalars from the BLAS's arguments. */
+gt_status gt_api_describe_gemm(const gt_api_gemm *call, gt_problem *problem, gt_number *scalars);
+
 /* Splits "name=value". */
 gt_status gt_api_split_option(const char *option, char name[static 32], const char **value);
 

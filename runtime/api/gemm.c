@@ -1,12 +1,7 @@
 /* Matmul in the BLAS's order of arguments. */
 #include "api.h"
 
-typedef struct {
-    int64_t dtype, layout, trans_a, trans_b, m, n, k, lda, ldb, ldc;
-    const void *alpha, *beta;
-} gemm_call;
-
-static gt_status describe(const gemm_call *call, gt_problem *problem, gt_number *scalars) {
+gt_status gt_api_describe_gemm(const gt_api_gemm *call, gt_problem *problem, gt_number *scalars) {
     bool conjugate_a = call->trans_a == GPUTUNE_CONJ_TRANS;
     bool conjugate_b = call->trans_b == GPUTUNE_CONJ_TRANS;
     const gt_setting settings[] = {
@@ -35,11 +30,11 @@ gputune_status gputune_gemm(gputune_context *context, gputune_dtype dtype, gputu
                             gputune_buffer b, int64_t ldb, const void *beta, gputune_buffer c,
                             int64_t ldc, void *stream) {
     API_REQUIRE(context);
-    gemm_call call = {dtype, layout, trans_a, trans_b, m, n, k, lda, ldb, ldc, alpha, beta};
+    gt_api_gemm call = {dtype, layout, trans_a, trans_b, m, n, k, lda, ldb, ldc, alpha, beta};
     gputune_buffer operands[] = {a, b, c};
     gt_problem problem;
     gt_number scalars[GT_MAX_SCALARS];
-    API_TRY(describe(&call, &problem, scalars));
+    API_TRY(gt_api_describe_gemm(&call, &problem, scalars));
     return (gputune_status)gt_api_compute(context, &problem, operands, scalars, stream);
 }
 
@@ -49,9 +44,9 @@ gputune_status gputune_gemm_host(gputune_context *context, gputune_dtype dtype,
                                  const void *alpha, const void *a, int64_t lda, const void *b,
                                  int64_t ldb, const void *beta, void *c, int64_t ldc) {
     API_REQUIRE(context);
-    gemm_call call = {dtype, layout, trans_a, trans_b, m, n, k, lda, ldb, ldc, alpha, beta};
+    gt_api_gemm call = {dtype, layout, trans_a, trans_b, m, n, k, lda, ldb, ldc, alpha, beta};
     gt_host_data data = {.operand = {(void *)a, (void *)b, c}};
     gt_problem problem;
-    API_TRY(describe(&call, &problem, data.scalar));
+    API_TRY(gt_api_describe_gemm(&call, &problem, data.scalar));
     return (gputune_status)gt_api_compute_host(context, &problem, &data, NULL);
 }

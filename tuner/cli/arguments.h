@@ -47,8 +47,6 @@ gt_status gt_arguments_parse(gt_arguments *arguments, const gt_command *const *c
                              char **argv);
 void gt_arguments_free(gt_arguments *arguments);
 
-void gt_print_help(const gt_arguments *arguments, const gt_command *const *commands);
-
 /* The last value given, or NULL. */
 const char *gt_flag_value(const gt_arguments *arguments, const char *name);
 bool gt_has_flag(const gt_arguments *arguments, const char *name);

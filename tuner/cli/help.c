@@ -1,30 +1,44 @@
 /* --help, made from the tables of commands, flags and ops. */
-#include "arguments.h"
+#include "help.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static void print_flag(const char *name, const char *value, const char *help) {
-    char left[96] = "";
-    gt_append(left, sizeof left, "%s--%s %s", strcmp(name, "output") ? "" : "-o, ", name,
-              value ? value : "");
-    for (char *c = left; *c; c++)
+static void visit_flag(gt_flag_visitor visit, const char *name, const char *value,
+                       const char *help) {
+    char spelled[32];
+    snprintf(spelled, sizeof spelled, "%s", name);
+    for (char *c = spelled; *c; c++)
         if (*c == '_')
             *c = '-';
-    printf("  %-26s %s\n", left, help);
+    visit(&(gt_flag){spelled, value, help});
 }
 
-static void print_flags(const gt_flag *flags) {
+void gt_visit_flags(const gt_flag *flags, gt_flag_visitor visit) {
     for (; flags && flags->name; flags++)
-        print_flag(flags->name, flags->value, flags->help);
+        visit_flag(visit, flags->name, flags->value, flags->help);
 }
 
-static void print_field(const gt_field *field) {
+void gt_visit_command_flags(const gt_command *command, gt_flag_visitor visit) {
+    if (command->takes_problem) {
+        char ops[64] = "";
+        for (int i = 0; gt_op_at(i); i++)
+            gt_append(ops, sizeof ops, "%s%s", i ? "|" : "", gt_op_at(i)->name);
+        visit_flag(visit, "op", ops, "what to compute");
+    }
+    gt_visit_flags(command->flags, visit);
+}
+
+static void visit_field(const gt_field *field, gt_flag_visitor visit) {
     char value[64] = "";
     for (int64_t i = field->least; field->choices && i <= field->most; i++)
         gt_append(value, sizeof value, "%s%.*s", *value ? "|" : "",
                   (int)strcspn(field->choices[i], "|"), field->choices[i]);
-    print_flag(field->name, field->kind == GT_SWITCH ? NULL : *value ? value : "N", field->help);
+    visit_flag(visit, field->name,
+               field->kind == GT_SWITCH ? NULL
+               : *value                 ? value
+                                        : "N",
+               field->help);
 }
 
 static bool has_shorthand(const gt_op *op, const char *name) {
@@ -34,16 +48,27 @@ static bool has_shorthand(const gt_op *op, const char *name) {
     return false;
 }
 
+void gt_visit_op_flags(const gt_op *op, gt_flag_visitor visit) {
+    for (const gt_shorthand *shorthand = op->shorthands; shorthand->name; shorthand++)
+        visit_flag(visit, shorthand->name, "VALUE", shorthand->help);
+    for (int i = 0; i < op->field_count; i++)
+        if (op->fields[i].kind != GT_RESULT && !has_shorthand(op, op->fields[i].name))
+            visit_field(&op->fields[i], visit);
+}
+
+static void print_flag(const gt_flag *flag) {
+    char left[96] = "";
+    gt_append(left, sizeof left, "%s--%s %s", strcmp(flag->name, "output") ? "" : "-o, ",
+              flag->name, flag->value ? flag->value : "");
+    printf("  %-26s %s\n", left, flag->help);
+}
+
 static void print_op(const gt_op *op) {
     printf("\nWith --op %s (variants:", op->name);
     for (int i = 0; i < op->variant_count; i++)
         printf(" %s", op->variants[i]->name);
     printf("):\n");
-    for (const gt_shorthand *shorthand = op->shorthands; shorthand->name; shorthand++)
-        print_flag(shorthand->name, "VALUE", shorthand->help);
-    for (int i = 0; i < op->field_count; i++)
-        if (op->fields[i].kind != GT_RESULT && !has_shorthand(op, op->fields[i].name))
-            print_field(&op->fields[i]);
+    gt_visit_op_flags(op, print_flag);
 }
 
 void gt_print_help(const gt_arguments *arguments, const gt_command *const *commands) {
@@ -52,21 +77,14 @@ void gt_print_help(const gt_arguments *arguments, const gt_command *const *comma
     if (arguments->command_named) {
         printf("Usage: gputune %s %s\n\n%s\n", command->name, command->usage, command->summary);
     } else {
-        printf("Usage: gputune [COMMAND] [FLAGS]\n\n"
-               "Finds the fastest GPU kernel for a problem, and stores it for libgputune.\n\n"
+        printf("Usage: gputune [COMMAND] [FLAGS]\n\n" GT_PURPOSE "\n\n"
                "Commands (each has its own --help):\n");
         for (; *commands; commands++)
             printf("  %-12s %s\n", (*commands)->name, (*commands)->summary);
     }
     printf("\nExamples:\n%s\nFlags:\n", command->examples);
-    if (command->takes_problem) {
-        char ops[64] = "";
-        for (int i = 0; gt_op_at(i); i++)
-            gt_append(ops, sizeof ops, "%s%s", i ? "|" : "", gt_op_at(i)->name);
-        print_flag("op", ops, "what to compute");
-    }
-    print_flags(command->flags);
-    print_flags(gt_common_flags);
+    gt_visit_command_flags(command, print_flag);
+    gt_visit_flags(gt_common_flags, print_flag);
     for (int i = 0; command->takes_problem && gt_op_at(i); i++)
         if (!op_name || !strcmp(op_name, gt_op_at(i)->name))
             print_op(gt_op_at(i));

@@ -1,0 +1,100 @@
+#include "dispatch.h"
+
+#include "compute.h"
+#include "os.h"
+#include "race.h"
+#include "system_blas.h"
+#include "util.h"
+
+#include <pthread.h>
+#include <string.h>
+
+typedef enum { AUTO, ANY, ALWAYS, NEVER } blas_mode;
+
+static blas_mode mode;
+static bool is_logging;
+
+static void read_settings(void) {
+    static const char *const names[] = {"auto", "any", "always", "never"};
+    is_logging = gt_is_logging();
+    const char *given = gt_getenv("GPUTUNE_BLAS");
+    for (int i = 0; given && i < GT_COUNT(names); i++)
+        if (!strcmp(given, names[i]))
+            mode = (blas_mode)i;
+    if (given && strcmp(given, names[mode]) != 0)
+        gt_log("GPUTUNE_BLAS is '%s', not auto, any, always or never; taking auto", given);
+}
+
+#define LOG_CALL(call, format, ...)                                                                \
+    do {                                                                                           \
+        if (is_logging)                                                                            \
+            gt_log("%s %c%c %dx%dx%d: " format, (call)->name, (call)->trans_a, (call)->trans_b,    \
+                   (call)->m, (call)->n, (call)->k, __VA_ARGS__);                                  \
+    } while (0)
+
+static void forward(const gt_gemm *call, gt_race *race, const char *why) {
+    double start = race ? gt_now() : 0;
+    void *function = gt_system_gemm(call);
+    if (!function)
+        gt_gemm_on_host(call);
+    if (race)
+        gt_race_note_host(race, call, gt_now() - start);
+    if (function)
+        LOG_CALL(call, "system BLAS %s (%s)", gt_file_of(function), why);
+    else
+        LOG_CALL(call, "host code (%s)", why);
+}
+
+static void try_device(const gt_gemm *call, gt_race *race) {
+    double start = gt_now();
+    if (gt_gemm_on_device(call, mode != AUTO) == GT_OK) {
+        if (race)
+            gt_race_note_device(race, call, gt_now() - start);
+        LOG_CALL(call, "%s", "device");
+        return;
+    }
+    if (race)
+        gt_race_note_failure(race);
+    forward(call, race, gt_message());
+}
+
+/* The same product, for `count` of C's columns. */
+static gt_gemm columns_of(const gt_gemm *call, int first, int count) {
+    int64_t bytes = (int64_t)first * gt_dtype_bytes(call->dtype);
+    gt_gemm part = *call;
+    part.n = count;
+    part.b = (const char *)call->b + bytes * (call->trans_b == 'N' ? call->ldb : 1);
+    part.c = (char *)call->c + bytes * call->ldc;
+    return part;
+}
+
+static void run_on_faster_side(const gt_gemm *call, gt_race *race) {
+    int sampled = gt_race_sample_columns(race, call);
+    if (sampled) {
+        gt_gemm sample = columns_of(call, 0, sampled);
+        forward(&sample, race, "a part, to time it");
+    }
+    gt_gemm rest = columns_of(call, sampled, call->n - sampled);
+    if (gt_race_picks_device(race, &rest))
+        try_device(&rest, race);
+    else
+        forward(&rest, race, "no gain measured");
+}
+
+void gt_gemm_dispatch(const gt_gemm *call) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+    bool has_terms = call->k > 0 && gt_load_number(call->dtype, call->alpha, 0) != 0;
+    gt_race *race = has_terms ? gt_race_of(call) : NULL;
+    if (call->m == 0 || call->n == 0 ||
+        (!has_terms && gt_load_number(call->dtype, call->beta, 0) == 1))
+        LOG_CALL(call, "%s", "nothing to do");
+    else if (mode == ALWAYS)
+        try_device(call, NULL);
+    else if (mode == NEVER)
+        forward(call, NULL, "GPUTUNE_BLAS=never");
+    else if (!race)
+        forward(call, NULL, "small");
+    else
+        run_on_faster_side(call, race);
+}
