@@ -116,13 +116,23 @@ static gt_status settle_time(gt_session *session, runner *who) {
     return record(session, &who->config, &(gt_reply){.seconds = who->time / 1e6});
 }
 
+/* Whether the stored winner is about to be unseated, which one lucky trial must not do. */
+static bool is_contested(const race *field) {
+    const gt_session *session = field->session;
+    const runner *holder = &field->runners[0];
+    return field->count > 1 && session->has_stored &&
+           gt_config_equal(&holder->config, &session->stored) &&
+           holder->time * (1 - LEAST_GAIN_UNRACED) > session->best_us;
+}
+
 /* Runs whole rounds while there is time. A runner with no time yet gets one turn regardless. */
 static gt_status run_race(race *field) {
     gt_session *session = field->session;
     double last_round = 0;
     for (int round = 0; round < ROUNDS; round++) {
         double start = gt_now();
-        bool in_time = start + last_round + check_seconds(session) < session->end;
+        bool in_time = start + last_round + check_seconds(session) < session->end ||
+                       (round == 0 && is_contested(field));
         for (int i = 0; i < field->count; i++) {
             runner *who = &field->runners[(i + round) % field->count];
             if (!who->out && (in_time || (isinf(who->time) && who->rounds == 0)))
