@@ -76,6 +76,15 @@ INLINE void multiply_tile(SIMD *sums, SHARED const T *strip, SHARED const T *pan
     }
 }
 
+/* Asks for a cache line of each of a tile's rows, which lie further apart than a CPU looks ahead. */
+INLINE void prefetch_rows(GLOBAL const void *first, long pitch_bytes, int rows) {
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+    UNROLL
+    for (int r = 0; r < TILE_M; r++)
+        __builtin_prefetch((const void *)((ulong)first + MIN(r, rows - 1) * pitch_bytes));
+#endif
+}
+
 INLINE void store_tile(GLOBAL RESULT *c, long ldc, const SIMD *sums, int rows, int columns, T alpha,
                        T beta) {
 #if KEEPS_SUMS || !defined(IS_HALF)
@@ -118,6 +127,10 @@ KERNEL(1, 1) matmul_cpu(FACTOR_PARAMETERS, RESULT_PARAMETERS, int block_m) {
             pack_strip(strip, &A_AT(row + i, from), lda, rows - i, depth);
             for (int j = 0; j < columns; j += PANEL) {
                 SIMD sums[TILE_M * TILE_VECTORS];
+                prefetch_rows(c + i * ldc + j, ldc * sizeof(RESULT), rows - i);
+                if (A_K_MAJOR && i + TILE_M < rows) /* the next strip, a little with each tile */
+                    prefetch_rows(&A_AT(row + i + TILE_M, from + j * depth / BLOCK_N),
+                                  lda * sizeof(E), rows - i - TILE_M);
                 multiply_tile(sums, strip, panels + j * BLOCK_K, depth);
                 store_tile(c + i * ldc + j, ldc, sums, rows - i, columns - j, alpha,
                            from == 0 ? beta : 1);

@@ -238,11 +238,12 @@ class Bench:
         return Runner(lambda i: launch(*sets[i % len(sets)]))
 
     def stopwatch(self, runner, sets):
-        """A function that returns the seconds of one run, from about 20 ms of them."""
+        """A function that returns the seconds of one run, from about 20 ms of them; on a CPU,
+        whose threads take a while to settle on their cores, 150 ms."""
         runner.run(0)
         self.device.finish()
         once = by_the_clock(runner, 1, sets, self.device.finish)()
-        repetitions = max(1, min(512, round(0.02 / once)))
+        repetitions = max(1, min(512, round((0.15 if self.kind == "cpu" else 0.02) / once)))
         if runner.on_host:
             measure = by_the_clock(runner, repetitions, sets, lambda: None)
         else:
