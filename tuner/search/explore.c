@@ -103,10 +103,12 @@ static gt_status try_smaller(gt_session *session, const gt_job *job, gt_reply *r
         return GT_OK;
     for (int factor = 64; factor > 1; factor /= 8) {
         gt_job part = *job;
+        gt_recipe recipe;
         gt_problem *problem = &part.of.problem;
         gt_problem_make_dense(problem);
         problem->field[GT_FIELD_UNALIGNED] = job->of.problem.field[GT_FIELD_UNALIGNED];
-        if (!problem->op->shrink(problem, factor) || gt_problem_resolve(problem) != GT_OK)
+        if (!problem->op->shrink(problem, factor) || gt_problem_resolve(problem) != GT_OK ||
+            gt_config_build(&job->config, problem, &session->device->info.caps, &recipe))
             continue;
         part.hopeless = 0;
         GT_TRY(gt_crew_test(session->crew, &part, reply));
