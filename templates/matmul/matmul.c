@@ -4,9 +4,11 @@
 extern const gt_variant gt_matmul_hopper, gt_matmul_mma, gt_matmul_tiled, gt_matmul_cpu,
     gt_matmul_per_row, gt_matmul_per_element;
 
+/* The tensor-core variants have not been proven on a GPU, so only tuning, which verifies, picks
+ * them. */
 static const gt_variant *const variants[] = {
-    &gt_matmul_hopper, &gt_matmul_mma,     &gt_matmul_tiled,
-    &gt_matmul_cpu,    &gt_matmul_per_row, &gt_matmul_per_element,
+    &gt_matmul_tiled, &gt_matmul_hopper,  &gt_matmul_mma,
+    &gt_matmul_cpu,   &gt_matmul_per_row, &gt_matmul_per_element,
 };
 
 static const char *const layouts[] = {"row", "col"};
