@@ -21,6 +21,8 @@ MATMUL = ("--op", "matmul")
         ((*MATMUL, "--size", "-5"), "m is -5"),
         ((*MATMUL, "--size=0"), "nothing to time"),
         ((*MATMUL, "--size", "12x"), "'12x'"),
+        ((*MATMUL, "--size=8", "--m=5"), "another flag makes it 5"),
+        (("--op=haar", "--size=64", "--dims=2"), "makes dims 1"),
         ((*MATMUL, "--size", "1.5"), "'1.5'"),
         ((*MATMUL, "--size", "100000000000"), "too large"),
         ((*MATMUL, "--size", "2000000"), "not enough memory"),

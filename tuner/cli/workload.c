@@ -92,6 +92,19 @@ static bool has_own_size(const gt_problem *problem) {
     return false;
 }
 
+/* A size sets several fields, which another flag may have set otherwise. */
+static gt_status set_size(const gt_arguments *arguments, gt_problem *problem, const char *size) {
+    GT_TRY(gt_problem_set_text(problem, "size", size));
+    gt_problem by_flags = *problem;
+    GT_TRY(gt_read_fields(arguments, &by_flags));
+    for (int i = 0; i < problem->op->field_count; i++)
+        if (by_flags.field[i] != problem->field[i])
+            return gt_fail(GT_INVALID,
+                           "--size %s makes %s %" PRId64 ", but another flag makes it %" PRId64,
+                           size, problem->op->fields[i].name, problem->field[i], by_flags.field[i]);
+    return GT_OK;
+}
+
 static gt_status add_problems(const gt_arguments *arguments, const gt_op *op,
                               gt_workload *workload) {
     gt_problem fields;
@@ -105,7 +118,7 @@ static gt_status add_problems(const gt_arguments *arguments, const gt_op *op,
         if (!sized)
             op->default_size(&problem, &workload->device.info.caps, i);
         else if (is_size(&arguments->flags[i]))
-            GT_TRY(gt_problem_set_text(&problem, "size", arguments->flags[i].value));
+            GT_TRY(set_size(arguments, &problem, arguments->flags[i].value));
         else
             continue;
         GT_TRY(add_problem(workload, &problem));

@@ -51,8 +51,8 @@ static void print_footer(const gt_session *session, bool any_estimate) {
         failed += !gt_record_is_timed(&session->trials.at[i]);
     if (any_estimate)
         printf("  ~ estimated from a smaller size\n");
-    printf("  %d trials, %d failed, %d from earlier runs. ", session->trials.count, failed,
-           session->reused);
+    printf("  %d trial%s, %d failed, %d from earlier runs. ", session->trials.count,
+           session->trials.count == 1 ? "" : "s", failed, session->reused);
     if (!winner_of(session))
         printf("No winner.\n");
     else if (session->save_failed)
