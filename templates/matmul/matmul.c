@@ -4,8 +4,7 @@
 extern const gt_variant gt_matmul_hopper, gt_matmul_mma, gt_matmul_tiled, gt_matmul_cpu,
     gt_matmul_per_row, gt_matmul_per_element;
 
-/* The tensor-core variants have not been proven on a GPU, so only tuning, which verifies, picks
- * them. */
+/* The tensor-core variants' guesses have not been timed, so only tuning picks them. */
 static const gt_variant *const variants[] = {
     &gt_matmul_tiled, &gt_matmul_hopper,  &gt_matmul_mma,
     &gt_matmul_cpu,   &gt_matmul_per_row, &gt_matmul_per_element,

@@ -45,7 +45,8 @@ static bool has_runner(const race *field, const gt_config *config) {
     return false;
 }
 
-/* A holder needs no trial of this run; one that is known to be far behind need not run. */
+/* A holder needs no trial of this run: a short one may have tried only what compiled first. One
+ * that is known to be far behind need not run. */
 static void add_holder(race *field, const gt_config *config) {
     const gt_record *trial = gt_session_trial(field->session, config);
     if (has_runner(field, config) || (trial && (!gt_record_is(trial, GT_OUTCOME_OK) ||
@@ -82,8 +83,7 @@ static void line_up(race *field) {
     if (session->has_stored)
         add_holder(field, &session->stored);
     if (gt_config_suggest(session->problem, &session->device->info.caps, session->only, &heuristic,
-                          1) &&
-        gt_session_trial(session, &heuristic))
+                          1))
         add_holder(field, &heuristic);
     for (int i = 0; i < CHALLENGERS && add_challenger(field); i++)
         continue;
