@@ -55,19 +55,22 @@
 #define TREE_SLOTS COUNT_AT(REGISTER_LEVELS)
 
 /* A patch's value for `corner` of its block (y, x): first a sample, and then that band's value. */
-#define CORNER(patch, y, x, corner) (patch)[2 * (y) + (corner) / 2][2 * (x) + (corner) % 2]
+#define CORNER(patch, y, x, corner) (patch).at[2 * (y) + (corner) / 2][2 * (x) + (corner) % 2]
 
 #define FOR(i, count) UNROLL for (int i = 0; i < (count); i++)
 
-typedef T Patch[PATCH_HEIGHT][PATCH_WIDTH];
+/* A struct, since NVIDIA's OpenCL cannot pass an array of arrays to a function. */
+typedef struct {
+    T at[PATCH_HEIGHT][PATCH_WIDTH];
+} Patch;
 typedef PASTE(REAL, 2) PAIR;
 
 /* Does a level on the values of a patch that stand `gap` apart, from (row, column) on. */
-INLINE void butterfly_within(Patch patch, int row, int column, int gap, T scale) {
+INLINE void butterfly_within(Patch *patch, int row, int column, int gap, T scale) {
     T block[BANDS];
-    FOR(i, BANDS) block[i] = patch[row + i / 2 * gap][column + i % 2 * gap];
+    FOR(i, BANDS) block[i] = patch->at[row + i / 2 * gap][column + i % 2 * gap];
     butterfly(block, scale);
-    FOR(i, BANDS) patch[row + i / 2 * gap][column + i % 2 * gap] = block[i];
+    FOR(i, BANDS) patch->at[row + i / 2 * gap][column + i % 2 * gap] = block[i];
 }
 
 /* What a slot of the tree holds, by its place in the tile's part of a band. */

@@ -10,14 +10,14 @@ INLINE void load_patches(Patch *patches, GLOBAL const T *first, long pitch, Tile
     if (is_whole(tile) && is_aligned(first, DIMS == 2 ? pitch : 0, PATCH_WIDTH)) {
         FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) {
             GLOBAL const T *row = first + (PATCH_ROW(p) * PATCH_HEIGHT + y) * pitch;
-            load_run(patches[p][y], row + PATCH_COLUMN(p) * PATCH_WIDTH, PATCH_WIDTH);
+            load_run(patches[p].at[y], row + PATCH_COLUMN(p) * PATCH_WIDTH, PATCH_WIDTH);
         }
         return;
     }
     FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) {
         GLOBAL const T *row = first + MIN(PATCH_ROW(p) * PATCH_HEIGHT + y, tile.rows - 1) * pitch;
         FOR(x, PATCH_WIDTH)
-            patches[p][y][x] = row[MIN(PATCH_COLUMN(p) * PATCH_WIDTH + x, tile.columns - 1)];
+            patches[p].at[y][x] = row[MIN(PATCH_COLUMN(p) * PATCH_WIDTH + x, tile.columns - 1)];
     }
 }
 
@@ -49,12 +49,12 @@ INLINE void finish_block(T *block, Tile tile, int level, int turn, T scale, bool
 }
 
 /* Stores, or stages, the first level's details of the patch's blocks in row y. */
-INLINE void put_details(Target to, SHARED T *stage, Patch patch, int p, int y, bool plain) {
+INLINE void put_details(Target to, SHARED T *stage, Patch *patch, int p, int y, bool plain) {
     int row = PATCH_ROW(p) * BLOCKS_DOWN + y, column = PATCH_COLUMN(p) * BLOCKS_ACROSS;
     FOR(band, BANDS) if (band > 0) {
         T run[VEC];
         FOR(x, BLOCKS_ACROSS) {
-            run[x] = CORNER(patch, y, x, band);
+            run[x] = CORNER(*patch, y, x, band);
             if (STAGED)
                 stage[(band - 1) * COUNT_AT(1) + row * (TILE_WIDTH / 2) + column + x] = run[x];
             else if (!plain && holds(to.part, row, column + x))
@@ -71,14 +71,14 @@ INLINE void finish_patches(Patch *patches, Tile tile, Target one, Target two, SH
                            T scale, bool plain) {
     FOR(p, PATCHES) {
         FOR(y, BLOCKS_DOWN) {
-            FOR(x, BLOCKS_ACROSS) butterfly_within(patches[p], 2 * y, 2 * x, 1, scale);
-            put_details(one, stage, patches[p], p, y, plain);
+            FOR(x, BLOCKS_ACROSS) butterfly_within(&patches[p], 2 * y, 2 * x, 1, scale);
+            put_details(one, stage, &patches[p], p, y, plain);
         }
 #if REGISTER_LEVELS == 2
         T block[BANDS];
         FOR(corner, BANDS) block[corner] = CORNER(patches[p], corner / 2, corner % 2, 0);
         finish_block(block, tile, 2, p, scale, plain);
-        patches[p][0][0] = block[0];
+        patches[p].at[0][0] = block[0];
         if (plain || holds(two.part, PATCH_ROW(p), PATCH_COLUMN(p)))
             FOR(band, BANDS) if (band > 0)
                 two.first[place(two.bands, band, PATCH_ROW(p), PATCH_COLUMN(p))] = block[band];
@@ -142,7 +142,7 @@ KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
         finish_patches(patches, tile, one, two, stage, scale, true);
     else
         finish_patches(patches, tile, one, two, stage, scale, false);
-    FOR(p, PATCHES) averages_at(tree, REGISTER_LEVELS, levels)[ITEM + p * ITEMS] = patches[p][0][0];
+    FOR(p, PATCHES) averages_at(tree, REGISTER_LEVELS, levels)[ITEM + p * ITEMS] = patches[p].at[0][0];
     BARRIER();
 
     FOR(band, BANDS) if (STAGED && band > 0)

@@ -79,7 +79,7 @@ INLINE void store_patches(GLOBAL T *first, long pitch, Tile tile, Patch *patches
 #if STAGED
     FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) FOR(x, PATCH_WIDTH) {
         int row = PATCH_ROW(p) * PATCH_HEIGHT + y, column = PATCH_COLUMN(p) * PATCH_WIDTH + x;
-        stage[row * TILE_WIDTH + column] = patches[p][y][x];
+        stage[row * TILE_WIDTH + column] = patches[p].at[y][x];
     }
     BARRIER();
     store_staged(first, pitch, 1, stage, tile, 0);
@@ -87,14 +87,14 @@ INLINE void store_patches(GLOBAL T *first, long pitch, Tile tile, Patch *patches
     if (is_whole(tile) && is_aligned(first, DIMS == 2 ? pitch : 0, PATCH_WIDTH)) {
         FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) {
             GLOBAL T *row = first + (PATCH_ROW(p) * PATCH_HEIGHT + y) * pitch;
-            store_run(row + PATCH_COLUMN(p) * PATCH_WIDTH, patches[p][y], PATCH_WIDTH);
+            store_run(row + PATCH_COLUMN(p) * PATCH_WIDTH, patches[p].at[y], PATCH_WIDTH);
         }
         return;
     }
     FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) FOR(x, PATCH_WIDTH) {
         int row = PATCH_ROW(p) * PATCH_HEIGHT + y, column = PATCH_COLUMN(p) * PATCH_WIDTH + x;
         if (holds(tile, row, column))
-            first[row * pitch + column] = patches[p][y][x];
+            first[row * pitch + column] = patches[p].at[y][x];
     }
 #endif
 }
@@ -142,12 +142,12 @@ KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
     BARRIER();
 
     FOR(p, PATCHES) {
-        patches[p][0][0] = walk_down(tree, top, p, scale);
+        patches[p].at[0][0] = walk_down(tree, top, p, scale);
 #if REGISTER_LEVELS == 2
-        butterfly_within(patches[p], 0, 0, 2, scale);
+        butterfly_within(&patches[p], 0, 0, 2, scale);
 #endif
         FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS)
-            butterfly_within(patches[p], 2 * y, 2 * x, 1, scale);
+            butterfly_within(&patches[p], 2 * y, 2 * x, 1, scale);
     }
     store_patches(signal + OFFSET(signal, tile, tile.row, tile.column), signal_pitch, tile, patches,
                   stage);
