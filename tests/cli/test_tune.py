@@ -95,6 +95,13 @@ def test_one_variant_does_not_displace_a_faster_winner(tuned):
     assert sql(tuned.db, "SELECT variant, params FROM winners") == before
 
 
+def test_a_run_too_short_to_search_still_races_the_heuristic(tuned):
+    sql(tuned.db, "DELETE FROM winners")
+    sql(tuned.db, "DELETE FROM trials WHERE variant != 'per-element'")
+    (result,) = tuned.json(*PROBLEM, "--budget=0.001")["results"]
+    assert result["trials"]["reused"] > 0 and result["best"]["variant"] != "per-element"
+
+
 def count_trials(db):
     try:
         return sql(db, "SELECT count(*) FROM trials")[0][0] if db.exists() else 0
