@@ -2,6 +2,8 @@
 #include "plan.h"
 
 bool gt_operand_is_used(const gt_problem *problem, int operand, const gt_number *scalars) {
+    if (problem->operand[operand].is_addend)
+        operand = problem->output;
     if (operand != problem->output && (problem->flops == 0 || scalars[0] == 0))
         return false;
     return gt_view_count(&problem->operand[operand]) > 0;

@@ -7,7 +7,7 @@
 #include "paths.h"
 #include "record.h"
 
-enum { GT_MAX_CHOICES = 24 };
+enum { GT_MAX_CHOICES = 48 };
 
 typedef enum { GT_TUNED, GT_NEIGHBOUR, GT_HEURISTIC, GT_GIVEN } gt_origin;
 

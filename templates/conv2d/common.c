@@ -29,26 +29,35 @@ gt_layer gt_conv2d_layer(const gt_problem *problem) {
         .border = (int)field[CONV_BORDER],
         .channels_last = has_channels && field[CONV_LAYOUT] == CONV_NHWC,
         .flip = field[CONV_FLIP],
+        .has_bias = field[CONV_HAS_BIAS],
+        .relu = field[CONV_ACTIVATION] == GT_RELU,
     };
 }
 
 int gt_conv2d_add_program(gt_recipe *recipe, const gt_problem *problem,
                           const char *const *sources) {
     int program = gt_add_program(recipe, problem, sources);
-    gt_define(recipe, "CHANNELS_LAST", gt_conv2d_layer(problem).channels_last);
+    gt_layer layer = gt_conv2d_layer(problem);
+    gt_define(recipe, "CHANNELS_LAST", layer.channels_last);
+    gt_define(recipe, "BIAS", layer.has_bias);
+    gt_define(recipe, "RELU", layer.relu);
     return program;
+}
+
+void gt_conv2d_define_filter(gt_recipe *recipe, const gt_layer *layer) {
+    gt_define(recipe, "FILTER_ROWS", layer->rows.filter);
+    gt_define(recipe, "FILTER_COLUMNS", layer->columns.filter);
+    gt_define(recipe, "ROW_STRIDE", layer->rows.stride);
+    gt_define(recipe, "COLUMN_STRIDE", layer->columns.stride);
+    gt_define(recipe, "ROW_DILATION", layer->rows.dilation);
+    gt_define(recipe, "COLUMN_DILATION", layer->columns.dilation);
 }
 
 int gt_conv2d_add_fixed_program(gt_recipe *recipe, const gt_problem *problem,
                                 const char *const *sources) {
     int program = gt_conv2d_add_program(recipe, problem, sources);
     gt_layer layer = gt_conv2d_layer(problem);
-    gt_define(recipe, "FILTER_ROWS", layer.rows.filter);
-    gt_define(recipe, "FILTER_COLUMNS", layer.columns.filter);
-    gt_define(recipe, "ROW_STRIDE", layer.rows.stride);
-    gt_define(recipe, "COLUMN_STRIDE", layer.columns.stride);
-    gt_define(recipe, "ROW_DILATION", layer.rows.dilation);
-    gt_define(recipe, "COLUMN_DILATION", layer.columns.dilation);
+    gt_conv2d_define_filter(recipe, &layer);
     return program;
 }
 
@@ -83,6 +92,8 @@ void gt_conv2d_add_layer(gt_launch *launch, const gt_layer *layer, gt_argument_k
         layer->y_pitch,
     };
     GT_ARGUMENTS(launch, gt_operand(CONV_X), gt_operand(CONV_W), gt_operand(CONV_Y));
+    if (layer->has_bias)
+        GT_ARGUMENTS(launch, gt_operand(CONV_BIAS));
     for (int i = 0; i < GT_COUNT(sizes); i++)
         gt_add_arguments(launch, &(gt_argument){index, sizes[i]}, 1);
 }

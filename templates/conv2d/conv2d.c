@@ -1,14 +1,16 @@
 /* The conv2d op: its fields, their rules, and its table of variants. */
 #include "conv2d.h"
 
+#include "../matmul/product.h"
+
 #include <string.h>
 
-extern const gt_variant gt_conv2d_registers, gt_conv2d_tiled, gt_conv2d_interleaved, gt_conv2d_cpu,
-    gt_conv2d_per_element;
+extern const gt_variant gt_conv2d_hopper, gt_conv2d_mma, gt_conv2d_implicit, gt_conv2d_registers,
+    gt_conv2d_tiled, gt_conv2d_interleaved, gt_conv2d_cpu, gt_conv2d_per_element;
 
 static const gt_variant *const variants[] = {
-    &gt_conv2d_registers, &gt_conv2d_tiled,       &gt_conv2d_interleaved,
-    &gt_conv2d_cpu,       &gt_conv2d_per_element,
+    &gt_conv2d_hopper, &gt_conv2d_mma,         &gt_conv2d_implicit, &gt_conv2d_registers,
+    &gt_conv2d_tiled,  &gt_conv2d_interleaved, &gt_conv2d_cpu,      &gt_conv2d_per_element,
 };
 
 static const char *const borders[] = {"zero", "edge", "reflect", "symmetric"};
@@ -18,7 +20,7 @@ static const char *const layouts[] = {"nchw|NCHW", "nhwc|NHWC"};
     { name, kind, initial, least, GT_LARGEST_SIZE, NULL, help }
 
 static const gt_field fields[] = {
-    GT_COMMON_FIELDS_UP_TO(GT_I32),
+    GT_COMMON_FIELDS_UP_TO(GT_BF16),
     [CONV_HEIGHT] = NUMBER("height", GT_SIZE, GT_UNSET, 1, "rows of an image"),
     [CONV_WIDTH] = NUMBER("width", GT_SIZE, GT_UNSET, 1, "columns of an image"),
     [CONV_FILTER_HEIGHT] = NUMBER("filter_height", GT_OPTION, 3, 1, "rows of a filter"),
@@ -39,6 +41,10 @@ static const gt_field fields[] = {
     [CONV_BORDER] = {"border", GT_OPTION, CONV_ZERO, 0, 3, borders, "what the padding holds"},
     [CONV_LAYOUT] = {"layout", GT_OPTION, CONV_NCHW, 0, 1, layouts, "storage order"},
     [CONV_FLIP] = {"flip", GT_SWITCH, 0, 0, 1, NULL, "true convolution, not cross-correlation"},
+    [CONV_MATH] = {"math", GT_OPTION, GT_STRICT, 0, GT_TF32, gt_math_names,
+                   "tf32 lets f32 inputs be rounded to 11 bits, for tensor cores"},
+    [CONV_HAS_BIAS] = GT_BIAS_FIELD("add a value for each channel of Y"),
+    [CONV_ACTIVATION] = GT_ACTIVATION_FIELD,
     [CONV_X_PITCH] = NUMBER("x_pitch", GT_STRIDE, GT_UNSET, 1, "elements between rows of X"),
     [CONV_Y_PITCH] = NUMBER("y_pitch", GT_STRIDE, GT_UNSET, 1, "elements between rows of Y"),
     [CONV_OUT_HEIGHT] = NUMBER("out_height", GT_RESULT, GT_UNSET, 1, "rows of Y"),
@@ -160,9 +166,9 @@ static gt_status describe_images(gt_problem *problem, int operand) {
         return gt_fail(GT_INVALID, "%s is %" PRId64 ", but must be at least %" PRId64,
                        fields[CONV_X_PITCH + is_output].name, *pitch, length);
     int64_t plane = gt_mul(size[0], *pitch);
-    problem->operand[operand] = (gt_view){is_output ? "Y" : "X",
-                                          {field[CONV_BATCH], planes, size[0], length},
-                                          {gt_mul(planes, plane), plane, *pitch}};
+    problem->operand[operand] = (gt_view){.name = is_output ? "Y" : "X",
+                                          .extent = {field[CONV_BATCH], planes, size[0], length},
+                                          .stride = {gt_mul(planes, plane), plane, *pitch}};
     return GT_OK;
 }
 
@@ -173,6 +179,8 @@ static gt_status resolve(gt_problem *problem) {
             return gt_fail(GT_INVALID,
                            "%s is %" PRId64 ", which does not divide into %" PRId64 " groups",
                            fields[i].name, field[i], field[CONV_GROUPS]);
+    if (field[CONV_MATH] != GT_STRICT && gt_problem_dtype(problem) != GT_F32)
+        return gt_fail(GT_INVALID, "math %s is only for f32", gt_math_names[field[CONV_MATH]]);
     if (field[CONV_PAD_SAME])
         GT_TRY(resolve_same(problem));
     if (field[CONV_BORDER] != CONV_ZERO && !is_padded(field))
@@ -185,9 +193,11 @@ static gt_status resolve(gt_problem *problem) {
     int64_t terms = gt_mul(field[CONV_IN_CHANNELS] / field[CONV_GROUPS],
                            gt_mul(field[CONV_FILTER_HEIGHT], field[CONV_FILTER_WIDTH]));
     problem->operand[CONV_W] =
-        (gt_view){"W", {1, 1, 1, gt_mul(field[CONV_OUT_CHANNELS], terms)}, {0, 0, 0}};
+        (gt_view){.name = "W", .extent = {1, 1, 1, gt_mul(field[CONV_OUT_CHANNELS], terms)}};
     problem->operand_count = 3;
     problem->output = CONV_Y;
+    if (field[CONV_HAS_BIAS])
+        gt_problem_add_bias(problem, field[CONV_OUT_CHANNELS]);
     problem->flops = 2.0 * (double)gt_view_count(&problem->operand[CONV_Y]) * (double)terms;
     return GT_OK;
 }

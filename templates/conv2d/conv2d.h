@@ -4,6 +4,9 @@
 
 #include "op.h"
 
+/* What the sources of every kernel that slides the filters itself begin with. */
+#define GT_CONV2D_SOURCES gt_source_conv2d_borders, gt_source_conv2d_common
+
 /* Each field for the height is followed by its fellow for the width. */
 enum {
     CONV_HEIGHT = GT_FIRST_OP_FIELD,
@@ -26,15 +29,18 @@ enum {
     CONV_BORDER,
     CONV_LAYOUT,
     CONV_FLIP,
+    CONV_MATH,
+    CONV_HAS_BIAS,
+    CONV_ACTIVATION,
     CONV_X_PITCH,
     CONV_Y_PITCH,
     CONV_OUT_HEIGHT,
     CONV_OUT_WIDTH,
     CONV_FIELD_COUNT
 };
-enum { CONV_ZERO, CONV_EDGE, CONV_REFLECT, CONV_SYMMETRIC }; /* as in common.cl */
+enum { CONV_ZERO, CONV_EDGE, CONV_REFLECT, CONV_SYMMETRIC }; /* as in borders.cl */
 enum { CONV_NCHW, CONV_NHWC };
-enum { CONV_X, CONV_W, CONV_Y };
+enum { CONV_X, CONV_W, CONV_Y, CONV_BIAS };
 
 /* One direction. Tap t of output i lies at i * stride + t * dilation - before. */
 typedef struct {
@@ -48,7 +54,7 @@ typedef struct {
     int64_t fan_in, fan_out; /* the input and the output channels of one group */
     int64_t x_pitch, y_pitch;
     int border;
-    bool channels_last, flip;
+    bool channels_last, flip, has_bias, relu;
 } gt_layer;
 
 gt_layer gt_conv2d_layer(const gt_problem *problem);
@@ -63,7 +69,7 @@ static inline bool gt_layer_is_depthwise(const gt_layer *layer) {
     return layer->fan_in == 1 && layer->fan_out == 1;
 }
 
-/* Adds a program whose sources begin with common.cl, for a kernel that takes every filter. */
+/* Adds a program whose sources begin with those, for a kernel that takes every filter. */
 int gt_conv2d_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources);
 
 /* The same with the filter's size, stride and dilation compiled in, and with 32-bit indices.
@@ -71,6 +77,9 @@ int gt_conv2d_add_program(gt_recipe *recipe, const gt_problem *problem, const ch
 int gt_conv2d_add_fixed_program(gt_recipe *recipe, const gt_problem *problem,
                                 const char *const *sources);
 const char *gt_conv2d_check_indices(const gt_layer *layer);
+
+/* The part of that which compiles the filter in, for the program added last. */
+void gt_conv2d_define_filter(gt_recipe *recipe, const gt_layer *layer);
 
 /* For kernels that find the border with near_source: why they cannot, or NULL. */
 const char *gt_conv2d_check_near_border(const gt_layer *layer);

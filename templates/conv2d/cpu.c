@@ -11,8 +11,8 @@ static const gt_param params[] = {
     [TILES_ACROSS] = GT_PARAM("tiles_across", 2, 8, 16, 32, 64, 128, 256),
 };
 
-static const char *const sources[] = {gt_source_conv2d_common, gt_source_core_simd,
-                                      gt_source_conv2d_cpu, NULL};
+static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_core_simd, gt_source_conv2d_cpu,
+                                      NULL};
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][PARAM_COUNT] = {
@@ -28,13 +28,15 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     const char *refusal = gt_conv2d_check_indices(&layer);
     if (refusal)
         return refusal;
+    if (gt_dtype_is_half(gt_problem_dtype(problem)) && layer.fan_in > 1)
+        return "sums rest in Y between channels, and halves may be rounded only once";
     int vectors = values[TILE_ROWS] * values[TILE_VECTORS];
     if (vectors > 16)
         return "the tile does not fit in registers";
     if (vectors * layer.rows.filter > 1024)
         return "the unrolled tile would be too long";
 
-    int lanes = (int)gt_min(64, gt_max(16, caps->vector_bytes)) / gt_element_bytes(problem);
+    int lanes = (int)gt_min(64, gt_max(16, caps->vector_bytes)) / gt_sum_bytes(problem);
     int rows = values[TILES_DOWN] * values[TILE_ROWS];
     int columns = values[TILES_ACROSS] * values[TILE_VECTORS] * lanes;
     int64_t halo = (layer.columns.filter - 1) * layer.columns.dilation / layer.columns.stride;
@@ -47,7 +49,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_launch *launch = gt_add_launch(recipe, program, "conv2d_cpu", groups, 1);
     launch->shared_bytes = (gt_conv_span(&layer.rows, rows, layer.rows.filter) * pitch +
                             layer.rows.filter * layer.columns.filter) *
-                           gt_element_bytes(problem);
+                           gt_sum_bytes(problem);
     gt_conv2d_add_layer(launch, &layer, GT_ARG_INT);
     GT_ARGUMENTS(launch, gt_int(layer.border), gt_int(layer.flip));
     return NULL;

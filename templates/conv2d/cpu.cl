@@ -16,13 +16,13 @@
 #define PHASE_PITCH (BLOCK_COLUMNS + ROUND_UP(HALO, LANES))
 #define BLOCK_PITCH (COLUMN_STRIDE * PHASE_PITCH)
 
-INLINE T border_value(GLOBAL const T *line, const layer_shape *layer, int border, int column) {
+INLINE T border_value(GLOBAL const E *line, const layer_shape *layer, int border, int column) {
     column = source(border, column, layer->width);
-    return is_inside(column, layer->width) ? line[column * X_STEP(layer)] : 0;
+    return is_inside(column, layer->width) ? widen(line[column * X_STEP(layer)]) : 0;
 }
 
 /* Copies `count` elements of a line, from column `left` on and COLUMN_STRIDE apart. */
-INLINE void copy_phase(SHARED T *to, GLOBAL const T *line, const layer_shape *layer, int border,
+INLINE void copy_phase(SHARED T *to, GLOBAL const E *line, const layer_shape *layer, int border,
                        int left, int count) {
     int end = MIN(count, CEIL_DIV(layer->width - left, COLUMN_STRIDE));
     int j = 0;
@@ -31,15 +31,15 @@ INLINE void copy_phase(SHARED T *to, GLOBAL const T *line, const layer_shape *la
     const bool contiguous = CHANNELS_LAST ? false : COLUMN_STRIDE == 1;
     if (contiguous)
         for (; j + LANES <= end; j += LANES)
-            simd_store(to + j, simd_load(line + left + j));
+            simd_store(to + j, simd_load_elements(line + left + j));
     for (; j < end; j++)
-        to[j] = line[(left + j * COLUMN_STRIDE) * X_STEP(layer)];
+        to[j] = widen(line[(left + j * COLUMN_STRIDE) * X_STEP(layer)]);
     for (; j < count; j++)
         to[j] = border_value(line, layer, border, left + j * COLUMN_STRIDE);
 }
 
 /* Copies the inputs of `rows` x `columns` outputs, whose first tap is at (`top`, `left`). */
-INLINE void copy_block(SHARED T *block, GLOBAL const T *plane, const layer_shape *layer, int border,
+INLINE void copy_block(SHARED T *block, GLOBAL const E *plane, const layer_shape *layer, int border,
                        int top, int left, int rows, int columns) {
     for (int i = 0; i < ROW_SPAN(rows, FILTER_ROWS); i++) {
         int row = source(border, top + i, layer->height);
@@ -78,10 +78,12 @@ INLINE void sum_tile(SIMD *sums, SHARED const T *corner, SHARED const T *weights
     }
 }
 
-/* Stores as much of a tile as lies within `rows` x `columns`, or adds it to what is there. */
-INLINE void store_tile(GLOBAL T *y, const layer_shape *layer, const SIMD *sums, int rows,
-                       int columns, bool add) {
-    if (!CHANNELS_LAST && rows >= TILE_ROWS && columns >= TILE_COLUMNS) {
+/* Stores as much of a tile as lies within `rows` x `columns`, or adds it to what is there.
+ * The `last` channel finishes it. */
+INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, const SIMD *sums, int rows,
+                       int columns, bool add, bool last, T bias) {
+#if !CHANNELS_LAST && !defined(IS_HALF)
+    if (rows >= TILE_ROWS && columns >= TILE_COLUMNS && !(last && BIAS + RELU > 0)) {
         UNROLL
         for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++) {
             GLOBAL T *to = y + (long)(i / TILE_VECTORS) * layer->y_pitch + i % TILE_VECTORS * LANES;
@@ -89,14 +91,18 @@ INLINE void store_tile(GLOBAL T *y, const layer_shape *layer, const SIMD *sums, 
         }
         return;
     }
+#endif
     T values[TILE_ROWS * TILE_COLUMNS];
     UNROLL
     for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
         simd_store(values + i * LANES, sums[i]);
     for (int t = 0; t < MIN(rows, TILE_ROWS); t++)
         for (int e = 0; e < MIN(columns, TILE_COLUMNS); e++) {
-            GLOBAL T *to = y + (long)t * layer->y_pitch + e * Y_STEP(layer);
-            *to = values[t * TILE_COLUMNS + e] + (add ? *to : 0);
+            GLOBAL E *to = y + (long)t * layer->y_pitch + e * Y_STEP(layer);
+            T value = values[t * TILE_COLUMNS + e] + (add ? widen(*to) : 0);
+            if (last)
+                finish_sums(&value, 1, 1, bias);
+            *to = narrow(value);
         }
 }
 
@@ -118,7 +124,7 @@ KERNEL(1, 1) conv2d_cpu(LAYER_PARAMETERS, int border, int flip) {
 
     for (int channel = 0; channel < layer->fan_in; channel++) {
         for (int tap = 0; tap < TAPS; tap++)
-            weights[tap] = w[weight_index(channel, layer->fan_in, tap, TAPS, flip)];
+            weights[tap] = widen(w[weight_index(channel, layer->fan_in, tap, TAPS, flip)]);
         copy_block(block, x + X_PLANE(layer, image, first_channel + channel), layer, border,
                    row * ROW_STRIDE - layer->pad_top, column * COLUMN_STRIDE - layer->pad_left,
                    ROUND_UP(rows, TILE_ROWS), ROUND_UP(columns, TILE_COLUMNS));
@@ -127,7 +133,7 @@ KERNEL(1, 1) conv2d_cpu(LAYER_PARAMETERS, int border, int flip) {
                 SIMD sums[TILE_ROWS * TILE_VECTORS];
                 sum_tile(sums, block + i * ROW_STRIDE * BLOCK_PITCH + j, weights);
                 store_tile(y + (long)i * y_pitch + j * Y_STEP(layer), layer, sums, rows - i,
-                           columns - j, channel > 0);
+                           columns - j, channel > 0, channel == layer->fan_in - 1, BIAS_OF(filter));
             }
     }
 }

@@ -5,6 +5,8 @@
  * gathered copy at borders, with strides, or where the run covers several rows. */
 #include "conv2d.h"
 
+#include "halves.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -72,13 +74,34 @@ static inline int64_t plane_start(const gt_layer *layer, int64_t image, int64_t 
 #include "host_typed.h"
 
 #define T uint32_t
+#define SIGNED int32_t
 #define TYPED(name) name##_i32
 #include "host_typed.h"
+
+#define T float
+#define WIDEN gt_from_f16
+#define NARROW gt_to_f16
+#define TYPED(name) name##_f16
+#include "host_typed.h"
+
+#define T float
+#define WIDEN gt_from_bf16
+#define NARROW gt_to_bf16
+#define TYPED(name) name##_bf16
+#include "host_typed.h"
+
+typedef void task_function(const gt_layer *, const gt_host_data *, const host_task *, void *);
+
+static task_function *const compute_task[] = {
+    [GT_F32] = compute_task_f32, [GT_F64] = compute_task_f64,   [GT_I32] = compute_task_i32,
+    [GT_F16] = compute_task_f16, [GT_BF16] = compute_task_bf16,
+};
 
 gt_status gt_conv2d_on_host(const gt_problem *problem, const gt_host_data *data, int part,
                             int parts) {
     gt_layer layer = gt_conv2d_layer(problem);
-    void *scratch = aligned_alloc(64, sizeof(double) * PITCH * (TERMS + FILTERS));
+    void *scratch =
+        aligned_alloc(64, sizeof(double) * (PITCH * (TERMS + FILTERS) + FILTERS * TERMS));
     if (!scratch)
         return gt_out_of_memory();
     int64_t run_rows = gt_max(1, RUN / layer.columns.out);
@@ -98,12 +121,7 @@ gt_status gt_conv2d_on_host(const gt_problem *problem, const gt_host_data *data,
         task.filters = (int)gt_min(FILTERS, layer.fan_out - within);
         task.rows = (int)gt_min(run_rows, layer.rows.out - task.row);
         task.columns = (int)gt_min(RUN, layer.columns.out - task.column);
-        if (gt_problem_dtype(problem) == GT_F32)
-            compute_task_f32(&layer, data, &task, scratch);
-        else if (gt_problem_dtype(problem) == GT_F64)
-            compute_task_f64(&layer, data, &task, scratch);
-        else
-            compute_task_i32(&layer, data, &task, scratch);
+        compute_task[gt_problem_dtype(problem)](&layer, data, &task, scratch);
     }
     free(scratch);
     return GT_OK;

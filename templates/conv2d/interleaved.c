@@ -11,7 +11,7 @@ static const gt_param params[] = {
     [VECTORS] = GT_PARAM("vectors", 0, 1), /* whether to take 16 bytes of channels, if aligned */
 };
 
-static const char *const sources[] = {gt_source_conv2d_common, gt_source_conv2d_interleaved, NULL};
+static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_conv2d_interleaved, NULL};
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][PARAM_COUNT] = {
@@ -44,7 +44,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     int64_t taps = layer.rows.filter * layer.columns.filter;
     int64_t window = gt_conv_span(&layer.rows, values[TILE_ROWS], layer.rows.filter) *
                      gt_conv_span(&layer.columns, values[TILE_COLUMNS], layer.columns.filter);
-    if ((outputs + taps) * width * gt_element_bytes(problem) / 4 > 180)
+    if ((outputs + taps) * width * gt_sum_bytes(problem) / 4 > 180)
         return "the tile and its weights do not fit in registers";
     if (window * outputs > 2048)
         return "the unrolled tile would be too long";

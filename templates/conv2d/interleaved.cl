@@ -39,7 +39,7 @@ KERNEL(ITEMS, 1) conv2d_interleaved(LAYER_PARAMETERS, uint across, uint down) {
     T weights[WIDTH * TAPS];
     UNROLL
     for (int i = 0; i < WIDTH * TAPS; i += WIDTH)
-        load_global(weights + i, w + (long)channel * TAPS + i, WIDTH);
+        load_elements(weights + i, w + (long)channel * TAPS + i, WIDTH);
 
     T sums[TILE_ROWS * TILE_COLUMNS * WIDTH] = {0};
     UNROLL
@@ -57,10 +57,14 @@ KERNEL(ITEMS, 1) conv2d_interleaved(LAYER_PARAMETERS, uint across, uint down) {
     }
 
     UNROLL
+    for (int c = 0; c < WIDTH; c++)
+        finish_sums(sums + c, TILE_ROWS * TILE_COLUMNS, WIDTH, BIAS_OF(channel + c));
+    UNROLL
     for (int output = 0; output < TILE_ROWS * TILE_COLUMNS; output++) {
         int r = row + output / TILE_COLUMNS;
         int s = column + output % TILE_COLUMNS;
         if (r < layer->out_height && s < layer->out_width)
-            store_global(y + (long)r * layer->y_pitch + s * channels, sums + output * WIDTH, WIDTH);
+            store_elements(y + (long)r * layer->y_pitch + s * channels, sums + output * WIDTH,
+                           WIDTH);
     }
 }

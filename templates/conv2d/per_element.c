@@ -6,7 +6,7 @@ enum { ITEMS, PARAM_COUNT };
 
 static const gt_param params[] = {[ITEMS] = GT_PARAM("items", 1, 32, 64, 128, 256, 512)};
 
-static const char *const sources[] = {gt_source_conv2d_common, gt_source_conv2d_per_element, NULL};
+static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_conv2d_per_element, NULL};
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][PARAM_COUNT] = {{256}, {64}, {1}};

@@ -19,17 +19,19 @@ conv2d_per_element(LAYER_PARAMETERS, long filter_rows, long filter_columns, long
 
     T sum = 0;
     for (long channel = 0; channel < fan_in; channel++) {
-        GLOBAL const T *plane = x + X_PLANE(layer, image, filter / fan_out * fan_in + channel);
+        GLOBAL const E *plane = x + X_PLANE(layer, image, filter / fan_out * fan_in + channel);
         for (long r = 0; r < filter_rows; r++) {
             long i = source(border, row * row_stride + r * row_dilation - pad_top, height);
             for (long s = 0; s < filter_columns; s++) {
                 long j =
                     source(border, column * column_stride + s * column_dilation - pad_left, width);
                 bool present = is_inside(i, height) && is_inside(j, width);
-                T value = present ? plane[i * x_pitch + j * X_STEP(layer)] : 0;
-                sum += value * w[weight_index(channel, fan_in, r * filter_columns + s, taps, flip)];
+                T value = present ? widen(plane[i * x_pitch + j * X_STEP(layer)]) : 0;
+                sum += value *
+                       widen(w[weight_index(channel, fan_in, r * filter_columns + s, taps, flip)]);
             }
         }
     }
-    y[Y_PLANE(layer, image, filter) + row * y_pitch + column * Y_STEP(layer)] = sum;
+    finish_sums(&sum, 1, 1, BIAS_OF(filter));
+    y[Y_PLANE(layer, image, filter) + row * y_pitch + column * Y_STEP(layer)] = narrow(sum);
 }

@@ -1,6 +1,10 @@
 /* What a conv2d must give. Written from the caller's view, sharing nothing with the kernels. */
 #include "conv2d.h"
 
+#include "../matmul/product.h"
+
+#include <math.h>
+
 /* The place in a line of `size` whose value `place` holds, as numpy.pad fills it; -1 for a zero. */
 static int64_t source(int64_t border, int64_t place, int64_t size) {
     if (place >= 0 && place < size)
@@ -49,8 +53,9 @@ gt_number gt_conv2d_reference(const gt_problem *problem, const gt_host_data *dat
     int64_t depth = field[CONV_IN_CHANNELS] / field[CONV_GROUPS];
     int64_t taps = field[CONV_FILTER_HEIGHT] * field[CONV_FILTER_WIDTH];
 
-    long double sum = 0;
-    uint32_t wrapped_sum = 0;
+    double bias = field[CONV_HAS_BIAS] ? gt_load(dtype, data->operand[CONV_BIAS], filter) : 0;
+    long double sum = bias;
+    uint32_t wrapped_sum = dtype == GT_I32 ? (uint32_t)(int32_t)bias : 0;
     for (int64_t i = 0; i < depth * taps; i++) {
         int64_t channel = planar ? i / taps : i % depth;
         int64_t tap = planar ? i % taps : i / depth;
@@ -63,14 +68,19 @@ gt_number gt_conv2d_reference(const gt_problem *problem, const gt_host_data *dat
         else
             sum += (long double)weight * value;
     }
-    return dtype == GT_I32 ? (int32_t)wrapped_sum : (double)sum;
+    double result = dtype == GT_I32 ? (int32_t)wrapped_sum : (double)sum;
+    return field[CONV_ACTIVATION] == GT_RELU && result < 0 ? 0 : result;
 }
 
 /* An output is a sum of k products. Each addition rounds a partial sum that has grown like sqrt(k),
  * so over random inputs the error's deviation is about k epsilon / 20, or twice that where a border
  * repeats one large pixel, and the worst of a billion outputs stays under k epsilon. The factor 2
- * is for two such results. One lost or misplaced term is 0.25 on average. */
+ * is for two such results. One lost or misplaced term is 0.25 on average. Rounding the inputs to
+ * tf32 costs about sqrt(k) / 10,000, and up to 2^-10 for a single term, which is allowed only when
+ * asked for. */
 double gt_conv2d_tolerance(const gt_problem *problem) {
     int64_t terms = problem->operand[CONV_W].extent[3] / problem->field[CONV_OUT_CHANNELS];
-    return 2 * gt_dtype_epsilon(gt_problem_dtype(problem)) * (double)(terms + 2);
+    double rounded_inputs =
+        problem->field[CONV_MATH] == GT_TF32 ? 0x1p-9 * (1 + sqrt((double)terms)) : 0;
+    return 2 * gt_dtype_epsilon(gt_problem_dtype(problem)) * (double)(terms + 2) + rounded_inputs;
 }

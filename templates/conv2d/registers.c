@@ -2,7 +2,7 @@
 
 #include "sources.h"
 
-static const char *const sources[] = {gt_source_conv2d_common, gt_source_conv2d_tiles,
+static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_conv2d_tiles,
                                       gt_source_conv2d_registers, NULL};
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {

@@ -14,7 +14,7 @@
 
 /* Loads a window to `loaded + LEAD`, `width` (1 or VEC) elements at once. `start` is where it
  * would begin in memory, at `column` of a row that is `present` or else all zeros. */
-INLINE void load_window(T *loaded, GLOBAL const T *start, const layer_shape *layer, bool present,
+INLINE void load_window(T *loaded, GLOBAL const E *start, const layer_shape *layer, bool present,
                         int column, int width) {
     UNROLL
     for (int i = 0; i < LOADED; i++) {
@@ -27,7 +27,7 @@ INLINE void load_window(T *loaded, GLOBAL const T *start, const layer_shape *lay
 }
 
 /* Adds `band` filter rows, from row `first` on, to a tile whose window is at (`row`, `column`). */
-INLINE void add_band(T *sums, GLOBAL const T *plane, GLOBAL const T *filter,
+INLINE void add_band(T *sums, GLOBAL const E *plane, GLOBAL const E *filter,
                      const layer_shape *layer, int row, int column, int first, int band,
                      int width) {
     T weights[BAND * FILTER_COLUMNS];
@@ -35,9 +35,9 @@ INLINE void add_band(T *sums, GLOBAL const T *plane, GLOBAL const T *filter,
     UNROLL
     for (int i = 0; i < BAND * FILTER_COLUMNS; i++)
         if (i < band * FILTER_COLUMNS)
-            weights[i] = filter[FLIP ? -i : i];
+            weights[i] = widen(filter[FLIP ? -i : i]);
     row += first * ROW_DILATION;
-    GLOBAL const T *corner = plane + (long)row * layer->x_pitch + column;
+    GLOBAL const E *corner = plane + (long)row * layer->x_pitch + column;
     UNROLL
     for (int i = 0; i < ROW_SPAN(TILE_ROWS, BAND); i++) {
         int below = near_source(BORDER, row + i, layer->height) - row;
@@ -48,7 +48,7 @@ INLINE void add_band(T *sums, GLOBAL const T *plane, GLOBAL const T *filter,
     }
 }
 
-INLINE void sum_tile(T *sums, GLOBAL const T *plane, GLOBAL const T *filter,
+INLINE void sum_tile(T *sums, GLOBAL const E *plane, GLOBAL const E *filter,
                      const layer_shape *layer, int row, int column, int width) {
     const int rest = FILTER_ROWS % BAND;
     NO_UNROLL
@@ -85,5 +85,6 @@ KERNEL(ITEMS, RESIDENT) conv2d_registers(LAYER_PARAMETERS, uint across, uint dow
         sum_tile(sums, x, w, layer, top, left, VEC);
     else
         sum_tile(sums, x, w, layer, top, left, 1);
+    finish_sums(sums, TILE_ROWS * TILE_COLUMNS, 1, BIAS_OF(plane % layer->out_channels));
     store_tile(y, layer, plane, row, column, sums);
 }

@@ -1,6 +1,8 @@
 /* The conv2d problems that the tuner and the self-test make up. */
 #include "conv2d.h"
 
+#include "../matmul/product.h"
+
 /* The smallest image, along one axis, that the filter and the padding both fit in. */
 static int64_t least_size(const gt_conv_axis *axis) {
     return gt_max(gt_conv_span(axis, 1, axis->filter), gt_max(axis->before, axis->after) + 1);
@@ -41,8 +43,8 @@ static void spread(gt_problem *problem, uint64_t *random, int step) {
 
 /* A size from about `wanted` up that leaves the remainders of X and Y by the vector width alone. */
 static int64_t ragged_size(const gt_conv_axis *axis, int64_t wanted, uint64_t *random) {
-    int64_t step = 4 * axis->stride;
-    int64_t size = least_size(axis) + wanted + step * gt_random_between(random, 0, 12);
+    int64_t step = 8 * axis->stride;
+    int64_t size = least_size(axis) + wanted + step * gt_random_between(random, 0, 6);
     return axis->size <= size ? axis->size : size + (axis->size - size) % step;
 }
 
@@ -51,7 +53,7 @@ void gt_conv2d_make_ragged(gt_problem *problem, uint64_t *random) {
     problem->field[CONV_HEIGHT] = ragged_size(&layer.rows, 130, random);
     problem->field[CONV_WIDTH] = ragged_size(&layer.columns, 520, random);
     problem->field[CONV_BATCH] = gt_min(layer.batch, 3);
-    spread(problem, random, 4);
+    spread(problem, random, 8);
 }
 
 static bool one_in(uint64_t *random, int chances) {
@@ -76,23 +78,53 @@ static void randomize_axis(int64_t *field, int axis, bool padded, uint64_t *rand
     field[CONV_PAD_BOTTOM + axis] = padded ? gt_random_between(random, 0, 9) : 0;
 }
 
+/* A network's layer: many channels, often whole vectors of them, over a small image. */
+static void make_dense_layer(int64_t *field, uint64_t *random) {
+    int step = one_in(random, 3) ? 1 : 8;
+    bool pointwise = one_in(random, 4);
+    field[CONV_GROUPS] = one_in(random, 4) ? 2 : 1;
+    for (int i = CONV_IN_CHANNELS; i <= CONV_OUT_CHANNELS; i++) {
+        int64_t channels = gt_random_between(random, 1, one_in(random, 3) ? 150 : 24);
+        field[i] = field[CONV_GROUPS] * gt_round_up(channels, step);
+    }
+    for (int axis = 0; axis < 2; axis++) {
+        field[CONV_HEIGHT + axis] = gt_min(field[CONV_HEIGHT + axis], 12 + 4 * axis);
+        if (!pointwise)
+            continue;
+        field[CONV_FILTER_HEIGHT + axis] = field[CONV_STRIDE_HEIGHT + axis] = 1;
+        field[CONV_PAD_TOP + axis] = field[CONV_PAD_BOTTOM + axis] = 0;
+    }
+}
+
+static void randomize_finish(gt_problem *problem, uint64_t *random) {
+    bool rounds = gt_problem_dtype(problem) == GT_F32 && one_in(random, 4);
+    problem->field[CONV_MATH] = rounds ? GT_TF32 : GT_STRICT;
+    problem->field[CONV_HAS_BIAS] = one_in(random, 3);
+    problem->field[CONV_ACTIVATION] = one_in(random, 4) ? GT_RELU : GT_NO_ACTIVATION;
+}
+
 void gt_conv2d_randomize(gt_problem *problem, uint64_t *random) {
     int64_t *field = problem->field;
     int step = one_in(random, 3) ? 1 : 4;
+    bool dense = one_in(random, 2);
     gt_problem resolved;
+    randomize_finish(problem, random);
     do {
         bool padded = one_in(random, 3);
         for (int axis = 0; axis < 2; axis++)
             randomize_axis(field, axis, padded, random);
         randomize_channels(field, random);
+        if (dense)
+            make_dense_layer(field, random);
         field[CONV_WIDTH] = gt_round_up(field[CONV_WIDTH], step);
         field[CONV_BATCH] = gt_random_between(random, 1, 3);
         field[CONV_PAD_SAME] = !padded && one_in(random, 2);
         bool has_border = (padded || field[CONV_PAD_SAME]) && !one_in(random, 4);
         field[CONV_BORDER] = has_border ? gt_random_between(random, 0, 3) : CONV_ZERO;
-        field[CONV_LAYOUT] = one_in(random, 3) ? CONV_NHWC : CONV_NCHW;
+        field[CONV_LAYOUT] = one_in(random, dense ? 2 : 3) ? CONV_NHWC : CONV_NCHW;
         field[CONV_FLIP] = one_in(random, 2);
         resolved = *problem;
     } while (gt_problem_resolve(&resolved) != GT_OK);
-    spread(problem, random, step);
+    if (!dense || one_in(random, 2))
+        spread(problem, random, dense ? 2 * step : step);
 }

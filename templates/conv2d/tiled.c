@@ -2,7 +2,7 @@
 
 #include "sources.h"
 
-static const char *const sources[] = {gt_source_conv2d_common, gt_source_conv2d_tiles,
+static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_conv2d_tiles,
                                       gt_source_conv2d_tiled, NULL};
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
@@ -35,7 +35,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_launch *launch =
         gt_add_launch(recipe, tiling.program, "conv2d_tiled", gt_mul(tiling.planes, down * across),
                       values[GROUP_ROWS] * values[GROUP_COLUMNS]);
-    launch->shared_bytes = (rows * pitch + weights) * gt_element_bytes(problem);
+    launch->shared_bytes = (rows * pitch + weights) * gt_sum_bytes(problem);
     gt_conv2d_add_layer(launch, &layer, GT_ARG_INT);
     GT_ARGUMENTS(launch, gt_int(across), gt_int(down));
     return NULL;

@@ -19,29 +19,30 @@
 #define COPIERS MIN(ITEMS, 32)
 #define COPIES CEIL_DIV(BLOCK_PITCH, COPIERS)
 
-INLINE void copy_block(SHARED T *block, GLOBAL const T *plane, const layer_shape *layer, int top,
+INLINE void copy_block(SHARED T *block, GLOBAL const E *plane, const layer_shape *layer, int top,
                        int left) {
     int lane = (uint)ITEM % COPIERS;
-    _Pragma("unroll 4") for (int step = 0; step < CEIL_DIV(BLOCK_ROWS, ITEMS / COPIERS); step++) {
+    UNROLL_BY(4)
+    for (int step = 0; step < CEIL_DIV(BLOCK_ROWS, ITEMS / COPIERS); step++) {
         int i = step * (ITEMS / COPIERS) + (uint)ITEM / COPIERS;
         int row = near_source(BORDER, top + i, layer->height);
-        GLOBAL const T *line = plane + (long)row * layer->x_pitch;
+        GLOBAL const E *line = plane + (long)row * layer->x_pitch;
         UNROLL
         for (int j = 0; j < COPIES * COPIERS; j += COPIERS) {
             int column = near_source(BORDER, left + lane + j, layer->width);
             bool wanted = i < BLOCK_ROWS && lane + j < BLOCK_PITCH;
             bool present = is_inside(row, layer->height) && is_inside(column, layer->width);
-            T value = wanted && (BORDER != ZERO || present) ? line[column] : 0;
+            T value = wanted && (BORDER != ZERO || present) ? widen(line[column]) : 0;
             if (wanted)
                 block[i * BLOCK_PITCH + lane + j] = value;
         }
     }
 }
 
-INLINE void copy_filter(SHARED T *to, GLOBAL const T *filter) {
+INLINE void copy_filter(SHARED T *to, GLOBAL const E *filter) {
     for (int i = ITEM; i < FILTER_ROWS * FILTER_PITCH; i += ITEMS) {
         int tap = i / FILTER_PITCH * FILTER_COLUMNS + MIN(i % FILTER_PITCH, FILTER_COLUMNS - 1);
-        to[i] = filter[weight_index(0, 1, tap, TAPS, FLIP)];
+        to[i] = widen(filter[weight_index(0, 1, tap, TAPS, FLIP)]);
     }
 }
 
@@ -94,5 +95,6 @@ KERNEL(ITEMS, RESIDENT) conv2d_tiled(LAYER_PARAMETERS, uint across, uint down) {
         if (!DEPTHWISE)
             BARRIER();
     }
+    finish_sums(sums, TILE_ROWS * TILE_COLUMNS, 1, BIAS_OF(plane % layer->out_channels));
     store_tile(y, layer, plane, block_row + row, block_column + column, sums);
 }

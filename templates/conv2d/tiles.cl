@@ -58,7 +58,7 @@ INLINE void add_window(T *sums, const T *window, int i, const T *weights, int pi
 }
 
 /* Stores a tile Y_WIDTH (1 or VEC) elements at a time, and singly across the plane's edges. */
-INLINE void store_tile(GLOBAL T *y, const layer_shape *layer, uint plane, int row, int column,
+INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, uint plane, int row, int column,
                        const T *sums) {
     y += ((long)plane * layer->out_height + row) * layer->y_pitch + column;
     bool whole = row >= 0 && row + TILE_ROWS <= layer->out_height && column >= MOST_SKEW &&
@@ -67,8 +67,8 @@ INLINE void store_tile(GLOBAL T *y, const layer_shape *layer, uint plane, int ro
         UNROLL
         for (int i = 0; i < TILE_ROWS * TILE_COLUMNS; i += Y_WIDTH) {
             int t = i / TILE_COLUMNS;
-            store_global(y + (long)t * layer->y_pitch + (i % TILE_COLUMNS - SKEW_OF(t)), sums + i,
-                         Y_WIDTH);
+            store_elements(y + (long)t * layer->y_pitch + (i % TILE_COLUMNS - SKEW_OF(t)), sums + i,
+                           Y_WIDTH);
         }
         return;
     }
@@ -77,6 +77,6 @@ INLINE void store_tile(GLOBAL T *y, const layer_shape *layer, uint plane, int ro
         int t = i / TILE_COLUMNS;
         int e = i % TILE_COLUMNS - SKEW_OF(t);
         if (is_inside(row + t, layer->out_height) && is_inside(column + e, layer->out_width))
-            y[(long)t * layer->y_pitch + e] = sums[i];
+            y[(long)t * layer->y_pitch + e] = narrow(sums[i]);
     }
 }

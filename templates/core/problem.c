@@ -8,6 +8,11 @@
 
 #define LARGEST_OPERAND_BYTES (INT64_C(1) << 46)
 
+/* Between problems that differ only in their finish: next to nothing, but they are not the same. */
+#define FINISH_DISTANCE 0.01
+
+const char *const gt_activation_names[] = {"none", "relu|ReLU"};
+
 void gt_problem_init(gt_problem *problem, const gt_op *op) {
     *problem = (gt_problem){.op = op};
     for (int i = 0; i < op->field_count; i++)
@@ -75,7 +80,7 @@ gt_status gt_problem_set_text(gt_problem *problem, const char *name, const char 
     if (op->fields[field].choices)
         return set_choice(problem, field, text);
     int64_t value;
-    if (op->fields[field].kind == GT_SWITCH && is_spelling_of(text, "true|false"))
+    if (gt_field_is_switch(&op->fields[field]) && is_spelling_of(text, "true|false"))
         value = *text == 't';
     else if (!gt_parse_int(text, &value))
         return gt_fail(GT_INVALID, "%s is '%s', but must be a whole number", name, text);
@@ -138,6 +143,11 @@ gt_status gt_problem_from_settings(gt_problem *problem, const char *op, const gt
     return gt_problem_resolve(problem);
 }
 
+void gt_problem_add_bias(gt_problem *problem, int64_t count) {
+    problem->operand[problem->operand_count++] =
+        (gt_view){.name = "the bias", .extent = {1, 1, 1, count}, .is_addend = true};
+}
+
 void gt_problem_make_dense(gt_problem *problem) {
     problem->field[GT_FIELD_UNALIGNED] = 0;
     for (int i = 0; i < problem->op->field_count; i++)
@@ -145,13 +155,13 @@ void gt_problem_make_dense(gt_problem *problem) {
             problem->field[i] = GT_UNSET;
 }
 
-static void write_key(const gt_problem *problem, bool with_sizes, char key[static GT_KEY_SIZE]) {
+static void write_key(const gt_problem *problem, bool whole, char key[static GT_KEY_SIZE]) {
     const gt_op *op = problem->op;
     snprintf(key, GT_KEY_SIZE, "%s", op->name);
     for (int step = 0; step < op->field_count; step++) {
         int i = (step + GT_FIRST_OP_FIELD) % op->field_count; /* sizes read best first */
         if (!gt_field_is_in_key(&op->fields[i]) || problem->field[i] == op->fields[i].initial ||
-            (op->fields[i].kind == GT_SIZE && !with_sizes))
+            (!whole && (op->fields[i].kind == GT_SIZE || op->fields[i].kind == GT_FINISH)))
             continue;
         char value[32];
         gt_field_text(problem, i, value);
@@ -193,6 +203,10 @@ double gt_problem_distance(const gt_problem *a, const gt_problem *b) {
     for (int i = 0; i < a->op->field_count; i++) {
         if (a->field[i] == b->field[i] || !gt_field_is_in_key(&a->op->fields[i]))
             continue;
+        if (a->op->fields[i].kind == GT_FINISH) {
+            distance = fmax(distance, FINISH_DISTANCE);
+            continue;
+        }
         if (a->op->fields[i].kind != GT_SIZE || a->field[i] <= 0 || b->field[i] <= 0)
             return INFINITY;
         distance = fmax(distance, fabs(log2((double)a->field[i] / (double)b->field[i])));

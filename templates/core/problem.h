@@ -26,6 +26,7 @@ enum { GT_FIELD_DTYPE, GT_FIELD_UNALIGNED, GT_FIRST_OP_FIELD };
 typedef enum {
     GT_OPTION, /* in the key; problems that differ in it are not neighbours */
     GT_SWITCH, /* an option that is 0 or 1 */
+    GT_FINISH, /* in the key, but it only changes the last step, so a close neighbour may differ */
     GT_SIZE,   /* in the key; problems that differ a little in it are neighbours */
     GT_STRIDE, /* not in the key; dense when unset */
     GT_RESULT  /* worked out by the op, for callers to read */
@@ -47,12 +48,22 @@ typedef struct {
     [GT_FIELD_UNALIGNED] = {                                                                       \
         "unaligned", GT_SWITCH, 0, 0, 1, NULL, "operands may start off a 16-byte boundary"}
 
+/* For ops that can end with output = activation(output + bias). The bias is then the last operand.
+ */
+enum { GT_NO_ACTIVATION, GT_RELU };
+extern const char *const gt_activation_names[];
+#define GT_BIAS_FIELD(help)                                                                        \
+    { "bias", GT_FINISH, 0, 0, 1, NULL, help }
+#define GT_ACTIVATION_FIELD                                                                        \
+    { "activation", GT_FINISH, GT_NO_ACTIVATION, 0, GT_RELU, gt_activation_names, "applied last" }
+
 /* Where an operand's elements lie: element (i, j, r, c) is at i * stride[0] + j * stride[1] +
  * r * stride[2] + c. A "row" is one run of extent[3] adjacent elements. */
 typedef struct {
     const char *name;
     int64_t extent[4];
     int64_t stride[3];
+    bool is_addend; /* an input that no scalar multiplies, so it is read whatever they are */
 } gt_view;
 
 typedef struct {
@@ -91,6 +102,9 @@ typedef struct {
 gt_status gt_problem_from_settings(gt_problem *problem, const char *op, const gt_setting *settings,
                                    int count);
 
+/* For an op's `resolve`: appends a bias of `count` elements to the operands. */
+void gt_problem_add_bias(gt_problem *problem, int64_t count);
+
 /* Forgets strides and alignment, so that sizes can change; the problem must be resolved again. A
  * stride of 0, which shares one operand across a batch, stays. */
 void gt_problem_make_dense(gt_problem *problem);
@@ -98,7 +112,7 @@ void gt_problem_make_dense(gt_problem *problem);
 /* The canonical key: the op, then each option and size that is not at its default. */
 void gt_problem_key(const gt_problem *problem, char key[static GT_KEY_SIZE]);
 
-/* The key without the sizes. */
+/* The key without the sizes and the finish. */
 void gt_problem_family(const gt_problem *problem, char key[static GT_KEY_SIZE]);
 
 /* The inverse of gt_problem_key. The result has dense strides and is not yet resolved. */
@@ -109,6 +123,10 @@ double gt_problem_distance(const gt_problem *a, const gt_problem *b);
 
 static inline bool gt_field_is_in_key(const gt_field *field) {
     return field->kind != GT_STRIDE && field->kind != GT_RESULT;
+}
+
+static inline bool gt_field_is_switch(const gt_field *field) {
+    return field->kind == GT_SWITCH || (field->kind == GT_FINISH && !field->choices);
 }
 
 static inline gt_dtype gt_problem_dtype(const gt_problem *problem) {

@@ -5,10 +5,10 @@
 #include "problem.h"
 
 enum {
-    GT_MAX_PROGRAMS = 4,
-    GT_MAX_DEFINES = 40,
+    GT_MAX_PROGRAMS = 6,
+    GT_MAX_DEFINES = 48,
     GT_MAX_LAUNCHES = 48,
-    GT_MAX_ARGUMENTS = 32,
+    GT_MAX_ARGUMENTS = 48,
     GT_MAX_TENSOR_MAPS = 4
 };
 

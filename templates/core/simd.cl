@@ -37,3 +37,15 @@ typedef PASTE(REAL, LANES) SIMD;
 #define simd_store(to, value) PASTE(vstore, LANES)(value, 0, to)
 
 #endif
+
+INLINE SIMD simd_load_elements(GLOBAL const E *from) {
+#ifdef IS_HALF
+    T values[LANES];
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        values[i] = widen(from[i]);
+    return simd_load(values);
+#else
+    return simd_load(from);
+#endif
+}

@@ -92,6 +92,15 @@ typedef REAL T;
 #define conjugate_if(wanted, value) (value)
 #define equals(value, real) ((value) == (real))
 
+/* ReLU. NaN stays NaN. */
+INLINE T rectify(T value) {
+#ifdef IS_I32
+    return (int)value < 0 ? 0 : value;
+#else
+    return value < 0 ? 0 : value;
+#endif
+}
+
 INLINE void unpack(T *to, VECTOR from) {
     to[0] = from.x;
     to[1] = from.y;

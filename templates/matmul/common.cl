@@ -1,31 +1,22 @@
-/* What every matmul kernel shares. C is row-major, m x n.
+/* How product kernels see their factors. result.cl follows.
  *
  * A_K_MAJOR, B_K_MAJOR      the factor's neighbours along k are neighbours in memory
  * A_CONJUGATE, B_CONJUGATE  the factor is conjugated
- * KEEPS_SUMS                the results are partial sums of halves, not to be rounded yet */
-
-#if KEEPS_SUMS
-typedef T RESULT;
-#define load_results load_global
-#define store_results store_global
-#else
-typedef E RESULT;
-#define load_results load_elements
-#define store_results store_elements
-#endif
+ * A_GATHERED, B_GATHERED    it is no matrix in memory; a later source has its reader, and defines
+ *                           GATHER_PARAMETERS, which end in a comma */
 
 #define FACTOR_PARAMETERS                                                                          \
     long m, long n, long k, INPUT(a), long lda, long stride_a, INPUT(b), long ldb, long stride_b
-#define RESULT_PARAMETERS T alpha, T beta, OUTPUT_OF(RESULT, c), long ldc, long stride_c
+#if !A_GATHERED && !B_GATHERED
+#define GATHER_PARAMETERS
+#endif
 
-/* Points the operands at one matrix of the batch. */
-#define BIND_MATRICES(matrix, result)                                                              \
+/* Points the factors at one matrix of the batch. */
+#define BIND_FACTORS(matrix)                                                                       \
     BIND(a);                                                                                       \
     BIND(b);                                                                                       \
-    BIND(c);                                                                                       \
     a += stride_a * (matrix);                                                                      \
-    b += stride_b * (matrix);                                                                      \
-    c += stride_c * (result)
+    b += stride_b * (matrix)
 
 /* The offset of a factor's element at `side` along m or n, and `depth` along k. */
 INLINE long factor_offset(bool k_major, long ld, long side, long depth) {
@@ -36,19 +27,6 @@ INLINE long factor_offset(bool k_major, long ld, long side, long depth) {
 
 #define ADD_TERM(sum, left, right)                                                                 \
     sum = multiply_add(conjugate_if(A_CONJUGATE, left), conjugate_if(B_CONJUGATE, right), sum)
-
-/* Stores `width` (1 or VEC) finished sums. With beta = 0, C may hold NaN and is not read. */
-INLINE void store_result(GLOBAL RESULT *c, const T *sums, int width, T alpha, T beta) {
-    T values[VEC];
-    T old[VEC];
-    if (!equals(beta, 0))
-        load_results(old, c, width);
-    UNROLL
-    for (int i = 0; i < width; i++)
-        values[i] = equals(beta, 0) ? scale(alpha, sums[i])
-                                    : scale(alpha, sums[i]) + scale(beta, old[i]);
-    store_results(c, values, width);
-}
 
 /* Blocks go down a band of `band` rows before moving right, so that those running at once share
  * what is in the L2 cache. */

@@ -14,8 +14,8 @@ static const gt_param params[] = {
     [BLOCK_M] = GT_PARAM("block_m", 24, 48, 120, 264, 528, 1056),
 };
 
-static const char *const sources[] = {gt_source_matmul_common, gt_source_core_simd,
-                                      gt_source_matmul_cpu, NULL};
+static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_core_simd, gt_source_matmul_cpu,
+                                      NULL};
 
 static int native_lanes(const gt_problem *problem, const gt_caps *caps) {
     return (int)gt_min(16, gt_max(16, caps->vector_bytes) / gt_sum_bytes(problem));
@@ -41,13 +41,14 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
                          gt_recipe *recipe) {
+    gt_product product = gt_matmul_product(problem);
     gt_dtype dtype = gt_problem_dtype(problem);
     int lanes = native_lanes(problem, caps);
     if (gt_dtype_is_complex(dtype))
         return "it has no complex vectors";
     /* Sums rest in C between steps of k, and halves may be rounded only once. */
     bool through_slice = gt_dtype_is_half(dtype) && problem->field[MATMUL_K] > values[BLOCK_K];
-    if (through_slice && !gt_matmul_slices_fit(problem, 1))
+    if (through_slice && !gt_slices_fit(&product, 1))
         return "the sums would take over 64 MiB";
     if (values[LANES] < lanes / 2 || values[LANES] > lanes * 2)
         return "the vectors are far from the device's own width";
@@ -56,17 +57,18 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     if (values[BLOCK_N] % (values[TILE_VECTORS] * values[LANES]) != 0)
         return "the block is not a whole number of panels";
 
-    gt_product product = gt_matmul_product(problem);
-    int program = gt_matmul_add_program(recipe, problem, sources, through_slice);
+    gt_result result = gt_product_slices(recipe, &product, through_slice);
+    gt_product_add_program(recipe, &product, &result, sources);
     gt_define_params(recipe, params, BLOCK_M, values);
-    int64_t groups = gt_matmul_block_count(&product, values[BLOCK_M], values[BLOCK_N]);
-    gt_launch *launch = gt_add_launch(recipe, program, "matmul_cpu", groups, 1);
+    int64_t groups = gt_product_blocks(&product, values[BLOCK_M], values[BLOCK_N]);
+    gt_launch *launch = gt_product_add_launch(recipe, &product, "matmul_cpu", groups, 1);
     launch->shared_bytes =
         (values[BLOCK_K] * values[BLOCK_N] + values[TILE_M] * (values[BLOCK_K] + 16)) *
         gt_sum_bytes(problem);
-    gt_matmul_add_factors(launch, &product);
-    gt_matmul_add_slices(recipe, launch, problem, caps, through_slice);
+    gt_product_add_factors(launch, &product);
+    gt_product_add_result(launch, &product, &result);
     GT_ARGUMENTS(launch, gt_int(values[BLOCK_M]));
+    gt_product_add_reduction(recipe, &product, caps, &result);
     return NULL;
 }
 

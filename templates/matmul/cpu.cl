@@ -14,18 +14,6 @@
 
 #define PANEL (TILE_VECTORS * LANES)
 
-INLINE SIMD simd_load_elements(GLOBAL const E *from) {
-#ifdef IS_HALF
-    T values[LANES];
-    UNROLL
-    for (int i = 0; i < LANES; i++)
-        values[i] = widen(from[i]);
-    return simd_load(values);
-#else
-    return simd_load(from);
-#endif
-}
-
 INLINE void pack_panels(SHARED T *panels, GLOBAL const E *b, long ldb, int columns, int depth) {
     int whole = B_K_MAJOR ? 0 : columns / PANEL * PANEL;
     for (int d = 0; d < depth; d++)
@@ -63,7 +51,8 @@ INLINE void multiply_tile(SIMD *sums, SHARED const T *strip, SHARED const T *pan
     UNROLL
     for (int i = 0; i < TILE_M * TILE_VECTORS; i++)
         sums[i] = simd_splat((T)0);
-    _Pragma("unroll 4") for (long d = 0; d < depth; d++) {
+    UNROLL_BY(4)
+    for (long d = 0; d < depth; d++) {
         UNROLL
         for (int r = 0; r < TILE_M; r++) {
             SIMD left = simd_splat(strip[r * STRIP_PITCH + d]);
@@ -85,15 +74,15 @@ INLINE void prefetch_rows(GLOBAL const void *first, long pitch_bytes, int rows) 
 #endif
 }
 
-INLINE void store_tile(GLOBAL RESULT *c, long ldc, const SIMD *sums, int rows, int columns, T alpha,
-                       T beta) {
+/* Only the `last` step of k finishes the results. */
+INLINE void store_tile(target at, const SIMD *sums, int rows, int columns, bool last) {
 #if KEEPS_SUMS || !defined(IS_HALF)
-    if (rows >= TILE_M && columns >= PANEL) {
+    if (rows >= TILE_M && columns >= PANEL && !(last && BIAS + RELU > 0)) {
         UNROLL
         for (int i = 0; i < TILE_M * TILE_VECTORS; i++) {
-            GLOBAL T *to = c + i / TILE_VECTORS * ldc + i % TILE_VECTORS * LANES;
-            SIMD value = simd_splat(alpha) * sums[i];
-            simd_store(to, beta != 0 ? simd_splat(beta) * simd_load(to) + value : value);
+            GLOBAL T *to = moved(at, i / TILE_VECTORS, i % TILE_VECTORS * LANES).c;
+            SIMD value = simd_splat(at.alpha) * sums[i];
+            simd_store(to, at.beta != 0 ? simd_splat(at.beta) * simd_load(to) + value : value);
         }
         return;
     }
@@ -103,8 +92,15 @@ INLINE void store_tile(GLOBAL RESULT *c, long ldc, const SIMD *sums, int rows, i
     for (int i = 0; i < TILE_M * TILE_VECTORS; i++)
         simd_store(values + i * LANES, sums[i]);
     for (int r = 0; r < MIN(rows, TILE_M); r++)
-        for (int j = 0; j < MIN(columns, PANEL); j++)
-            store_result(c + r * ldc + j, &values[r * PANEL + j], 1, alpha, beta);
+        for (int j = 0; j < MIN(columns, PANEL); j++) {
+            target here = moved(at, r, j);
+            T old = 0;
+            if (at.beta != 0)
+                load_results(&old, here.c, 1);
+            T value = at.alpha * values[r * PANEL + j] + at.beta * old;
+            value = last ? finished(here, 0, value) : value;
+            store_results(here.c, &value, 1);
+        }
 }
 
 KERNEL(1, 1) matmul_cpu(FACTOR_PARAMETERS, RESULT_PARAMETERS, int block_m) {
@@ -117,8 +113,9 @@ KERNEL(1, 1) matmul_cpu(FACTOR_PARAMETERS, RESULT_PARAMETERS, int block_m) {
     long column = (long)(GROUP % across) * BLOCK_N;
     int rows = MIN(block_m, m - row);
     int columns = MIN(BLOCK_N, n - column);
-    BIND_MATRICES(matrix, matrix);
-    c += row * ldc + column;
+    BIND_FACTORS(matrix);
+    BIND_TARGET(out, matrix);
+    out = moved(out, row, column);
 
     for (long from = 0; from < k; from += BLOCK_K) {
         int depth = MIN(BLOCK_K, k - from);
@@ -127,14 +124,14 @@ KERNEL(1, 1) matmul_cpu(FACTOR_PARAMETERS, RESULT_PARAMETERS, int block_m) {
             pack_strip(strip, &A_AT(row + i, from), lda, rows - i, depth);
             for (int j = 0; j < columns; j += PANEL) {
                 SIMD sums[TILE_M * TILE_VECTORS];
-                prefetch_rows(c + i * ldc + j, ldc * sizeof(RESULT), rows - i);
+                prefetch_rows(moved(out, i, j).c, ldc * sizeof(RESULT), rows - i);
                 if (A_K_MAJOR && i + TILE_M < rows) /* the next strip, a little with each tile */
                     prefetch_rows(&A_AT(row + i + TILE_M, from + j * depth / BLOCK_N),
                                   lda * sizeof(E), rows - i - TILE_M);
                 multiply_tile(sums, strip, panels + j * BLOCK_K, depth);
-                store_tile(c + i * ldc + j, ldc, sums, rows - i, columns - j, alpha,
-                           from == 0 ? beta : 1);
+                store_tile(moved(out, i, j), sums, rows - i, columns - j, from + depth == k);
             }
         }
+        out.beta = 1;
     }
 }

@@ -11,7 +11,9 @@
  * boxes and broadcasts them. Results leave through SLOTS buffers of 16 rows x 128 bytes for each
  * warp, so that the next block's products start while they are still on their way.
  *
- * A_TURNED, B_TURNED  the factor is not k-major: its box holds 64 of k, each 64 along the side */
+ * A_TURNED, B_TURNED  the factor is not k-major: its box holds 64 of k, each 64 along the side
+ * A_GATHERED          the whole producing warpgroup copies A by cp.async, in the same layout
+ * STORES_BOXES        C is aligned and has no gaps, so results can leave through the slots */
 
 #define CONSUMERS (BLOCK_M / 64)
 #define ITEMS (128 * (CONSUMERS + 1))
@@ -20,6 +22,9 @@
 #define STAGE_BYTES ((BLOCK_M + BLOCK_N) * STEP_BYTES)
 #define SLOT_BYTES (16 * STEP_BYTES)
 #define SLOTS_START (STAGES * STAGE_BYTES)
+#define PRODUCERS (A_GATHERED ? 128 : 1)
+#define PRODUCER_REGISTERS (A_GATHERED ? 72 : 40)
+#define CONSUMER_REGISTERS ((504 - PRODUCER_REGISTERS) / 2)
 #define BARRIERS_START (SLOTS_START + 4 * CONSUMERS * SLOTS * SLOT_BYTES)
 
 /* A place in the ring. A barrier's parity flips on each lap. */
@@ -48,26 +53,27 @@ struct ring_cursor {
     }
 };
 
-INLINE void request_step(const ring_cursor &ring, const tensor_map *a_map, const tensor_map *b_map,
-                         const block_job &job, int depth, int a_layer, int b_layer, int rank) {
-    barrier_wait(ring.empty(), ring.lap ^ 1);
-    barrier_expect(ring.full(), STAGE_BYTES);
+INLINE void request_a(const ring_cursor &ring, const tensor_map *map, int row, int depth, int layer) {
     UNROLL
     for (int box = 0; box < CONSUMERS; box++) {
-        int side = job.row + 64 * box;
-        load_box(ring.data() + box * BOX_BYTES, a_map, A_TURNED ? side : depth,
-                 A_TURNED ? depth : side, a_layer, ring.full());
+        int side = row + 64 * box;
+        load_box(ring.data() + box * BOX_BYTES, map, A_TURNED ? side : depth,
+                 A_TURNED ? depth : side, layer, ring.full());
     }
+}
+
+INLINE void request_b(const ring_cursor &ring, const tensor_map *map, int column, int depth,
+                      int layer, int rank) {
     UNROLL
     for (int box = 0; box < BLOCK_N / 64; box++) {
-        int side = job.column + 64 * box;
+        int side = column + 64 * box;
         int x = B_TURNED ? side : depth;
         int y = B_TURNED ? depth : side;
         uint to = ring.data() + B_START + box * BOX_BYTES;
         if (CLUSTER == 1)
-            load_box(to, b_map, x, y, b_layer, ring.full());
+            load_box(to, map, x, y, layer, ring.full());
         else if (box % CLUSTER == rank)
-            broadcast_box(to, b_map, x, y, b_layer, ring.full());
+            broadcast_box(to, map, x, y, layer, ring.full());
     }
 }
 
@@ -81,6 +87,8 @@ INLINE void start_step(T (&sums)[BLOCK_N / 2], const ring_cursor &ring, int cons
     ulong a = describe_lines(ring.data() + consumer * BOX_BYTES, BOX_BYTES);
     ulong b = describe_lines(ring.data() + B_START, BOX_BYTES);
     barrier_wait(ring.full(), ring.lap);
+    if (A_GATHERED)
+        fence_for_tma();
     begin_products();
     /* A description counts in 16 bytes. A product takes 32 bytes of each line, or 16 turned lines. */
     const int along = 32 / 16;
@@ -111,9 +119,39 @@ INLINE void multiply_steps(T (&sums)[BLOCK_N / 2], ring_cursor &ring, int consum
     release(previous);
 }
 
+/* One block's sums: see tensor.cu for the passes. */
+INLINE void multiply_block(T (&sums)[BLOCK_N / 2], ring_cursor &ring, int consumer, int steps) {
+#if IS_SPLIT
+    const int longest_small_sum = 32;
+    T part[BLOCK_N / 2] = {};
+    UNROLL
+    for (T &sum : sums)
+        sum = 0;
+    NO_UNROLL
+    for (int left = PASSES * steps, run; left > 0; left -= run) {
+        run = left > steps ? MIN(longest_small_sum, left - steps) : 1;
+        multiply_steps(part, ring, consumer, run, false);
+        UNROLL
+        for (int i = 0; i < BLOCK_N / 2; i++)
+            sums[i] += part[i];
+    }
+#else
+    NO_UNROLL
+    for (int weight = PLANES - 1; weight >= 0; weight--) {
+        multiply_steps(sums, ring, consumer, (weight + 1) * steps, weight < PLANES - 1);
+        if (weight > 0) {
+            UNROLL
+            for (T &sum : sums)
+                sum *= 256;
+        }
+    }
+#endif
+}
+
 /* A thread holds columns 2 (lane % 4) and the next of every 8, in rows lane / 4 and 8 below. */
-INLINE void store_through_slots(const T (&sums)[BLOCK_N / 2], char *slots, int &slot,
-                                const tensor_map *c_map, int row, const block_job &job, T alpha) {
+INLINE void store_through_slots(const T (&sums)[BLOCK_N / 2], const row_writer (&rows)[2],
+                                char *slots, int &slot, const tensor_map *c_map, int row,
+                                const block_job &job) {
     const int columns = STEP_BYTES / sizeof(RESULT);
     int lane = ITEM % 32;
     UNROLL
@@ -125,26 +163,18 @@ INLINE void store_through_slots(const T (&sums)[BLOCK_N / 2], char *slots, int &
         __syncwarp();
         UNROLL
         for (int i = 0; i < columns / 2; i += 2) {
+            const row_writer &line = rows[i / 2 % 2];
+            auto value = [&](int e) {
+                return line.finish(first + i / 4 * 8 + e, line.at.alpha * sums[first / 2 + i + e]);
+            };
             int byte = (i / 4 * 8 + lane % 4 * 2) * sizeof(RESULT);
-            write_pair((RESULT *)(to + swizzle(lane / 4 + i % 4 * 4, byte)),
-                       alpha * sums[first / 2 + i], alpha * sums[first / 2 + i + 1]);
+            write_pair((RESULT *)(to + swizzle(lane / 4 + i % 4 * 4, byte)), value(0), value(1));
         }
         fence_for_tma();
         __syncwarp();
         if (lane == 0)
             store_box(c_map, job.column + first, row, job.result, shared_address(to));
     }
-}
-
-INLINE void store_directly(const T (&sums)[BLOCK_N / 2], RESULT *c, long ldc, int m, int n, int row,
-                           int column, T alpha, T beta) {
-    row += ITEM % 32 / 4;
-    column += ITEM % 4 * 2;
-    c += row * ldc + column;
-    UNROLL
-    for (int below = 0; below < 2; below++)
-        store_row<BLOCK_N / 8>(c + 8 * below * ldc, row + 8 * below < m ? n - column : 0,
-                               [&](int j, int e) { return sums[4 * j + 2 * below + e]; }, alpha, beta);
 }
 
 #define MAP_PARAMETER(name) const __grid_constant__ tensor_map name
@@ -154,13 +184,19 @@ KERNEL(ITEMS, 1)
 #if CLUSTER > 1
 __cluster_dims__(CLUSTER, 1, 1)
 #endif
-matmul_hopper(MAP_PARAMETER(a_map), MAP_PARAMETER(b_map), int a_layers, int b_layers, CUT_PARAMETERS,
-              int band, int job_count, RESULT_PARAMETERS
-#if C_ALIGNED
-              , MAP_PARAMETER(c_map)
+matmul_hopper(
+#if A_GATHERED
+    const char *a, long a_stride,
+#else
+    MAP_PARAMETER(a_map), int a_layers,
+#endif
+    MAP_PARAMETER(b_map), int b_layers, int band, int job_count, JOB_PARAMETERS
+#if STORES_BOXES
+    , MAP_PARAMETER(c_map)
 #endif
 ) {
     extern __shared__ __align__(1024) char memory[];
+    HEED_GUARD();
     ring_cursor ring{shared_address(memory)};
     const int rank = GROUP % CLUSTER;
     const int warp = __shfl_sync(~0U, ITEM / 32, 0);
@@ -172,7 +208,7 @@ matmul_hopper(MAP_PARAMETER(a_map), MAP_PARAMETER(b_map), int a_layers, int b_la
     };
     if (ITEM < STAGES) {
         ring_cursor mine{ring.start, ITEM};
-        barrier_init(mine.full(), 1);
+        barrier_init(mine.full(), 1 + (A_GATHERED ? PRODUCERS : 0));
         barrier_init(mine.empty(), 4 * CONSUMERS * CLUSTER);
         fence_for_tma();
     }
@@ -180,45 +216,63 @@ matmul_hopper(MAP_PARAMETER(a_map), MAP_PARAMETER(b_map), int a_layers, int b_la
 
     if (warp >= 4 * CONSUMERS) {
         if constexpr (CONSUMERS > 1)
-            give_up_registers<40>();
-        for (int index = GROUP / CLUSTER; index < job_count && ITEM == 128 * CONSUMERS;
+            give_up_registers<PRODUCER_REGISTERS>();
+        int producer = ITEM - 128 * CONSUMERS;
+        for (int index = GROUP / CLUSTER; index < job_count && producer < PRODUCERS;
              index += GROUPS / CLUSTER) {
             block_job job = job_at(index);
+#if A_GATHERED
+            line_gatherer<BLOCK_M, PRODUCERS> a_reader(a + job.matrix * a_stride, GATHER_SHAPE,
+                                                       job.row, m);
+#endif
             step_cursor at;
             for (int left = PASSES * job.steps; left > 0; left--) {
-                request_step(ring, &a_map, &b_map, job, (job.first_step + at.step) * STEP_DEPTH,
-                             job.matrix * a_layers + at.a_plane, job.matrix * b_layers + at.b_plane(),
-                             rank);
+                int depth = (job.first_step + at.step) * STEP_DEPTH;
+                barrier_wait(ring.empty(), ring.lap ^ 1);
+                if (PRODUCERS == 1 || producer == 0) {
+                    barrier_expect(ring.full(), STAGE_BYTES - (A_GATHERED ? B_START : 0));
+#if !A_GATHERED
+                    request_a(ring, &a_map, job.row, depth, job.matrix * a_layers + at.a_plane);
+#endif
+                    request_b(ring, &b_map, job.column, depth, job.matrix * b_layers + at.b_plane(),
+                              rank);
+                }
+#if A_GATHERED
+                a_reader.request(memory + ring.stage * STAGE_BYTES, 0, (long)depth * INPUT_BYTES,
+                                 k_bytes);
+                barrier_arrive_after_copies(ring.full());
+#endif
                 at.advance(job.steps);
                 ring.advance();
             }
         }
+        if (A_GATHERED)
+            wait_for_copies();
         __syncwarp();
     } else {
         if constexpr (CONSUMERS > 1)
-            take_registers<232>();
+            take_registers<CONSUMER_REGISTERS>();
         T sums[BLOCK_N / 2] = {};
         int slot = 0;
         for (int index = GROUP / CLUSTER; index < job_count; index += GROUPS / CLUSTER) {
             block_job job = job_at(index);
-            NO_UNROLL
-            for (int weight = PLANES - 1; weight >= 0; weight--) {
-                multiply_steps(sums, ring, warp / 4, (weight + 1) * job.steps, weight < PLANES - 1);
-                if (weight > 0) {
-                    UNROLL
-                    for (T &sum : sums)
-                        sum *= 256;
-                }
-            }
+            multiply_block(sums, ring, warp / 4, job.steps);
+            BIND_TARGET(out, job.result);
             int row = job.row + 16 * warp;
-#if C_ALIGNED
+            int column = job.column + ITEM % 4 * 2;
+            const row_writer rows[2] = {{out, row + ITEM % 32 / 4, column, m, n},
+                                        {out, row + ITEM % 32 / 4 + 8, column, m, n}};
+#if STORES_BOXES
             if (beta == 0) {
-                store_through_slots(sums, memory + SLOTS_START + warp * SLOTS * SLOT_BYTES, slot,
-                                    &c_map, row, job, alpha);
+                store_through_slots(sums, rows, memory + SLOTS_START + warp * SLOTS * SLOT_BYTES,
+                                    slot, &c_map, row, job);
                 continue;
             }
 #endif
-            store_directly(sums, c + job.result * stride_c, ldc, m, n, row, job.column, alpha, beta);
+            UNROLL
+            for (int below = 0; below < 2; below++)
+                rows[below].store<BLOCK_N / 8>(
+                    [&](int j, int e) { return sums[4 * j + 2 * below + e]; });
         }
         wait_for_stores<0>();
     }

@@ -25,6 +25,15 @@ INLINE void barrier_arrive(uint barrier, int rank) {
     asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(barrier) : "memory");
 }
 
+/* Arrives once this thread's copy_async calls so far have landed. */
+INLINE void barrier_arrive_after_copies(uint barrier) {
+    asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
+}
+
+INLINE void wait_for_copies() {
+    asm volatile("cp.async.wait_all;" ::: "memory");
+}
+
 INLINE bool barrier_has_passed(uint barrier, int parity) {
     int passed;
     asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
@@ -36,11 +45,8 @@ INLINE bool barrier_has_passed(uint barrier, int parity) {
 }
 
 INLINE void barrier_wait(uint barrier, int parity) {
-    if (barrier_has_passed(barrier, parity))
-        return;
-    for (long start = clock64(); !barrier_has_passed(barrier, parity);)
-        if (clock64() - start > 1L << 31)
-            __trap();
+    while (!barrier_has_passed(barrier, parity)) {
+    }
 }
 
 INLINE void sync_cluster() {
@@ -52,7 +58,7 @@ INLINE void sync_cluster() {
 
 /* ---- The tensor memory accelerator. Boxes are clipped to their tensor, and read as zeros there ---- */
 
-/* Makes this thread's writes to shared memory visible to it. */
+/* Makes the writes to shared memory that this thread has seen visible to it, and to wgmma. */
 INLINE void fence_for_tma() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
@@ -120,7 +126,7 @@ INLINE ulong describe_lines(uint address, int box_bytes) {
 #define SUM(i) "+r"(sums[i])
 #define PRODUCT_TYPES "k32.s32.u8.u8"
 #define PRODUCT_OPTIONS ""
-#elif defined(IS_F32)
+#elif defined(IS_F32) && !IS_SPLIT
 #define SUM(i) "+f"(sums[i])
 #define PRODUCT_TYPES "k8.f32.tf32.tf32"
 #define PRODUCT_OPTIONS ", 1, 1"

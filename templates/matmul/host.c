@@ -71,15 +71,31 @@ static gt_number scale(gt_number scalar, gt_number value) {
     return __imag__ scalar == 0 ? (double)scalar * value : scalar * value;
 }
 
-static void store_converted_row(gt_dtype dtype, void *c, const char *sums, int count,
-                                gt_number alpha, gt_number beta) {
+static uint32_t wrapped(gt_number value) {
+    return (uint32_t)(int32_t)value;
+}
+
+/* The slow way, for conversions and for a finish. `c` is at (`row`, `column`). */
+static void store_finished_row(const gt_product *product, const gt_host_data *data, void *c,
+                               const char *sums, int64_t row, int64_t column, int count,
+                               gt_number alpha) {
+    gt_dtype dtype = gt_problem_dtype(product->problem);
+    gt_number beta = data->scalar[MATMUL_BETA];
     for (int j = 0; j < count; j++) {
         gt_number sum = gt_load(sum_dtype(dtype), sums, j);
         if (gt_dtype_is_complex(dtype))
             __imag__ sum = gt_load(sum_dtype(dtype), sums + PART_BYTES, j);
-        sum = scale(alpha, sum);
-        gt_store_number(dtype, c, j,
-                        beta != 0 ? sum + scale(beta, gt_load_number(dtype, c, j)) : sum);
+        gt_number old = beta != 0 ? gt_load_number(dtype, c, j) : 0;
+        gt_number bias = product->c.bias
+                             ? gt_load_number(dtype, data->operand[MATMUL_BIAS],
+                                              product->c.bias == GT_BIAS_BY_ROW ? row : column + j)
+                             : 0;
+        if (dtype == GT_I32)
+            sum = (int32_t)(wrapped(alpha) * wrapped(sum) + wrapped(beta) * wrapped(old) +
+                            wrapped(bias));
+        else
+            sum = scale(alpha, sum) + scale(beta, old) + bias;
+        gt_store_number(dtype, c, j, product->c.relu && (double)sum < 0 ? 0 : sum);
     }
 }
 
@@ -87,18 +103,20 @@ static void store_block(const gt_product *product, gt_dtype dtype, const gt_host
                         const host_block *block, const char *sums) {
     gt_number alpha = block->k > 0 ? data->scalar[MATMUL_ALPHA] : 0;
     gt_number beta = data->scalar[MATMUL_BETA];
+    bool is_plain = dtype == sum_dtype(dtype) && !product->c.bias && !product->c.relu;
     for (int row = 0; row < block->rows; row++) {
-        int64_t at = block->matrix * product->stride_c + (block->row + row) * product->ldc;
+        int64_t at = block->matrix * product->c.stride + (block->row + row) * product->c.ld;
         void *c = (char *)data->operand[MATMUL_C] + (at + block->column) * gt_dtype_bytes(dtype);
         const void *from = sums + row * COLUMNS * gt_dtype_bytes(sum_dtype(dtype));
-        if (dtype == GT_F32)
+        if (!is_plain)
+            store_finished_row(product, data, c, from, block->row + row, block->column,
+                               block->columns, alpha);
+        else if (dtype == GT_F32)
             store_row_f32(c, from, block->columns, (float)alpha, (float)beta);
         else if (dtype == GT_F64)
             store_row_f64(c, from, block->columns, (double)alpha, (double)beta);
-        else if (dtype == GT_I32)
-            store_row_i32(c, from, block->columns, (int32_t)alpha, (int32_t)beta);
         else
-            store_converted_row(dtype, c, from, block->columns, alpha, beta);
+            store_row_i32(c, from, block->columns, (int32_t)alpha, (int32_t)beta);
     }
 }
 

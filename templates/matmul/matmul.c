@@ -1,17 +1,15 @@
 /* The matmul op: its fields, their rules, and its table of variants. */
 #include "matmul.h"
 
-extern const gt_variant gt_matmul_hopper, gt_matmul_mma, gt_matmul_tiled, gt_matmul_cpu,
-    gt_matmul_per_row, gt_matmul_per_element;
+extern const gt_variant gt_matmul_direct, gt_matmul_hopper, gt_matmul_mma, gt_matmul_tiled,
+    gt_matmul_cpu, gt_matmul_per_row, gt_matmul_per_element;
 
-/* The tensor-core variants' guesses have not been timed, so only tuning picks them. */
 static const gt_variant *const variants[] = {
-    &gt_matmul_tiled, &gt_matmul_hopper,  &gt_matmul_mma,
-    &gt_matmul_cpu,   &gt_matmul_per_row, &gt_matmul_per_element,
+    &gt_matmul_direct, &gt_matmul_hopper,  &gt_matmul_mma,         &gt_matmul_tiled,
+    &gt_matmul_cpu,    &gt_matmul_per_row, &gt_matmul_per_element,
 };
 
 static const char *const layouts[] = {"row", "col"};
-static const char *const maths[] = {"strict", "tf32"};
 
 #define SIZE(name, initial, help)                                                                  \
     { name, GT_SIZE, initial, 0, GT_LARGEST_SIZE, NULL, help }
@@ -29,8 +27,10 @@ static const gt_field fields[] = {
     [MATMUL_TRANS_B] = {"trans_b", GT_SWITCH, 0, 0, 1, NULL, "B is stored transposed"},
     [MATMUL_CONJ_A] = {"conj_a", GT_SWITCH, 0, 0, 1, NULL, "A is stored transposed and conjugated"},
     [MATMUL_CONJ_B] = {"conj_b", GT_SWITCH, 0, 0, 1, NULL, "B is stored transposed and conjugated"},
-    [MATMUL_MATH] = {"math", GT_OPTION, MATMUL_STRICT, 0, 1, maths,
-                     "tf32 lets f32 factors be rounded to 11 bits"},
+    [MATMUL_MATH] = {"math", GT_OPTION, GT_STRICT, 0, GT_SPLIT, gt_math_names,
+                     "f32 on tensor cores: rounded to 11 bits, or split in three"},
+    [MATMUL_HAS_BIAS] = GT_BIAS_FIELD("add a value for each column of C"),
+    [MATMUL_ACTIVATION] = GT_ACTIVATION_FIELD,
     [MATMUL_LDA] = STRIDE("lda", 1, "leading dimension of A"),
     [MATMUL_LDB] = STRIDE("ldb", 1, "leading dimension of B"),
     [MATMUL_LDC] = STRIDE("ldc", 1, "leading dimension of C"),
@@ -81,8 +81,8 @@ static gt_status describe_operand(gt_problem *problem, int operand) {
     int64_t batch = problem->field[MATMUL_BATCH];
     if (*stride == 0 && operand != MATMUL_C)
         batch = gt_min(batch, 1);
-    problem->operand[operand] =
-        (gt_view){names[operand], {1, batch, lines, length}, {0, *stride, *ld}};
+    problem->operand[operand] = (gt_view){
+        .name = names[operand], .extent = {1, batch, lines, length}, .stride = {0, *stride, *ld}};
     return GT_OK;
 }
 
@@ -102,8 +102,10 @@ static bool matrices_overlap(const gt_view *view) {
 static gt_status resolve(gt_problem *problem) {
     int64_t *field = problem->field;
     bool is_complex = gt_dtype_is_complex(gt_problem_dtype(problem));
-    if (field[MATMUL_MATH] != MATMUL_STRICT && gt_problem_dtype(problem) != GT_F32)
-        return gt_fail(GT_INVALID, "math %s is only for f32", maths[field[MATMUL_MATH]]);
+    if (field[MATMUL_MATH] != GT_STRICT && gt_problem_dtype(problem) != GT_F32)
+        return gt_fail(GT_INVALID, "math %s is only for f32", gt_math_names[field[MATMUL_MATH]]);
+    if (field[MATMUL_ACTIVATION] == GT_RELU && is_complex)
+        return gt_fail(GT_INVALID, "activation relu is only for real types");
     for (int operand = MATMUL_A; operand <= MATMUL_B; operand++) {
         field[MATMUL_TRANS_A + operand] |= field[MATMUL_CONJ_A + operand];
         field[MATMUL_CONJ_A + operand] &= is_complex;
@@ -115,6 +117,8 @@ static gt_status resolve(gt_problem *problem) {
                        field[MATMUL_STRIDE_C]);
     problem->operand_count = 3;
     problem->output = MATMUL_C;
+    if (field[MATMUL_HAS_BIAS])
+        gt_problem_add_bias(problem, field[MATMUL_N]);
     problem->flops = (is_complex ? 8.0 : 2.0) * (double)gt_view_count(&problem->operand[MATMUL_C]) *
                      (double)field[MATMUL_K];
     return GT_OK;
@@ -171,8 +175,11 @@ static void randomize(gt_problem *problem, uint64_t *random) {
     for (int i = MATMUL_A; i <= MATMUL_B; i++)
         problem->field[MATMUL_CONJ_A + i] =
             problem->field[MATMUL_TRANS_A + i] && gt_random(random) % 2;
-    if (gt_problem_dtype(problem) == GT_F32 && gt_random(random) % 4 == 0)
-        problem->field[MATMUL_MATH] = MATMUL_TF32;
+    if (gt_problem_dtype(problem) == GT_F32 && gt_random(random) % 2 == 0)
+        problem->field[MATMUL_MATH] = gt_random_between(random, GT_TF32, GT_SPLIT);
+    problem->field[MATMUL_HAS_BIAS] = gt_random(random) % 3 == 0;
+    if (!gt_dtype_is_complex(gt_problem_dtype(problem)) && gt_random(random) % 4 == 0)
+        problem->field[MATMUL_ACTIVATION] = GT_RELU;
     spread(problem, random, step);
     if (gt_random(random) % 4 == 0)
         problem->field[MATMUL_STRIDE_A + gt_random(random) % 2] = 0;

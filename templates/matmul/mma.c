@@ -5,7 +5,9 @@
 /* split_k is a launch argument; the parameters before it are compiled in. */
 enum { BLOCK_M, BLOCK_N, WARP_M, WARP_N, STAGES, SPLIT_K, PARAM_COUNT };
 
-static const gt_param params[] = {
+_Static_assert((int)PARAM_COUNT == GT_MMA_PARAM_COUNT, "loops.h has the count");
+
+const gt_param gt_mma_params[] = {
     [BLOCK_M] = GT_PARAM("block_m", 16, 32, 64, 128, 256),
     [BLOCK_N] = GT_PARAM("block_n", 16, 32, 64, 128, 256),
     [WARP_M] = GT_PARAM("warp_m", 16, 32, 64),
@@ -14,29 +16,30 @@ static const gt_param params[] = {
     [SPLIT_K] = TENSOR_SPLIT_PARAM,
 };
 
-static const char *const sources[] = {gt_source_matmul_common, gt_source_matmul_tensor,
-                                      gt_source_matmul_mma, NULL};
+const char *const gt_mma_sources[] = GT_MMA_SOURCES();
 
-/* A warp's sums, in registers of each thread. */
-static int sum_registers(const gt_problem *problem, const int *values) {
-    return values[WARP_M] * values[WARP_N] / 32 * gt_sum_bytes(problem) / 4;
+/* The registers that one sum takes: a split f32 has a short sum and a total. */
+static int sum_words(const gt_product *product) {
+    return product->math == GT_SPLIT ? 2 : gt_sum_bytes(product->problem) / 4;
 }
 
 /* Four warps to a block, each with as large a tile as the type leaves room for. */
-static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
-    static const int blocks[][2] = {{128, 128}, {64, 128}, {64, 64}, {32, 32}};
-    int widest = gt_sum_bytes(problem) / 8;
-    int place =
-        (int)gt_max(widest, gt_tensor_suggest_block(problem, caps, blocks, GT_COUNT(blocks)));
-    if ((place += number) >= GT_COUNT(blocks))
+bool gt_mma_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
+    static const int blocks[][2] = {{128, 128}, {64, 128}, {128, 64}, {64, 64},
+                                    {32, 128},  {128, 32}, {32, 32}};
+    int widest = sum_words(product) == 4 ? 3 : sum_words(product) == 2 || product->add_gather;
+    int place = widest + number +
+                gt_tensor_suggest_block(product, caps, blocks + widest, GT_COUNT(blocks) - widest);
+    if (place >= GT_COUNT(blocks) || number >= 3)
         return false;
     values[BLOCK_M] = blocks[place][0];
     values[BLOCK_N] = blocks[place][1];
     values[WARP_M] = values[BLOCK_M] / 2;
     values[WARP_N] = values[BLOCK_N] / 2;
-    values[STAGES] = 3;
-    values[SPLIT_K] =
-        gt_tensor_suggest_split(problem, caps, &params[SPLIT_K], values[BLOCK_M], values[BLOCK_N]);
+    values[STAGES] =
+        product->k * gt_element_bytes(product->problem) > 2 * TENSOR_STEP_BYTES ? 3 : 2;
+    values[SPLIT_K] = gt_tensor_suggest_split(product, caps, &gt_mma_params[SPLIT_K],
+                                              values[BLOCK_M], values[BLOCK_N]);
     return true;
 }
 
@@ -45,42 +48,38 @@ static void add_factor(gt_launch *launch, const gt_tensor_factor *factor) {
                  gt_long(factor->stride));
 }
 
-static const char *check_shape(const gt_problem *problem, const int *values, int items) {
+static const char *check_shape(const gt_product *product, const int *values, int items) {
     if (values[WARP_M] > values[BLOCK_M] || values[WARP_N] > values[BLOCK_N])
         return "a warp's tile is larger than the block";
     if (items < 64 || items / 8 > gt_min(values[BLOCK_M], values[BLOCK_N]))
         return "the items do not divide a step evenly";
-    int registers = sum_registers(problem, values);
+    int registers = values[WARP_M] * values[WARP_N] / 32 * sum_words(product);
     if (registers > 128 || (registers + 64) * items > 65536)
         return "the tiles do not fit in registers";
+    if (product->add_gather && values[product->a.gathered ? BLOCK_M : BLOCK_N] > items)
+        return "each item would gather too many lines";
     return NULL;
 }
 
-static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
-                         gt_recipe *recipe) {
+const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const int *values,
+                         const char *const *sources, gt_recipe *recipe) {
     if (caps->arch < 80)
         return "it needs CUDA and sm_80 or later";
     int items = 32 * (values[BLOCK_M] / values[WARP_M]) * (values[BLOCK_N] / values[WARP_N]);
     gt_tensor_product tensor;
-    const char *refusal = check_shape(problem, values, items);
-    if (refusal || (refusal = gt_tensor_prepare(&tensor, problem, false, values[SPLIT_K], recipe)))
+    const char *refusal = check_shape(product, values, items);
+    if (refusal || (refusal = gt_tensor_prepare(&tensor, product, false, values[SPLIT_K], recipe)))
         return refusal;
-    recipe->tiles =
-        gt_matmul_block_count(&tensor.product, values[BLOCK_M], values[BLOCK_N]) * tensor.slices;
-    if (tensor.slices > 1 && recipe->tiles > 16 * caps->units)
+    recipe->tiles = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) * tensor.slices;
+    if (tensor.slices > 1 && recipe->tiles > 16 * gt_max(caps->units, 16))
         return "the device is full without splitting k so far";
 
-    gt_tensor_add_program(&tensor, problem, sources, recipe);
-    gt_define_params(recipe, params, SPLIT_K, values);
-    gt_launch *launch =
-        gt_add_launch(recipe, recipe->program_count - 1, "matmul_mma", recipe->tiles, items);
+    gt_tensor_add_program(&tensor, sources, recipe);
+    gt_define_params(recipe, gt_mma_params, SPLIT_K, values);
+    gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_mma", recipe->tiles, items);
     launch->shared_bytes = values[STAGES] * (values[BLOCK_M] + values[BLOCK_N]) * TENSOR_STEP_BYTES;
     add_factor(launch, &tensor.a);
     add_factor(launch, &tensor.b);
-    GT_ARGUMENTS(launch, gt_long(gt_min(tensor.a.k, tensor.b.k) * tensor.input_bytes));
-    gt_tensor_add_cut(launch, &tensor);
-    gt_matmul_add_slices(recipe, launch, problem, caps, tensor.slices > 1 ? tensor.slices : 0);
-    return NULL;
+    gt_tensor_add_job(launch, &tensor, recipe);
+    return gt_tensor_finish(&tensor, caps, recipe);
 }
-
-const gt_variant gt_matmul_mma = {"mma", GT_FOR_GPUS, sources, params, PARAM_COUNT, suggest, build};

@@ -18,12 +18,6 @@
 
 /* ---- Instructions ---- */
 
-/* Where the 16 bytes do not exist, zeros arrive and nothing is read. */
-INLINE void copy_async(uint to, const char *from, bool exists) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(to), "l"(from),
-                 "r"(exists ? 16 : 0));
-}
-
 INLINE void end_copy_group() {
     asm volatile("cp.async.commit_group;");
 }
@@ -102,7 +96,7 @@ INLINE void load_squares(uint &w, uint &x, uint &y, uint &z, const char *line) {
                  : "=r"(w), "=r"(x), "=r"(y), "=r"(z)
                  : "r"(shared_address(line))
                  : "memory");
-#ifdef IS_F32 /* the tensor cores would cut, not round */
+#if defined(IS_F32) && !IS_SPLIT /* the tensor cores would cut, not round */
     auto round = [](uint &bits) {
         asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(FLOAT_FROM_BITS(bits)));
     };
@@ -127,7 +121,7 @@ INLINE void load_fragments(fragments &f, const char *a, const char *b, int slab)
 #define SUM "+r"
 #else
 #define SUM "+f"
-#if defined(IS_F32)
+#if defined(IS_F32) && !IS_SPLIT
 #define PRODUCT "m16n8k8.row.col.f32.tf32.tf32.f32"
 #elif defined(IS_F16)
 #define PRODUCT "m16n8k16.row.col.f32.f16.f16.f32"
@@ -146,11 +140,8 @@ INLINE void multiply_tile(T (&s)[4], const uint (&a)[4], const uint (&b)[2]) {
 
 /* ---- The kernel ---- */
 
-/* A factor, with distances in bytes. */
-#define LINES_PARAMETERS(name) const char *name, long name##_pitch, long name##_plane, long name##_stride
-
-/* One item's view of a block's part of a factor. Eight items share a line. */
-struct line_reader {
+/* One item's view of a block's `side` lines of a factor. Eight items share a line. */
+template <int side> struct line_reader {
     const char *start;
     long pitch, plane;
     int lines; /* how many the factor has from this item's first on */
@@ -159,8 +150,10 @@ struct line_reader {
         : start(factor + matrix * factor_stride + (first + ITEM / 8) * factor_pitch + ITEM % 8 * 16),
           pitch(factor_pitch), plane(factor_plane), lines(extent - first - ITEM / 8) {}
 
-    template <int side> __device__ void request(uint to, int layer, long byte, bool exists) const {
+    /* Asks for the step that starts `byte` along k. */
+    __device__ void request(char *to, int layer, long byte, long k_bytes) const {
         const char *from = start + layer * plane + byte;
+        bool exists = byte + ITEM % 8 * 16 < k_bytes;
         to += swizzle(ITEM / 8, ITEM % 8 * 16);
         UNROLL
         for (int line = 0; line < side; line += ITEMS / 8)
@@ -168,12 +161,24 @@ struct line_reader {
     }
 };
 
-KERNEL(ITEMS, 1)
-matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), long k_bytes, CUT_PARAMETERS, RESULT_PARAMETERS) {
+/* All of a thread's sums, as one list. */
+#define SUM_COUNT (TILES_M * TILES_N * 4)
+#define SUM_AT(tiles, i) tiles[(i) / 4 / TILES_N][(i) / 4 % TILES_N][(i) % 4]
+
+KERNEL(ITEMS, 1) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB_PARAMETERS) {
     extern __shared__ __align__(128) char stages[];
+    HEED_GUARD();
     block_job job = find_block(GROUP, BLOCK_M, BLOCK_N, BAND, m, n, all_steps, slices, slice_steps);
-    line_reader a_reader(a, a_pitch, a_plane, a_stride, job.matrix, job.row, m);
-    line_reader b_reader(b, b_pitch, b_plane, b_stride, job.matrix, job.column, n);
+#if A_GATHERED
+    line_gatherer<BLOCK_M, ITEMS> a_reader(a + job.matrix * a_stride, GATHER_SHAPE, job.row, m);
+#else
+    line_reader<BLOCK_M> a_reader(a, a_pitch, a_plane, a_stride, job.matrix, job.row, m);
+#endif
+#if B_GATHERED
+    line_gatherer<BLOCK_N, ITEMS> b_reader(b + job.matrix * b_stride, GATHER_SHAPE, job.column, n);
+#else
+    line_reader<BLOCK_N> b_reader(b, b_pitch, b_plane, b_stride, job.matrix, job.column, n);
+#endif
     int warp_row = ITEM / 32 / WARPS_ACROSS * WARP_M;
     int warp_column = ITEM / 32 % WARPS_ACROSS * WARP_N;
 
@@ -183,10 +188,8 @@ matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), long k_bytes, CUT_PARAMETER
     auto request_step = [&](int stage) {
         if (unrequested-- > 0) {
             long byte = (long)(job.first_step + next.step) * STEP_BYTES;
-            bool exists = byte + ITEM % 8 * 16 < k_bytes;
-            uint to = shared_address(stages) + stage;
-            a_reader.request<BLOCK_M>(to, next.a_plane, byte, exists);
-            b_reader.request<BLOCK_N>(to + B_START, next.b_plane(), byte, exists);
+            a_reader.request(stages + stage, next.a_plane, byte, k_bytes);
+            b_reader.request(stages + stage + B_START, next.b_plane(), byte, k_bytes);
             next.advance(job.steps);
         }
         end_copy_group();
@@ -197,10 +200,15 @@ matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), long k_bytes, CUT_PARAMETER
                        stages + stage + B_START + warp_column * STEP_BYTES, slab);
     };
 
-    UNROLL
+    NO_UNROLL
     for (int stage = 0; stage < STAGES; stage++)
         request_step(stage * STAGE_BYTES);
     T sums[TILES_M][TILES_N][4] = {};
+#if IS_SPLIT
+    T totals[TILES_M][TILES_N][4] = {};
+#else
+    auto &totals = sums;
+#endif
     int stage = 0;
     wait_for_steps<STAGES - 1>();
     load_slab(stage, 0);
@@ -222,19 +230,27 @@ matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), long k_bytes, CUT_PARAMETER
                     multiply_tile(sums[t / TILES_N][t % TILES_N], two[slab % 2].a[t / TILES_N],
                                   two[slab % 2].b[t % TILES_N]);
             }
+#if IS_SPLIT
+            UNROLL
+            for (int i = 0; i < SUM_COUNT; i++) {
+                SUM_AT(totals, i) += SUM_AT(sums, i);
+                SUM_AT(sums, i) = 0;
+            }
+#endif
         }
 #ifdef IS_I32
         UNROLL
-        for (int t = 0; t < TILES_M * TILES_N * 4; t++)
-            sums[t / 4 / TILES_N][t / 4 % TILES_N][t % 4] <<= weight > 0 ? 8 : 0;
+        for (int i = 0; i < SUM_COUNT; i++)
+            SUM_AT(sums, i) <<= weight > 0 ? 8 : 0;
 #endif
     }
 
+    BIND_TARGET(out, job.result);
     int row = job.row + warp_row + ITEM % 32 / 4;
     int column = job.column + warp_column + ITEM % 4 * 2;
-    c += job.result * stride_c + row * ldc + column;
     UNROLL
     for (int i = 0; i < 2 * TILES_M; i++)
-        store_row<TILES_N>(c + 8 * i * ldc, row + 8 * i < m ? n - column : 0,
-                           [&](int j, int e) { return sums[i / 2][j][i % 2 * 2 + e]; }, alpha, beta);
+        row_writer(out, row + 8 * i, column, m, n).store<TILES_N>([&](int j, int e) {
+            return totals[i / 2][j][i % 2 * 2 + e];
+        });
 }

@@ -9,7 +9,7 @@ static const gt_param params[] = {
     [GROUP_N] = GT_PARAM("group_n", 1, 4, 8, 16, 32, 64, 128, 256),
 };
 
-static const char *const sources[] = {gt_source_matmul_common, gt_source_matmul_per_element, NULL};
+static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_matmul_per_element, NULL};
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][PARAM_COUNT] = {{8, 32}, {4, 16}, {1, 1}};
@@ -21,13 +21,13 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
                          gt_recipe *recipe) {
     (void)caps;
     gt_product product = gt_matmul_product(problem);
-    int program = gt_matmul_add_program(recipe, problem, sources, false);
+    gt_product_add_program(recipe, &product, &product.c, sources);
     gt_define_params(recipe, params, PARAM_COUNT, values);
-    int64_t groups = gt_matmul_block_count(&product, values[GROUP_M], values[GROUP_N]);
-    gt_launch *launch = gt_add_launch(recipe, program, "matmul_per_element", groups,
-                                      values[GROUP_M] * values[GROUP_N]);
-    gt_matmul_add_factors(launch, &product);
-    gt_matmul_add_result(launch, &product);
+    int64_t groups = gt_product_blocks(&product, values[GROUP_M], values[GROUP_N]);
+    gt_launch *launch = gt_product_add_launch(recipe, &product, "matmul_per_element", groups,
+                                              values[GROUP_M] * values[GROUP_N]);
+    gt_product_add_factors(launch, &product);
+    gt_product_add_result(launch, &product, &product.c);
     return NULL;
 }
 

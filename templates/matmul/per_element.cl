@@ -8,10 +8,11 @@ KERNEL(GROUP_M * GROUP_N, 1) matmul_per_element(FACTOR_PARAMETERS, RESULT_PARAME
     long column = (long)(GROUP % across) * GROUP_N + ITEM % GROUP_N;
     if (row >= m || column >= n)
         return;
-    BIND_MATRICES(matrix, matrix);
+    BIND_FACTORS(matrix);
+    BIND_TARGET(out, matrix);
 
     T sum = 0;
     for (long depth = 0; depth < k; depth++)
         ADD_TERM(sum, widen(A_AT(row, depth)), widen(B_AT(depth, column)));
-    store_result(c + row * ldc + column, &sum, 1, alpha, beta);
+    store_result(moved(out, row, column), &sum, 1);
 }

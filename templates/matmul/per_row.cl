@@ -7,7 +7,8 @@ KERNEL(GROUP_M, 1) matmul_per_row(FACTOR_PARAMETERS, RESULT_PARAMETERS) {
     long row = (long)(GROUP % down) * GROUP_M + ITEM;
     if (row >= m)
         return;
-    BIND_MATRICES(matrix, matrix);
+    BIND_FACTORS(matrix);
+    BIND_TARGET(out, matrix);
 
     for (long first = 0; first < n; first += TILE_N) {
         T sums[TILE_N] = {(T)0};
@@ -20,6 +21,6 @@ KERNEL(GROUP_M, 1) matmul_per_row(FACTOR_PARAMETERS, RESULT_PARAMETERS) {
         UNROLL
         for (int j = 0; j < TILE_N; j++)
             if (first + j < n)
-                store_result(c + row * ldc + first + j, &sums[j], 1, alpha, beta);
+                store_result(moved(out, row, first + j), &sums[j], 1);
     }
 }

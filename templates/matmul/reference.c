@@ -22,14 +22,18 @@ static uint32_t wrapped(gt_number value) {
     return (uint32_t)(int32_t)value;
 }
 
-gt_number gt_matmul_reference(const gt_problem *problem, const gt_host_data *data,
-                              const int64_t at[4]) {
+static gt_number before_activation(const gt_problem *problem, const gt_host_data *data,
+                                   const int64_t at[4]) {
     bool by_rows = problem->field[MATMUL_LAYOUT] == MATMUL_ROW_MAJOR;
     int64_t row = at[by_rows ? 2 : 3];
     int64_t column = at[by_rows ? 3 : 2];
     gt_number alpha = data->scalar[MATMUL_ALPHA];
     gt_number beta = data->scalar[MATMUL_BETA];
     gt_number old = beta != 0 ? element(problem, data, MATMUL_C, at[1], row, column) : 0;
+    gt_number bias =
+        problem->field[MATMUL_HAS_BIAS]
+            ? gt_load_number(gt_problem_dtype(problem), data->operand[MATMUL_BIAS], column)
+            : 0;
     int64_t k = alpha != 0 ? problem->field[MATMUL_K] : 0;
 
     if (gt_problem_dtype(problem) == GT_I32) {
@@ -37,13 +41,19 @@ gt_number gt_matmul_reference(const gt_problem *problem, const gt_host_data *dat
         for (int64_t i = 0; i < k; i++)
             sum += wrapped(element(problem, data, MATMUL_A, at[1], row, i)) *
                    wrapped(element(problem, data, MATMUL_B, at[1], i, column));
-        return (int32_t)(wrapped(alpha) * sum + wrapped(beta) * wrapped(old));
+        return (int32_t)(wrapped(alpha) * sum + wrapped(beta) * wrapped(old) + wrapped(bias));
     }
     long double complex sum = 0;
     for (int64_t i = 0; i < k; i++)
         sum += (long double complex)element(problem, data, MATMUL_A, at[1], row, i) *
                element(problem, data, MATMUL_B, at[1], i, column);
-    return (gt_number)(alpha * sum + (long double complex)beta * old);
+    return (gt_number)(alpha * sum + (long double complex)beta * old + bias);
+}
+
+gt_number gt_matmul_reference(const gt_problem *problem, const gt_host_data *data,
+                              const int64_t at[4]) {
+    gt_number value = before_activation(problem, data, at);
+    return problem->field[MATMUL_ACTIVATION] == GT_RELU && (double)value < 0 ? 0 : value;
 }
 
 /* Each of k additions rounds a partial sum that has grown like sqrt(k), so over random inputs the
@@ -54,7 +64,6 @@ gt_number gt_matmul_reference(const gt_problem *problem, const gt_host_data *dat
 double gt_matmul_tolerance(const gt_problem *problem) {
     gt_dtype dtype = gt_problem_dtype(problem);
     double terms = (double)problem->field[MATMUL_K] * (gt_dtype_is_complex(dtype) ? 2 : 1);
-    double rounded_inputs =
-        problem->field[MATMUL_MATH] == MATMUL_TF32 ? 0x1p-9 * (1 + sqrt(terms)) : 0;
+    double rounded_inputs = problem->field[MATMUL_MATH] == GT_TF32 ? 0x1p-9 * (1 + sqrt(terms)) : 0;
     return 4 * gt_dtype_epsilon(dtype) * (terms + 2) + rounded_inputs;
 }

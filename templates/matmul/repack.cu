@@ -1,7 +1,9 @@
 /* Copies a factor into the workspace as tensor cores want it: k-major, with lines `pitch` long that
- * are aligned and padded with zeros. An i32 becomes four planes of bytes, lowest first:
+ * are aligned and padded with zeros.
  *
  *     [matrix][plane][side][pitch]
+ *
+ * With 4 PLANES an i32 becomes bytes, lowest first. With 3 an f32 becomes bf16, largest first.
  *
  * A group turns a tile of TILE_SIDE x 64 in shared memory, so both sides of the copy are coalesced. */
 
@@ -9,7 +11,7 @@
 #define TILE_DEPTH 64
 #define LINE (TILE_DEPTH + (sizeof(E) == 2 ? 2 : 1))
 
-#ifdef IS_I32
+#if PLANES == 4
 #define RUN 4
 typedef unsigned char PACKED;
 
@@ -20,6 +22,34 @@ INLINE void store_run(PACKED *to, const E *run, long plane_size) {
         *(uint *)(to + plane * plane_size) = __byte_perm(__byte_perm(run[0], run[1], select),
                                                          __byte_perm(run[2], run[3], select), 0x5410);
     }
+}
+#elif PLANES == 3
+#define RUN 4
+typedef ushort PACKED;
+
+/* Each plane takes the nearest bf16 to what is left, so the three add up to the value exactly. */
+INLINE void store_run(PACKED *to, const E *run, long plane_size) {
+    E left[RUN] = {run[0], run[1], run[2], run[3]};
+    UNROLL
+    for (int plane = 0; plane < 3; plane++) {
+        uint bits[RUN];
+        UNROLL
+        for (int e = 0; e < RUN; e++) {
+            bits[e] = (BITS_OF_FLOAT(left[e]) + 0x8000) & 0xFFFF0000;
+            left[e] -= FLOAT_FROM_BITS(bits[e]);
+        }
+        *(uint2 *)(to + plane * plane_size) = {bits[0] >> 16 | bits[1], bits[2] >> 16 | bits[3]};
+    }
+}
+
+/* Within this range no part, product or sum leaves the normal numbers. Infinities, NaN and the rest
+ * set the flag, and the product is then made in plain f32 instead. */
+INLINE bool can_split(E value) {
+    return value == 0 || (fabsf(value) >= 0x1p-48F && fabsf(value) < 0x1p47F);
+}
+
+KERNEL(1, 1) matmul_clear_flag(uint *flag) {
+    *flag = 0;
 }
 #else
 #define RUN (16 / (int)sizeof(E))
@@ -34,7 +64,11 @@ INLINE void store_run(PACKED *to, const E *run, long) {
 
 KERNEL(ITEMS, 1)
 matmul_repack(long extent, long k, INPUT(from), long ld, long stride, int k_major,
-              OUTPUT_OF(PACKED, to), long pitch) {
+              OUTPUT_OF(PACKED, to), long pitch
+#if PLANES == 3
+              , uint *flag
+#endif
+) {
     SHARED_ARRAY(E, tile, TILE_SIDE * LINE);
     uint along = pitch / TILE_DEPTH;
     uint across = (extent + TILE_SIDE - 1) / TILE_SIDE;
@@ -59,10 +93,18 @@ matmul_repack(long extent, long k, INPUT(from), long ld, long stride, int k_majo
     UNROLL
     for (int i = 0; i < count; i++)
         tile[k_major ? (line + i * step) * LINE + place : place * LINE + line + i * step] = held[i];
+#if PLANES == 3
+    bool sound = true;
+    UNROLL
+    for (int i = 0; i < count; i++)
+        sound &= can_split(held[i]);
+    if (!sound)
+        *flag = 1;
+#endif
     BARRIER();
 
     long plane_size = extent * pitch;
-    to += matrix * (sizeof(E) / sizeof(PACKED)) * plane_size + first_side * pitch + first_depth;
+    to += matrix * PLANES * plane_size + first_side * pitch + first_depth;
     UNROLL
     for (int i = 0; i < count / RUN; i++) {
         int side = (ITEM + i * ITEMS) / (TILE_DEPTH / RUN);

@@ -7,115 +7,170 @@
 /* Rows and columns are 32-bit in the kernels, with room for a block past the edge. */
 #define LARGEST_SIDE (INT32_MAX - 1024)
 
-static int input_bytes(const gt_problem *problem) {
-    return gt_problem_dtype(problem) == GT_I32 ? 1 : gt_element_bytes(problem);
+static gt_dtype dtype_of(const gt_product *product) {
+    return gt_problem_dtype(product->problem);
 }
 
-static int64_t step_count(const gt_problem *problem) {
-    return gt_ceil_div(problem->field[MATMUL_K] * input_bytes(problem), TENSOR_STEP_BYTES);
+/* An i32 becomes four bytes, and a split f32 three bf16. */
+static int plane_count(const gt_product *product) {
+    return dtype_of(product) == GT_I32 ? 4 : product->math == GT_SPLIT ? 3 : 1;
 }
 
-static gt_tensor_factor repack(const gt_problem *problem, const gt_factor *factor, int64_t side,
-                               gt_recipe *recipe) {
+static int input_bytes(const gt_product *product) {
+    int planes = plane_count(product);
+    return planes == 1 ? gt_element_bytes(product->problem) : planes == 3 ? 2 : 1;
+}
+
+static int64_t step_count(const gt_product *product) {
+    return gt_ceil_div(product->k * input_bytes(product), TENSOR_STEP_BYTES);
+}
+
+static int repack_tile_side(const gt_product *product) {
+    return gt_element_bytes(product->problem) >= 8 ? 32 : 64;
+}
+
+static void need_repack_program(const gt_product *product, gt_recipe *recipe) {
     static const char *const sources[] = {gt_source_matmul_common, gt_source_matmul_repack, NULL};
-    int bytes = gt_element_bytes(problem);
-    int tile_side = bytes >= 8 ? 32 : 64;
-    int64_t k = problem->field[MATMUL_K];
-    int64_t matrices = factor->stride ? problem->field[MATMUL_BATCH] : 1;
+    if (recipe->program_count > 0)
+        return;
+    gt_add_program(recipe, product->problem, sources);
+    gt_define(recipe, "TILE_SIDE", repack_tile_side(product));
+    gt_define(recipe, "PLANES", plane_count(product));
+}
+
+static gt_tensor_factor repack(const gt_product *product, const gt_factor *factor, int64_t side,
+                               gt_recipe *recipe) {
+    int tile_side = repack_tile_side(product);
+    int64_t matrices = factor->stride ? product->batch : 1;
     gt_tensor_factor packed = {.k_major = true,
                                .side = side,
-                               .k = gt_round_up(k, 64),
-                               .planes = bytes / input_bytes(problem)};
-    packed.pitch = packed.k * input_bytes(problem);
+                               .k = gt_round_up(product->k, 64),
+                               .planes = plane_count(product)};
+    packed.pitch = packed.k * input_bytes(product);
     packed.plane = side * packed.pitch;
     packed.stride = factor->stride ? packed.planes * packed.plane : 0;
     packed.start = gt_workspace(gt_add_workspace(recipe, matrices * packed.planes * packed.plane));
 
-    if (recipe->program_count == 0) {
-        gt_add_program(recipe, problem, sources);
-        gt_define(recipe, "TILE_SIDE", tile_side);
-    }
-    gt_launch *launch = gt_add_launch(
-        recipe, 0, "matmul_repack", matrices * gt_ceil_div(side, tile_side) * (packed.k / 64), 256);
-    launch->condition = GT_IF_ALPHA;
-    launch->shared_bytes = tile_side * 66 * bytes;
-    GT_ARGUMENTS(launch, gt_long(side), gt_long(k), gt_operand(factor->operand),
+    need_repack_program(product, recipe);
+    gt_launch *launch =
+        gt_product_add_launch(recipe, product, "matmul_repack",
+                              matrices * gt_ceil_div(side, tile_side) * (packed.k / 64), 256);
+    launch->shared_bytes = tile_side * 66 * gt_element_bytes(product->problem);
+    GT_ARGUMENTS(launch, gt_long(side), gt_long(product->k), gt_operand(factor->operand),
                  gt_long(factor->ld), gt_long(factor->stride), gt_int(factor->k_major),
                  packed.start, gt_long(packed.k));
+    if (product->guard)
+        GT_ARGUMENTS(launch, product->flag);
     return packed;
 }
 
-static gt_tensor_factor ready_factor(const gt_problem *problem, const gt_factor *factor,
+static gt_tensor_factor ready_factor(const gt_product *product, const gt_factor *factor,
                                      int64_t side, bool can_turn, gt_recipe *recipe) {
-    int bytes = gt_element_bytes(problem);
-    if (bytes != input_bytes(problem) || (!factor->k_major && !can_turn) ||
-        !gt_require_alignment(recipe, problem, factor->operand))
-        return repack(problem, factor, side, recipe);
+    int bytes = gt_element_bytes(product->problem);
+    bool as_it_is = plane_count(product) == 1 && factor->aligned && (factor->k_major || can_turn);
+    if (!as_it_is && !factor->gathered)
+        return repack(product, factor, side, recipe);
+    gt_rely_on_alignment(recipe, product, gt_operand(factor->operand), as_it_is);
     /* The distance to a second line or matrix is free where there is none, and may be unaligned. */
     return (gt_tensor_factor){.start = gt_operand(factor->operand),
                               .k_major = factor->k_major,
                               .side = side,
-                              .k = problem->field[MATMUL_K],
+                              .k = product->k,
                               .pitch = gt_round_up(factor->ld * bytes, GT_VECTOR_BYTES),
-                              .stride =
-                                  problem->field[MATMUL_BATCH] > 1 ? factor->stride * bytes : 0,
+                              .stride = product->batch > 1 ? factor->stride * bytes : 0,
                               .planes = 1};
 }
 
-const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_problem *problem, bool can_turn,
-                              int split_k, gt_recipe *recipe) {
-    gt_dtype dtype = gt_problem_dtype(problem);
-    gt_product product = gt_matmul_product(problem);
-    if (dtype == GT_C64 || (dtype == GT_F32 && problem->field[MATMUL_MATH] == MATMUL_STRICT))
+/* Splitting sets a flag where it meets a value that it cannot serve: see repack.cu. */
+static void add_guard(gt_product *product, gt_recipe *recipe) {
+    product->guard = GT_IF_CLEAR;
+    product->flag = gt_workspace(gt_add_workspace(recipe, sizeof(uint32_t)));
+    need_repack_program(product, recipe);
+    GT_ARGUMENTS(gt_product_add_launch(recipe, product, "matmul_clear_flag", 1, 1), product->flag);
+}
+
+static const char *check_product(const gt_product *product) {
+    gt_dtype dtype = dtype_of(product);
+    if (dtype == GT_C64 || (dtype == GT_F32 && product->math == GT_STRICT))
         return "tensor cores have no IEEE f32";
-    if (gt_max(gt_max(product.m, product.n), gt_max(product.k, 4 * product.batch)) > LARGEST_SIDE)
+    if (plane_count(product) > 1 && (product->a.gathered || product->b.gathered))
+        return "a gathered factor cannot be cut into planes";
+    if (gt_max(gt_max(product->m, product->n), gt_max(product->k, 4 * product->batch)) >
+        LARGEST_SIDE)
         return "a size is too long for 32 bits";
+    return NULL;
+}
+
+const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *product, bool can_turn,
+                              int split_k, gt_recipe *recipe) {
+    const char *refusal = check_product(product);
+    if (refusal)
+        return refusal;
     *tensor = (gt_tensor_product){
-        .product = product, .input_bytes = input_bytes(problem), .steps = step_count(problem)};
+        .product = *product, .input_bytes = input_bytes(product), .steps = step_count(product)};
     if (split_k > 1 && tensor->steps < 2 * split_k)
         return "k is too short to split so far";
     tensor->slice_steps = gt_ceil_div(tensor->steps, split_k);
     tensor->slices = (int)gt_ceil_div(tensor->steps, tensor->slice_steps);
-    if (split_k > 1 && !gt_matmul_slices_fit(problem, tensor->slices))
+    if (split_k > 1 && !gt_slices_fit(product, tensor->slices))
         return "the slices would take over 64 MiB";
-    tensor->a = ready_factor(problem, &product.a, product.m, can_turn, recipe);
-    tensor->b = ready_factor(problem, &product.b, product.n, can_turn, recipe);
-    return recipe->workspace_bytes > LARGEST_REPACK ? "repacking would take over 1 GiB" : NULL;
+    if (product->math == GT_SPLIT)
+        add_guard(&tensor->product, recipe);
+    tensor->a = ready_factor(&tensor->product, &product->a, product->m, can_turn, recipe);
+    tensor->b = ready_factor(&tensor->product, &product->b, product->n, can_turn, recipe);
+    if (recipe->workspace_bytes > LARGEST_REPACK)
+        return "repacking would take over 1 GiB";
+    tensor->result = gt_product_slices(recipe, product, tensor->slices > 1 ? tensor->slices : 0);
+    return NULL;
 }
 
-bool gt_tensor_add_program(const gt_tensor_product *tensor, const gt_problem *problem,
-                           const char *const *sources, gt_recipe *recipe) {
-    bool aligned = gt_require_alignment(recipe, problem, MATMUL_C);
-    gt_add_program(recipe, problem, sources);
-    gt_matmul_define_results(recipe, problem, tensor->slices > 1);
-    gt_define(recipe, "C_ALIGNED", aligned);
-    return aligned;
+void gt_tensor_add_program(const gt_tensor_product *tensor, const char *const *sources,
+                           gt_recipe *recipe) {
+    gt_product read = tensor->product;
+    read.a.k_major = tensor->a.k_major;
+    read.b.k_major = tensor->b.k_major;
+    gt_product_add_program(recipe, &read, &tensor->result, sources);
+    gt_define(recipe, "PLANES", plane_count(&read));
+    gt_define(recipe, "C_ALIGNED",
+              gt_rely_on_alignment(recipe, &read, tensor->result.start, tensor->result.aligned));
 }
 
-void gt_tensor_add_cut(gt_launch *launch, const gt_tensor_product *tensor) {
-    launch->condition = GT_IF_ALPHA;
-    GT_ARGUMENTS(launch, gt_int(tensor->product.m), gt_int(tensor->product.n),
-                 gt_int(tensor->steps), gt_int(tensor->slices), gt_int(tensor->slice_steps));
+void gt_tensor_add_job(gt_launch *launch, const gt_tensor_product *tensor, gt_recipe *recipe) {
+    const gt_product *product = &tensor->product;
+    GT_ARGUMENTS(launch, gt_long(gt_min(tensor->a.k, tensor->b.k) * tensor->input_bytes),
+                 gt_int(product->m), gt_int(product->n), gt_int(tensor->steps),
+                 gt_int(tensor->slices), gt_int(tensor->slice_steps));
+    if (product->add_gather)
+        product->add_gather(product, recipe, launch);
+    gt_product_add_result(launch, product, &tensor->result);
 }
 
-int gt_tensor_suggest_split(const gt_problem *problem, const gt_caps *caps, const gt_param *split,
+const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *caps,
+                             gt_recipe *recipe) {
+    gt_product product = tensor->product;
+    gt_product_add_reduction(recipe, &product, caps, &tensor->result);
+    if (!product.guard)
+        return NULL;
+    product.guard = GT_IF_SET;
+    return gt_tiled_build_plain(&product, caps, recipe);
+}
+
+int gt_tensor_suggest_split(const gt_product *product, const gt_caps *caps, const gt_param *split,
                             int block_m, int block_n) {
-    gt_product product = gt_matmul_product(problem);
-    int64_t blocks = gt_matmul_block_count(&product, block_m, block_n);
+    int64_t blocks = gt_product_blocks(product, block_m, block_n);
     int i = split->count - 1;
     while (i > 0 &&
-           (blocks * split->values[i] > caps->units || step_count(problem) < 16 * split->values[i]))
+           (blocks * split->values[i] > caps->units || step_count(product) < 8 * split->values[i]))
         i--;
     return split->values[i];
 }
 
-int gt_tensor_suggest_block(const gt_problem *problem, const gt_caps *caps, const int (*blocks)[2],
+int gt_tensor_suggest_block(const gt_product *product, const gt_caps *caps, const int (*blocks)[2],
                             int count) {
-    gt_product product = gt_matmul_product(problem);
     for (int i = 0; i < count - 1; i++) {
-        int64_t total = gt_matmul_block_count(&product, blocks[i][0], blocks[i][1]);
+        int64_t total = gt_product_blocks(product, blocks[i][0], blocks[i][1]);
         double padded = (double)gt_round_up(total, caps->units) * blocks[i][0] * blocks[i][1];
-        if ((double)(product.batch * product.m * product.n) > 0.7 * padded)
+        if ((double)(product->batch * product->m * product->n) > 0.7 * padded)
             return i;
     }
     return count - 1;

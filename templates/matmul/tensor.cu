@@ -6,15 +6,14 @@
  *
  *     (((a0 b3 + a1 b2 + a2 b1 + a3 b0) << 8) + a0 b2 + a1 b1 + a2 b0) << 8 ...
  *
+ * A split f32 is a0 + a1 + a2 in bf16, each about 2^-8 of the one before, and those of weight
+ * i + j <= 2 count, the smallest first. Tensor cores cut their sums off instead of rounding them,
+ * which would add up over a long k, so they only ever make short sums, and plain additions the rest.
+ *
  * So k is walked PASSES times. Every other type has one plane, one weight and one pass. */
 
-#ifdef IS_I32
-#define PLANES 4
-#define INPUT_BYTES 1
-#else
-#define PLANES 1
-#define INPUT_BYTES ((int)sizeof(E))
-#endif
+#define IS_SPLIT (PLANES == 3)
+#define INPUT_BYTES (PLANES == 1 ? (int)sizeof(E) : IS_SPLIT ? 2 : 1)
 #define PASSES (PLANES * (PLANES + 1) / 2)
 #define STEP_BYTES 128
 #define STEP_DEPTH (STEP_BYTES / INPUT_BYTES)
@@ -42,6 +41,11 @@ struct step_cursor {
 
 /* How the work is cut: blocks of C, and slices of k that take `slice_steps` each. */
 #define CUT_PARAMETERS int m, int n, int all_steps, int slices, int slice_steps
+#define JOB_PARAMETERS long k_bytes, CUT_PARAMETERS, GATHER_PARAMETERS RESULT_PARAMETERS
+
+/* A factor, with distances in bytes. */
+#define LINES_PARAMETERS(name)                                                                     \
+    const char *name, long name##_pitch, long name##_plane, long name##_stride
 
 struct block_job {
     int matrix, result; /* which factors, and which C or slice of the workspace */
@@ -73,8 +77,16 @@ INLINE int swizzle(int line, int byte) {
     return line * STEP_BYTES + (byte ^ line % 8 * 16);
 }
 
+/* Where the 16 bytes do not exist, zeros arrive and nothing is read. */
+INLINE void copy_async(char *to, const char *from, bool exists) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
+                 "l"(from), "r"(exists ? 16 : 0));
+}
+
 /* Tensor cores leave each thread pairs of neighbouring sums. */
-#ifdef IS_HALF
+#if defined(IS_HALF) && !KEEPS_SUMS
+#define NARROWS 1
+
 INLINE uint narrow_pair(T first, T second) {
     uint both;
 #ifdef IS_F16
@@ -87,7 +99,7 @@ INLINE uint narrow_pair(T first, T second) {
 #endif
 
 INLINE void write_pair(RESULT *to, T first, T second) {
-#if defined(IS_HALF) && !KEEPS_SUMS
+#if NARROWS
     *(uint *)to = narrow_pair(first, second);
 #else
     struct __align__(2 * sizeof(T) < 16 ? 2 * sizeof(T) : 16) pair {
@@ -97,40 +109,83 @@ INLINE void write_pair(RESULT *to, T first, T second) {
 #endif
 }
 
-/* Stores a thread's `pairs` pairs of one row, which are 8 columns apart; `sum(j, e)` is element e of
- * pair j. `room` is how many elements the row has from `c` on. C is read several pairs at a time, so
- * that the loads overlap. C_ALIGNED says that pairs are aligned. */
-template <int pairs, class Sums>
-INLINE void store_row(RESULT *c, int room, Sums sum, T alpha, T beta) {
-    const int at_once = MIN(pairs, 8);
-    UNROLL
-    for (int first = 0; first < pairs; first += at_once) {
-        T values[at_once][2];
+/* A thread's view of one row of C, in which it has pairs 8 columns apart. */
+struct row_writer {
+    target at; /* its first pair, but for gaps between columns */
+    int column;
+    int room; /* how many elements the row has from there on; 0 past the last row */
+
+    __device__ row_writer(target out, int row, int first_column, int m, int n)
+        : at(past(moved(out, row, first_column), ROW_GAPS(out, row))), column(first_column),
+          room(row < m ? n - first_column : 0) {}
+
+    __device__ row_writer shifted(int right) const {
+        row_writer other = *this;
+        other.at = moved(at, 0, right);
+        other.column += right;
+        other.room -= right;
+        return other;
+    }
+
+    __device__ RESULT *address(int right) const {
+        return at.c + right + COLUMN_GAPS(at, column + right);
+    }
+
+    __device__ T finish(int right, T value) const {
+        return !BIAS || right < room ? finished(at, right, value) : value;
+    }
+
+    /* Stores the pairs that are `right` and `right + 8` columns on. C_ALIGNED says that rows are
+     * whole 16-byte vectors. The whole warp must call this together. */
+    __device__ void store_two_pairs(int right, const T *values) const {
+#if C_ALIGNED && NARROWS
+        /* Neighbours swap a pair, so that four threads fill a 32-byte sector with one store. */
+        bool odd = ITEM % 2;
+        uint first = narrow_pair(values[0], values[1]);
+        uint second = narrow_pair(values[2], values[3]);
+        uint other = __shfl_xor_sync(~0U, odd ? first : second, 1);
+        row_writer swapped = shifted(odd ? 6 : 0);
+        if (right < swapped.room)
+            *(uint2 *)swapped.address(right) = {odd ? other : first, odd ? second : other};
+#else
+        const int width = C_ALIGNED && VEC > 1 ? 2 : 1;
         UNROLL
-        for (int i = 0; i < 2 * at_once; i++)
-            values[i / 2][i % 2] = scale(alpha, sum(first + i / 2, i % 2));
-        if (!equals(beta, 0)) {
-            T old[2 * at_once] = {};
-            UNROLL
-            for (int i = 0; i < 2 * at_once; i++)
-                if (int column = 8 * (first + i / 2) + i % 2; column < room)
-                    load_results(&old[i], c + column, 1);
-            UNROLL
-            for (int i = 0; i < 2 * at_once; i++)
-                values[i / 2][i % 2] = values[i / 2][i % 2] + scale(beta, old[i]);
+        for (int i = 0; i < 4; i += width) {
+            int place = right + i / 2 * 8 + i % 2;
+            if (place < room && width == 2)
+                write_pair(address(place), values[i], values[i + 1]);
+            else if (place < room)
+                store_results(address(place), &values[i], 1);
         }
+#endif
+    }
+
+    /* `sum(j, e)` is element e of pair j. C is read several pairs at a time, so that loads overlap. */
+    template <int pairs, class Sums> __device__ __forceinline__ void store(Sums sum) const {
+        const int at_once = 2 * MIN(pairs, 8);
         UNROLL
-        for (int j = 0; j < at_once; j++) {
-            int column = 8 * (first + j);
-            if (C_ALIGNED && VEC > 1) { /* then rows are of even length */
-                if (column < room)
-                    write_pair(c + column, values[j][0], values[j][1]);
-                continue;
+        for (int first = 0; first < 2 * pairs; first += at_once) {
+            auto right = [&](int i) { return (first + i) / 2 * 8 + i % 2; };
+            T values[at_once];
+            UNROLL
+            for (int i = 0; i < at_once; i++)
+                values[i] = scale(at.alpha, sum((first + i) / 2, i % 2));
+            if (!equals(at.beta, 0)) {
+                T old[at_once] = {};
+                UNROLL
+                for (int i = 0; i < at_once; i++)
+                    if (right(i) < room)
+                        load_results(&old[i], address(right(i)), 1);
+                UNROLL
+                for (int i = 0; i < at_once; i++)
+                    values[i] = values[i] + scale(at.beta, old[i]);
             }
             UNROLL
-            for (int e = 0; e < 2; e++)
-                if (column + e < room)
-                    store_results(c + column + e, &values[j][e], 1);
+            for (int i = 0; i < at_once; i++)
+                values[i] = finish(right(i), values[i]);
+            UNROLL
+            for (int i = 0; i < at_once; i += 4)
+                store_two_pairs(right(i), values + i);
         }
     }
-}
+};

@@ -1,12 +1,12 @@
-/* What the tensor-core variants share: see tensor.cu. */
+/* What the tensor-core loops share: see tensor.cu. */
 #ifndef GT_MATMUL_TENSOR_H
 #define GT_MATMUL_TENSOR_H
 
-#include "matmul.h"
+#include "loops.h"
 
 enum { TENSOR_STEP_BYTES = 128 };
 
-#define TENSOR_SPLIT_PARAM GT_PARAM("split_k", 1, 2, 3, 4, 6, 8, 16, 32, 64)
+#define TENSOR_SPLIT_PARAM GT_PARAM("split_k", 1, 2, 3, 4, 6, 8, 12, 16, 32, 64)
 
 /* A factor as tensor cores read it, in place or repacked. Distances are in bytes. */
 typedef struct {
@@ -20,30 +20,35 @@ typedef struct {
 typedef struct {
     gt_product product;
     gt_tensor_factor a, b;
-    int input_bytes; /* of an element as the tensor cores take it */
+    gt_result result; /* C, or slices */
+    int input_bytes;  /* of an element as the tensor cores take it */
     int64_t steps, slice_steps;
     int slices;
 } gt_tensor_product;
 
 /* Adds the launches that repack the factors, where they are unaligned, or are not k-major and the
- * kernel cannot turn them. Returns NULL, or why tensor cores cannot take the problem. */
-const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_problem *problem, bool can_turn,
+ * kernel cannot turn them. Returns NULL, or why tensor cores cannot take the product. */
+const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *product, bool can_turn,
                               int split_k, gt_recipe *recipe);
 
-/* Adds a program whose sources begin with common.cl and tensor.cu. Returns whether C_ALIGNED. */
-bool gt_tensor_add_program(const gt_tensor_product *tensor, const gt_problem *problem,
-                           const char *const *sources, gt_recipe *recipe);
+/* Adds a program whose sources include tensor.cu. */
+void gt_tensor_add_program(const gt_tensor_product *tensor, const char *const *sources,
+                           gt_recipe *recipe);
 
-/* Appends the arguments for tensor.cu's CUT_PARAMETERS. */
-void gt_tensor_add_cut(gt_launch *launch, const gt_tensor_product *tensor);
+/* Appends the arguments for tensor.cu's JOB_PARAMETERS. */
+void gt_tensor_add_job(gt_launch *launch, const gt_tensor_product *tensor, gt_recipe *recipe);
+
+/* Adds the launches that follow the main one. Returns NULL, or why it cannot. */
+const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *caps,
+                             gt_recipe *recipe);
 
 /* The largest listed split of k that the blocks of C leave units free for. */
-int gt_tensor_suggest_split(const gt_problem *problem, const gt_caps *caps, const gt_param *split,
+int gt_tensor_suggest_split(const gt_product *product, const gt_caps *caps, const gt_param *split,
                             int block_m, int block_n);
 
 /* The place, among `count` pairs of block sizes from large to small, of the first that keeps most
  * units busy with little padding. */
-int gt_tensor_suggest_block(const gt_problem *problem, const gt_caps *caps, const int (*blocks)[2],
+int gt_tensor_suggest_block(const gt_product *product, const gt_caps *caps, const int (*blocks)[2],
                             int count);
 
 #endif

@@ -1,4 +1,4 @@
-#include "matmul.h"
+#include "loops.h"
 
 #include "sources.h"
 
@@ -7,7 +7,9 @@
 /* split_k is a launch argument; the parameters before it are compiled in. */
 enum { BLOCK_M, BLOCK_N, BLOCK_K, TILE_M, TILE_N, LANES_N, ORDER, SPLIT_K, PARAM_COUNT };
 
-static const gt_param params[] = {
+_Static_assert((int)PARAM_COUNT == GT_TILED_PARAM_COUNT, "loops.h has the count");
+
+const gt_param gt_tiled_params[] = {
     [BLOCK_M] = GT_PARAM("block_m", 16, 32, 64, 128, 256),
     [BLOCK_N] = GT_PARAM("block_n", 16, 32, 64, 128, 256),
     [BLOCK_K] = GT_PARAM("block_k", 8, 16, 32),
@@ -15,11 +17,10 @@ static const gt_param params[] = {
     [TILE_N] = GT_PARAM("tile_n", 4, 8, 16),
     [LANES_N] = GT_PARAM("lanes_n", 4, 8),
     [ORDER] = GT_PARAM("order", 0, 1, 2, 3),
-    [SPLIT_K] = GT_PARAM("split_k", 1, 2, 3, 4, 8, 16, 32, 128),
+    [SPLIT_K] = GT_PARAM("split_k", 1, 2, 3, 4, 6, 8, 12, 16, 32, 128),
 };
 
-static const char *const sources[] = {gt_source_matmul_common, gt_source_matmul_tiles,
-                                      gt_source_matmul_tiled, NULL};
+const char *const gt_tiled_sources[] = GT_TILED_SOURCES();
 
 /* Tile shapes for untuned problems, with each one's share of the best rate on a full device. There
  * are few, so that a program with many sizes compiles few kernels. */
@@ -30,6 +31,7 @@ static const struct {
     {1.00, {128, 256, 8, 16, 8, 8, 1, 1}}, {0.98, {64, 256, 8, 16, 8, 8, 2, 1}},
     {0.94, {128, 128, 8, 8, 8, 8, 3, 1}},  {0.93, {64, 128, 8, 8, 8, 8, 2, 1}},
     {0.85, {64, 128, 32, 4, 8, 8, 2, 1}},  {0.81, {64, 64, 16, 4, 8, 8, 2, 1}},
+    {0.70, {32, 128, 8, 4, 8, 8, 2, 1}},   {0.70, {128, 32, 8, 8, 4, 8, 2, 1}},
     {0.55, {32, 32, 16, 4, 4, 8, 2, 1}},
 };
 
@@ -38,25 +40,38 @@ static int item_count(const int *values) {
 }
 
 static int64_t block_count(const gt_product *product, const int *values) {
-    return gt_matmul_block_count(product, values[BLOCK_M], values[BLOCK_N]);
+    return gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]);
+}
+
+/* How many elements of a factor each item moves in a step. */
+static int share(const int *values, int side) {
+    return side * values[BLOCK_K] / item_count(values);
+}
+
+/* The same for the gathered factor, if there is one, in accesses. */
+static int gathered_accesses(const gt_product *product, const int *values) {
+    const gt_factor *factor = product->a.gathered ? &product->a : &product->b;
+    int elements = share(values, values[product->a.gathered ? BLOCK_M : BLOCK_N]);
+    int vector = factor->aligned ? GT_VECTOR_BYTES / gt_sum_bytes(product->problem) : 1;
+    return !factor->gathered ? 0 : elements < vector ? elements : elements / vector;
 }
 
 /* Sums, two fragments, and about what addresses and the next step take. */
-static int register_count(const gt_problem *problem, const int *values) {
+static int register_count(const gt_product *product, const int *values) {
     int elements = values[TILE_M] * values[TILE_N] + 2 * (values[TILE_M] + values[TILE_N]);
-    return elements * gt_sum_bytes(problem) / 4 + 32;
+    return elements * gt_sum_bytes(product->problem) / 4 + 32 +
+           3 * gathered_accesses(product, values);
 }
 
-static const char *check_split(const gt_problem *problem, const gt_caps *caps, const int *values) {
-    gt_product product = gt_matmul_product(problem);
+static const char *check_split(const gt_product *product, const gt_caps *caps, const int *values) {
     int slices = values[SPLIT_K];
     if (slices == 1)
         return NULL;
-    if (product.k < 4 * slices * values[BLOCK_K])
+    if (product->k < 4 * slices * values[BLOCK_K])
         return "k is too short to split so far";
-    if (block_count(&product, values) * slices > 16 * gt_max(caps->units, 16))
+    if (block_count(product, values) * slices > 16 * gt_max(caps->units, 16))
         return "the device is full without splitting k so far";
-    if (!gt_matmul_slices_fit(problem, slices))
+    if (!gt_slices_fit(product, slices))
         return "the slices would take over 64 MiB";
     return NULL;
 }
@@ -75,19 +90,19 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
     return time / (efficiency * latency_hidden) + reduction;
 }
 
-/* Each shape with its best split, from the fastest estimate to the slowest. */
-static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
-    gt_product product = gt_matmul_product(problem);
+/* Each shape with its best split, from the fastest estimate to the slowest, and then one that needs
+ * no workspace. */
+bool gt_tiled_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
     double times[GT_COUNT(shapes)] = {0};
     int best[GT_COUNT(shapes)][PARAM_COUNT];
     for (int s = 0; s < GT_COUNT(shapes); s++) {
         int trial[PARAM_COUNT];
         memcpy(trial, shapes[s].values, sizeof trial);
-        for (int i = 0; i < params[SPLIT_K].count; i++) {
-            trial[SPLIT_K] = params[SPLIT_K].values[i];
-            if (check_split(problem, caps, trial))
+        for (int i = 0; i < gt_tiled_params[SPLIT_K].count; i++) {
+            trial[SPLIT_K] = gt_tiled_params[SPLIT_K].values[i];
+            if (check_split(product, caps, trial))
                 continue;
-            double time = estimate(&product, caps, trial, shapes[s].efficiency);
+            double time = estimate(product, caps, trial, shapes[s].efficiency);
             if (i == 0 || time < times[s]) {
                 times[s] = time;
                 memcpy(best[s], trial, sizeof trial);
@@ -103,15 +118,16 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
             return true;
         }
     }
-    return false;
+    memcpy(values, shapes[GT_COUNT(shapes) - 1].values, sizeof shapes[0].values);
+    return number == GT_COUNT(shapes);
 }
 
-static const char *check_shape(const gt_problem *problem, const int *values) {
+static const char *check_shape(const gt_product *product, const int *values) {
     if (values[BLOCK_M] % (32 / values[LANES_N] * values[TILE_M]) != 0 ||
         values[BLOCK_N] % (values[LANES_N] * values[TILE_N]) != 0)
         return "the block is not a whole number of patches";
     int items = item_count(values);
-    int registers = register_count(problem, values);
+    int registers = register_count(product, values);
     if (items > 512 || registers > 240 || registers * items > 65536)
         return "the tiles do not fit in registers";
     int side = (int)gt_min(values[BLOCK_M], values[BLOCK_N]);
@@ -119,54 +135,59 @@ static const char *check_shape(const gt_problem *problem, const int *values) {
         return "a step has fewer elements than the group has items";
     if ((values[BLOCK_M] + values[BLOCK_N]) * values[BLOCK_K] > 48 * items)
         return "a step has too many elements for each item";
-    int products = gt_dtype_is_complex(gt_problem_dtype(problem)) ? 4 : 1;
+    int products = gt_dtype_is_complex(gt_problem_dtype(product->problem)) ? 4 : 1;
     if (products * values[TILE_M] * values[TILE_N] * values[BLOCK_K] > 2048)
         return "the main loop would outgrow the instruction cache";
     return NULL;
 }
 
-static int access_width(const gt_problem *problem, const gt_factor *factor, int per_item,
+static int access_width(const gt_product *product, const gt_factor *factor, int per_item,
                         gt_recipe *recipe) {
-    if (per_item * gt_sum_bytes(problem) < GT_VECTOR_BYTES)
+    if (per_item * gt_sum_bytes(product->problem) < GT_VECTOR_BYTES)
         return 1;
-    return gt_vector_width(recipe, problem, factor->operand);
+    return gt_factor_width(recipe, product, factor);
 }
 
-static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
-                         gt_recipe *recipe) {
-    const char *refusal = check_shape(problem, values);
-    if (refusal || (refusal = check_split(problem, caps, values)))
+const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const int *values,
+                           const char *const *sources, gt_recipe *recipe) {
+    const char *refusal = check_shape(product, values);
+    if (refusal || (refusal = check_split(product, caps, values)))
         return refusal;
-    gt_product product = gt_matmul_product(problem);
-    if (product.k > INT32_MAX)
+    if (product->k > INT32_MAX)
         return "k is too long";
     int items = item_count(values);
     int depth = values[BLOCK_K];
-    int bytes = gt_sum_bytes(problem);
-    int64_t slice_k = gt_round_up(gt_ceil_div(product.k, values[SPLIT_K]), depth);
-    int slices = (int)gt_ceil_div(product.k, slice_k);
+    int64_t slice_k = gt_round_up(gt_ceil_div(product->k, values[SPLIT_K]), depth);
+    int slices = (int)gt_ceil_div(product->k, slice_k);
+    gt_result result = gt_product_slices(recipe, product, slices > 1 ? slices : 0);
 
-    int program = gt_matmul_add_program(recipe, problem, sources, slices > 1);
-    gt_define_params(recipe, params, SPLIT_K, values);
+    gt_product_add_program(recipe, product, &result, sources);
+    gt_define_params(recipe, gt_tiled_params, SPLIT_K, values);
     gt_define(recipe, "RESIDENT",
-              gt_max(1, gt_min(512, 65536 / register_count(problem, values)) / items));
-    gt_define(recipe, "A_SHORT", product.m < values[BLOCK_M]);
-    gt_define(recipe, "B_SHORT", product.n < values[BLOCK_N]);
+              gt_max(1, gt_min(512, 65536 / register_count(product, values)) / items));
+    gt_define(recipe, "A_SHORT", product->m < values[BLOCK_M]);
+    gt_define(recipe, "B_SHORT", product->n < values[BLOCK_N]);
     gt_define(recipe, "A_WIDTH",
-              access_width(problem, &product.a, values[BLOCK_M] * depth / items, recipe));
+              access_width(product, &product->a, share(values, values[BLOCK_M]), recipe));
     gt_define(recipe, "B_WIDTH",
-              access_width(problem, &product.b, values[BLOCK_N] * depth / items, recipe));
-    gt_define(recipe, "C_WIDTH", gt_vector_width(recipe, problem, MATMUL_C));
+              access_width(product, &product->b, share(values, values[BLOCK_N]), recipe));
+    gt_define(recipe, "C_WIDTH", gt_result_width(recipe, product, &result));
 
-    gt_launch *launch = gt_add_launch(recipe, program, "matmul_tiled",
-                                      block_count(&product, values) * slices, items);
-    launch->shared_bytes =
-        2 * depth * ((values[BLOCK_M] + values[BLOCK_N]) * bytes + 2 * GT_VECTOR_BYTES);
-    gt_matmul_add_factors(launch, &product);
-    gt_matmul_add_slices(recipe, launch, problem, caps, slices > 1 ? slices : 0);
+    gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_tiled",
+                                              block_count(product, values) * slices, items);
+    int line_bytes = (values[BLOCK_M] + values[BLOCK_N]) * gt_sum_bytes(product->problem);
+    launch->shared_bytes = 2 * depth * (line_bytes + 2 * GT_VECTOR_BYTES);
+    gt_product_add_factors(launch, product);
+    if (product->add_gather)
+        product->add_gather(product, recipe, launch);
+    gt_product_add_result(launch, product, &result);
     GT_ARGUMENTS(launch, gt_int(slices), gt_long(slice_k));
+    gt_product_add_reduction(recipe, product, caps, &result);
     return NULL;
 }
 
-const gt_variant gt_matmul_tiled = {"tiled",     GT_FOR_GPUS, sources, params,
-                                    PARAM_COUNT, suggest,     build};
+const char *gt_tiled_build_plain(const gt_product *product, const gt_caps *caps,
+                                 gt_recipe *recipe) {
+    static const int values[PARAM_COUNT] = {128, 128, 8, 8, 8, 8, 3, 1};
+    return gt_tiled_build(product, caps, values, gt_tiled_sources, recipe);
+}

@@ -15,17 +15,25 @@ INLINE void fetch(FACTOR, T *held, reader *r, bool first_step) {
 
 INLINE void stash(FACTOR, const T *held, const reader *r, int stage) {
     UNROLL
-    for (int i = 0; i < ACCESSES(side, width); i++) {
-        SHARED T *to = access_target(SAME_FACTOR, r, i, stage);
-        if (k_major) {
-            UNROLL
-            for (int e = 0; e < width; e++)
-                to[e * PITCH(side)] = held[i * width + e];
-        } else {
-            store_shared(to, held + i * width, width);
-        }
-    }
+    for (int i = 0; i < ACCESSES(side, width); i++)
+        stash_access(SAME_FACTOR, access_target(SAME_FACTOR, r, i, stage), held + i * width);
 }
+
+/* A gathered factor has a `reader`, an `open_reader`, a `fetch` and a `stash` of its own. */
+#if A_GATHERED
+#define FOR_A(name) gather_##name
+#define A_SHAPE GATHER_SHAPE
+#else
+#define FOR_A(name) name
+#define A_SHAPE lda
+#endif
+#if B_GATHERED
+#define FOR_B(name) gather_##name
+#define B_SHAPE GATHER_SHAPE
+#else
+#define FOR_B(name) name
+#define B_SHAPE ldb
+#endif
 
 typedef struct {
     T a[BLOCK_M * BLOCK_K / ITEMS], b[BLOCK_N * BLOCK_K / ITEMS];
@@ -33,27 +41,36 @@ typedef struct {
 
 /* Puts the held step in a stage and starts fetching the next. A fetch anywhere else in the loop
  * would be moved by the compiler to just before its use; here it has a whole step to arrive. */
-INLINE void hand_over(step_in_registers *held, reader *a, reader *b, int stage, bool more) {
-    stash(FACTOR_A, held->a, a, stage);
-    stash(FACTOR_B, held->b, b, stage);
+INLINE void hand_over(step_in_registers *held, FOR_A(reader) *a, FOR_B(reader) *b, int stage,
+                      bool more) {
+    FOR_A(stash)(FACTOR_A, held->a, a, stage);
+    FOR_B(stash)(FACTOR_B, held->b, b, stage);
     if (more) {
-        fetch(FACTOR_A, held->a, a, false);
-        fetch(FACTOR_B, held->b, b, false);
+        FOR_A(fetch)(FACTOR_A, held->a, a, false);
+        FOR_B(fetch)(FACTOR_B, held->b, b, false);
     }
     BARRIER();
 }
 
-KERNEL(ITEMS, RESIDENT) matmul_tiled(TILE_PARAMETERS) {
+KERNEL(ITEMS, RESIDENT)
+matmul_tiled(FACTOR_PARAMETERS, GATHER_PARAMETERS RESULT_PARAMETERS, int slices, long slice_k) {
     SHARED_ARRAY(T, stages, 2 * STAGE_SIZE);
-    START_JOB();
+    HEED_GUARD();
+    job j = find_job(m, n, k, slices, slice_k);
+    BIND_FACTORS(j.matrix);
+    BIND_TARGET(out, j.result);
+    FOR_A(reader) a_reader =
+        FOR_A(open_reader)(FACTOR_A, a, A_SHAPE, j.row, m, j.from, j.zeros, stages);
+    FOR_B(reader) b_reader =
+        FOR_B(open_reader)(FACTOR_B, b, B_SHAPE, j.column, n, j.from, j.zeros, stages + B_OFFSET);
     T sums[TILE_M * TILE_N] = {(T)0};
     step_in_registers held;
     fragment fragments[2];
     int stage = 0;
     int steps = j.steps;
 
-    fetch(FACTOR_A, held.a, &a_reader, true);
-    fetch(FACTOR_B, held.b, &b_reader, true);
+    FOR_A(fetch)(FACTOR_A, held.a, &a_reader, true);
+    FOR_B(fetch)(FACTOR_B, held.b, &b_reader, true);
     hand_over(&held, &a_reader, &b_reader, stage, steps > 1);
     load_fragment(&fragments[0], stages, stage, &j, 0);
 
@@ -66,5 +83,5 @@ KERNEL(ITEMS, RESIDENT) matmul_tiled(TILE_PARAMETERS) {
         load_fragment(&fragments[0], stages, stage, &j, 0);
         multiply_fragment(sums, &fragments[1]);
     } while (steps > 0);
-    store_sums(c, ldc, m, n, &j, sums, alpha, beta);
+    store_sums(out, m, n, &j, sums);
 }

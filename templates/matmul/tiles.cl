@@ -72,7 +72,7 @@ typedef struct {
     long ld;
     int room;   /* how far the factor goes on along the side, from that access */
     int slack;  /* how far that access lies inside the first step's real part; may be negative */
-    SHARED T *target; /* where that access goes in the first stage */
+    SHARED T *to; /* where that access goes in the first stage */
 } reader;
 
 INLINE reader open_reader(FACTOR, GLOBAL const E *factor, long ld, long first, long extent,
@@ -83,7 +83,7 @@ INLINE reader open_reader(FACTOR, GLOBAL const E *factor, long ld, long first, l
     r.ld = ld;
     r.room = (int)MIN(extent, side) - at.side;
     r.slack = at.depth - zeros;
-    r.target = first_stage + at.depth * PITCH(side) + at.side;
+    r.to = first_stage + at.depth * PITCH(side) + at.side;
     return r;
 }
 
@@ -99,7 +99,7 @@ INLINE SHARED T *in_stage(SHARED T *in_first, int stage) {
 
 INLINE SHARED T *access_target(FACTOR, const reader *r, int i, int stage) {
     place at = later_access(SAME_FACTOR, i);
-    return in_stage(r->target, stage) + at.depth * PITCH(side) + at.side;
+    return in_stage(r->to, stage) + at.depth * PITCH(side) + at.side;
 }
 
 INLINE bool access_exists(FACTOR, const reader *r, int i, bool first_step) {
@@ -109,6 +109,17 @@ INLINE bool access_exists(FACTOR, const reader *r, int i, bool first_step) {
 
 INLINE void advance(FACTOR, reader *r) {
     r->next += factor_offset(k_major, r->ld, 0, BLOCK_K);
+}
+
+/* Puts one access's elements in shared memory, where a step always runs along the side. */
+INLINE void stash_access(FACTOR, SHARED T *to, const T *held) {
+    if (k_major) {
+        UNROLL
+        for (int e = 0; e < width; e++)
+            to[e * PITCH(side)] = held[e];
+    } else {
+        store_shared(to, held, width);
+    }
 }
 
 /* One item's share of the work. */
@@ -153,15 +164,6 @@ INLINE job find_job(long m, long n, long k, int slices, long slice_k) {
     return j;
 }
 
-#define TILE_PARAMETERS FACTOR_PARAMETERS, RESULT_PARAMETERS, int slices, long slice_k
-
-/* Declares `j`, `a_reader` and `b_reader`, given the shared array `stages`. */
-#define START_JOB()                                                                                \
-    job j = find_job(m, n, k, slices, slice_k);                                                    \
-    BIND_MATRICES(j.matrix, j.result);                                                             \
-    reader a_reader = open_reader(FACTOR_A, a, lda, j.row, m, j.from, j.zeros, stages);            \
-    reader b_reader = open_reader(FACTOR_B, b, ldb, j.column, n, j.from, j.zeros, stages + B_OFFSET)
-
 /* This item's part of one column of A and one row of B. */
 typedef struct {
     T a[TILE_M], b[TILE_N];
@@ -200,20 +202,26 @@ INLINE void multiply_most(T *sums, fragment *two, SHARED T *stages, int stage, c
     }
 }
 
-INLINE void store_sums(GLOBAL RESULT *c, long ldc, long m, long n, const job *j, const T *sums, T alpha,
-                       T beta) {
-    c += (j->row + j->tile_row) * ldc + j->column + j->tile_column;
+INLINE void store_sums(target out, long m, long n, const job *j, const T *sums) {
+    long row = j->row + j->tile_row;
+    long column = j->column + j->tile_column;
+    long gaps[TILE_N];
+    UNROLL
+    for (int v = 0; v < TILE_N; v += C_WIDTH)
+        gaps[v] = COLUMN_GAPS(out, column + v / VEC * VEC * LANES_N + v % VEC);
+    out = moved(out, row, column);
     UNROLL
     for (int i = 0; i < TILE_M; i++) {
         int down = i / VEC * VEC * LANES_M + i % VEC;
         if (A_SHORT ? j->tile_row + down >= (int)m : j->tile_row + down < j->old_rows)
             continue;
+        target line = past(moved(out, down, 0), ROW_GAPS(out, row + down));
         UNROLL
         for (int v = 0; v < TILE_N; v += C_WIDTH) {
             int right = v / VEC * VEC * LANES_N + v % VEC;
             if (B_SHORT ? j->tile_column + right < (int)n
                         : j->tile_column + right >= j->old_columns)
-                store_result(c + down * ldc + right, sums + i * TILE_N + v, C_WIDTH, alpha, beta);
+                store_result(past(moved(line, 0, right), gaps[v]), sums + i * TILE_N + v, C_WIDTH);
         }
     }
 }

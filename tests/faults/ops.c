@@ -12,15 +12,16 @@ static const char kernel[] =
     "#error this one does not compile\n"
     "#endif\n"
     "KERNEL(1, 1) faulty(FACTOR_PARAMETERS, RESULT_PARAMETERS) {\n"
-    "    BIND_MATRICES(0, 0);\n"
+    "    BIND_FACTORS(0);\n"
+    "    BIND_TARGET(corner, 0);\n"
+    "    if (FAULT == IGNORES_BETA) corner.beta = 0;\n"
     "    volatile GLOBAL T *out = c;\n"
     "    for (volatile int i = 0; FAULT == HANGS || (FAULT == SOUND && i < 2000000); i++) {}\n"
     "    for (long i = 0; i < m * n && FAULT != NOTHING; i++) {\n"
     "        T sum = 0;\n"
     "        for (long d = 0; d < k; d++)\n"
     "            sum += A_AT(i / n, d) * B_AT(d, i % n);\n"
-    "        store_result(c + i / n * ldc + i % n, &sum, 1, alpha,\n"
-    "                     FAULT == IGNORES_BETA ? 0 : beta);\n"
+    "        store_result(moved(corner, i / n, i % n), &sum, 1);\n"
     "    }\n"
     "    if (FAULT == ONE_NAN) out[5] = NAN;\n"
     "    if (FAULT == ONE_WRONG) out[5] += 0.001f;\n"
@@ -29,7 +30,7 @@ static const char kernel[] =
     "}\n";
 
 static const gt_param params[] = {GT_PARAM("fault", 0, 1, 2, 3, 4, 5, 6, 7, 8)};
-static const char *const sources[] = {gt_source_matmul_common, kernel, NULL};
+static const char *const sources[] = {GT_PRODUCT_SOURCES, kernel, NULL};
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     (void)problem, (void)caps;
@@ -42,11 +43,11 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     if (!caps->is_cpu)
         return "faults are provoked on CPUs only";
     gt_product product = gt_matmul_product(problem);
-    int program = gt_matmul_add_program(recipe, problem, sources, false);
+    gt_product_add_program(recipe, &product, &product.c, sources);
     gt_define_params(recipe, params, 1, values);
-    gt_launch *launch = gt_add_launch(recipe, program, "faulty", 1, 1);
-    gt_matmul_add_factors(launch, &product);
-    gt_matmul_add_result(launch, &product);
+    gt_launch *launch = gt_product_add_launch(recipe, &product, "faulty", 1, 1);
+    gt_product_add_factors(launch, &product);
+    gt_product_add_result(launch, &product, &product.c);
     return NULL;
 }
 

@@ -32,7 +32,7 @@ static flag_form form_in_problems(const char *name) {
                 return VALUED;
         int field = gt_field_index(op, name);
         if (field >= 0)
-            return op->fields[field].kind == GT_SWITCH ? SWITCH : VALUED;
+            return gt_field_is_switch(&op->fields[field]) ? SWITCH : VALUED;
     }
     return UNKNOWN;
 }

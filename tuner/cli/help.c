@@ -35,9 +35,9 @@ static void visit_field(const gt_field *field, gt_flag_visitor visit) {
         gt_append(value, sizeof value, "%s%.*s", *value ? "|" : "",
                   (int)strcspn(field->choices[i], "|"), field->choices[i]);
     visit_flag(visit, field->name,
-               field->kind == GT_SWITCH ? NULL
-               : *value                 ? value
-                                        : "N",
+               gt_field_is_switch(field) ? NULL
+               : *value                  ? value
+                                         : "N",
                field->help);
 }
 

@@ -61,7 +61,7 @@ static void add_fields(cJSON *object, const gt_problem *problem) {
             continue;
         if (field->choices)
             cJSON_AddStringToObject(object, field->name, text);
-        else if (field->kind == GT_SWITCH)
+        else if (gt_field_is_switch(field))
             cJSON_AddBoolToObject(object, field->name, problem->field[i] != 0);
         else
             cJSON_AddNumberToObject(object, field->name, (double)problem->field[i]);

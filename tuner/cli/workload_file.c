@@ -132,7 +132,7 @@ static gt_status apply_cell(gt_problem *problem, const char *column, const char 
     for (int i = 0; i < count; i++) {
         int field = gt_field_index(op, targets[i]);
         char text[GT_CELL_SIZE];
-        if (gt_respell_cell(cell, separator, field >= 0 && op->fields[field].kind == GT_SWITCH,
+        if (gt_respell_cell(cell, separator, field >= 0 && gt_field_is_switch(&op->fields[field]),
                             text) != GT_OK)
             return gt_fail(GT_INVALID, "%s: %s", column, gt_message());
         GT_TRY(gt_problem_set_text(problem, targets[i], text));

@@ -19,8 +19,8 @@ typedef struct {
 } binding;
 
 static const binding bindings[] = {
-    {"matmul", 2, "A and B", " alpha beta c ", gt_run_matmul},
-    {"conv2d", 2, "X and W", "", gt_run_conv2d},
+    {"matmul", 2, "A and B", " alpha beta c bias-file ", gt_run_matmul},
+    {"conv2d", 2, "X and W", " bias-file ", gt_run_conv2d},
     {"haar", 1, "one file", "", gt_run_haar},
 };
 
@@ -53,7 +53,27 @@ static gputune_status describe(const gt_problem *fields, gputune_problem **probl
     return status;
 }
 
-gt_status gt_run_compute(gt_file_run *run, void *const *operands, int count) {
+/* The bias is the last operand. It takes the problem's type, and any shape of the right size. */
+static gt_status read_bias(gt_file_run *run, const gt_problem *resolved, void **data) {
+    const char *path = gt_flag_value(run->arguments, "bias-file");
+    int operand = resolved->operand_count - 1;
+    gt_array *bias = &run->inputs[operand];
+    int64_t wanted = gt_view_count(&resolved->operand[operand]);
+    char shape[192];
+    if (!path)
+        return gt_fail(GT_INVALID, "run takes the bias from a file: give --bias-file FILE");
+    GT_TRY(gt_array_read(path, bias));
+    if (gt_array_count(bias) != wanted)
+        return gt_fail(GT_INVALID,
+                       "the shapes do not match: the bias in %s is %s, but must have %" PRId64
+                       " value%s",
+                       path, gt_array_shape_text(bias, shape), wanted, wanted == 1 ? "" : "s");
+    GT_TRY(gt_array_convert(bias, gt_problem_dtype(resolved), path));
+    *data = bias->data;
+    return GT_OK;
+}
+
+gt_status gt_run_compute(gt_file_run *run, void *const *given, int count) {
     const char *db = gt_flag_value(run->arguments, "db");
     const char *variant = gt_flag_value(run->arguments, "variant");
     char db_option[GT_PATH_SIZE + 8];
@@ -70,6 +90,10 @@ gt_status gt_run_compute(gt_file_run *run, void *const *operands, int count) {
     gt_problem resolved = run->problem;
     GT_TRY(gt_problem_resolve(&resolved));
     gt_problem_key(&resolved, run->key);
+    void *operands[GT_MAX_OPERANDS];
+    memcpy(operands, given, count * sizeof *given);
+    if (resolved.operand_count > count)
+        GT_TRY(read_bias(run, &resolved, &operands[count++]));
 
     gputune_problem *problem;
     gputune_status status = describe(&run->problem, &problem);
@@ -163,10 +187,14 @@ static gt_status run_files(gt_file_run *run) {
     GT_TRY(gt_read_fields(arguments, &run->problem));
     if (size)
         GT_TRY(gt_problem_set_text(&run->problem, "size", size));
+    if (gt_has_flag(arguments, "bias-file"))
+        GT_TRY(gt_problem_set_text(&run->problem, "bias", "1"));
     for (int i = 0; i < arguments->file_count; i++)
         GT_TRY(gt_array_read(arguments->files[i], &run->inputs[i]));
     GT_TRY(gt_choose_depth(arguments, &run->inputs[0], path, &run->depth));
     GT_TRY(bound->run(run));
+    if (run->output.element == GT_ELEMENT_BF16) /* no file has that type */
+        GT_TRY(gt_array_convert(&run->output, GT_F32, "the result"));
     GT_TRY(gt_array_write(path, &run->output, run->depth));
     return tell(run, path);
 }
@@ -189,6 +217,7 @@ static const gt_flag flags[] = {
     {"alpha", "X", "matmul: scales A B (default 1; complex as 1+2j)"},
     {"beta", "X", "matmul: scales C (default 1 with --c, else 0)"},
     {"c", "FILE", "matmul: the C to add"},
+    {"bias-file", "FILE", "matmul, conv2d: a value to add to each column, or each channel"},
     {0},
 };
 

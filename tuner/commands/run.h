@@ -23,8 +23,9 @@ gt_status gt_run_set_dtype(gt_file_run *run, gt_dtype natural);
 /* Sets a size that the files decide. A flag that says otherwise is an error. */
 gt_status gt_run_set_size(gt_file_run *run, const char *field, int64_t value);
 
-/* Computes the problem through the public library, on the operands' data in the op's order. */
-gt_status gt_run_compute(gt_file_run *run, void *const *operands, int count);
+/* Computes the problem through the public library, on the operands' data in the op's order.
+ * A bias is read here, and is not among them. */
+gt_status gt_run_compute(gt_file_run *run, void *const *given, int count);
 
 /* A picture keeps its input's depth as far as the format allows, unless --depth says otherwise. */
 gt_status gt_choose_depth(const gt_arguments *arguments, const gt_array *input, const char *path,

@@ -178,7 +178,5 @@ gt_status gt_run_matmul(gt_file_run *run) {
         GT_TRY(gt_array_convert(&run->inputs[i], gt_problem_dtype(&run->problem),
                                 run->arguments->files[i]));
     GT_TRY(make_output(run, &shape));
-    GT_TRY(compute(run));
-    bool has_no_file_type = run->output.element == GT_ELEMENT_BF16;
-    return has_no_file_type ? gt_array_convert(&run->output, GT_F32, "the result") : GT_OK;
+    return compute(run);
 }

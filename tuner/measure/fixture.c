@@ -98,7 +98,7 @@ static gt_status make_data(gt_fixture *fixture, char **slots) {
         data.operand[i] = slots[i] + lead_bytes(fixture, i);
         /* What a zero scalar multiplies stays poison: it must not be read. */
         gt_poison(slots[i], bytes, is_output ? GT_OUTPUT_POISON : GT_INPUT_POISON);
-        if (scalars[is_output] != 0)
+        if (scalars[is_output] != 0 || problem->operand[i].is_addend)
             gt_fill_operand(problem, i, data.operand[i]);
         GT_TRY(place_operand(fixture, i, slots[i]));
     }

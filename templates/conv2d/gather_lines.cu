@@ -1,0 +1,59 @@
+/* The gathered factor's reader for tensor cores: see windows.cl. A step of a line is eight chunks of
+ * 16 bytes. Each of `items` items keeps one chunk, and takes it from several pixels.
+ *
+ * BY_VECTORS  a chunk is neighbouring channels of one input pixel, and goes by cp.async. Otherwise,
+ *             as in NCHW or a first layer's few channels, it is put together element by element,
+ *             and neighbouring items take neighbouring pixels. */
+
+template <int side, int items> struct line_gatherer {
+    static const int LINES_AT_ONCE = items / 8;
+    static const int WINDOWS = side / LINES_AT_ONCE;
+    static const int CHUNK = 16 / sizeof(E);
+
+    const E *x;
+    image_shape shape;
+    int line, chunk;
+    window windows[WINDOWS];
+
+    /* Pixels past the end repeat the last, and their sums are not stored. */
+    __device__ __forceinline__ line_gatherer(const char *start, image_shape of, int first, int extent)
+        : x((const E *)start), shape(of) {
+        uint item = (uint)ITEM % items;
+        line = BY_VECTORS ? item / 8 : item % LINES_AT_ONCE;
+        chunk = BY_VECTORS ? item % 8 : item / LINES_AT_ONCE;
+        UNROLL
+        for (int i = 0; i < WINDOWS; i++)
+            windows[i] = find_window(&shape, MIN(first + line + i * LINES_AT_ONCE, extent - 1));
+    }
+
+    /* Asks for the step that starts `byte` along k. */
+    __device__ __forceinline__ void request(char *to, int, long byte, long k_bytes) const {
+        int k = (ulong)byte / sizeof(E) + chunk * CHUNK;
+        int left = (int)((ulong)k_bytes / sizeof(E)) - k;
+        to += swizzle(line, 16 * chunk);
+        const E *from;
+#if BY_VECTORS
+        term t = find_term(&shape, k);
+        UNROLL
+        for (int i = 0; i < WINDOWS; i++) {
+            bool exists = locate(&shape, x, windows[i], t, &from) && left > 0;
+            copy_async(to + i * LINES_AT_ONCE * STEP_BYTES, (const char *)from, exists);
+        }
+#else
+        E held[WINDOWS][CHUNK];
+        UNROLL
+        for (int e = 0; e < CHUNK; e++) {
+            term t = find_term(&shape, k + e);
+            UNROLL
+            for (int i = 0; i < WINDOWS; i++)
+                held[i][e] = locate(&shape, x, windows[i], t, &from) && e < left ? __ldg(from) : 0;
+        }
+        UNROLL
+        for (int i = 0; i < WINDOWS; i++) {
+            uint4 bytes;
+            memcpy(&bytes, held[i], sizeof bytes);
+            *(uint4 *)(to + i * LINES_AT_ONCE * STEP_BYTES) = bytes;
+        }
+#endif
+    }
+};

@@ -1,0 +1,157 @@
+#include "lowering.h"
+
+enum { UNPADDED, BY_MASKS, BY_PLACES }; /* as in windows.cl */
+enum { MASK_BITS = 32 };
+
+static int64_t pixel_count(const gt_layer *layer) {
+    return layer->rows.out * layer->columns.out;
+}
+
+static bool is_padded(const gt_conv_axis *axis) {
+    return axis->before > 0 || gt_conv_span(axis, axis->out, axis->filter) > axis->size;
+}
+
+static int padding_of(const gt_layer *layer) {
+    if (!is_padded(&layer->rows) && !is_padded(&layer->columns))
+        return UNPADDED;
+    bool fits = layer->rows.filter + layer->columns.filter <= MASK_BITS;
+    return layer->border == CONV_ZERO && fits ? BY_MASKS : BY_PLACES;
+}
+
+static int64_t plane_size(const gt_layer *layer) {
+    return layer->rows.size * layer->x_pitch;
+}
+
+static void add_gather(const gt_product *product, gt_recipe *recipe, gt_launch *launch) {
+    gt_layer layer = gt_conv2d_layer(product->problem);
+    const gt_factor *x = product->a.gathered ? &product->a : &product->b;
+    int padding = padding_of(&layer);
+    gt_conv2d_define_filter(recipe, &layer);
+    gt_define(recipe, "CHANNELS_LAST", layer.channels_last);
+    gt_define(recipe, "FLIP", layer.flip);
+    gt_define(recipe, "PADDING", padding);
+    gt_define(recipe, "BORDER", padding == BY_PLACES ? layer.border : CONV_ZERO);
+    gt_define(recipe, "BY_VECTORS", x->k_major && x->aligned);
+    GT_ARGUMENTS(
+        launch, gt_int(layer.rows.size), gt_int(layer.columns.size), gt_int(layer.columns.out),
+        gt_int(pixel_count(&layer)), gt_int(layer.rows.before), gt_int(layer.columns.before),
+        gt_int(plane_size(&layer) * (layer.channels_last ? 1 : layer.in_channels)),
+        gt_int(layer.x_pitch), gt_int(layer.channels_last ? layer.in_channels : plane_size(&layer)),
+        gt_int(layer.fan_in));
+}
+
+static bool is_whole_vectors(const gt_problem *problem, int64_t elements) {
+    return !problem->field[GT_FIELD_UNALIGNED] &&
+           elements % (GT_VECTOR_BYTES / gt_element_bytes(problem)) == 0;
+}
+
+static bool takes_each_pixel(const gt_conv_axis *axis) {
+    return axis->filter == 1 && axis->stride == 1 && axis->out == axis->size;
+}
+
+/* Whether Y's pixels are X's, one for one, with no gaps between the rows of X. */
+static bool is_pointwise(const gt_layer *layer) {
+    return takes_each_pixel(&layer->rows) && takes_each_pixel(&layer->columns) &&
+           layer->x_pitch == layer->columns.size * (layer->channels_last ? layer->in_channels : 1);
+}
+
+static void add_gap(gt_product *product, int64_t lines, int64_t run, int64_t skip) {
+    if (skip == 0 || run >= lines)
+        return;
+    product->c.gaps[product->c.gap_count++] = (gt_gap){run, skip};
+    product->c.aligned &= is_whole_vectors(product->problem, skip) &&
+                          (product->c.gaps_in_rows || is_whole_vectors(product->problem, run));
+}
+
+static void lower_interleaved(const gt_layer *layer, const gt_factor *w, gt_product *product) {
+    const gt_problem *problem = product->problem;
+    product->m = layer->batch * pixel_count(layer);
+    product->n = layer->fan_out;
+    product->b = *w;
+    product->a = (gt_factor){.operand = CONV_X,
+                             .aligned = is_whole_vectors(problem, layer->fan_in) &&
+                                        is_whole_vectors(problem, layer->x_pitch),
+                             .gathered = !is_pointwise(layer),
+                             .ld = layer->in_channels,
+                             .stride = layer->fan_in};
+    product->a.k_major = product->a.aligned || !product->a.gathered || layer->fan_in >= 8;
+    product->c.aligned = is_whole_vectors(problem, layer->fan_out);
+    product->c.ld = layer->out_channels;
+    product->c.stride = layer->fan_out;
+    product->c.bias = layer->has_bias ? GT_BIAS_BY_COLUMN : GT_NO_BIAS;
+    product->c.gaps_in_rows = true;
+    add_gap(product, product->m, layer->columns.out,
+            layer->y_pitch - layer->columns.out * layer->out_channels);
+}
+
+static void lower_planar(const gt_layer *layer, const gt_factor *w, bool by_images,
+                         gt_product *product) {
+    const gt_problem *problem = product->problem;
+    bool pointwise = is_pointwise(layer);
+    by_images &= pointwise && product->batch == 1;
+    product->m = layer->fan_out;
+    product->n = (by_images ? 1 : layer->batch) * pixel_count(layer);
+    product->a = *w;
+    product->b = (gt_factor){.operand = CONV_X,
+                             .aligned = pointwise && is_whole_vectors(problem, plane_size(layer)),
+                             .gathered = !pointwise || product->n > pixel_count(layer),
+                             .ld = plane_size(layer),
+                             .stride = layer->fan_in * plane_size(layer)};
+    product->c.ld = layer->rows.out * layer->y_pitch;
+    product->c.stride = layer->fan_out * product->c.ld;
+    product->c.aligned =
+        is_whole_vectors(problem, pixel_count(layer)) && is_whole_vectors(problem, product->c.ld);
+    product->c.bias = layer->has_bias ? GT_BIAS_BY_ROW : GT_NO_BIAS;
+    add_gap(product, product->n, layer->columns.out, layer->y_pitch - layer->columns.out);
+    add_gap(product, product->n, pixel_count(layer), (layer->out_channels - 1) * product->c.ld);
+    if (by_images) {
+        product->batch = product->c.count = layer->batch;
+        product->a.stride = product->c.bias_stride = 0;
+    }
+}
+
+static const char *check_layer(const gt_problem *problem, const gt_layer *layer) {
+    if (layer->fan_in * layer->fan_out < 4)
+        return "it is for layers with several channels in a group";
+    const char *refusal = gt_conv2d_check_near_border(layer);
+    if (refusal)
+        return refusal;
+    /* A window's corner may lie in the padding, and so that far outside X. */
+    int64_t margin = (layer->rows.before + layer->rows.after + 1) * layer->x_pitch +
+                     (layer->columns.before + layer->columns.after) * layer->in_channels;
+    int64_t elements = gt_operand_bytes(problem, CONV_X) / gt_element_bytes(problem);
+    if (gt_max(elements + margin, layer->batch * pixel_count(layer) + 1024) > INT32_MAX)
+        return "a size is too large for 32-bit indices";
+    return NULL;
+}
+
+const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_product *product) {
+    gt_layer layer = gt_conv2d_layer(problem);
+    const char *refusal = check_layer(problem, &layer);
+    if (refusal)
+        return refusal;
+    int64_t terms = layer.fan_in * layer.rows.filter * layer.columns.filter;
+    int64_t groups = layer.in_channels / layer.fan_in;
+    gt_factor w = {.operand = CONV_W,
+                   .k_major = true,
+                   .aligned = is_whole_vectors(problem, terms),
+                   .ld = terms,
+                   .stride = layer.fan_out * terms};
+    *product = (gt_product){.problem = problem,
+                            .math = (gt_math)problem->field[CONV_MATH],
+                            .k = terms,
+                            .batch = groups,
+                            .c = {.start = gt_operand(CONV_Y),
+                                  .alpha = gt_element_value(1),
+                                  .beta = gt_element_value(0),
+                                  .element_bytes = gt_element_bytes(problem),
+                                  .count = groups,
+                                  .bias_stride = layer.fan_out,
+                                  .relu = layer.relu}};
+    if (layer.channels_last)
+        lower_interleaved(&layer, &w, product);
+    else
+        lower_planar(&layer, &w, by_images, product);
+    product->add_gather = product->a.gathered || product->b.gathered ? add_gather : NULL;
+    return NULL;
+}

@@ -1,0 +1,14 @@
+/* From a layer to the matrix product that computes it: see windows.cl. */
+#ifndef GT_CONV2D_LOWERING_H
+#define GT_CONV2D_LOWERING_H
+
+#include "conv2d.h"
+
+#include "../matmul/product.h"
+
+/* Groups are the product's batch. Its rows are pixels in NHWC and filters in NCHW, so that C is Y.
+ * A 1x1 layer whose X is already a matrix gathers nothing; with `by_images`, nor does one whose X
+ * is a matrix for each image. Returns NULL, or why the layer cannot be computed this way. */
+const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_product *product);
+
+#endif

@@ -1,0 +1,159 @@
+#include "matmul.h"
+
+#include "sources.h"
+
+/* split_k is a launch argument; the parameters before it are compiled in. */
+enum { TILE_M, TILE_N, ITEMS, SHARERS, AHEAD, SPLIT_K, PARAM_COUNT };
+
+enum { WIDEST_THIN_SIDE = 128, LONGEST_RUN = 8 };
+
+static const gt_param params[] = {
+    [TILE_M] = GT_PARAM("tile_m", 1, 2, 4, 8, 16),
+    [TILE_N] = GT_PARAM("tile_n", 1, 2, 4, 8, 16),
+    [ITEMS] = GT_PARAM("items", 64, 128, 256, 512),
+    [SHARERS] = GT_PARAM("sharers", 1, 2, 4, 8, 16, 32, 64, 128),
+    [AHEAD] = GT_PARAM("ahead", 1, 2, 4, 8),
+    [SPLIT_K] = GT_PARAM("split_k", 1, 2, 4, 8, 16, 32, 64, 128, 256),
+};
+
+static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_matmul_direct, NULL};
+
+static int vector_length(const gt_product *product) {
+    return GT_VECTOR_BYTES / gt_sum_bytes(product->problem);
+}
+
+/* How much of k an item takes at once: a vector if a factor is read that way. */
+static int depth_of(const gt_product *product) {
+    bool by_vectors =
+        (product->a.k_major && product->a.aligned) || (product->b.k_major && product->b.aligned);
+    return by_vectors ? vector_length(product) : 1;
+}
+
+static int run_of(const gt_product *product, const int *values) {
+    const gt_factor *large = product->m > product->n ? &product->a : &product->b;
+    return large->k_major ? (int)gt_min(LONGEST_RUN, values[SHARERS]) : 1;
+}
+
+static int64_t tile_count(const gt_product *product, const int *values) {
+    return gt_product_blocks(product, values[TILE_M], values[TILE_N]);
+}
+
+static const char *check_tile(const gt_product *product, const int *values) {
+    int words = gt_sum_bytes(product->problem) / 4;
+    int sums = values[TILE_M] * values[TILE_N];
+    int loaded = (values[TILE_M] + values[TILE_N]) * depth_of(product);
+    if (gt_min(product->m, product->n) > WIDEST_THIN_SIDE)
+        return "it is for thin or small matrices";
+    if (values[TILE_M] >= 2 * product->m || values[TILE_N] >= 2 * product->n)
+        return "the tile is mostly padding";
+    if (gt_max(product->k, gt_max(product->a.ld, product->b.ld) * 16) > INT32_MAX / 2)
+        return "a size is too long for 32 bits";
+    if ((sums + loaded) * words + 40 > gt_min(240, 65536 / values[ITEMS]))
+        return "the tile does not fit in registers";
+    if (values[AHEAD] > 1 && values[AHEAD] * loaded * words > 160)
+        return "so many loads ahead do not fit in registers";
+    return NULL;
+}
+
+static const char *check_sharing(const gt_product *product, const gt_caps *caps,
+                                 const int *values) {
+    int64_t parts = values[SHARERS] * values[SPLIT_K];
+    if (values[SHARERS] > values[ITEMS])
+        return "there are more sharers than items";
+    if (parts > 1 && product->k < parts * depth_of(product) * (values[SPLIT_K] > 1 ? 4 : 1))
+        return "k is too short to split so far";
+    if (parts > 1 && tile_count(product, values) > 16384 * gt_max(caps->units, 16) / parts)
+        return "the device is full without splitting k so far";
+    if (values[SPLIT_K] > 1 && !gt_slices_fit(product, values[SPLIT_K]))
+        return "the slices would take over 64 MiB";
+    if (tile_count(product, values) > (INT32_MAX - values[ITEMS]) / values[SPLIT_K])
+        return "there are too many tiles for 32-bit indices";
+    return NULL;
+}
+
+/* The smallest power of two that covers `extent`, but no more than `most`. */
+static int covering(int64_t extent, int most) {
+    int side = 1;
+    while (side < extent && side < most)
+        side *= 2;
+    return side;
+}
+
+/* Whether a block of the other variants would be mostly padding. Tensor cores have more to spare.
+ */
+static bool is_thin_or_small(const gt_product *product, const gt_caps *caps) {
+    bool has_tensor_cores = caps->arch >= 80 && (gt_problem_dtype(product->problem) != GT_F32 ||
+                                                 product->math == GT_TF32);
+    return gt_min(product->m, product->n) <= (has_tensor_cores ? 4 : 16) ||
+           gt_max(product->m, product->n) <= 24;
+}
+
+/* A tile that covers the thin side, then sharers and slices until there are about 256 << `number`
+ * items on each unit. */
+static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
+    gt_product product = gt_matmul_product(problem);
+    bool thin_m = product.m <= product.n;
+    bool is_small = gt_max(product.m, product.n) <= WIDEST_THIN_SIDE;
+    int thin_side = is_small ? 4 << number % 2 : gt_sum_bytes(problem) > 4 ? 4 : 8;
+    values[TILE_M] = covering(product.m, thin_m ? thin_side : 4);
+    values[TILE_N] = covering(product.n, thin_m ? 4 : thin_side);
+    values[ITEMS] = gt_sum_bytes(problem) > 4 ? 128 : 256;
+    values[SHARERS] = values[SPLIT_K] = 1;
+    values[AHEAD] = depth_of(&product) == 1 && gt_sum_bytes(problem) <= 8 ? 4 : 1;
+
+    int64_t wanted = (int64_t)caps->units * 256 << number;
+    int64_t items = tile_count(&product, values);
+    int64_t runs = product.k / depth_of(&product);
+    for (; items < wanted && runs >= 4 && values[SHARERS] < 32; items *= 2, runs /= 2)
+        values[SHARERS] *= 2;
+    for (; items < wanted && runs >= 32 && values[SPLIT_K] < 256; items *= 2, runs /= 2)
+        values[SPLIT_K] *= 2;
+    return number < 3 && is_thin_or_small(&product, caps);
+}
+
+/* A vector along the side must lie within the tile. */
+static int access_width(const gt_product *product, const gt_factor *factor, int side,
+                        gt_recipe *recipe) {
+    bool fits = factor->k_major || side % vector_length(product) == 0;
+    return fits ? gt_factor_width(recipe, product, factor) : 1;
+}
+
+static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
+                         gt_recipe *recipe) {
+    gt_product product = gt_matmul_product(problem);
+    const char *refusal = check_tile(&product, values);
+    if (refusal || (refusal = check_sharing(&product, caps, values)))
+        return refusal;
+    int depth = depth_of(&product);
+    int run = run_of(&product, values);
+    int64_t slice_k = gt_round_up(gt_ceil_div(product.k, values[SPLIT_K]), depth * values[SHARERS]);
+    int slices = (int)gt_ceil_div(product.k, slice_k);
+    gt_result result = gt_product_slices(recipe, &product, slices > 1 ? slices : 0);
+    bool stores_vectors = values[SHARERS] == 1 && values[TILE_N] % vector_length(&product) == 0;
+
+    gt_product_add_program(recipe, &product, &result, sources);
+    gt_define_params(recipe, params, SPLIT_K, values);
+    gt_define(recipe, "DEPTH", depth);
+    gt_define(recipe, "RUN", run);
+    gt_define(recipe, "A_WIDTH", access_width(&product, &product.a, values[TILE_M], recipe));
+    gt_define(recipe, "B_WIDTH", access_width(&product, &product.b, values[TILE_N], recipe));
+    gt_define(recipe, "C_WIDTH", stores_vectors ? gt_result_width(recipe, &product, &result) : 1);
+
+    int64_t tiles = tile_count(&product, values) * slices;
+    gt_launch *launch =
+        gt_product_add_launch(recipe, &product, "matmul_direct",
+                              gt_ceil_div(tiles, values[ITEMS] / values[SHARERS]), values[ITEMS]);
+    if (values[SHARERS] > 1)
+        launch->shared_bytes =
+            values[TILE_M] * values[TILE_N] * (values[ITEMS] + 32 / run) * gt_sum_bytes(problem);
+    gt_product_add_factors(launch, &product);
+    gt_product_add_result(launch, &product, &result);
+    GT_ARGUMENTS(launch, gt_int(gt_ceil_div(product.m, values[TILE_M])),
+                 gt_int(gt_ceil_div(product.n, values[TILE_N])), gt_int(tiles), gt_int(slices),
+                 gt_int(slice_k));
+    gt_product_add_reduction(recipe, &product, caps, &result);
+    return NULL;
+}
+
+const gt_variant gt_matmul_direct = {"direct",    GT_FOR_GPUS, sources, params,
+                                     PARAM_COUNT, suggest,     build};

@@ -1,0 +1,39 @@
+/* The main loops that serve more than one op. Each is what a variant is, but for a product.
+ * `sources` are the loop's own, with those of a gathered factor's reader where the macro has room
+ * for them. */
+#ifndef GT_LOOPS_H
+#define GT_LOOPS_H
+
+#include "product.h"
+
+enum { GT_TILED_PARAM_COUNT = 8, GT_MMA_PARAM_COUNT = 6, GT_HOPPER_PARAM_COUNT = 6 };
+
+/* The arguments are the reader's sources, each followed by a comma. */
+#define GT_TILED_SOURCES(...)                                                                      \
+    { GT_PRODUCT_SOURCES, gt_source_matmul_tiles, __VA_ARGS__ gt_source_matmul_tiled, NULL }
+#define GT_MMA_SOURCES(...)                                                                        \
+    { GT_PRODUCT_SOURCES, gt_source_matmul_tensor, __VA_ARGS__ gt_source_matmul_mma, NULL }
+#define GT_HOPPER_SOURCES(...)                                                                     \
+    {                                                                                              \
+        GT_PRODUCT_SOURCES, gt_source_matmul_tensor, __VA_ARGS__ gt_source_matmul_hopper_ptx,      \
+            gt_source_matmul_hopper, NULL                                                          \
+    }
+
+extern const gt_param gt_tiled_params[], gt_mma_params[], gt_hopper_params[];
+extern const char *const gt_tiled_sources[], *const gt_mma_sources[], *const gt_hopper_sources[];
+
+bool gt_tiled_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
+bool gt_mma_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
+bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
+
+const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const int *values,
+                           const char *const *sources, gt_recipe *recipe);
+const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const int *values,
+                         const char *const *sources, gt_recipe *recipe);
+const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, const int *values,
+                            const char *const *sources, gt_recipe *recipe);
+
+/* Adds one launch of the tiled loop, in a shape that every CUDA device and f32 product takes. */
+const char *gt_tiled_build_plain(const gt_product *product, const gt_caps *caps, gt_recipe *recipe);
+
+#endif

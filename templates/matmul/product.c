@@ -1,0 +1,132 @@
+#include "product.h"
+
+#include "sources.h"
+
+#define LARGEST_SLICES (INT64_C(64) << 20)
+
+const char *const gt_math_names[] = {"strict", "tf32", "split"};
+
+int64_t gt_product_blocks(const gt_product *product, int block_m, int block_n) {
+    return product->batch * gt_ceil_div(product->m, block_m) * gt_ceil_div(product->n, block_n);
+}
+
+bool gt_rely_on_alignment(gt_recipe *recipe, const gt_product *product, gt_argument start,
+                          bool aligned) {
+    if (aligned && start.kind == GT_ARG_OPERAND &&
+        gt_element_bytes(product->problem) < GT_VECTOR_BYTES)
+        recipe->aligned_operands |= 1U << start.value;
+    return aligned;
+}
+
+static int width(const gt_product *product, bool aligned) {
+    return aligned ? GT_VECTOR_BYTES / gt_sum_bytes(product->problem) : 1;
+}
+
+int gt_factor_width(gt_recipe *recipe, const gt_product *product, const gt_factor *factor) {
+    return width(product, gt_rely_on_alignment(recipe, product, gt_operand(factor->operand),
+                                               factor->aligned));
+}
+
+int gt_result_width(gt_recipe *recipe, const gt_product *product, const gt_result *result) {
+    return width(product, gt_rely_on_alignment(recipe, product, result->start, result->aligned));
+}
+
+static int add_writer(gt_recipe *recipe, const gt_product *product, const gt_result *result,
+                      const char *const *sources) {
+    int program = gt_add_program(recipe, product->problem, sources);
+    gt_define(recipe, "KEEPS_SUMS", result->element_bytes != gt_element_bytes(product->problem));
+    gt_define(recipe, "BIAS", result->bias);
+    gt_define(recipe, "RELU", result->relu);
+    gt_define(recipe, "GAPS", result->gap_count);
+    gt_define(recipe, "GAPS_IN_ROWS", result->gap_count > 0 && result->gaps_in_rows);
+    gt_define(recipe, "GUARD", product->guard);
+    return program;
+}
+
+int gt_product_add_program(gt_recipe *recipe, const gt_product *product, const gt_result *result,
+                           const char *const *sources) {
+    int program = add_writer(recipe, product, result, sources);
+    gt_define(recipe, "A_K_MAJOR", product->a.k_major);
+    gt_define(recipe, "B_K_MAJOR", product->b.k_major);
+    gt_define(recipe, "A_CONJUGATE", product->a.conjugate);
+    gt_define(recipe, "B_CONJUGATE", product->b.conjugate);
+    gt_define(recipe, "A_GATHERED", product->a.gathered);
+    gt_define(recipe, "B_GATHERED", product->b.gathered);
+    return program;
+}
+
+gt_launch *gt_product_add_launch(gt_recipe *recipe, const gt_product *product, const char *entry,
+                                 int64_t groups, int items) {
+    gt_launch *launch = gt_add_launch(recipe, recipe->program_count - 1, entry, groups, items);
+    launch->condition = product->c.alpha.kind == GT_ARG_SCALAR ? GT_IF_ALPHA : GT_ALWAYS;
+    return launch;
+}
+
+void gt_product_add_factors(gt_launch *launch, const gt_product *product) {
+    const gt_factor *a = &product->a;
+    const gt_factor *b = &product->b;
+    GT_ARGUMENTS(launch, gt_long(product->m), gt_long(product->n), gt_long(product->k),
+                 gt_operand(a->operand), gt_long(a->ld), gt_long(a->stride), gt_operand(b->operand),
+                 gt_long(b->ld), gt_long(b->stride));
+}
+
+void gt_product_add_result(gt_launch *launch, const gt_product *product, const gt_result *result) {
+    GT_ARGUMENTS(launch, result->alpha, result->beta, result->start, gt_long(result->ld),
+                 gt_long(result->stride));
+    if (result->bias)
+        GT_ARGUMENTS(launch, gt_operand(product->problem->operand_count - 1),
+                     gt_long(result->bias_stride));
+    for (int i = 0; i < result->gap_count; i++)
+        GT_ARGUMENTS(launch, gt_int(result->gaps[i].run), gt_long(result->gaps[i].skip));
+    if (product->guard)
+        GT_ARGUMENTS(launch, product->flag);
+}
+
+bool gt_slices_fit(const gt_product *product, int count) {
+    return product->batch * product->m * product->n * count * gt_sum_bytes(product->problem) <=
+           LARGEST_SLICES;
+}
+
+gt_result gt_product_slices(gt_recipe *recipe, const gt_product *product, int count) {
+    if (count == 0)
+        return product->c;
+    int bytes = gt_sum_bytes(product->problem);
+    gt_result slices = {.alpha = gt_element_value(1),
+                        .beta = gt_element_value(0),
+                        .element_bytes = bytes,
+                        .aligned = product->n * bytes % GT_VECTOR_BYTES == 0,
+                        .ld = product->n,
+                        .stride = product->m * product->n,
+                        .count = product->batch * count};
+    slices.start = gt_workspace(gt_add_workspace(recipe, slices.count * slices.stride * bytes));
+    return slices;
+}
+
+static gt_launch *add_reduce_launch(gt_recipe *recipe, const gt_product *product,
+                                    const gt_caps *caps, gt_argument slices, int64_t count) {
+    static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_matmul_reduce, NULL};
+    int items = (int)gt_min(128, caps->group_items);
+    int last = recipe->program_count - 1;
+    if (last < 0 || recipe->programs[last].sources != sources) {
+        add_writer(recipe, product, &product->c, sources);
+        gt_define(recipe, "ITEMS", items);
+    }
+    int64_t total = product->batch * product->m * product->n;
+    gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_reduce",
+                                              gt_min(gt_ceil_div(total, items), 1 << 24), items);
+    GT_ARGUMENTS(launch, gt_long(product->m), gt_long(product->n), gt_long(total), slices,
+                 gt_int(count));
+    gt_product_add_result(launch, product, &product->c);
+    return launch;
+}
+
+void gt_product_add_reduction(gt_recipe *recipe, const gt_product *product, const gt_caps *caps,
+                              const gt_result *slices) {
+    if (slices->start.kind == GT_ARG_WORKSPACE)
+        add_reduce_launch(recipe, product, caps, slices->start, slices->count / product->batch);
+}
+
+gt_launch *gt_product_add_scaling(gt_recipe *recipe, const gt_product *product,
+                                  const gt_caps *caps) {
+    return add_reduce_launch(recipe, product, caps, product->c.start, 0);
+}

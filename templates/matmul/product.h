@@ -1,0 +1,100 @@
+/* A matrix product as kernels see it, and the parts of a recipe that they all share. Matmul and
+ * conv2d both describe their work this way, and so run on the same main loops. */
+#ifndef GT_PRODUCT_H
+#define GT_PRODUCT_H
+
+#include "op.h"
+
+/* What the sources of every such kernel begin with. */
+#define GT_PRODUCT_SOURCES gt_source_matmul_common, gt_source_matmul_result
+
+typedef enum { GT_STRICT, GT_TF32, GT_SPLIT } gt_math;
+extern const char *const gt_math_names[];
+
+/* As in result.cl. */
+typedef enum { GT_NO_BIAS, GT_BIAS_BY_COLUMN, GT_BIAS_BY_ROW } gt_bias;
+typedef enum { GT_UNGUARDED, GT_IF_CLEAR, GT_IF_SET } gt_guard;
+
+/* One factor, seen along k and along its other side (m for A, n for B). Distances count elements.
+ */
+typedef struct {
+    int operand;
+    bool k_major; /* neighbours along k are neighbours in memory */
+    bool aligned; /* and such runs are whole, aligned 16-byte vectors */
+    bool conjugate;
+    bool gathered; /* it is no matrix in memory, and has a reader of its own */
+    int64_t ld, stride;
+} gt_factor;
+
+/* Each `run` rows, or columns, are followed by `skip` elements that are not part of the result. */
+typedef struct {
+    int64_t run, skip;
+} gt_gap;
+
+/* Where a kernel writes, row-major, and what it does on the way: see result.cl. */
+typedef struct {
+    gt_argument start, alpha, beta;
+    int element_bytes;
+    bool aligned;
+    int64_t ld, stride, count;
+    gt_bias bias;
+    int64_t bias_stride;
+    bool relu;
+    int gap_count;
+    bool gaps_in_rows;
+    gt_gap gaps[2];
+} gt_result;
+
+typedef struct gt_product gt_product;
+struct gt_product {
+    const gt_problem *problem;
+    gt_math math;
+    int64_t m, n, k, batch;
+    gt_factor a, b;
+    gt_result c;
+
+    /* With a gathered factor: adds its reader's defines, and its GATHER_PARAMETERS. */
+    void (*add_gather)(const gt_product *product, gt_recipe *recipe, gt_launch *launch);
+
+    /* Guarded kernels run or not by a word of the workspace that an earlier one sets. */
+    gt_guard guard;
+    gt_argument flag;
+};
+
+int64_t gt_product_blocks(const gt_product *product, int block_m, int block_n);
+
+/* Returns `aligned`, and records that an operand must then start on a 16-byte boundary. */
+bool gt_rely_on_alignment(gt_recipe *recipe, const gt_product *product, gt_argument start,
+                          bool aligned);
+
+/* The same, as how many elements one access may take: types.cl's VEC, or 1. */
+int gt_factor_width(gt_recipe *recipe, const gt_product *product, const gt_factor *factor);
+int gt_result_width(gt_recipe *recipe, const gt_product *product, const gt_result *result);
+
+/* Adds a program whose kernel writes `result`. */
+int gt_product_add_program(gt_recipe *recipe, const gt_product *product, const gt_result *result,
+                           const char *const *sources);
+
+/* Adds a launch of the program added last, which is left out when alpha is 0. */
+gt_launch *gt_product_add_launch(gt_recipe *recipe, const gt_product *product, const char *entry,
+                                 int64_t groups, int items);
+
+/* Appends the arguments for common.cl's FACTOR_PARAMETERS, and result.cl's RESULT_PARAMETERS. */
+void gt_product_add_factors(gt_launch *launch, const gt_product *product);
+void gt_product_add_result(gt_launch *launch, const gt_product *product, const gt_result *result);
+
+/* Whether `count` slices for each matrix stay within 64 MiB. */
+bool gt_slices_fit(const gt_product *product, int count);
+
+/* Reserves `count` dense m x n slices of sums for each matrix. A count of 0 gives C itself. */
+gt_result gt_product_slices(gt_recipe *recipe, const gt_product *product, int count);
+
+/* Adds the launch that sums those slices into C, if they are not C itself. */
+void gt_product_add_reduction(gt_recipe *recipe, const gt_product *product, const gt_caps *caps,
+                              const gt_result *slices);
+
+/* Adds a launch that gives C with no product in it. */
+gt_launch *gt_product_add_scaling(gt_recipe *recipe, const gt_product *product,
+                                  const gt_caps *caps);
+
+#endif

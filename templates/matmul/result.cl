@@ -1,0 +1,129 @@
+/* How product kernels write C, which is row-major and m x n:
+ *
+ *     C = activation(alpha * sums + beta * C + bias)
+ *
+ * KEEPS_SUMS    the results are partial sums of halves, not to be rounded yet
+ * BIAS, RELU    0 for none; a bias has a value for each column, or for each row
+ * GAPS          0, 1 or 2 patterns of gaps between C's columns, or its rows if GAPS_IN_ROWS. A
+ *               convolution's pixels have them, between the lines of an image and between images:
+ *
+ *                   column   0 1 2     3 4 5     6 7 8        a run of 3, and a skip of 2
+ *                   memory   a b c . . d e f . . g h i
+ *
+ * GUARD         the kernel runs only if an earlier one left a flag clear, or only if it set it */
+
+#define BY_COLUMN 1
+#define BY_ROW 2
+#define IF_SET 2
+
+#if KEEPS_SUMS
+typedef T RESULT;
+#define load_results load_global
+#define store_results store_global
+#else
+typedef E RESULT;
+#define load_results load_elements
+#define store_results store_elements
+#endif
+
+/* A place in C, with all that it takes to finish a result there. */
+typedef struct {
+    GLOBAL RESULT *c;
+    long ld;
+    T alpha, beta;
+    GLOBAL const E *bias;
+    uint short_run, long_run;
+    long short_skip, long_skip;
+} target;
+
+#if BIAS
+#define BIAS_PARAMETERS , INPUT(bias), long bias_stride
+#define FIND_BIAS(out, matrix)                                                                     \
+    BIND(bias);                                                                                    \
+    out.bias = bias + bias_stride * (matrix)
+#else
+#define BIAS_PARAMETERS
+#define FIND_BIAS(out, matrix)
+#endif
+
+#if GAPS == 2
+#define GAP_PARAMETERS , uint short_run, long short_skip, uint long_run, long long_skip
+#define GAP_VALUES short_run, long_run, short_skip, long_skip
+#elif GAPS == 1
+#define GAP_PARAMETERS , uint short_run, long short_skip
+#define GAP_VALUES short_run, 1, short_skip, 0
+#else
+#define GAP_PARAMETERS
+#define GAP_VALUES 1, 1, 0, 0
+#endif
+
+#if GUARD
+#define GUARD_PARAMETERS , INPUT_OF(uint, flag)
+#define HEED_GUARD()                                                                               \
+    BIND(flag);                                                                                    \
+    if ((*flag != 0) != (GUARD == IF_SET))                                                         \
+    return
+#else
+#define GUARD_PARAMETERS
+#define HEED_GUARD()
+#endif
+
+#define RESULT_PARAMETERS                                                                          \
+    T alpha, T beta, OUTPUT_OF(RESULT, c), long ldc,                                               \
+        long stride_c BIAS_PARAMETERS GAP_PARAMETERS GUARD_PARAMETERS
+
+/* Declares the target `out`, at the corner of one matrix of the batch, or of one slice. */
+#define BIND_TARGET(out, matrix)                                                                   \
+    BIND(c);                                                                                       \
+    target out = {c + stride_c * (matrix), ldc, alpha, beta, 0, GAP_VALUES};                       \
+    FIND_BIAS(out, matrix)
+
+/* Moves a target as if there were no gaps. */
+INLINE target moved(target at, long rows, long columns) {
+    at.c += rows * at.ld + columns;
+    if (BIAS)
+        at.bias += BIAS == BY_ROW ? rows : columns;
+    return at;
+}
+
+/* How many elements the gaps take before a row or a column of the matrix, for `past`. */
+INLINE long gaps_before(target at, uint line) {
+    return line / at.short_run * at.short_skip + line / at.long_run * at.long_skip;
+}
+#define ROW_GAPS(at, row) (GAPS_IN_ROWS ? gaps_before(at, row) : 0)
+#define COLUMN_GAPS(at, column) (GAPS_IN_ROWS ? 0 : gaps_before(at, column))
+
+INLINE target past(target at, long gaps) {
+    at.c += gaps;
+    return at;
+}
+
+/* From the corner to an element. */
+INLINE target element_at(target out, long row, long column) {
+    return past(moved(out, row, column), gaps_before(out, GAPS_IN_ROWS ? row : column));
+}
+
+/* Applies the bias and the activation to a value that belongs `right` columns from the target. */
+INLINE T finished(target at, int right, T value) {
+#if BIAS
+    value = value + widen(at.bias[BIAS == BY_ROW ? 0 : right]);
+#endif
+#if RELU
+    value = rectify(value);
+#endif
+    return value;
+}
+
+/* Stores `width` (1 or VEC) sums of a row. With beta = 0, C may hold NaN and is not read. */
+INLINE void store_result(target at, const T *sums, int width) {
+    T values[VEC];
+    T old[VEC];
+    if (!equals(at.beta, 0))
+        load_results(old, at.c, width);
+    UNROLL
+    for (int i = 0; i < width; i++)
+        values[i] = finished(at, i,
+                             equals(at.beta, 0) ? scale(at.alpha, sums[i])
+                                                : scale(at.alpha, sums[i]) + scale(at.beta, old[i]));
+    store_results(at.c, values, width);
+}
