@@ -39,6 +39,7 @@ add_subdirectory(formats)
 # Python and netlib's testers cannot preload a sanitized library, and no package is sanitized.
 if(NOT GPUTUNE_SANITIZE)
   add_subdirectory(blas)
+  add_subdirectory(cuda)
   add_subdirectory(install)
   add_pytest(abi ${CMAKE_CURRENT_SOURCE_DIR}/abi/test_abi.py)
 endif()

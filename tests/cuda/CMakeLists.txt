@@ -1,0 +1,42 @@
+find_program(GPUTUNE_HOST_CXX NAMES g++ clang++ REQUIRED)
+
+file(GLOB machine_sources CONFIGURE_DEPENDS machine/*.c)
+add_library(fake_machine OBJECT support.c ${machine_sources})
+target_include_directories(fake_machine PUBLIC .)
+target_compile_options(fake_machine PRIVATE -O3 -fno-strict-aliasing)
+target_link_libraries(fake_machine PUBLIC Threads::Threads m)
+
+file(GLOB driver_sources CONFIGURE_DEPENDS driver/*.c)
+add_library(fake_driver SHARED ${driver_sources})
+target_include_directories(fake_driver PRIVATE ${PROJECT_SOURCE_DIR}/runtime/backends)
+target_link_libraries(fake_driver PRIVATE fake_machine ${CMAKE_DL_LIBS})
+set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+
+# The binary cache knows a compiler by its version, so the minor version is a hash of the compiler:
+# no cubin outlives a change to it, or is taken for a real one.
+set(compiler_sources module.h compiler/device.hpp compiler/nvrtc.c compiler/rewrite.c)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${compiler_sources})
+set(hash "")
+foreach(source IN LISTS compiler_sources)
+  file(READ ${source} text)
+  string(MD5 hash "${hash}${text}")
+endforeach()
+string(SUBSTRING ${hash} 0 6 hash)
+math(EXPR minor "0x1${hash}")
+
+add_library(fake_nvrtc SHARED compiler/nvrtc.c compiler/rewrite.c)
+target_compile_definitions(fake_nvrtc PRIVATE
+    DEFAULT_VERSION="13.${minor}" HOST_COMPILER="${GPUTUNE_HOST_CXX}"
+    DEVICE_HEADER="${CMAKE_CURRENT_SOURCE_DIR}/compiler/device.hpp")
+target_link_libraries(fake_nvrtc PRIVATE fake_machine)
+set_target_properties(fake_nvrtc PROPERTIES OUTPUT_NAME nvrtc SUFFIX .so.13)
+
+set_target_properties(fake_driver fake_nvrtc PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_cuda)
+
+file(GLOB tests CONFIGURE_DEPENDS test_*.py)
+foreach(source IN LISTS tests)
+  get_filename_component(name ${source} NAME_WE)
+  string(REPLACE "test_" "cuda." name ${name})
+  add_pytest(${name} ${source})
+endforeach()
