@@ -121,7 +121,7 @@ int cuDevicePrimaryCtxRetain(void **handle, int device) {
 }
 
 static int release(context *old) {
-    REQUIRE(old->retained > 0, INVALID_CONTEXT);
+    REQUIRE(old && old->retained > 0, INVALID_CONTEXT);
     if (--old->retained == 0)
         destroy_objects_of(old);
     return 0;

@@ -20,7 +20,7 @@ static int box_bytes(const tensor_map *map) {
 
 static const tensor_map *map_operand(thread *self, int operand) {
     const tensor_map *map = (const tensor_map *)get(self, operand);
-    if ((uintptr_t)map % TENSOR_MAP_ALIGNMENT || map->magic != TENSOR_MAP_MAGIC)
+    if (!map || (uintptr_t)map % TENSOR_MAP_ALIGNMENT || map->magic != TENSOR_MAP_MAGIC)
         fault(ILLEGAL_INSTRUCTION, "%p is not a tensor map", (const void *)map);
     return map;
 }

@@ -1,0 +1,49 @@
+"""The shipped kernels, through the CUDA backend."""
+
+import json
+
+import pytest
+
+TENSOR_TYPES = {"f32", "i32", "f16", "bf16"}
+
+
+def passed_types(gputune, *words, **settings):
+    report = gputune("selftest", *words, **settings)
+    assert report["failures"] == []
+    return {row["dtype"] for row in report["variants"] if row["passed"]}
+
+
+def test_hopper(gputune):
+    assert passed_types(gputune, "--op=matmul", "--variant=hopper", "--cases=6") == TENSOR_TYPES
+
+
+def test_mma(gputune):
+    assert passed_types(gputune, "--op=matmul", "--variant=mma") == TENSOR_TYPES | {"f64", "c128"}
+
+
+def test_mma_with_the_smaller_f64_shape_of_sm_80(gputune):
+    words = ("--op=matmul", "--variant=mma", "--dtype=f64", "--cases=2")
+    assert passed_types(gputune, *words, FAKE_CUDA_ARCH=80) == {"f64"}
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "--op=matmul --variant=tiled",
+        "--op=conv2d --variant=tiled",
+        "--op=haar --variant=fused",
+    ],
+)
+def test_portable_variant(gputune, choice):
+    words = (*choice.split(), "--dtype=f32", "--cases=2", "--max-flops=2e6")
+    assert passed_types(gputune, *words) == {"f32"}
+
+
+def test_tuning_times_graphs_and_leaves_nothing_alive(gputune, tmp_path):
+    report = tmp_path / "alive"
+    words = ("--op=matmul", "--variant=mma", "--dtype=f16", "--size=32", "--budget=2")
+    gputune("tune", *words, FAKE_CUDA_REPORT=report)
+    processes = [json.loads(line) for line in report.read_text().splitlines()]
+    assert any(counts["launches"] for counts in processes)
+    for counts in processes:
+        assert {name for name, count in counts.items() if count} <= {"pid", "launches"}
