@@ -1,5 +1,6 @@
 """The fake itself: what it computes, and which mistakes it catches."""
 
+import json
 import struct
 from ctypes import byref, c_size_t
 
@@ -202,3 +203,10 @@ def test_the_chosen_call_fails(cuda, monkeypatch):
         cuda.upload([0])
     cuda.upload([0])
     assert cuda.count("allocations") == 2
+
+
+def test_counts_are_reported_at_exit(gputune, tmp_path):
+    report = tmp_path / "alive"
+    gputune("show", "--op=matmul", "--size=8", FAKE_CUDA_REPORT=report)
+    counts = json.loads(report.read_text())
+    assert counts["pid"] > 0 and counts["contexts"] == counts["launches"] == 0
