@@ -1,0 +1,45 @@
+"""The shipped kernels, through the CUDA backend."""
+
+import pytest
+
+TENSOR_TYPES = {"f32", "i32", "f16", "bf16"}
+
+
+def passed_types(gputune, *words, **settings):
+    report = gputune("selftest", *words, **settings)
+    assert report["failures"] == []
+    return {row["dtype"] for row in report["variants"] if row["passed"]}
+
+
+def test_hopper(gputune):
+    assert passed_types(gputune, "--op=matmul", "--variant=hopper", "--cases=5") == TENSOR_TYPES
+
+
+def test_mma(gputune):
+    assert passed_types(gputune, "--op=matmul", "--variant=mma") == TENSOR_TYPES | {"f64", "c128"}
+
+
+def test_mma_with_the_smaller_f64_shape_of_sm_80(gputune):
+    words = ("--op=matmul", "--variant=mma", "--dtype=f64", "--cases=2")
+    assert passed_types(gputune, *words, FAKE_CUDA_ARCH=80) == {"f64"}
+
+
+@pytest.mark.parametrize(
+    "choice",
+    [
+        "--op=matmul --variant=tiled",
+        "--op=conv2d --variant=tiled",
+        "--op=haar --variant=fused",
+    ],
+)
+def test_portable_variant(gputune, choice):
+    words = (*choice.split(), "--dtype=f32", "--cases=2", "--max-flops=2e6")
+    assert passed_types(gputune, *words) == {"f32"}
+
+
+@pytest.mark.parametrize("variant", ["hopper", "mma"])
+def test_a_long_k_goes_round_the_ring(gputune, variant):
+    """selftest's products are often too short to fill a stage twice."""
+    words = ("--op=matmul", f"--variant={variant}", "--dtype=f16", "--size=256x128x1100")
+    best = gputune("bench", *words)["results"][0]["best"]
+    assert best["variant"] == variant and best["time_us"] > 0
