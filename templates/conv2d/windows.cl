@@ -61,7 +61,7 @@ INLINE uint taps_outside(int first, int size, int taps, int dilation) {
 /* Pixels are counted through all the images. */
 INLINE window find_window(const image_shape *shape, uint pixel) {
     uint within = pixel % shape->pixels;
-    window w;
+    window w = {0};
     w.row = (int)(within / shape->out_width) * ROW_STRIDE - shape->pad_top;
     w.column = (int)(within % shape->out_width) * COLUMN_STRIDE - shape->pad_left;
     w.offset = pixel / shape->pixels * shape->image_step;
@@ -78,7 +78,7 @@ INLINE term find_term(const image_shape *shape, uint k) {
     uint channel = CHANNELS_LAST ? k % shape->fan_in : k / TAPS;
     uint tap = CHANNELS_LAST ? MIN(k / shape->fan_in, TAPS - 1U) : k % TAPS;
     tap = FLIP ? TAPS - 1 - tap : tap;
-    term t;
+    term t = {0};
     t.row = tap / FILTER_COLUMNS * ROW_DILATION;
     t.column = tap % FILTER_COLUMNS * COLUMN_DILATION;
     t.offset = channel * (CHANNELS_LAST ? 1 : shape->inner_step) +
@@ -92,15 +92,14 @@ INLINE term find_term(const image_shape *shape, uint k) {
 /* Whether X has the element, which is otherwise zero, and where it is. */
 INLINE bool locate(const image_shape *shape, GLOBAL const E *x, window w, term t,
                    GLOBAL const E **where) {
-    *where = x + t.offset + w.offset;
+    uint offset = (uint)t.offset + w.offset;
 #if PADDING == BY_PLACES
     int row = near_source(BORDER, w.row + t.row, shape->height);
     int column = near_source(BORDER, w.column + t.column, shape->width);
-    *where += pixel_offset(shape, row, column);
+    *where = x + (offset + pixel_offset(shape, row, column));
     return BORDER != ZERO || (is_inside(row, shape->height) && is_inside(column, shape->width));
-#elif PADDING == BY_MASKS
-    return (w.mask & t.mask) == 0;
 #else
-    return true;
+    *where = x + offset;
+    return PADDING == NONE || (w.mask & t.mask) == 0;
 #endif
 }

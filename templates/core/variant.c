@@ -12,6 +12,18 @@ bool gt_copy_row(const void *table, int rows, size_t row_bytes, int number, int 
     return true;
 }
 
+int gt_place_of_rank(const double *times, int count, int rank) {
+    for (int place = 0; place < count; place++) {
+        int before = 0;
+        for (int other = 0; other < count; other++)
+            before +=
+                times[other] < times[place] || (times[other] == times[place] && other < place);
+        if (before == rank)
+            return place;
+    }
+    return count - 1;
+}
+
 void gt_define_params(gt_recipe *recipe, const gt_param *params, int count, const int *values) {
     for (int i = 0; i < count; i++)
         gt_define(recipe, params[i].name, values[i]);

@@ -53,6 +53,9 @@ typedef struct {
     gt_copy_row(table, GT_COUNT(table), sizeof((table)[0]), number, params)
 bool gt_copy_row(const void *table, int rows, size_t row_bytes, int number, int *params);
 
+/* For `suggest`: which of `count` times has `rank` others before it. Ties keep their order. */
+int gt_place_of_rank(const double *times, int count, int rank);
+
 /* Defines the first `count` parameters in the program added last: block_m becomes BLOCK_M. */
 void gt_define_params(gt_recipe *recipe, const gt_param *params, int count, const int *values);
 

@@ -3,37 +3,47 @@
 #include "sources.h"
 
 /* band and split_k are launch arguments; the parameters before them are compiled in. */
-enum { BLOCK_M, BLOCK_N, CLUSTER, SLOTS, BAND, SPLIT_K, PARAM_COUNT };
+enum { BLOCK_M, BLOCK_N, CLUSTER, SLOTS, RESIDENT, BAND, SPLIT_K, PARAM_COUNT };
 
 enum { SLOT_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_BYTES = 128, MOST_STAGES = 8 };
+
+/* The shared memory that the system keeps for each block. */
+enum { RESERVED_BYTES = 1024 };
 
 _Static_assert((int)PARAM_COUNT == GT_HOPPER_PARAM_COUNT, "loops.h has the count");
 
 const gt_param gt_hopper_params[] = {
     [BLOCK_M] = GT_PARAM("block_m", 64, 128), [BLOCK_N] = GT_PARAM("block_n", 64, 128, 192, 256),
     [CLUSTER] = GT_PARAM("cluster", 1, 2),    [SLOTS] = GT_PARAM("slots", 2, 4),
-    [BAND] = GT_PARAM("band", 2, 4, 8, 16),   [SPLIT_K] = TENSOR_SPLIT_PARAM,
+    [RESIDENT] = GT_PARAM("resident", 1, 2),  [BAND] = GT_PARAM("band", 2, 4, 8, 16),
+    [SPLIT_K] = TENSOR_SPLIT_PARAM,
 };
 
 const char *const gt_hopper_sources[] = GT_HOPPER_SOURCES();
 
-/* Each block from the best guess down, first in clusters where that wastes no rows. */
+/* Whether two blocks fit in the registers of one multiprocessor. */
+static bool can_share_unit(const gt_product *product, const int *values) {
+    return values[BLOCK_M] == 64 && values[BLOCK_N] <= (product->math == GT_SPLIT ? 64 : 128);
+}
+
+/* The two best blocks by estimate, each first in clusters where that wastes no rows. */
 bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
     static const int blocks[][2] = {{128, 256}, {128, 192}, {128, 128},
                                     {128, 64},  {64, 128},  {64, 64}};
     int widest = product->math == GT_SPLIT;
-    int place = widest + number / 2 +
-                gt_tensor_suggest_block(product, caps, blocks + widest, GT_COUNT(blocks) - widest);
-    if (place >= GT_COUNT(blocks) || number >= 4)
+    if (number >= 4)
         return false;
-    int64_t down = gt_ceil_div(product->m, blocks[place][0]);
+    int place = widest + gt_tensor_rank(product, caps, blocks + widest, GT_COUNT(blocks) - widest,
+                                        number / 2, &values[SPLIT_K]);
     values[BLOCK_M] = blocks[place][0];
     values[BLOCK_N] = blocks[place][1];
-    values[CLUSTER] = number % 2 == 0 && place < 3 && down % 2 == 0 ? 2 : 1;
+    bool pairs_up = values[BLOCK_M] * values[BLOCK_N] >= 128 * 128 &&
+                    gt_ceil_div(product->m, values[BLOCK_M]) % 2 == 0;
+    bool has_waves = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) > caps->units;
+    values[CLUSTER] = number % 2 == 0 && pairs_up ? 2 : 1;
     values[SLOTS] = 2;
+    values[RESIDENT] = number % 2 == 0 && has_waves && can_share_unit(product, values) ? 2 : 1;
     values[BAND] = 16 / values[CLUSTER];
-    values[SPLIT_K] = gt_tensor_suggest_split(product, caps, &gt_hopper_params[SPLIT_K],
-                                              values[BLOCK_M], values[BLOCK_N]);
     return true;
 }
 
@@ -77,6 +87,8 @@ static const char *check_product(const gt_product *product, const gt_caps *caps,
         return "it gathers only whole vectors of halves along k";
     if (product->math == GT_SPLIT && values[BLOCK_N] > 192)
         return "the sums and their totals do not fit in registers";
+    if (values[RESIDENT] > 1 && (values[CLUSTER] > 1 || !can_share_unit(product, values)))
+        return "only small blocks outside clusters can share a multiprocessor";
     if (values[CLUSTER] > 1 && (product->m <= values[BLOCK_M] || caps->units < values[CLUSTER]))
         return "half of the cluster would be idle";
     return NULL;
@@ -109,8 +121,8 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     int consumers = values[BLOCK_M] / 64;
     int stage_bytes = (values[BLOCK_M] + values[BLOCK_N]) * TENSOR_STEP_BYTES;
     int other_bytes = 4 * consumers * values[SLOTS] * SLOT_BYTES + BARRIER_BYTES;
-    int64_t stages =
-        gt_max(2, gt_min(MOST_STAGES, (caps->shared_bytes - other_bytes) / stage_bytes));
+    int64_t room = (caps->shared_bytes + RESERVED_BYTES) / values[RESIDENT] - RESERVED_BYTES;
+    int64_t stages = gt_max(2, gt_min(MOST_STAGES, (room - other_bytes) / stage_bytes));
     bool stores_boxes = tensor.result.aligned && tensor.result.gap_count == 0;
     gt_tensor_add_program(&tensor, sources, recipe);
     gt_define_params(recipe, gt_hopper_params, BAND, values);
@@ -120,9 +132,9 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     gt_define(recipe, "STORES_BOXES", stores_boxes);
 
     recipe->tiles = jobs * cluster;
-    gt_launch *launch =
-        gt_product_add_launch(recipe, product, "matmul_hopper",
-                              gt_min(jobs, caps->units / cluster) * cluster, 128 * (consumers + 1));
+    gt_launch *launch = gt_product_add_launch(
+        recipe, product, "matmul_hopper",
+        gt_min(jobs, caps->units * values[RESIDENT] / cluster) * cluster, 128 * (consumers + 1));
     launch->shared_bytes = stages * stage_bytes + other_bytes;
     add_factors(launch, &tensor, recipe);
     GT_ARGUMENTS(launch, gt_int(values[BAND]), gt_int(jobs));

@@ -11,6 +11,7 @@
  * boxes and broadcasts them. Results leave through SLOTS buffers of 16 rows x 128 bytes for each
  * warp, so that the next block's products start while they are still on their way.
  *
+ * RESIDENT            blocks on each multiprocessor, so that one's stalls hide behind the other
  * A_TURNED, B_TURNED  the factor is not k-major: its box holds 64 of k, each 64 along the side
  * A_GATHERED          the whole producing warpgroup copies A by cp.async, in the same layout
  * STORES_BOXES        C is aligned and has no gaps, so results can leave through the slots */
@@ -180,7 +181,7 @@ INLINE void store_through_slots(const T (&sums)[BLOCK_N / 2], const row_writer (
 #define MAP_PARAMETER(name) const __grid_constant__ tensor_map name
 
 /* `a_layers` and `b_layers` are how far a matrix's planes are from the last one's: 0 if shared. */
-KERNEL(ITEMS, 1)
+KERNEL(ITEMS, RESIDENT)
 #if CLUSTER > 1
 __cluster_dims__(CLUSTER, 1, 1)
 #endif

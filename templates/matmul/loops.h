@@ -6,7 +6,7 @@
 
 #include "product.h"
 
-enum { GT_TILED_PARAM_COUNT = 8, GT_MMA_PARAM_COUNT = 6, GT_HOPPER_PARAM_COUNT = 6 };
+enum { GT_TILED_PARAM_COUNT = 8, GT_MMA_PARAM_COUNT = 6, GT_HOPPER_PARAM_COUNT = 7 };
 
 /* The arguments are the reader's sources, each followed by a comma. */
 #define GT_TILED_SOURCES(...)                                                                      \

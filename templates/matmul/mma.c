@@ -23,23 +23,22 @@ static int sum_words(const gt_product *product) {
     return product->math == GT_SPLIT ? 2 : gt_sum_bytes(product->problem) / 4;
 }
 
-/* Four warps to a block, each with as large a tile as the type leaves room for. */
+/* Four warps to a block, with tiles as large as the type leaves room for, or eight where that
+ * halves a long gather. */
 bool gt_mma_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
-    static const int blocks[][2] = {{128, 128}, {64, 128}, {128, 64}, {64, 64},
-                                    {32, 128},  {128, 32}, {32, 32}};
-    int widest = sum_words(product) == 4 ? 3 : sum_words(product) == 2 || product->add_gather;
-    int place = widest + number +
-                gt_tensor_suggest_block(product, caps, blocks + widest, GT_COUNT(blocks) - widest);
-    if (place >= GT_COUNT(blocks) || number >= 3)
+    static const int blocks[][2] = {{128, 128}, {64, 128}, {128, 64}, {32, 128},
+                                    {128, 32},  {64, 64},  {32, 32}};
+    int widest = sum_words(product) == 4 ? 5 : sum_words(product) == 2;
+    if (number >= gt_min(4, GT_COUNT(blocks) - widest))
         return false;
+    int place = widest + gt_tensor_rank(product, caps, blocks + widest, GT_COUNT(blocks) - widest,
+                                        number, &values[SPLIT_K]);
     values[BLOCK_M] = blocks[place][0];
     values[BLOCK_N] = blocks[place][1];
-    values[WARP_M] = values[BLOCK_M] / 2;
-    values[WARP_N] = values[BLOCK_N] / 2;
-    values[STAGES] =
-        product->k * gt_element_bytes(product->problem) > 2 * TENSOR_STEP_BYTES ? 3 : 2;
-    values[SPLIT_K] = gt_tensor_suggest_split(product, caps, &gt_mma_params[SPLIT_K],
-                                              values[BLOCK_M], values[BLOCK_N]);
+    values[WARP_M] = values[BLOCK_M] / (product->a.gathered && values[BLOCK_M] > 64 ? 4 : 2);
+    values[WARP_N] = values[BLOCK_N] / (product->b.gathered && values[BLOCK_N] > 64 ? 4 : 2);
+    bool is_short = product->k * gt_element_bytes(product->problem) <= 2 * TENSOR_STEP_BYTES;
+    values[STAGES] = is_short ? 2 : 3;
     return true;
 }
 

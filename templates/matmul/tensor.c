@@ -155,23 +155,39 @@ const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *cap
     return gt_tiled_build_plain(&product, caps, recipe);
 }
 
-int gt_tensor_suggest_split(const gt_product *product, const gt_caps *caps, const gt_param *split,
-                            int block_m, int block_n) {
-    int64_t blocks = gt_product_blocks(product, block_m, block_n);
-    int i = split->count - 1;
-    while (i > 0 &&
-           (blocks * split->values[i] > caps->units || step_count(product) < 8 * split->values[i]))
-        i--;
-    return split->values[i];
+/* A rough time, in hundredths of a cycle. A step costs its products and its loads, and a block a
+ * few steps more to start and to end. */
+static double estimate(const gt_product *product, const gt_caps *caps, const int *block,
+                       int slices) {
+    int64_t waves =
+        gt_ceil_div(gt_product_blocks(product, block[0], block[1]) * slices, caps->units);
+    int passes = plane_count(product) * (plane_count(product) + 1) / 2;
+    double steps = (double)gt_ceil_div(step_count(product), slices) * passes + 3;
+    double outputs = (double)(product->batch * product->m * product->n);
+    double reduction = slices > 1 ? 4.5e5 + 40 * outputs * slices / caps->units : 0;
+    return (double)waves * steps * (block[0] * block[1] + 64 * (block[0] + block[1])) + reduction;
 }
 
-int gt_tensor_suggest_block(const gt_product *product, const gt_caps *caps, const int (*blocks)[2],
-                            int count) {
-    for (int i = 0; i < count - 1; i++) {
-        int64_t total = gt_product_blocks(product, blocks[i][0], blocks[i][1]);
-        double padded = (double)gt_round_up(total, caps->units) * blocks[i][0] * blocks[i][1];
-        if ((double)(product->batch * product->m * product->n) > 0.7 * padded)
-            return i;
+static int best_split(const gt_product *product, const gt_caps *caps, const int *block) {
+    static const gt_param splits = TENSOR_SPLIT_PARAM;
+    int64_t blocks = gt_product_blocks(product, block[0], block[1]);
+    int best = 1;
+    for (int i = 1; i < splits.count; i++) {
+        int split = splits.values[i];
+        if (step_count(product) >= 2 * split && blocks * split <= 2 * caps->units &&
+            gt_slices_fit(product, split) &&
+            estimate(product, caps, block, split) < estimate(product, caps, block, best))
+            best = split;
     }
-    return count - 1;
+    return best;
+}
+
+int gt_tensor_rank(const gt_product *product, const gt_caps *caps, const int (*blocks)[2],
+                   int count, int rank, int *split_k) {
+    double times[TENSOR_MOST_BLOCKS];
+    for (int i = 0; i < count; i++)
+        times[i] = estimate(product, caps, blocks[i], best_split(product, caps, blocks[i]));
+    int place = gt_place_of_rank(times, count, rank);
+    *split_k = best_split(product, caps, blocks[place]);
+    return place;
 }

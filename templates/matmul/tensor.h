@@ -4,7 +4,7 @@
 
 #include "loops.h"
 
-enum { TENSOR_STEP_BYTES = 128 };
+enum { TENSOR_STEP_BYTES = 128, TENSOR_MOST_BLOCKS = 8 };
 
 #define TENSOR_SPLIT_PARAM GT_PARAM("split_k", 1, 2, 3, 4, 6, 8, 12, 16, 32, 64)
 
@@ -42,13 +42,9 @@ void gt_tensor_add_job(gt_launch *launch, const gt_tensor_product *tensor, gt_re
 const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *caps,
                              gt_recipe *recipe);
 
-/* The largest listed split of k that the blocks of C leave units free for. */
-int gt_tensor_suggest_split(const gt_product *product, const gt_caps *caps, const gt_param *split,
-                            int block_m, int block_n);
-
-/* The place, among `count` pairs of block sizes from large to small, of the first that keeps most
- * units busy with little padding. */
-int gt_tensor_suggest_block(const gt_product *product, const gt_caps *caps, const int (*blocks)[2],
-                            int count);
+/* Of `count` pairs of block sizes, each with its best split of k, the one that a rough estimate
+ * puts in place `rank`. Returns where it is in the list. */
+int gt_tensor_rank(const gt_product *product, const gt_caps *caps, const int (*blocks)[2],
+                   int count, int rank, int *split_k);
 
 #endif

@@ -109,17 +109,10 @@ bool gt_tiled_suggest(const gt_product *product, const gt_caps *caps, int number
             }
         }
     }
-    for (int s = 0; s < GT_COUNT(shapes); s++) {
-        int faster = 0;
-        for (int other = 0; other < GT_COUNT(shapes); other++)
-            faster += times[other] < times[s] || (times[other] == times[s] && other < s);
-        if (faster == number) {
-            memcpy(values, best[s], sizeof best[s]);
-            return true;
-        }
-    }
-    memcpy(values, shapes[GT_COUNT(shapes) - 1].values, sizeof shapes[0].values);
-    return number == GT_COUNT(shapes);
+    memcpy(values, best[gt_place_of_rank(times, GT_COUNT(shapes), number)], sizeof best[0]);
+    if (number == GT_COUNT(shapes))
+        values[SPLIT_K] = 1;
+    return number <= GT_COUNT(shapes);
 }
 
 static const char *check_shape(const gt_product *product, const int *values) {
