@@ -9,10 +9,11 @@
  * An element's place is a `window`, which follows from its pixel, plus a `term`, which follows from
  * its k. A reader works out its windows once, and one term for all of them in each step.
  *
- * PADDING  how a term that falls outside the image is found out:
- *          NONE       none does
- *          BY_MASKS   a window has a bit for each filter row and column that is outside, and zero
- *          BY_PLACES  from its row and column, for any BORDER and any size of filter */
+ * FEW_CHANNELS  a first layer's channels in NHWC, compiled in to spare a division; else 0
+ * PADDING       how a term that falls outside the image is found out:
+ *               NONE       none does
+ *               BY_MASKS   a window has a bit for each filter row and column that is outside, and zero
+ *               BY_PLACES  from its row and column, for any BORDER and any size of filter */
 
 #define NONE 0
 #define BY_MASKS 1
@@ -23,19 +24,22 @@ typedef struct {
     int height, width, out_width, pixels, pad_top, pad_left;
     int image_step, row_step, inner_step; /* between channels, or columns if CHANNELS_LAST */
     int fan_in;
+    int start; /* of one group's channels */
 } image_shape;
 
 #define GATHER_PARAMETERS                                                                          \
     int height, int x_width, int out_width, int pixels, int pad_top, int pad_left, int image_step, \
         int row_step, int inner_step, int fan_in,
-#define GATHER_SHAPE                                                                               \
+#define GATHER_SHAPE(group)                                                                        \
     shape_of(height, x_width, out_width, pixels, pad_top, pad_left, image_step, row_step,          \
-             inner_step, fan_in)
+             inner_step, fan_in, group)
 
 INLINE image_shape shape_of(int height, int width, int out_width, int pixels, int pad_top,
-                            int pad_left, int image_step, int row_step, int inner_step, int fan_in) {
-    image_shape shape = {height,   width,      out_width, pixels,     pad_top,
-                         pad_left, image_step, row_step,  inner_step, fan_in};
+                            int pad_left, int image_step, int row_step, int inner_step, int fan_in,
+                            int group) {
+    int start = group * fan_in * (CHANNELS_LAST ? 1 : inner_step);
+    image_shape shape = {height,     width,    out_width,  pixels, pad_top, pad_left,
+                         image_step, row_step, inner_step, fan_in, start};
     return shape;
 }
 
@@ -64,7 +68,7 @@ INLINE window find_window(const image_shape *shape, uint pixel) {
     window w = {0};
     w.row = (int)(within / shape->out_width) * ROW_STRIDE - shape->pad_top;
     w.column = (int)(within % shape->out_width) * COLUMN_STRIDE - shape->pad_left;
-    w.offset = pixel / shape->pixels * shape->image_step;
+    w.offset = shape->start + pixel / shape->pixels * shape->image_step;
     w.offset += PADDING == BY_PLACES ? 0 : pixel_offset(shape, w.row, w.column);
 #if PADDING == BY_MASKS
     w.mask = taps_outside(w.row, shape->height, FILTER_ROWS, ROW_DILATION) << FILTER_COLUMNS |
@@ -75,8 +79,9 @@ INLINE window find_window(const image_shape *shape, uint pixel) {
 
 /* Any k will do, but one outside the product gives a term that must not be read. */
 INLINE term find_term(const image_shape *shape, uint k) {
-    uint channel = CHANNELS_LAST ? k % shape->fan_in : k / TAPS;
-    uint tap = CHANNELS_LAST ? MIN(k / shape->fan_in, TAPS - 1U) : k % TAPS;
+    uint fan_in = FEW_CHANNELS ? FEW_CHANNELS : shape->fan_in;
+    uint channel = CHANNELS_LAST ? k % fan_in : k / TAPS;
+    uint tap = CHANNELS_LAST ? MIN(k / fan_in, TAPS - 1U) : k % TAPS;
     tap = FLIP ? TAPS - 1 - tap : tap;
     term t = {0};
     t.row = tap / FILTER_COLUMNS * ROW_DILATION;

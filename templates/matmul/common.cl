@@ -11,12 +11,12 @@
 #define GATHER_PARAMETERS
 #endif
 
-/* Points the factors at one matrix of the batch. */
+/* Points the factors at one matrix of the batch. A gathered one finds its own way there. */
 #define BIND_FACTORS(matrix)                                                                       \
     BIND(a);                                                                                       \
     BIND(b);                                                                                       \
-    a += stride_a * (matrix);                                                                      \
-    b += stride_b * (matrix)
+    a += A_GATHERED ? 0 : stride_a * (matrix);                                                     \
+    b += B_GATHERED ? 0 : stride_b * (matrix)
 
 /* The offset of a factor's element at `side` along m or n, and `depth` along k. */
 INLINE long factor_offset(bool k_major, long ld, long side, long depth) {

@@ -88,7 +88,7 @@ static bool is_thin_or_small(const gt_product *product, const gt_caps *caps) {
            gt_max(product->m, product->n) <= 24;
 }
 
-/* A tile that covers the thin side, then sharers and slices until there are about 256 << `number`
+/* A tile that covers the thin side, then sharers and slices until there are about 512 << `number`
  * items on each unit. */
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     gt_product product = gt_matmul_product(problem);
@@ -101,7 +101,7 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
     values[SHARERS] = values[SPLIT_K] = 1;
     values[AHEAD] = depth_of(&product) == 1 && gt_sum_bytes(problem) <= 8 ? 4 : 1;
 
-    int64_t wanted = (int64_t)caps->units * 256 << number;
+    int64_t wanted = (int64_t)caps->units * 512 << number;
     int64_t items = tile_count(&product, values);
     int64_t runs = product.k / depth_of(&product);
     for (; items < wanted && runs >= 4 && values[SHARERS] < 32; items *= 2, runs /= 2)

@@ -26,7 +26,7 @@ static bool can_share_unit(const gt_product *product, const int *values) {
     return values[BLOCK_M] == 64 && values[BLOCK_N] <= (product->math == GT_SPLIT ? 64 : 128);
 }
 
-/* The two best blocks by estimate, each first in clusters where that wastes no rows. */
+/* The two best blocks by estimate, each first in clusters where that wastes few rows. */
 bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
     static const int blocks[][2] = {{128, 256}, {128, 192}, {128, 128},
                                     {128, 64},  {64, 128},  {64, 64}};
@@ -37,8 +37,8 @@ bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int numbe
                                         number / 2, &values[SPLIT_K]);
     values[BLOCK_M] = blocks[place][0];
     values[BLOCK_N] = blocks[place][1];
-    bool pairs_up = values[BLOCK_M] * values[BLOCK_N] >= 128 * 128 &&
-                    gt_ceil_div(product->m, values[BLOCK_M]) % 2 == 0;
+    int64_t down = gt_ceil_div(product->m, values[BLOCK_M]);
+    bool pairs_up = values[BLOCK_M] * values[BLOCK_N] >= 128 * 128 && (down % 2 == 0 || down > 40);
     bool has_waves = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) > caps->units;
     values[CLUSTER] = number % 2 == 0 && pairs_up ? 2 : 1;
     values[SLOTS] = 2;
@@ -96,7 +96,7 @@ static const char *check_product(const gt_product *product, const gt_caps *caps,
 
 static void add_factors(gt_launch *launch, const gt_tensor_product *tensor, gt_recipe *recipe) {
     if (tensor->product.a.gathered)
-        GT_ARGUMENTS(launch, tensor->a.start, gt_long(tensor->a.stride));
+        GT_ARGUMENTS(launch, tensor->a.start);
     else
         GT_ARGUMENTS(launch, map_factor(recipe, tensor, &tensor->a),
                      gt_int(tensor->a.stride ? tensor->a.planes : 0));

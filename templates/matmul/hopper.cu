@@ -187,7 +187,7 @@ __cluster_dims__(CLUSTER, 1, 1)
 #endif
 matmul_hopper(
 #if A_GATHERED
-    const char *a, long a_stride,
+    const char *a,
 #else
     MAP_PARAMETER(a_map), int a_layers,
 #endif
@@ -223,13 +223,12 @@ matmul_hopper(
              index += GROUPS / CLUSTER) {
             block_job job = job_at(index);
 #if A_GATHERED
-            line_gatherer<BLOCK_M, PRODUCERS> a_reader(a + job.matrix * a_stride, GATHER_SHAPE,
-                                                       job.row, m);
+            line_gatherer<BLOCK_M, PRODUCERS> a_reader(a, GATHER_SHAPE(job.matrix), job.row, m);
 #endif
             step_cursor at;
             for (int left = PASSES * job.steps; left > 0; left--) {
                 int depth = (job.first_step + at.step) * STEP_DEPTH;
-                barrier_wait(ring.empty(), ring.lap ^ 1);
+                barrier_wait_or_trap(ring.empty(), ring.lap ^ 1);
                 if (PRODUCERS == 1 || producer == 0) {
                     barrier_expect(ring.full(), STAGE_BYTES - (A_GATHERED ? B_START : 0));
 #if !A_GATHERED
@@ -247,6 +246,9 @@ matmul_hopper(
                 ring.advance();
             }
         }
+        /* It sees the last stages out, so that its trap bounds the consumers' waits too. */
+        for (int left = STAGES; left > 0 && producer == 0; left--, ring.advance())
+            barrier_wait_or_trap(ring.empty(), ring.lap ^ 1);
         if (A_GATHERED)
             wait_for_copies();
         __syncwarp();

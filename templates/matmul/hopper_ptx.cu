@@ -49,6 +49,17 @@ INLINE void barrier_wait(uint barrier, int parity) {
     }
 }
 
+/* The same, but a wait that never ends traps. This is not for consumers: ptxas holds code that can
+ * reach a trap to the registers that the kernel starts with. */
+INLINE void barrier_wait_or_trap(uint barrier, int parity) {
+    const long patience = 1L << 33; /* cycles: several seconds */
+    if (barrier_has_passed(barrier, parity))
+        return;
+    for (long start = clock64(); !barrier_has_passed(barrier, parity);)
+        if (clock64() - start > patience)
+            __trap();
+}
+
 INLINE void sync_cluster() {
     if (CLUSTER == 1)
         BARRIER();

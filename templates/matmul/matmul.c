@@ -169,6 +169,9 @@ static void randomize(gt_problem *problem, uint64_t *random) {
     for (int i = MATMUL_M; i <= MATMUL_K; i++)
         problem->field[i] =
             gt_round_up(gt_random_between(random, 1, largest[gt_random(random) % 4]), step);
+    /* Some go several times round the longest ring of stages. */
+    if (gt_random(random) % 4 == 0)
+        problem->field[MATMUL_K] += 8 * gt_random_between(random, 0, 250);
     problem->field[MATMUL_BATCH] = gt_random(random) % 3 ? 1 : gt_random_between(random, 2, 3);
     for (int i = MATMUL_LAYOUT; i <= MATMUL_TRANS_B; i++)
         problem->field[i] = gt_random_between(random, 0, 1);

@@ -170,12 +170,12 @@ KERNEL(ITEMS, 1) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB_PARAME
     HEED_GUARD();
     block_job job = find_block(GROUP, BLOCK_M, BLOCK_N, BAND, m, n, all_steps, slices, slice_steps);
 #if A_GATHERED
-    line_gatherer<BLOCK_M, ITEMS> a_reader(a + job.matrix * a_stride, GATHER_SHAPE, job.row, m);
+    line_gatherer<BLOCK_M, ITEMS> a_reader(a, GATHER_SHAPE(job.matrix), job.row, m);
 #else
     line_reader<BLOCK_M> a_reader(a, a_pitch, a_plane, a_stride, job.matrix, job.row, m);
 #endif
 #if B_GATHERED
-    line_gatherer<BLOCK_N, ITEMS> b_reader(b + job.matrix * b_stride, GATHER_SHAPE, job.column, n);
+    line_gatherer<BLOCK_N, ITEMS> b_reader(b, GATHER_SHAPE(job.matrix), job.column, n);
 #else
     line_reader<BLOCK_N> b_reader(b, b_pitch, b_plane, b_stride, job.matrix, job.column, n);
 #endif

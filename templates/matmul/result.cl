@@ -103,15 +103,20 @@ INLINE target element_at(target out, long row, long column) {
     return past(moved(out, row, column), gaps_before(out, GAPS_IN_ROWS ? row : column));
 }
 
-/* Applies the bias and the activation to a value that belongs `right` columns from the target. */
-INLINE T finished(target at, int right, T value) {
-#if BIAS
-    value = value + widen(at.bias[BIAS == BY_ROW ? 0 : right]);
-#endif
+/* The bias for the element `right` columns from the target. */
+INLINE T bias_at(target at, int right) {
+    return widen(at.bias[BIAS == BY_ROW ? 0 : right]);
+}
+
+INLINE T activated(T value) {
 #if RELU
     value = rectify(value);
 #endif
     return value;
+}
+
+INLINE T finished(target at, int right, T value) {
+    return activated(BIAS ? value + bias_at(at, right) : value);
 }
 
 /* Stores `width` (1 or VEC) sums of a row. With beta = 0, C may hold NaN and is not read. */

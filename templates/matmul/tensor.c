@@ -165,7 +165,8 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
     double steps = (double)gt_ceil_div(step_count(product), slices) * passes + 3;
     double outputs = (double)(product->batch * product->m * product->n);
     double reduction = slices > 1 ? 4.5e5 + 40 * outputs * slices / caps->units : 0;
-    return (double)waves * steps * (block[0] * block[1] + 64 * (block[0] + block[1])) + reduction;
+    double step = 2.4 * block[0] * block[1] + 110.0 * (block[0] + block[1]);
+    return (double)waves * steps * step + reduction;
 }
 
 static int best_split(const gt_product *product, const gt_caps *caps, const int *block) {

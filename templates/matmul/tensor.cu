@@ -113,11 +113,12 @@ INLINE void write_pair(RESULT *to, T first, T second) {
 struct row_writer {
     target at; /* its first pair, but for gaps between columns */
     int column;
-    int room; /* how many elements the row has from there on; 0 past the last row */
+    int width; /* how many columns C has from there on */
+    int room;  /* the same, but 0 past the last row */
 
     __device__ row_writer(target out, int row, int first_column, int m, int n)
         : at(past(moved(out, row, first_column), ROW_GAPS(out, row))), column(first_column),
-          room(row < m ? n - first_column : 0) {}
+          width(n - first_column), room(row < m ? width : 0) {}
 
     __device__ row_writer shifted(int right) const {
         row_writer other = *this;
@@ -132,7 +133,8 @@ struct row_writer {
     }
 
     __device__ T finish(int right, T value) const {
-        return !BIAS || right < room ? finished(at, right, value) : value;
+        bool has_bias = BIAS == BY_ROW ? room > 0 : right < width;
+        return activated(BIAS && has_bias ? value + bias_at(at, right) : value);
     }
 
     /* Stores the pairs that are `right` and `right + 8` columns on. C_ALIGNED says that rows are

@@ -112,6 +112,9 @@ bool gt_tiled_suggest(const gt_product *product, const gt_caps *caps, int number
     memcpy(values, best[gt_place_of_rank(times, GT_COUNT(shapes), number)], sizeof best[0]);
     if (number == GT_COUNT(shapes))
         values[SPLIT_K] = 1;
+    /* Complex sums that are walked by columns have twice the bank conflicts. */
+    if (gt_dtype_is_complex(gt_problem_dtype(product->problem)))
+        values[ORDER] &= 2;
     return number <= GT_COUNT(shapes);
 }
 

@@ -22,14 +22,14 @@ INLINE void stash(FACTOR, const T *held, const reader *r, int stage) {
 /* A gathered factor has a `reader`, an `open_reader`, a `fetch` and a `stash` of its own. */
 #if A_GATHERED
 #define FOR_A(name) gather_##name
-#define A_SHAPE GATHER_SHAPE
+#define A_SHAPE GATHER_SHAPE(j.matrix)
 #else
 #define FOR_A(name) name
 #define A_SHAPE lda
 #endif
 #if B_GATHERED
 #define FOR_B(name) gather_##name
-#define B_SHAPE GATHER_SHAPE
+#define B_SHAPE GATHER_SHAPE(j.matrix)
 #else
 #define FOR_B(name) name
 #define B_SHAPE ldb

@@ -24,10 +24,18 @@ def test_mma_with_the_smaller_f64_shape_of_sm_80(gputune):
     assert passed_types(gputune, *words, FAKE_CUDA_ARCH=80) == {"f64"}
 
 
+@pytest.mark.parametrize("variant", ["hopper", "mma"])
+def test_convolutions_on_tensor_cores(gputune, variant):
+    words = ("--op=conv2d", f"--variant={variant}", "--cases=3", "--max-flops=2e7")
+    assert passed_types(gputune, *words) >= TENSOR_TYPES
+
+
 @pytest.mark.parametrize(
     "choice",
     [
         "--op=matmul --variant=tiled",
+        "--op=matmul --variant=direct",
+        "--op=conv2d --variant=implicit",
         "--op=conv2d --variant=tiled",
         "--op=haar --variant=fused",
     ],
@@ -39,7 +47,7 @@ def test_portable_variant(gputune, choice):
 
 @pytest.mark.parametrize("variant", ["hopper", "mma"])
 def test_a_long_k_goes_round_the_ring(gputune, variant):
-    """selftest's products are often too short to fill a stage twice."""
+    """selftest's products are seldom long enough to fill a stage twice."""
     words = ("--op=matmul", f"--variant={variant}", "--dtype=f16", "--size=256x128x1100")
     best = gputune("bench", *words)["results"][0]["best"]
     assert best["variant"] == variant and best["time_us"] > 0
