@@ -7,6 +7,10 @@ target_include_directories(gt_runtime_objects PUBLIC . include backends
 target_compile_definitions(gt_runtime_objects PRIVATE GT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gt_runtime_objects PUBLIC gt_templates gt_db Threads::Threads ${CMAKE_DL_LIBS})
 
+include(profiles/embed.cmake)
+file(GLOB profiles CONFIGURE_DEPENDS profiles/*.profile)
+gputune_embed_profiles(gt_runtime_objects ${profiles})
+
 add_library(gt_runtime STATIC)
 target_link_libraries(gt_runtime PUBLIC gt_runtime_objects)
 

@@ -5,7 +5,7 @@
 #include "db.h"
 #include "problem.h"
 
-enum { GT_MOST_NEAREST = 24 };
+enum { GT_MOST_NEAREST = 12 };
 
 /* Nearest first. */
 typedef struct {

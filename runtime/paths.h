@@ -12,6 +12,7 @@ typedef struct {
     char db[GT_PATH_SIZE];
     char site_db[GT_PATH_SIZE];
     char cache[GT_PATH_SIZE];
+    bool shipped; /* whether the library's own profiles lie beneath the databases */
 } gt_paths;
 
 /* From the environment. */

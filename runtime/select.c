@@ -1,20 +1,20 @@
 #include "select.h"
 
-#include "db.h"
-#include "nearest.h"
+#include "predict.h"
+#include "profile.h"
 
-#include <math.h>
-#include <string.h>
+/* The rest of the list is kept for the heuristic, which ends with kernels that take anything. */
+enum { MOST_STORED = 10 };
 
-enum { MOST_STORED = 8 };
-
-/* Tuning one problem must not slow another. So a neighbour beats the heuristic only while each size
- * is within a factor of 2, and its tiles fill the device about as well as they did for its own. */
-#define NEAR 1.0
-#define WORSE_FILL 1.04
+typedef struct {
+    const gt_device *device;
+    gt_neighbours neighbours; /* holds the problem too */
+    gt_choice *choices;
+    int count;
+} selection;
 
 const char *gt_origin_name(gt_origin origin) {
-    static const char *const names[] = {"tuned", "neighbour", "heuristic", "given"};
+    static const char *const names[] = {"tuned", "shipped", "neighbour", "heuristic", "given"};
     return names[origin];
 }
 
@@ -25,130 +25,88 @@ gt_record gt_subject(const gt_device *device, const gt_op *op, const char *key) 
                                 [GT_PROBLEM] = key}};
 }
 
-/* The nearest usable winners seen so far, nearest first. */
-typedef struct {
-    const gt_problem *problem;
-    const gt_caps *caps;
-    const gt_variant *only;
-    int count;
-    double distance[MOST_STORED];
-    gt_config config[MOST_STORED];
-} shortlist;
-
-/* Output elements for each wave of groups. Ragged edge tiles and a last wave that leaves units idle
- * both lower it. */
-static double fill(const gt_problem *problem, const gt_recipe *recipe, const gt_caps *caps) {
-    int64_t waves =
-        gt_ceil_div(recipe->tiles ? recipe->tiles : recipe->launches[0].groups, caps->units);
-    return (double)gt_view_count(&problem->operand[problem->output]) / (double)waves;
+static void add_choice(selection *list, const gt_config *config, gt_origin origin) {
+    const gt_variant *only = list->neighbours.only;
+    if (list->count == GT_MAX_CHOICES || (only && config->variant != only))
+        return;
+    for (int i = 0; i < list->count; i++)
+        if (gt_config_equal(&list->choices[i].config, config))
+            return;
+    list->choices[list->count++] = (gt_choice){*config, origin};
 }
 
-static bool carries_over(const shortlist *list, const gt_config *config, const gt_recipe *recipe,
-                         gt_problem *stored) {
-    gt_recipe own;
-    return gt_variant_suits(config->variant, list->caps) && gt_problem_resolve(stored) == GT_OK &&
-           !gt_config_build(config, stored, list->caps, &own) && own.launch_count > 0 &&
-           own.aligned_operands == recipe->aligned_operands &&
-           fill(stored, &own, list->caps) <= WORSE_FILL * fill(list->problem, recipe, list->caps);
-}
-
-static int place_of(const shortlist *list, double distance) {
-    int place = list->count;
-    while (place > 0 && distance < list->distance[place - 1])
-        place--;
-    return place;
-}
-
-static bool consider(const gt_record *winner, void *closure) {
-    shortlist *list = closure;
-    gt_problem stored;
-    if (gt_problem_from_key(&stored, winner->text[GT_PROBLEM]) != GT_OK)
-        return true;
-    double distance = gt_problem_distance(list->problem, &stored);
-    if (isinf(distance) || place_of(list, distance) == MOST_STORED)
-        return true;
-
-    /* A stored row is input, not truth. */
+/* A stored row is input, not truth. */
+static bool add_winner(const gt_record *winner, void *closure) {
+    selection *list = closure;
+    const gt_problem *problem = list->neighbours.problem;
     gt_config config;
     gt_recipe recipe;
-    if (gt_config_parse(list->problem->op, winner->text[GT_VARIANT], winner->text[GT_PARAMS],
-                        &config) != GT_OK ||
-        (list->only && config.variant != list->only) ||
-        gt_config_build(&config, list->problem, list->caps, &recipe))
-        return true;
-    if (distance > 0 && !carries_over(list, &config, &recipe, &stored))
-        distance += NEAR;
-    int place = place_of(list, distance);
-    if (place == MOST_STORED)
-        return true;
-
-    list->count = (int)gt_min(list->count + 1, MOST_STORED);
-    for (int i = list->count - 1; i > place; i--) {
-        list->distance[i] = list->distance[i - 1];
-        list->config[i] = list->config[i - 1];
-    }
-    list->distance[place] = distance;
-    list->config[place] = config;
+    if (gt_config_parse(problem->op, winner->text[GT_VARIANT], winner->text[GT_PARAMS], &config) ==
+            GT_OK &&
+        !gt_config_build(&config, problem, list->neighbours.caps, &recipe))
+        add_choice(list, &config, GT_TUNED);
     return true;
 }
 
-static bool read_neighbours(gt_db *db, const gt_device *device, shortlist *list) {
-    gt_record filter = gt_subject(device, list->problem->op, NULL);
-    filter.text[GT_VARIANT] = list->only ? list->only->name : NULL;
-    gt_nearest nearest;
-    gt_db_keep_lock(db);
-    bool read = gt_find_nearest(db, &filter, list->problem, &nearest);
-    for (int i = 0; read && i < nearest.count && place_of(list, nearest.distance[i]) < MOST_STORED;
-         i++) {
-        filter.text[GT_PROBLEM] = nearest.key[i];
-        read = gt_db_visit(db, GT_WINNERS, &filter, consider, list);
-    }
-    return read;
-}
-
 /* The exact key is looked up first, and only a miss pays for reading the other winners. */
-static void read_winners(const gt_device *device, const char *path, shortlist *list) {
+static void read_database(selection *list, const char *path) {
     if (!*path)
         return;
+    const gt_problem *problem = list->neighbours.problem;
     char key[GT_KEY_SIZE];
-    gt_problem_key(list->problem, key);
-    gt_record exact = gt_subject(device, list->problem->op, key);
+    gt_problem_key(problem, key);
+    gt_record filter = gt_subject(list->device, problem->op, key);
     gt_db db;
     bool read = gt_db_open_to_read(&db, path, GT_LIBRARY_PATIENCE_MS) &&
-                gt_db_visit(&db, GT_WINNERS, &exact, consider, list);
-    if (read && (list->count == 0 || list->distance[0] > 0))
-        read = read_neighbours(&db, device, list);
+                gt_db_visit(&db, GT_WINNERS, &filter, add_winner, list);
+    if (read && list->count == 0) {
+        gt_db_keep_lock(&db);
+        read = gt_neighbours_read(&list->neighbours, &db, &filter);
+    }
     if (!read)
         gt_log("%s", db.error);
     gt_db_close(&db);
 }
 
-static int add_choice(gt_choice *choices, int count, const gt_config *config, gt_origin origin) {
-    for (int i = 0; i < count; i++)
-        if (gt_config_equal(&choices[i].config, config))
-            return count;
-    choices[count] = (gt_choice){*config, origin};
-    return count + 1;
+static void read_profile(selection *list) {
+    gt_profile profile;
+    gt_config winner;
+    if (!gt_profile_find(gt_shipped_profiles, list->device, &profile))
+        return;
+    if (gt_profile_winner(&profile, list->neighbours.problem, list->neighbours.caps, &winner))
+        add_choice(list, &winner, GT_SHIPPED);
+    if (list->count == 0)
+        gt_profile_offer(&profile, &list->neighbours);
+}
+
+static void add_prediction(selection *list, const gt_prediction *prediction) {
+    add_choice(list, &prediction->config, prediction->shipped ? GT_SHIPPED : GT_NEIGHBOUR);
 }
 
 int gt_select(const gt_device *device, const gt_paths *paths, const gt_problem *problem,
               const gt_variant *only, gt_choice choices[static GT_MAX_CHOICES]) {
-    shortlist list = {.problem = problem, .caps = &device->info.caps, .only = only};
-    if (problem->flops > 0) {
-        read_winners(device, paths->db, &list);
-        read_winners(device, paths->site_db, &list);
-    }
+    const gt_caps *caps = &device->info.caps;
     gt_config guesses[GT_MAX_CHOICES - MOST_STORED];
-    int guess_count = gt_config_suggest(problem, list.caps, only, guesses, GT_COUNT(guesses));
+    int guess_count = gt_config_suggest(problem, caps, only, guesses, GT_COUNT(guesses));
+    selection list = {
+        .device = device,
+        .neighbours = {problem, caps, only, .guess = guess_count > 0 ? guesses : NULL},
+        .choices = choices};
+    if (problem->flops > 0) {
+        read_database(&list, paths->db);
+        read_database(&list, paths->site_db);
+        if (paths->shipped)
+            read_profile(&list);
+    }
 
-    int count = 0;
-    int stored = 0;
-    for (; stored < list.count && list.distance[stored] <= NEAR; stored++)
-        count = add_choice(choices, count, &list.config[stored],
-                           list.distance[stored] == 0 ? GT_TUNED : GT_NEIGHBOUR);
+    gt_prediction predictions[GT_MOST_PREDICTIONS];
+    int predicted = gt_predict(&list.neighbours, predictions);
+    int next = 0;
+    while (next < predicted && predictions[next].beats_guess && list.count < MOST_STORED)
+        add_prediction(&list, &predictions[next++]);
     for (int i = 0; i < guess_count; i++)
-        count = add_choice(choices, count, &guesses[i], GT_HEURISTIC);
-    for (; stored < list.count; stored++)
-        count = add_choice(choices, count, &list.config[stored], GT_NEIGHBOUR);
-    return count;
+        add_choice(&list, &guesses[i], GT_HEURISTIC);
+    while (next < predicted)
+        add_prediction(&list, &predictions[next++]);
+    return list.count;
 }

@@ -9,7 +9,7 @@
 
 enum { GT_MAX_CHOICES = 48 };
 
-typedef enum { GT_TUNED, GT_NEIGHBOUR, GT_HEURISTIC, GT_GIVEN } gt_origin;
+typedef enum { GT_TUNED, GT_SHIPPED, GT_NEIGHBOUR, GT_HEURISTIC, GT_GIVEN } gt_origin;
 
 typedef struct {
     gt_config config;
@@ -22,8 +22,9 @@ const char *gt_origin_name(gt_origin origin);
 gt_record gt_subject(const gt_device *device, const gt_op *op, const char *key);
 
 /* Lists configurations that the device accepts for the problem, best first: its own winners, the
- * user's before the site's; those of near problems; the heuristic's; those of problems further
- * off. `only` is a variant or NULL. A database that cannot be read counts as empty. */
+ * user's before the site's before a shipped one; predictions that promise more than the heuristic;
+ * the heuristic's; the other predictions. `only` is a variant or NULL. A database that cannot be
+ * read counts as empty. */
 int gt_select(const gt_device *device, const gt_paths *paths, const gt_problem *problem,
               const gt_variant *only, gt_choice choices[static GT_MAX_CHOICES]);
 

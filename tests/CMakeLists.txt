@@ -7,7 +7,8 @@ find_package(CUDAToolkit QUIET)
 # No test sees the user's database or cache.
 set(test_environment
     GPUTUNE_BUILD=${PROJECT_BINARY_DIR} GPUTUNE_CACHE=${PROJECT_BINARY_DIR}/cache
-    GPUTUNE_DB=${PROJECT_BINARY_DIR}/none.db GPUTUNE_SITE_DB= PYTHONDONTWRITEBYTECODE=1)
+    GPUTUNE_DB=${PROJECT_BINARY_DIR}/none.db GPUTUNE_SITE_DB= GPUTUNE_SHIPPED=no
+    PYTHONDONTWRITEBYTECODE=1)
 
 function(add_gputune_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
@@ -26,6 +27,7 @@ foreach(source IN LISTS unit_tests)
   add_gputune_test(unit.${name} test_${name})
 endforeach()
 target_link_libraries(test_blas_race PRIVATE gt_blas_objects)
+gputune_embed_profiles(test_profiles ${CMAKE_CURRENT_SOURCE_DIR}/unit/made_up.profile)
 
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
 foreach(source IN LISTS cli_tests)

@@ -23,14 +23,17 @@ static gputune_status open_context(gputune_context **context, const char *name,
     int no_pinning = 0;
     gt_paths paths;
     gt_paths_init(&paths);
+    int no_profiles = !paths.shipped;
     for (; options && *options; options++) {
         char option[32];
         const char *value;
         API_TRY(gt_api_split_option(*options, option, &value));
-        API_TRY(!strcmp(option, "side")     ? gt_read_choice(option, value, sides, &side)
-                : !strcmp(option, "pinned") ? gt_read_choice(option, value, answers, &no_pinning)
-                                            : gt_paths_set(&paths, option, value));
+        API_TRY(!strcmp(option, "side")      ? gt_read_choice(option, value, sides, &side)
+                : !strcmp(option, "pinned")  ? gt_read_choice(option, value, answers, &no_pinning)
+                : !strcmp(option, "shipped") ? gt_read_choice(option, value, answers, &no_profiles)
+                                             : gt_paths_set(&paths, option, value));
     }
+    paths.shipped = !no_profiles;
     if (backend) {
         API_TRY(gt_context_adopt(context, backend, native, &paths));
     } else {

@@ -65,6 +65,7 @@ const char *gputune_last_error(void);
 /* ---- Contexts ----
  *
  * Options: "db=FILE", "site_db=FILE" and "cache=FOLDER". An empty value turns that one off.
+ * "shipped=no" leaves out the profiles that are built into the library.
  * For calls on host arrays: "side=host" or "side=device" in place of the stored break-even sizes,
  * and "pinned=no" to pin no memory. */
 

@@ -30,6 +30,18 @@ static gt_problem make_problem(uint64_t number) {
     return problem;
 }
 
+/* As in a real search, the trials are accepted, and many come close to the winner. */
+static gt_config make_trial(const gt_variant *variant, const gt_problem *problem,
+                            const gt_caps *caps, uint64_t *random) {
+    gt_config config;
+    gt_recipe recipe;
+    do
+        config =
+            gt_variant_config(variant, gt_random_between(random, 0, gt_variant_size(variant) - 1));
+    while (gt_config_build(&config, problem, caps, &recipe));
+    return config;
+}
+
 static void fill(const char *path, const gt_device *device) {
     gt_db db;
     gt_merge merge = {.db = &db};
@@ -40,12 +52,13 @@ static void fill(const char *path, const gt_device *device) {
         gt_entry entry;
         gt_config_suggest(&problem, &device->info.caps, NULL, &config, 1);
         gt_entry_init(&entry, device, &problem, &config);
-        entry.record.time_us = 1;
+        double best_us = entry.record.time_us = 3 + problem.flops / 4e7;
+        uint64_t random = gt_hash_text(0, entry.key);
         require(gt_db_put(&db, GT_WINNERS, &entry.record), db.error);
         for (int i = 0; i < TRIALS_EACH; i++) {
-            config = gt_variant_config(config.variant, i);
+            config = make_trial(config.variant, &problem, &device->info.caps, &random);
             gt_entry_init(&entry, device, &problem, &config);
-            entry.record.time_us = 1;
+            entry.record.time_us = best_us * (1 + 0.02 * i);
             entry.record.measured_at = 0; /* so that a repeated problem adds nothing */
             require(gt_merge_trial(&merge, &entry.record), db.error);
         }

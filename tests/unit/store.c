@@ -55,6 +55,7 @@ static void store(const char *path, const char *key, const char *variant, const 
     gt_entry_init(&entry, &device, &problem, NULL);
     entry.record.text[GT_VARIANT] = variant;
     entry.record.text[GT_PARAMS] = params;
+    entry.record.time_us = 2 + problem.flops / 5e7;
     assert_true(gt_db_open_to_write(&db, path, 0));
     assert_true(gt_db_put(&db, GT_WINNERS, &entry.record));
     gt_db_close(&db);

@@ -12,6 +12,7 @@ enum { DEFAULT_SIZES = 3, MOST_TASKS = 200000 };
 gt_status gt_read_paths(const gt_arguments *arguments, gt_paths *paths) {
     const char *db = gt_flag_value(arguments, "db");
     gt_paths_init(paths);
+    paths->shipped &= !gt_has_flag(arguments, "no-shipped");
     return db ? gt_paths_set(paths, "db", db) : GT_OK;
 }
 

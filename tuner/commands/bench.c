@@ -71,8 +71,8 @@ static gt_status bench(const gt_arguments *arguments) {
     return gt_with_workload(arguments, bench_workload);
 }
 
-static const gt_flag flags[] = {
-    GT_WORKLOAD_FLAG, GT_SHARD_FLAG, GT_VARIANT_FLAG, GT_REPORT_FLAG, {0}};
+static const gt_flag flags[] = {GT_WORKLOAD_FLAG,   GT_SHARD_FLAG,  GT_VARIANT_FLAG,
+                                GT_NO_SHIPPED_FLAG, GT_REPORT_FLAG, {0}};
 
 const gt_command gt_bench_command = {
     .name = "bench",

@@ -13,6 +13,8 @@ extern const gt_command *const gt_commands[];
     { "workload", "FILE", "a CSV file of problems; flags give the defaults" }
 #define GT_SHARD_FLAG                                                                              \
     { "shard", "I/N", "only share I (from 0) of the problems, cut into N" }
+#define GT_NO_SHIPPED_FLAG                                                                         \
+    { "no-shipped", NULL, "leave out the profiles that are built into the library" }
 #define GT_STRATEGY_FLAG                                                                           \
     { "strategy", "NAME", "model (default), random or exhaustive" }
 #define GT_SEED_FLAG                                                                               \

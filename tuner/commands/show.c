@@ -34,11 +34,17 @@ static const gt_device *device_of(const listing *list, const gt_record *record) 
     return NULL;
 }
 
+static bool has_same_key(const gt_problem *a, const gt_problem *b) {
+    for (int i = 0; i < a->op->field_count; i++)
+        if (gt_field_is_in_key(&a->op->fields[i]) && a->field[i] != b->field[i])
+            return false;
+    return true;
+}
+
 /* Flags such as --dtype narrow the list to problems that have those values. */
 static bool is_wanted(const gt_arguments *arguments, const gt_problem *problem) {
     gt_problem changed = *problem;
-    return gt_read_fields(arguments, &changed) == GT_OK &&
-           gt_problem_distance(problem, &changed) == 0;
+    return gt_read_fields(arguments, &changed) == GT_OK && has_same_key(problem, &changed);
 }
 
 static bool show_winner(const gt_record *winner, void *closure) {
@@ -144,7 +150,7 @@ static gt_status show(const gt_arguments *arguments) {
     return has_problems ? gt_with_workload(arguments, show_choices) : show_winners(arguments);
 }
 
-static const gt_flag flags[] = {GT_WORKLOAD_FLAG, GT_SHARD_FLAG, {0}};
+static const gt_flag flags[] = {GT_WORKLOAD_FLAG, GT_SHARD_FLAG, GT_NO_SHIPPED_FLAG, {0}};
 
 const gt_command gt_show_command = {
     .name = "show",

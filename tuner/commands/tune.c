@@ -4,6 +4,7 @@
 #include "results.h"
 #include "stored.h"
 #include "tune_budget.h"
+#include "tune_profile.h"
 #include "tune_table.h"
 #include "workload.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     gt_workload *workloads; /* one for each device */
     int workload_count;
     double start, budget, timeout;
+    double each; /* from --each, or 0 */
     int strategy;
     int64_t seed;
     gt_db db;
@@ -78,6 +80,21 @@ static gt_status tune_evenly(tuning *run, gt_session *sessions, int count, doubl
             left > 0 || i == 0 ? run_session(run, &sessions[i], left / (count - i)) : GT_OK;
         if (status == GT_OK || sessions[i].trials.count > 0)
             print_table(run, &sessions[i]);
+        GT_TRY(status);
+    }
+    return GT_OK;
+}
+
+/* In the order given, until the budget ends. A later run passes over what has been done. */
+static gt_status tune_in_order(tuning *run, gt_session *sessions, int count, double end) {
+    for (int i = 0; i < count && gt_now() < end; i++) {
+        gt_session *session = &sessions[i];
+        if (gt_has_current_winner(&run->db, session->device, session->problem))
+            continue;
+        session->least_search = fmin(run->each, end - gt_now());
+        gt_status status = run_session(run, session, session->least_search);
+        if (status == GT_OK || session->trials.count > 0)
+            print_table(run, session);
         GT_TRY(status);
     }
     return GT_OK;
@@ -178,11 +195,13 @@ static gt_status tune_with_crew(tuning *run, const gt_workload *workload, gt_cre
                                    .strategy = (gt_strategy)run->strategy,
                                    .seed = (uint64_t)run->seed,
                                    .timeout = run->timeout};
-    gt_status status = workload->file && count > 1 ? tune_by_weight(run, workload, sessions, end)
-                                                   : tune_evenly(run, sessions, count, end);
+    gt_status status = run->each > 0                 ? tune_in_order(run, sessions, count, end)
+                       : workload->file && count > 1 ? tune_by_weight(run, workload, sessions, end)
+                                                     : tune_evenly(run, sessions, count, end);
     run->session = NULL;
     for (int i = 0; i < count; i++) {
-        if (status == GT_OK || sessions[i].trials.count > 0)
+        bool passed_over = run->each > 0 && sessions[i].end == 0;
+        if ((status == GT_OK && !passed_over) || sessions[i].trials.count > 0)
             report_session(run, &sessions[i], &workload->tasks[i]);
         gt_session_free(&sessions[i]);
     }
@@ -215,6 +234,10 @@ static gt_status tune_devices(tuning *run) {
                  status == GT_INTERRUPTED ? "; finished trials are stored for the next run" : "");
     }
     GT_TRY(gt_deliver_json(run->arguments, run->report, gt_flag_value(run->arguments, "report")));
+    const char *profile = gt_flag_value(run->arguments, "profile");
+    if (profile && (status = gt_write_profile(&run->db, run->workloads, profile)) != GT_OK &&
+        run->verdict == GT_OK)
+        return status;
     return run->verdict ? gt_fail(run->verdict, "%s", run->verdict_text) : GT_OK;
 }
 
@@ -249,6 +272,7 @@ static gt_status check_and_tune(tuning *run) {
     const gt_arguments *arguments = run->arguments;
     GT_TRY(gt_flag_number(arguments, "budget", 0.001, 1e7, &run->budget));
     GT_TRY(gt_flag_number(arguments, "timeout", 0.001, 1e7, &run->timeout));
+    GT_TRY(gt_flag_number(arguments, "each", 0.001, 1e7, &run->each));
     GT_TRY(gt_flag_int(arguments, "seed", 0, INT64_MAX, &run->seed));
     GT_TRY(gt_flag_choice(arguments, "strategy", gt_strategy_names, &run->strategy));
     GT_TRY(read_devices(run));
@@ -258,6 +282,9 @@ static gt_status check_and_tune(tuning *run) {
     }
     const gt_paths *paths = &run->workloads[0].paths;
     GT_TRY(gt_check_report_path(gt_flag_value(arguments, "report"), paths));
+    GT_TRY(gt_check_report_path(gt_flag_value(arguments, "profile"), paths));
+    if (gt_has_flag(arguments, "profile") && run->workload_count > 1)
+        return gt_fail(GT_INVALID, "a profile is of one device, but --device all finds several");
     GT_TRY(gt_stored_open_to_write(&run->db, paths->db));
     gt_status status = tune_devices(run);
     gt_db_close(&run->db);
@@ -281,6 +308,9 @@ static gt_status tune(const gt_arguments *arguments) {
 static const gt_flag flags[] = {
     {"budget", "SECONDS", "wall time for the whole command (default 60)"},
     {"timeout", "SECONDS", "give up on a candidate that compiles or runs longer"},
+    {"each", "SECONDS", "search this long for each problem not yet tuned, in order"},
+    {"profile", "FILE", "also write the winners as a profile for the library to ship"},
+    GT_NO_SHIPPED_FLAG,
     GT_STRATEGY_FLAG,
     GT_SEED_FLAG,
     GT_WORKLOAD_FLAG,

@@ -47,13 +47,15 @@ static gt_status reuse_trials(gt_session *session, gt_search *search, const gt_r
 
 /* First what the library would pick; then one guess of each variant, so that even a short run can
  * compare them; then the best of an older driver or source, and the other guesses. */
-static void plant_seeds(const gt_session *session, gt_search *search, gt_records *stored) {
+static void plant_seeds(gt_session *session, gt_search *search, gt_records *stored) {
     const gt_problem *problem = session->problem;
     const gt_caps *caps = &session->device->info.caps;
     gt_choice choices[GT_MAX_CHOICES];
     int count = gt_select(session->device, session->paths, problem, session->only, choices);
-    if (count > 0)
+    if (count > 0) {
+        session->untuned = choices[0].config;
         gt_search_seed(search, &choices[0].config);
+    }
     gt_config config;
     for (int i = 0; i < problem->op->variant_count; i++)
         if (gt_config_suggest(problem, caps, problem->op->variants[i], &config, 1))
@@ -137,6 +139,8 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
     double cost = gt_now() - start + compile_seconds / session->crew->compiler_count;
     gt_search_tell(search, &job.config, timed ? 1e6 * reply.seconds : INFINITY, cost);
     if (timed && !estimated && 1e6 * reply.seconds < session->best_us) {
+        if (isinf(session->best_us) && session->least_search > 0)
+            session->end = fmax(session->end, gt_now() + session->least_search);
         session->best_us = 1e6 * reply.seconds;
         session->compile_seconds = fmax(compile_seconds, session->compile_seconds / 2);
     }

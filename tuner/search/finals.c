@@ -1,5 +1,6 @@
-/* The last phase of a session. The fastest trials race in turns against the stored winner and the
- * heuristic, so that drifting clocks treat all alike. Then the first must pass harder cases. */
+/* The last phase of a session. The fastest trials race in turns against the stored winner, the
+ * untuned choice and the heuristic, so that drifting clocks treat all alike. Then the first must
+ * pass harder cases. */
 #include "session.h"
 
 #include "results.h"
@@ -8,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { CHALLENGERS = 4, MOST_RUNNERS = CHALLENGERS + 2, ROUNDS = 7 };
+enum { CHALLENGERS = 4, MOST_RUNNERS = CHALLENGERS + 3, ROUNDS = 7 };
 
 /* The least gain that unseats a holder, with a race's evidence and without it. */
 #define LEAST_GAIN 0.004
@@ -16,7 +17,7 @@ enum { CHALLENGERS = 4, MOST_RUNNERS = CHALLENGERS + 2, ROUNDS = 7 };
 
 typedef struct {
     gt_config config;
-    bool holds; /* it is the stored winner or the heuristic */
+    bool holds; /* it is the stored winner, the untuned choice or the heuristic */
     bool out;
     int rounds;
     double times[ROUNDS];
@@ -82,6 +83,8 @@ static void line_up(race *field) {
     gt_config heuristic;
     if (session->has_stored)
         add_holder(field, &session->stored);
+    if (session->untuned.variant)
+        add_holder(field, &session->untuned);
     if (gt_config_suggest(session->problem, &session->device->info.caps, session->only, &heuristic,
                           1))
         add_holder(field, &heuristic);

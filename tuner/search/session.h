@@ -16,15 +16,17 @@ typedef struct {
     gt_db *db;
     gt_strategy strategy;
     uint64_t seed;
-    double end;     /* when the budget for this problem runs out */
-    double timeout; /* for one candidate; 0 to choose one */
-    bool insist;    /* go past `end` until one candidate has worked */
-    bool hasty;     /* try the best guesses one by one, and stop at the first that works */
+    double end;          /* when the budget for this problem runs out */
+    double timeout;      /* for one candidate; 0 to choose one */
+    double least_search; /* seconds after the first good trial, which may put off `end` */
+    bool insist;         /* go past `end` until one candidate has worked */
+    bool hasty;          /* try the best guesses one by one, and stop at the first that works */
 
     gt_records trials; /* this run's, and those of earlier runs that still hold */
     int reused;
     bool has_stored;
     gt_config stored;       /* the winner before this run */
+    gt_config untuned;      /* what the library would have picked; no variant if nothing */
     double best_us;         /* of the verified trials; infinite before the first */
     double compile_seconds; /* typical of the leading candidates */
     gt_records winner;      /* one record, or none */

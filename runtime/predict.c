@@ -1,0 +1,232 @@
+/* Each measurement is carried over to the new problem by the model in cost.c, with the launch
+ * parameters that suit it best there. The heuristic's guess gets a time the same way, and the
+ * others must beat it by a margin that grows with the distance that they came from. */
+#include "predict.h"
+
+#include "cost.h"
+
+#include <math.h>
+
+/* What the model must promise before a launch parameter leaves its measured value. */
+#define REFIT_GAIN 1.02
+
+/* A guess that a neighbour did not measure is taken to be this much slower than the best of its
+ * variant there, or than the winner if its variant lost without leaving a time. */
+#define GUESS_BEHIND 1.04
+#define VARIANT_BEHIND 1.25
+
+/* Added to the distance where only one of the two problems lets the kernel move whole vectors. */
+#define OTHER_ALIGNMENT 2.0
+
+/* How far a variant not made for the device carries: it may be very slow on other sizes. */
+#define ODD_VARIANT_REACH 0.5
+
+/* How far a measurement of the guess itself counts as its origin. */
+#define CONFIRMING_REACH 2.0
+
+/* A weighted geometric mean of times. */
+typedef struct {
+    double log_sum, weight;
+} estimate;
+
+typedef struct {
+    gt_prediction prediction;
+    estimate time;
+    double distance; /* of its nearest measurement */
+    double score;
+} candidate;
+
+typedef struct {
+    const gt_neighbours *list;
+    gt_speeds speeds;
+    int count;
+    candidate candidates[GT_MOST_PREDICTIONS];
+} forecast;
+
+/* One measurement on its way from a neighbour to the problem. */
+typedef struct {
+    const gt_neighbour *from;
+    const gt_timed *timed;
+    gt_cost own;
+    double own_padding, padding;
+} passage;
+
+static void add_time(estimate *mean, double time_us, double distance, double trust) {
+    double weight = trust / pow(0.05 + distance, 3);
+    mean->log_sum += weight * log(time_us);
+    mean->weight += weight;
+}
+
+static bool start_passage(passage *way, const gt_neighbour *from, const gt_timed *timed) {
+    *way = (passage){.from = from, .timed = timed};
+    way->own_padding =
+        gt_padding(&timed->config, timed->launch_params, &from->problem, &from->caps);
+    return gt_cost_of(&timed->config, &from->problem, &from->caps, way->own_padding, &way->own);
+}
+
+/* Whatever the model thinks, `config` did not beat the winner on the neighbour's own problem. */
+static double least_time(const forecast *state, const gt_neighbour *from, const gt_config *config,
+                         double own_padding, const gt_cost *cost) {
+    gt_cost own;
+    if (!gt_cost_of(config, &from->problem, &from->caps, own_padding, &own))
+        return 0;
+    return gt_carry_time(&own, from->timed[0].time_us, cost, &state->speeds);
+}
+
+/* The time of the measured kernel with the launch parameters of `config`. It is infinite if they
+ * are refused, and only a lower bound if it is `to_beat` or more. */
+static double carry(const forecast *state, const passage *way, const gt_config *config,
+                    double to_beat) {
+    gt_cost cost;
+    if (!gt_cost_of(config, state->list->problem, state->list->caps, way->padding, &cost))
+        return INFINITY;
+    double time = gt_carry_time(&way->own, way->timed->time_us, &cost, &state->speeds);
+    if (gt_config_equal(config, &way->timed->config))
+        return time;
+    if (REFIT_GAIN * time < to_beat)
+        time = fmax(time, least_time(state, way->from, config, way->own_padding, &cost));
+    return REFIT_GAIN * time;
+}
+
+static double refit(const forecast *state, const passage *way, gt_config *best) {
+    *best = way->timed->config;
+    double least = carry(state, way, best, INFINITY);
+    for (int i = 0; i < best->variant->param_count; i++) {
+        const gt_param *param = &best->variant->params[i];
+        gt_config config = *best;
+        for (int v = 0; (way->timed->launch_params >> i & 1) && v < param->count; v++) {
+            config.params[i] = param->values[v];
+            double time = carry(state, way, &config, least);
+            if (time < least) {
+                least = time;
+                *best = config;
+            }
+        }
+    }
+    return least;
+}
+
+static void add_candidate(forecast *state, const gt_neighbour *from, const gt_timed *timed) {
+    const gt_neighbours *list = state->list;
+    const gt_variant *variant = timed->config.variant;
+    passage way;
+    if ((list->only ? variant != list->only
+                    : !gt_variant_suits(variant, list->caps) &&
+                          (timed != from->timed || from->distance > ODD_VARIANT_REACH)) ||
+        !start_passage(&way, from, timed))
+        return;
+    way.padding = gt_padding(&timed->config, timed->launch_params, list->problem, list->caps);
+    gt_config config;
+    gt_recipe recipe;
+    double time = refit(state, &way, &config);
+    if (!isfinite(time) || gt_config_build(&config, list->problem, list->caps, &recipe))
+        return;
+    double distance =
+        from->distance + (recipe.aligned_operands != timed->aligned_operands) * OTHER_ALIGNMENT;
+
+    candidate *entry = state->candidates;
+    candidate *end = entry + state->count;
+    while (entry < end && !gt_config_equal(&entry->prediction.config, &config))
+        entry++;
+    if (entry == end)
+        state->candidates[state->count++] =
+            (candidate){.prediction.config = config, .distance = INFINITY};
+    if (distance < entry->distance) {
+        entry->distance = distance;
+        entry->prediction.shipped = from->shipped;
+    }
+    add_time(&entry->time, time, distance, 1);
+}
+
+/* The measurement that says most of the guess: its own kernel's, else the best of its variant,
+ * else the winner's. `behind` receives how much slower the guess is taken to be. */
+static const gt_timed *stand_in(const gt_neighbour *from, const gt_config *guess, double *behind) {
+    const gt_timed *best = NULL;
+    *behind = 1;
+    for (const gt_timed *timed = from->timed; timed < from->timed + from->count; timed++) {
+        if (gt_is_same_kernel(&timed->config, guess, timed->launch_params))
+            return timed;
+        if (timed->config.variant == guess->variant && (!best || timed->time_us < best->time_us))
+            best = timed;
+    }
+    *behind = best ? GUESS_BEHIND : VARIANT_BEHIND;
+    return best ? best : from->timed;
+}
+
+/* The logarithm of the guess's time; infinite without a guess. */
+static double score_guess(const forecast *state) {
+    const gt_neighbours *list = state->list;
+    const gt_config *guess = list->guess;
+    gt_recipe recipe;
+    gt_cost cost;
+    if (!guess || gt_config_build(guess, list->problem, list->caps, &recipe))
+        return INFINITY;
+    unsigned launch_params = gt_launch_params(guess, &recipe);
+    double padding = gt_padding(guess, launch_params, list->problem, list->caps);
+    if (!gt_cost_of(guess, list->problem, list->caps, padding, &cost))
+        return INFINITY;
+
+    estimate mean = {0};
+    for (const gt_neighbour *from = list->at; from < list->at + list->count; from++) {
+        double behind;
+        passage way;
+        if (!start_passage(&way, from, stand_in(from, guess, &behind)))
+            continue;
+        double own_padding = gt_padding(guess, launch_params, &from->problem, &from->caps);
+        double time = fmax(gt_carry_time(&way.own, way.timed->time_us, &cost, &state->speeds),
+                           least_time(state, from, guess, own_padding, &cost));
+        add_time(&mean, behind * time, from->distance, behind == 1 ? 1 : 0.3);
+    }
+    return mean.weight > 0 ? mean.log_sum / mean.weight : INFINITY;
+}
+
+/* A margin in the logarithm of time: 3% at one doubling and 16% at three, and a little more for
+ * coming from further than the nearest neighbour. */
+static double doubt(double distance, double nearest) {
+    return 0.02 * distance + 0.01 * distance * distance +
+           0.02 * log((distance + 0.01) / (nearest + 0.01));
+}
+
+/* A device has at least the bandwidth that its measurements show. */
+static gt_speeds estimate_speeds(const gt_neighbours *list) {
+    gt_speeds speeds = gt_typical_speeds(list->caps);
+    for (const gt_neighbour *from = list->at; from < list->at + list->count; from++)
+        speeds.bytes_per_us =
+            fmax(speeds.bytes_per_us, 1.1 * from->problem.bytes / from->timed[0].time_us);
+    return speeds;
+}
+
+static void judge(const forecast *state, candidate *entry, double guess_score) {
+    const gt_neighbours *list = state->list;
+    entry->score =
+        entry->time.log_sum / entry->time.weight + doubt(entry->distance, list->at[0].distance);
+    bool is_guess = list->guess && gt_config_equal(&entry->prediction.config, list->guess);
+    if (is_guess)
+        entry->score = fmin(entry->score, guess_score);
+    entry->prediction.beats_guess =
+        is_guess ? entry->distance <= CONFIRMING_REACH : entry->score < guess_score;
+}
+
+int gt_predict(const gt_neighbours *neighbours,
+               gt_prediction predictions[static GT_MOST_PREDICTIONS]) {
+    forecast state = {.list = neighbours, .speeds = estimate_speeds(neighbours)};
+    for (int n = 0; n < neighbours->count; n++)
+        for (int i = 0; i < neighbours->at[n].count; i++)
+            add_candidate(&state, &neighbours->at[n], &neighbours->at[n].timed[i]);
+    if (state.count == 0)
+        return 0;
+
+    double guess_score = score_guess(&state);
+    candidate *sorted = state.candidates;
+    for (int i = 0; i < state.count; i++) {
+        candidate entry = sorted[i];
+        judge(&state, &entry, guess_score);
+        int place = i;
+        for (; place > 0 && entry.score < sorted[place - 1].score; place--)
+            sorted[place] = sorted[place - 1];
+        sorted[place] = entry;
+    }
+    for (int i = 0; i < state.count; i++)
+        predictions[i] = sorted[i].prediction;
+    return state.count;
+}
