@@ -17,6 +17,9 @@
 enum { OPENING_TRIALS = 16 };
 #define RUNNER_UP 1.4
 
+/* To keep a choice quick, further neighbours give only their winners after so many trials. */
+enum { ENOUGH_TRIALS = 250 };
+
 static double squared_step(double a, double b) {
     if (a == b)
         return 0;
@@ -101,12 +104,11 @@ void gt_neighbour_add(gt_neighbour *neighbour, const char *variant, const char *
 typedef struct {
     gt_neighbour *neighbour;
     const gt_config *guess;
-    int seen;
 } trial_reader;
 
 static bool read_trial(const gt_record *trial, void *closure) {
     trial_reader *reader = closure;
-    if (reader->seen++ < OPENING_TRIALS ||
+    if (reader->neighbour->trials_read++ < OPENING_TRIALS ||
         trial->time_us < RUNNER_UP * reader->neighbour->timed[0].time_us)
         gt_neighbour_add(reader->neighbour, trial->text[GT_VARIANT], trial->text[GT_PARAMS],
                          trial->time_us, reader->guess);
@@ -146,7 +148,9 @@ static bool read_neighbour(gt_neighbours *list, gt_db *db, const gt_record *filt
         const gt_record *winner = winners.at;
         gt_neighbour_add(neighbour, winner->text[GT_VARIANT], winner->text[GT_PARAMS],
                          winner->time_us, list->guess);
-        read = gt_neighbour_read_trials(neighbour, db, winner, list->guess);
+        if (list->trials_read < ENOUGH_TRIALS)
+            read = gt_neighbour_read_trials(neighbour, db, winner, list->guess);
+        list->trials_read += neighbour->trials_read;
         gt_neighbours_offer(list, neighbour);
     }
     gt_records_free(&winners);

@@ -20,6 +20,7 @@ typedef struct {
     gt_caps caps; /* of the device that it was measured on */
     double distance;
     bool shipped;
+    int trials_read;
     int count;
     gt_timed timed[GT_MOST_TIMED]; /* the winner first */
 } gt_neighbour;
@@ -31,6 +32,7 @@ typedef struct {
     const gt_variant *only; /* or NULL */
     const gt_config *guess; /* the heuristic's first choice, or NULL */
 
+    int trials_read;
     int count;
     gt_neighbour at[GT_MOST_NEIGHBOURS]; /* nearest first */
 } gt_neighbours;

@@ -12,6 +12,9 @@ enum { STALE_SEEDS = 4 };
 /* The longest run of a variant that is not going to win. A desktop resets its GPU at 2 s. */
 #define SLOW_RUN 0.25
 
+/* From here on, only a variant made for the device can win. */
+#define LARGE_FLOPS 2e8
+
 static int fastest_first(const void *a, const void *b) {
     double first = gt_record_is_timed(a) ? ((const gt_record *)a)->time_us : INFINITY;
     double second = gt_record_is_timed(b) ? ((const gt_record *)b)->time_us : INFINITY;
@@ -71,6 +74,18 @@ static void plant_seeds(gt_session *session, gt_search *search, gt_records *stor
             gt_search_seed(search, &choices[i].config);
 }
 
+/* A short search of a large problem has no time to show how slow the other variants are. */
+static void leave_unsuited(const gt_session *session, gt_search *search) {
+    const gt_op *op = session->problem->op;
+    const gt_caps *caps = &session->device->info.caps;
+    if (session->least_search <= 0 || session->problem->flops < LARGE_FLOPS ||
+        !session->untuned.variant || !gt_variant_suits(session->untuned.variant, caps))
+        return;
+    for (int i = 0; i < op->variant_count; i++)
+        if (!gt_variant_suits(op->variants[i], caps))
+            gt_search_leave(search, op->variants[i]);
+}
+
 static gt_status load_history(gt_session *session, gt_search *search) {
     char key[GT_KEY_SIZE];
     gt_problem_key(session->problem, key);
@@ -85,8 +100,10 @@ static gt_status load_history(gt_session *session, gt_search *search) {
         status = reuse_trials(session, search, &trials);
     session->has_stored =
         winners.count > 0 && gt_session_config(session, &winners.at[0], &session->stored);
-    if (status == GT_OK)
+    if (status == GT_OK) {
         plant_seeds(session, search, &trials);
+        leave_unsuited(session, search);
+    }
     gt_records_free(&trials);
     gt_records_free(&winners);
     return status;
@@ -151,7 +168,7 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
 /* The crew's patience with one candidate, and when it must stop for the finals. */
 static void set_deadlines(gt_session *session, double start) {
     gt_crew *crew = session->crew;
-    double share = session->end - start;
+    double share = session->least_search > 0 ? session->least_search : session->end - start;
     bool has_best = isfinite(session->best_us);
     double run = has_best ? 1e-6 * session->best_us : session->problem->flops / 1e11;
     crew->patience =

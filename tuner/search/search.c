@@ -106,6 +106,11 @@ void gt_search_seed(gt_search *search, const gt_config *config) {
         search->seeds[search->seed_count++] = *config;
 }
 
+void gt_search_leave(gt_search *search, const gt_variant *variant) {
+    for (int i = 0; i < search->space_count; i++)
+        search->spaces[i].exhausted |= search->spaces[i].variant == variant;
+}
+
 static void take(space *in, int point) {
     gt_model_take(in->model, point);
     in->asked++;
@@ -144,7 +149,7 @@ bool gt_search_next(gt_search *search, gt_config *config) {
     while (search->seeds_used < search->seed_count) {
         *config = search->seeds[search->seeds_used++];
         space *in = find(search, config, &point);
-        if (in && !gt_model_is_taken(in->model, point)) {
+        if (in && !in->exhausted && !gt_model_is_taken(in->model, point)) {
             take(in, point);
             return true;
         }

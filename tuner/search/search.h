@@ -15,6 +15,9 @@ void gt_search_free(gt_search *search);
 /* Asks for a configuration to be tried before the search's own picks, if it is in the space. */
 void gt_search_seed(gt_search *search, const gt_config *config);
 
+/* Tries nothing more of a variant, not even its seeds. */
+void gt_search_leave(gt_search *search, const gt_variant *variant);
+
 /* False if nothing more is worth trying, at least until the outstanding results are told. */
 bool gt_search_next(gt_search *search, gt_config *config);
 
