@@ -2,7 +2,6 @@
 
 import argparse
 import importlib
-import json
 from pathlib import Path
 
 from harness import Bench
@@ -17,6 +16,12 @@ def main():
     parser.add_argument("--device", default="0")
     parser.add_argument("--build", default=HERE.parents[1] / "build", help="the build folder")
     parser.add_argument("--budget", type=float, default=60, help="seconds to tune a row; 0: none")
+    parser.add_argument("--limit", type=float, default=600, help="seconds to tune a whole file")
+    parser.add_argument("--shapes", type=Path, help="a workload of products, for `shapes`")
+    parser.add_argument("--layers", type=Path, help="a workload of convolutions, for `layers`")
+    parser.add_argument(
+        "--searches", type=float, nargs="+", default=[3, 10, 120], help="budgets, for `search`"
+    )
     parser.add_argument("--rounds", type=int, default=9, help="turns that each side gets")
     parser.add_argument("--only", action="append", help="only rows whose label has this in it")
     parser.add_argument("--out", type=Path, help="a folder for bench-SUITE-BACKEND.json")
@@ -24,14 +29,8 @@ def main():
 
     bench = Bench(options)
     for suite in options.suites or SUITES:
-        bench.rows, bench.tunings = [], []
-        importlib.import_module("suite_" + suite).run(bench)
-        if options.out and bench.rows:
-            report = {"device": bench.about, "budget_s": options.budget, "rows": bench.rows}
-            report["tunings"] = bench.tunings
-            options.out.mkdir(parents=True, exist_ok=True)
-            path = options.out / f"bench-{suite}-{bench.about['backend']}.json"
-            path.write_text(json.dumps(report, indent=1) + "\n")
+        bench.begin(suite)
+        bench.attempt(importlib.import_module("suite_" + suite).run)
     return bench.failures > 0
 
 

@@ -4,15 +4,18 @@ A suite is a module with `run(bench)`. For each row it tunes a problem, wraps gp
 as `Runner`s over the same rotating buffers, checks their outputs, and calls `bench.compare`.
 """
 
+import csv
 import ctypes as c
 import json
 import math
+import os
 import statistics
 import subprocess
+import tempfile
 import time
 import traceback
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -29,12 +32,13 @@ class Runner:
     run: Callable
     on_host: bool = False  # it has finished when it returns
     capturable: bool = True  # into a CUDA graph
+    choice: dict = field(default_factory=dict)  # for a plan, its configuration
 
 
 class Cuda:
     """Memory, graphs and events come from PyTorch. Buffers are tensors."""
 
-    kind = "cuda"
+    kind = where = "cuda"
     cache_bytes = 64 << 20
 
     def __init__(self):
@@ -48,6 +52,9 @@ class Cuda:
 
     def upload(self, array):
         return self.torch.from_numpy(np.ascontiguousarray(array)).cuda()
+
+    def empty(self, nbytes):
+        return self.torch.empty(nbytes, dtype=self.torch.uint8, device=self.where)
 
     def download(self, buffer):
         return buffer.cpu().numpy()
@@ -123,6 +130,9 @@ class OpenCl:
     def upload(self, array):
         return ClBuffer(self.cl, self.context, np.ascontiguousarray(array))
 
+    def empty(self, nbytes):
+        return self.upload(np.zeros(nbytes, np.uint8))
+
     def download(self, buffer):
         array = np.empty(buffer.shape, buffer.dtype)
         span = c.c_size_t(0), c.c_size_t(array.nbytes), c.c_void_p(array.ctypes.data)
@@ -146,13 +156,13 @@ class Bench:
     def __init__(self, options):
         self.options = options
         self.build = Path(options.build)
-        self.rows = []
-        self.tunings = []
         self.failures = 0
+        self.plans = []
+        self.scratch = tempfile.TemporaryDirectory(prefix="gputune-bench-")
+        self.folder = Path(self.scratch.name)
         self.lib = c.CDLL(str(self.find("libgputune.so")))
         self.lib.gputune_last_error.restype = c.c_char_p
-        self.context = c.c_void_p()
-        self.call("open", c.byref(self.context), options.device.encode(), None)
+        self.context = self.open()
         handles = c.c_void_p(), c.c_void_p()
         self.call("context_handles", self.context, *map(c.byref, handles))
         self.about = {
@@ -167,13 +177,36 @@ class Bench:
             self.device = OpenCl(handles, self.about["name"] in cpus)
         self.kind = self.device.kind
 
+    def open(self, **options):
+        context = c.c_void_p()
+        words = [f"{name}={value}".encode() for name, value in options.items()]
+        array = (c.c_char_p * (len(words) + 1))(*words, None)
+        self.call("open", c.byref(context), self.options.device.encode(), array)
+        return context
+
+    def begin(self, suite):
+        self.suite, self.rows, self.tunings, self.failed = suite, [], [], []
+
+    def save(self):
+        if not self.options.out:
+            return
+        report = {"device": self.about, "budget_s": self.options.budget, "rows": self.rows}
+        report |= {"failures": self.failed, "tunings": self.tunings}
+        self.options.out.mkdir(parents=True, exist_ok=True)
+        path = self.options.out / f"bench-{self.suite}-{self.about['backend']}.json"
+        path.with_suffix(".part").write_text(json.dumps(report, indent=1) + "\n")
+        path.with_suffix(".part").replace(path)
+
     def find(self, name):
         """A built file: in the build folder, or in bin/ or lib/ of an installed tree."""
         return next(p for sub in ("", "bin", "lib") if (p := self.build / sub / name).exists())
 
-    def program(self, *words):
-        command = [self.find("gputune"), *words, "--device", self.options.device, "--json"]
-        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    def program(self, *words, on_device=True, **variables):
+        command = [self.find("gputune"), *words, "--json", "--quiet"]
+        command += ["--device", self.options.device] * on_device
+        environment = os.environ | {name: str(value) for name, value in variables.items()}
+        done = subprocess.run(command, check=True, stdout=subprocess.PIPE, env=environment)
+        return json.loads(done.stdout)
 
     def call(self, name, *arguments):
         if getattr(self.lib, "gputune_" + name)(*arguments) != 0:
@@ -191,41 +224,88 @@ class Bench:
         """Returns None after a failure, which is printed and fails the run when it has ended."""
         try:
             return function(self, *arguments)
-        except Exception:
+        except Exception as error:
             traceback.print_exc(limit=-2)
             self.failures += 1
+            about = [argument for argument in arguments if isinstance(argument, str)]
+            self.failed.append(": ".join([*about, f"{type(error).__name__}: {error}"[:300]]))
+            self.save()
             return None
+
+    def attempt_row(self, function, label, *arguments):
+        """The same for a whole row, whose plans it then frees."""
+        result = self.attempt(function, label, *arguments)
+        while self.plans:
+            self.lib.gputune_plan_destroy(self.plans.pop())
+        return result
 
     def set_count(self, nbytes):
         """How many sets of buffers, of `nbytes` each, are well past the last-level cache."""
         return min(64, math.ceil(3 * self.device.cache_bytes / nbytes))
 
-    def tuned(self, op, fields, operand_sets):
-        """Tunes a problem, given as the command line's flags, and runs it as a plan."""
-        if self.options.budget > 0:
-            flags = [f"--{name.replace('_', '-')}={value}" for name, value in fields.items()]
-            budget = f"--budget={self.options.budget}"
-            self.tunings += self.program("tune", f"--op={op}", *flags, budget, "--quiet")["results"]
-        problem, plan, config, size = c.c_void_p(), c.c_void_p(), c.c_void_p(), c.c_int64()
+    def problem(self, op, fields):
+        """Fields are the command line's flags."""
+        problem = c.c_void_p()
         self.call("problem_create", c.byref(problem), op.encode())
         for name, value in fields.items():
             self.call("problem_set_text", problem, name.encode(), str(value).encode())
-        self.call("plan_create", c.byref(plan), self.context, problem, None)
+        self.call("problem_operand_bytes", problem, 0, c.byref(c.c_int64()))  # checks it all
+        return problem
+
+    def workload(self, op, problems):
+        """A file of the problems, but for any that this build refuses: it would stop the rest."""
+        problems = [fields for fields in problems if self.attempt(Bench.problem, op, fields)]
+        path = self.folder / "workload.csv"
+        with path.open("w", newline="") as file:
+            table = csv.DictWriter(file, list(dict.fromkeys(n for p in problems for n in p)))
+            table.writeheader()
+            table.writerows(problems)
+        return f"--op={op}", f"--workload={path}"
+
+    def tune_all(self, op, problems):
+        """Tunes those not tuned yet, in order, in one run. If that fails, rows still say so in
+        their origin."""
+
+        def tune(bench):
+            seconds = f"--each={self.options.budget}", f"--budget={self.options.limit}"
+            self.tunings += self.program("tune", *workload, *seconds)["results"]
+
+        if not problems:
+            return
+        start = time.perf_counter()
+        workload = self.workload(op, problems)
+        if self.options.budget > 0:
+            self.attempt(tune)
+        print(f"tuned {len(problems)} problems in {time.perf_counter() - start:.0f} s", flush=True)
+
+    def tuned(self, op, fields, operand_sets):
+        """Tunes one problem and runs it as a plan."""
+        if self.options.budget > 0:
+            budget = f"--budget={self.options.budget}"
+            self.tunings += self.program("tune", f"--op={op}", *as_flags(fields), budget)["results"]
+        return self.planned(op, fields, operand_sets)
+
+    def planned(self, op, fields, operand_sets, context=None):
+        """Runs what the library picks. Only under CUDA can another context use our buffers."""
+        problem = self.problem(op, fields)
+        plan, config, size = c.c_void_p(), c.c_void_p(), c.c_int64()
+        self.call("plan_create", c.byref(plan), context or self.context, problem, None)
+        self.plans.append(plan)
         self.call("plan_config", plan, c.byref(config))
         self.call("plan_workspace_bytes", plan, c.byref(size))
-        self.choice = {
+        choice = {
             name: self.text("config_text", config, name)
             for name in ("problem", "variant", "params", "origin")
         }
         handle = self.device.handle
-        memory = self.device.upload(np.zeros(size.value + 1, np.uint8))
+        memory = self.device.empty(size.value + 1)
         sets = [(Buffer * len(s))(*(Buffer(handle(b)) for b in s)) for s in operand_sets]
 
         def run(i):
             stream, workspace = c.c_void_p(self.device.stream()), c.byref(Buffer(handle(memory)))
             self.call("plan_run_with", plan, sets[i], len(sets[i]), None, stream, workspace, None)
 
-        return Runner(run)
+        return Runner(run, choice=choice)
 
     def copy_kernel(self, nbytes):
         """A plain kernel that reads half of `nbytes` and writes the other half, 16 bytes an item.
@@ -237,18 +317,29 @@ class Bench:
         launch = make(self.device, groups)
         return Runner(lambda i: launch(*sets[i % len(sets)]))
 
-    def stopwatch(self, runner, sets):
+    def stopwatch(self, runner, sets, effort=1):
         """A function that returns the seconds of one run, from about 20 ms of them; on a CPU,
         whose threads take a while to settle on their cores, 150 ms."""
         runner.run(0)
         self.device.finish()
         once = by_the_clock(runner, 1, sets, self.device.finish)()
-        repetitions = max(1, min(512, round((0.15 if self.kind == "cpu" else 0.02) / once)))
+        seconds = effort * (0.15 if self.kind == "cpu" else 0.02)
+        repetitions = max(1, min(512, round(seconds / once)))
         if runner.on_host:
             measure = by_the_clock(runner, repetitions, sets, lambda: None)
         else:
             measure = self.device.stopwatch(runner, repetitions, sets)
         return lambda: measure() / repetitions
+
+    def by_speed(self, runners, sets):
+        """The runners, the fastest first, from a short look at each."""
+
+        def seconds(runner):
+            watch = self.stopwatch(runner, sets, effort=0.2)
+            first = watch()
+            return first if first > 0.01 else min(first, watch(), watch())
+
+        return sorted(runners, key=seconds) if len(runners) > 1 else runners
 
     def compare(self, label, ours, peers, sets, **extra):
         """Times the runners in turns and adds a row with each peer's time over ours."""
@@ -263,12 +354,25 @@ class Bench:
                 samples[name].append(watch())
         times = {name: round(1e6 * statistics.median(s), 3) for name, s in samples.items()}
         ratios = {name: round(times[name] / times["gputune"], 3) for name in peers}
-        self.add_row(label, time_us=times, speed_over=ratios, **extra, **self.choice)
+        self.add_row(label, time_us=times, speed_over=ratios, **extra, **ours.choice)
         return times
+
+    def summarize(self, label, ratios):
+        """Adds a row about a list of ratios, in which None stands for a row that failed."""
+        known = [ratio for ratio in ratios if ratio]
+        if known:
+            mean, least = round(statistics.geometric_mean(known), 3), round(min(known), 3)
+            missing = len(ratios) - len(known)
+            self.add_row(label, geometric_mean=mean, least=least, rows=len(known), missing=missing)
 
     def add_row(self, label, **figures):
         self.rows.append({"row": label, **figures})
         print(label, json.dumps(figures), flush=True)
+        self.save()
+
+
+def as_flags(fields):
+    return [f"--{name.replace('_', '-')}={value}" for name, value in fields.items()]
 
 
 def cuda_copy(device, groups):

@@ -79,35 +79,51 @@ def npp_context(device):
 
 
 def npp(bench, row, sets):
-    """Gets a copy of the image in which the rows of its region are aligned, as it likes them, and
-    aligned output rows too. Its only border repeats the edge."""
+    """Gets aligned rows for its region and its output, as it likes them. Its only border repeats
+    the edge. Without padding there are three ways to call it, and the fastest right one counts:
+    the plain filter's 3x3 and 5x5 kernels have given wrong results on a region."""
     library = c.CDLL(find_library("nppif") or "/usr/local/cuda/lib64/libnppif.so")
     x, w, y = (array[0, 0] for array in row.arrays)
     size, out_size = Pair(*x.shape[::-1]), Pair(*y.shape[::-1])
-    half = row.side // 2
-    inset = half - row.pad
-    shifted = np.pad(x, ((0, 0), (128 - inset, inset)))
-    region = inset * shifted.strides[0] + 128 * x.itemsize
-    buffers = [[bench.device.upload(a) for a in (shifted, np.zeros_like(x))] for _ in sets]
     flipped = bench.device.upload(w[::-1, ::-1])
+    half = row.side // 2
+    mask = Pair(row.side, row.side), Pair(half, half)
     context = npp_context(bench.device)
     replicate = 2
 
-    def run(i):
-        source = c.c_void_p(buffers[i][0].data_ptr() + region), shifted.strides[0]
-        target = c.c_void_p(buffers[i][1].data_ptr()), x.strides[0], out_size
-        mask = c.c_void_p(flipped.data_ptr()), Pair(row.side, row.side), Pair(half, half)
-        if row.same:
-            status = library.nppiFilterBorder_32f_C1R_Ctx(
-                *source, size, Pair(0, 0), *target, *mask, replicate, context
-            )
-        else:
-            status = library.nppiFilter_32f_C1R_Ctx(*source, *target, *mask, context)
-        assert status == 0, f"NPP failed with {status}"
+    def make(inset, with_border):
+        """Filters the region that leaves `inset` pixels all round."""
+        shifted = np.pad(x, ((0, inset), (128 - inset, inset)))
+        start = inset * shifted.strides[0] + 128 * x.itemsize
+        buffers = [[bench.device.upload(a) for a in (shifted, np.zeros_like(x))] for _ in sets]
+        region = out_size if inset else size
 
-    run(0)
-    row.check("NPP", bench.device.download(buffers[0][1])[: out_size.y, : out_size.x], "edge")
-    return Runner(run)
+        def run(i):
+            source = c.c_void_p(buffers[i][0].data_ptr() + start), shifted.strides[0]
+            target = c.c_void_p(buffers[i][1].data_ptr()), x.strides[0], region
+            weights = c.c_void_p(flipped.data_ptr()), *mask
+            if with_border:
+                status = library.nppiFilterBorder_32f_C1R_Ctx(
+                    *source, size, Pair(inset, inset), *target, *weights, replicate, context
+                )
+            else:
+                status = library.nppiFilter_32f_C1R_Ctx(*source, *target, *weights, context)
+            assert status == 0, f"NPP failed with {status}"
+
+        skip = half - row.pad - inset  # of the whole image's result, the unpadded one is the inside
+        try:
+            run(0)
+            result = bench.device.download(buffers[0][1])[skip:, skip:]
+            row.check("NPP", result[: out_size.y, : out_size.x], "edge")
+        except AssertionError as error:
+            print(f"{row.label}: passing over {inset=}, {with_border=}: {error}")
+            return None
+        return Runner(run)
+
+    ways = [(0, True)] + [(half, True), (half, False)] * (not row.same)
+    runners = [runner for way in ways if (runner := make(*way))]
+    assert runners, "NPP is wrong, however it is called"
+    return bench.by_speed(runners, len(sets))[0]
 
 
 def cudnn(bench, row, sets):
