@@ -68,7 +68,8 @@ static double outputs_per_tile(const gt_config *config, const gt_problem *proble
 }
 
 /* Recipes do not say how large a tile is. But stretching a dimension that is cut into tiles raises
- * the outputs per tile by just what its last tile wasted. */
+ * the outputs per tile by just what its last tile wasted. A stretch that helped stays, since
+ * tiles may run across several dimensions at once. */
 double gt_padding(const gt_config *config, unsigned launch_params, const gt_problem *problem,
                   const gt_caps *caps) {
     if (caps->is_cpu)
@@ -78,19 +79,25 @@ double gt_padding(const gt_config *config, unsigned launch_params, const gt_prob
         if (launch_params >> i & 1)
             plain.params[i] = config->variant->params[i].values[0];
     double own = outputs_per_tile(&plain, problem, caps);
-    double padding = 1;
+    double fullest = own;
+    gt_problem full = *problem;
     for (int i = 0; own > 0 && i < problem->op->field_count; i++) {
         if (problem->op->fields[i].kind != GT_SIZE ||
             problem->field[i] > problem->op->fields[i].most / STRETCH)
             continue;
-        gt_problem stretched = *problem;
+        gt_problem stretched = full;
         gt_problem_make_dense(&stretched);
         stretched.field[i] *= STRETCH;
-        if (gt_problem_resolve(&stretched) == GT_OK &&
-            output_count(&stretched) > output_count(problem))
-            padding *= fmax(1, outputs_per_tile(&plain, &stretched, caps) / own);
+        if (gt_problem_resolve(&stretched) != GT_OK ||
+            output_count(&stretched) <= output_count(&full))
+            continue;
+        double each = outputs_per_tile(&plain, &stretched, caps);
+        if (each > fullest) {
+            fullest = each;
+            full = stretched;
+        }
     }
-    return padding;
+    return own > 0 ? fullest / own : 1;
 }
 
 bool gt_cost_of(const gt_config *config, const gt_problem *problem, const gt_caps *caps,

@@ -37,13 +37,15 @@ double gt_shape_distance(const gt_problem *a, const gt_problem *b) {
                                     b->flops / 2 / (double)gt_view_count(second));
     for (int axis = 0; axis < 4; axis++)
         by_output += squared_step((double)first->extent[axis], (double)second->extent[axis]);
-    if (isinf(gt_problem_distance(a, b)))
+    double largest_step = gt_problem_distance(a, b);
+    if (isinf(largest_step))
         return sqrt(by_output);
     double by_fields = 0;
     for (int i = 0; i < a->op->field_count; i++)
         if (a->op->fields[i].kind == GT_SIZE)
             by_fields += squared_step((double)a->field[i], (double)b->field[i]);
-    return sqrt(fmax(by_output, by_fields));
+    double distance = sqrt(fmax(by_output, by_fields));
+    return distance > 0 ? distance : largest_step; /* which tells one finish from another */
 }
 
 bool gt_is_same_kernel(const gt_config *a, const gt_config *b, unsigned launch_params) {

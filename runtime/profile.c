@@ -107,8 +107,10 @@ static uint64_t kernels_of(const gt_problem *options, const gt_problem *sizes,
     const gt_op *op = options->op;
     gt_problem problem = *options;
     for (int i = 0; i < op->field_count; i++)
-        if (op->fields[i].kind == GT_SIZE || op->fields[i].kind == GT_STRIDE)
-            problem.field[i] = op->fields[i].kind == GT_SIZE ? sizes->field[i] : GT_UNSET;
+        if (op->fields[i].kind == GT_SIZE)
+            problem.field[i] = sizes->field[i];
+        else if (op->fields[i].kind == GT_STRIDE || op->fields[i].kind == GT_FINISH)
+            problem.field[i] = op->fields[i].initial;
     op->default_size(&problem, caps, 2);
     if (gt_problem_resolve(&problem) != GT_OK)
         return 0;

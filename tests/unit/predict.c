@@ -1,5 +1,6 @@
 /* Predicting for shapes never tuned, on made-up GPUs whose times follow a law of this file's own:
  * other constants than the library's model, effects that it lacks, and luck for each kernel. */
+#include "cost.h"
 #include "merge.h"
 #include "results.h"
 #include "select.h"
@@ -220,19 +221,26 @@ static gt_config store_winner(const gt_problem *problem, const char *params) {
     return config;
 }
 
+/* Whether or not it comes before the heuristic. */
+static gt_config best_prediction(const gt_problem *problem) {
+    gt_choice choices[GT_MAX_CHOICES];
+    int count = gt_select(&device, &paths, problem, NULL, choices);
+    int i = 0;
+    while (i < count && choices[i].origin != GT_NEIGHBOUR)
+        i++;
+    require_that(i < count, "nothing is predicted");
+    return choices[i].config;
+}
+
 TEST(the_split_is_fitted_to_the_new_shape) {
     start(&large_gpu);
     gt_problem tuned = product(512, 512, 16384);
     gt_config winner = store_winner(
         &tuned, "block_m=128 block_n=128 block_k=16 tile_m=8 tile_n=8 lanes_n=4 order=0 split_k=8");
     gt_problem narrower = product(256, 512, 16384);
-    gt_choice choices[GT_MAX_CHOICES];
-    int count = gt_select(&device, &paths, &narrower, NULL, choices);
-    int i = 0;
-    while (i < count && choices[i].origin != GT_NEIGHBOUR)
-        i++;
-    assert_true(i < count && param(&choices[i].config, "split_k") == 16);
-    assert_memory_equal(choices[i].config.params, winner.params, 7 * sizeof(int));
+    gt_config predicted = best_prediction(&narrower);
+    assert_true(param(&predicted, "split_k") == 16);
+    assert_memory_equal(predicted.params, winner.params, 7 * sizeof(int));
 }
 
 TEST(equal_volume_is_not_nearness) {
@@ -244,8 +252,46 @@ TEST(equal_volume_is_not_nearness) {
     gt_config flat_winner = store_winner(
         &flat, "block_m=32 block_n=64 block_k=16 tile_m=4 tile_n=4 lanes_n=4 order=0 split_k=1");
     gt_problem as_large_as_the_cube = product(32, 8192, 4096);
-    gt_choice choice = choose(&as_large_as_the_cube);
-    assert_memory_equal(choice.config.params, flat_winner.params, 7 * sizeof(int));
+    gt_config predicted = best_prediction(&as_large_as_the_cube);
+    assert_memory_equal(predicted.params, flat_winner.params, 7 * sizeof(int));
+}
+
+TEST(a_winner_serves_the_same_size_with_a_bias) {
+    start(&large_gpu);
+    gt_problem plain = product(200, 1000, 3000);
+    gt_problem fused = plain;
+    assert_ok(gt_problem_set_text(&fused, "bias", "1"));
+    assert_ok(gt_problem_set_text(&fused, "activation", "relu"));
+    assert_ok(gt_problem_resolve(&fused));
+    tune(&plain, true);
+    gt_choice tuned = choose(&plain);
+    gt_choice predicted = choose(&fused);
+    assert_true(tuned.origin == GT_TUNED && predicted.origin == GT_NEIGHBOUR);
+    assert_true(gt_config_equal(&tuned.config, &predicted.config));
+}
+
+static double padding_of(const char *key, const char *variant) {
+    gt_problem problem;
+    gt_config config;
+    gt_recipe recipe;
+    gt_caps caps = made_up_gpu(90);
+    assert_ok(gt_problem_from_key(&problem, key));
+    assert_ok(gt_problem_resolve(&problem));
+    assert_ok(gt_config_parse(problem.op, variant,
+                              "block_m=64 block_n=64 block_k=16 tile_m=4 tile_n=8 "
+                              "lanes_n=8 order=2 split_k=2",
+                              &config));
+    assert_null(gt_config_build(&config, &problem, &caps, &recipe));
+    return gt_padding(&config, gt_launch_params(&config, &recipe), &problem, &caps);
+}
+
+TEST(padding_is_found_from_the_recipes_alone) {
+    assert_float_equal(padding_of("matmul size=128x64x512", "tiled"), 1, 0.02);
+    assert_float_equal(padding_of("matmul size=16x96x512", "tiled"), 4 * 128.0 / 96, 0.1);
+    /* The tiles of a layer run across its rows, columns and images. */
+    assert_float_equal(
+        padding_of("conv2d size=8 batch=2 in_channels=64 out_channels=64 layout=nhwc", "implicit"),
+        128.0 / 72, 0.04);
 }
 
 #define WITH_DATABASE(test) cmocka_unit_test_teardown(test, finish)
@@ -257,6 +303,8 @@ int main(void) {
         WITH_DATABASE(tuning_one_problem_does_not_slow_the_others),
         WITH_DATABASE(the_split_is_fitted_to_the_new_shape),
         WITH_DATABASE(equal_volume_is_not_nearness),
+        WITH_DATABASE(a_winner_serves_the_same_size_with_a_bias),
+        cmocka_unit_test(padding_is_found_from_the_recipes_alone),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

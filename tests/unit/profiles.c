@@ -64,6 +64,7 @@ TEST(a_profile_serves_its_problems_and_their_neighbours) {
 
 TEST(other_options_are_served_only_if_they_come_to_the_same_kernels) {
     assert_choice("matmul size=2048x4096x4096 layout=col", "shipped", WIDE);
+    assert_choice("matmul size=2048x4096x4096 layout=col bias=1", "shipped", WIDE);
     assert_choice(SHIPPED " trans_a=1", "heuristic", NULL);
     assert_choice(SHIPPED " math=tf32", "heuristic", NULL);
     assert_choice(SHIPPED " dtype=i32", "heuristic", NULL);

@@ -34,17 +34,11 @@ static const gt_device *device_of(const listing *list, const gt_record *record) 
     return NULL;
 }
 
-static bool has_same_key(const gt_problem *a, const gt_problem *b) {
-    for (int i = 0; i < a->op->field_count; i++)
-        if (gt_field_is_in_key(&a->op->fields[i]) && a->field[i] != b->field[i])
-            return false;
-    return true;
-}
-
 /* Flags such as --dtype narrow the list to problems that have those values. */
 static bool is_wanted(const gt_arguments *arguments, const gt_problem *problem) {
     gt_problem changed = *problem;
-    return gt_read_fields(arguments, &changed) == GT_OK && has_same_key(problem, &changed);
+    return gt_read_fields(arguments, &changed) == GT_OK &&
+           gt_problem_distance(problem, &changed) == 0;
 }
 
 static bool show_winner(const gt_record *winner, void *closure) {

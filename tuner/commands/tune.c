@@ -234,10 +234,6 @@ static gt_status tune_devices(tuning *run) {
                  status == GT_INTERRUPTED ? "; finished trials are stored for the next run" : "");
     }
     GT_TRY(gt_deliver_json(run->arguments, run->report, gt_flag_value(run->arguments, "report")));
-    const char *profile = gt_flag_value(run->arguments, "profile");
-    if (profile && (status = gt_write_profile(&run->db, run->workloads, profile)) != GT_OK &&
-        run->verdict == GT_OK)
-        return status;
     return run->verdict ? gt_fail(run->verdict, "%s", run->verdict_text) : GT_OK;
 }
 
@@ -268,6 +264,15 @@ static gt_status read_devices(tuning *run) {
     return GT_OK;
 }
 
+/* Also after a run that failed or was stopped, whose reason then stays the one to tell. */
+static gt_status write_profile(tuning *run, gt_status so_far) {
+    char reason[GT_MESSAGE_SIZE];
+    snprintf(reason, sizeof reason, "%s", gt_message());
+    gt_status status =
+        gt_write_profile(&run->db, run->workloads, gt_flag_value(run->arguments, "profile"));
+    return so_far == GT_OK ? status : gt_fail(so_far, "%s", reason);
+}
+
 static gt_status check_and_tune(tuning *run) {
     const gt_arguments *arguments = run->arguments;
     GT_TRY(gt_flag_number(arguments, "budget", 0.001, 1e7, &run->budget));
@@ -287,6 +292,8 @@ static gt_status check_and_tune(tuning *run) {
         return gt_fail(GT_INVALID, "a profile is of one device, but --device all finds several");
     GT_TRY(gt_stored_open_to_write(&run->db, paths->db));
     gt_status status = tune_devices(run);
+    if (gt_has_flag(arguments, "profile"))
+        status = write_profile(run, status);
     gt_db_close(&run->db);
     return status;
 }
