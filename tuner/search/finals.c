@@ -15,6 +15,8 @@ enum { CHALLENGERS = 4, MOST_RUNNERS = CHALLENGERS + 3, ROUNDS = 7 };
 #define LEAST_GAIN 0.004
 #define LEAST_GAIN_UNRACED 0.03
 
+#define LARGE_BYTES 1e8
+
 typedef struct {
     gt_config config;
     bool holds; /* it is the stored winner, the untuned choice or the heuristic */
@@ -165,6 +167,22 @@ static runner *leader(race *field, const gt_variant *only) {
     return fastest;
 }
 
+/* A configuration may need about the size that it was tuned for, as a deep split of k does. Making
+ * the data for a large one takes seconds, so that is cut as far as the configuration allows. */
+static gt_problem smallest_accepted(const gt_session *session, const gt_config *config) {
+    const gt_problem *tuned = session->problem;
+    for (int factor = 64; factor > 1 && tuned->bytes > LARGE_BYTES; factor /= 4) {
+        gt_problem part = *tuned;
+        gt_recipe recipe;
+        gt_problem_make_dense(&part);
+        part.field[GT_FIELD_UNALIGNED] = tuned->field[GT_FIELD_UNALIGNED];
+        if (tuned->op->shrink(&part, factor) && gt_problem_resolve(&part) == GT_OK &&
+            !gt_config_build(config, &part, &session->device->info.caps, &recipe))
+            return part;
+    }
+    return *tuned;
+}
+
 /* Ragged sizes with gaps and with beta not 0, through a whole plan: aligned, then unaligned. */
 static gt_status check_hard_cases(gt_session *session, runner *who) {
     const gt_problem *tuned = session->problem;
@@ -175,10 +193,9 @@ static gt_status check_hard_cases(gt_session *session, runner *who) {
         gt_problem_make_dense(&ragged);
         ragged.field[GT_FIELD_UNALIGNED] = tuned->field[GT_FIELD_UNALIGNED];
         tuned->op->make_ragged(&ragged, &random);
-        /* A configuration may need the size that it was tuned for, as a deep split of k does. */
         if (gt_problem_resolve(&ragged) != GT_OK ||
             gt_config_build(&who->config, &ragged, &session->device->info.caps, &recipe))
-            ragged = *tuned;
+            ragged = smallest_accepted(session, &who->config);
         gt_job job = {.of = gt_plain_case(&ragged), .config = who->config, .whole_plan = true};
         if (tuned->op->scalar_count > 0) {
             job.of.scalars[0] = -2;
