@@ -25,18 +25,10 @@ gt_speeds gt_typical_speeds(const gt_caps *caps) {
                        .bytes_per_us = caps->units * (caps->is_cpu ? 8e3 : 25e3)};
 }
 
-/* The first launch of the variant's own kernel. Others pack, reduce or scale. */
-static const gt_launch *main_launch(const gt_config *config, const gt_recipe *recipe) {
-    for (int i = 0; i < recipe->launch_count; i++)
-        if (recipe->programs[recipe->launches[i].program].sources == config->variant->sources)
-            return &recipe->launches[i];
-    return recipe->launches;
-}
-
-int64_t gt_tile_count(const gt_config *config, const gt_recipe *recipe) {
+int64_t gt_tile_count(const gt_recipe *recipe) {
     if (recipe->launch_count == 0)
         return 1;
-    return gt_max(1, recipe->tiles ? recipe->tiles : main_launch(config, recipe)->groups);
+    return gt_max(1, recipe->tiles ? recipe->tiles : recipe->launches[recipe->main_launch].groups);
 }
 
 static bool is_defined(const gt_recipe *recipe, const char *name) {
@@ -64,7 +56,7 @@ static double outputs_per_tile(const gt_config *config, const gt_problem *proble
     gt_recipe recipe;
     if (gt_config_build(config, problem, caps, &recipe))
         return 0;
-    return output_count(problem) / (double)gt_tile_count(config, &recipe);
+    return output_count(problem) / (double)gt_tile_count(&recipe);
 }
 
 /* Recipes do not say how large a tile is. But stretching a dimension that is cut into tiles raises
@@ -105,8 +97,8 @@ bool gt_cost_of(const gt_config *config, const gt_problem *problem, const gt_cap
     gt_recipe recipe;
     if (gt_config_build(config, problem, caps, &recipe) || recipe.launch_count == 0)
         return false;
-    const gt_launch *launch = main_launch(config, &recipe);
-    int64_t tiles = gt_tile_count(config, &recipe);
+    const gt_launch *launch = &recipe.launches[recipe.main_launch];
+    int64_t tiles = gt_tile_count(&recipe);
     double waves = (double)gt_ceil_div(tiles, caps->units);
     double items = (double)(gt_ceil_div(launch->groups, caps->units) * launch->group_items);
     double waiting = caps->is_cpu || items >= ITEMS_TO_FILL ? 1 : sqrt(ITEMS_TO_FILL / items);

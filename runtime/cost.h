@@ -21,7 +21,7 @@ typedef struct {
 gt_speeds gt_typical_speeds(const gt_caps *caps);
 
 /* The pieces in which the units share the work. */
-int64_t gt_tile_count(const gt_config *config, const gt_recipe *recipe);
+int64_t gt_tile_count(const gt_recipe *recipe);
 
 /* A bit for each parameter that no program defines: it may change the launches for free. */
 unsigned gt_launch_params(const gt_config *config, const gt_recipe *recipe);

@@ -89,7 +89,7 @@ void gt_neighbour_add(gt_neighbour *neighbour, const char *variant, const char *
         gt_config_parse(neighbour->problem.op, variant, params, &timed.config) != GT_OK ||
         gt_config_build(&timed.config, &neighbour->problem, &neighbour->caps, &recipe))
         return;
-    timed.tiles = gt_tile_count(&timed.config, &recipe);
+    timed.tiles = gt_tile_count(&recipe);
     timed.launch_params = gt_launch_params(&timed.config, &recipe);
     timed.aligned_operands = recipe.aligned_operands;
     /* The winner has raced the others, so a better time of theirs was luck. */

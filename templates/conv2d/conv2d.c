@@ -13,6 +13,18 @@ static const gt_variant *const variants[] = {
     &gt_conv2d_tiled,  &gt_conv2d_interleaved, &gt_conv2d_cpu,      &gt_conv2d_per_element,
 };
 
+static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt_variant *variant) {
+    gt_layer layer = gt_conv2d_layer(problem);
+    (void)caps;
+    /* A large filter takes several bands, each of which loads the rows again. */
+    if (variant == &gt_conv2d_registers)
+        return gt_mul(layer.rows.filter, layer.columns.filter) > 9 * 9;
+    /* With a few filters in a group, a product's blocks are mostly padding. */
+    bool is_product =
+        variant == &gt_conv2d_hopper || variant == &gt_conv2d_mma || variant == &gt_conv2d_implicit;
+    return is_product && layer.fan_out < 8 && !layer.channels_last;
+}
+
 static const char *const borders[] = {"zero", "edge", "reflect", "symmetric"};
 static const char *const layouts[] = {"nchw|NCHW", "nhwc|NHWC"};
 
@@ -209,6 +221,7 @@ const gt_op gt_conv2d = {
     .shorthands = shorthands,
     .variants = variants,
     .variant_count = GT_COUNT(variants),
+    .passes_over = passes_over,
     .resolve = resolve,
     .reference = gt_conv2d_reference,
     .tolerance = gt_conv2d_tolerance,

@@ -13,19 +13,13 @@ static const char *const mma_sources[] =
 static const char *const hopper_sources[] =
     GT_HOPPER_SOURCES(WINDOW_SOURCES, gt_source_conv2d_gather_lines, );
 
-/* With a few filters in a group, a block is mostly padding, and the planar kernels do better. */
-static bool is_first_choice(const gt_problem *problem) {
-    gt_layer layer = gt_conv2d_layer(problem);
-    return layer.fan_out >= 8 || layer.channels_last;
-}
-
 /* Where nothing is gathered, the kernel is matmul's own. */
 #define LOOP_VARIANT(name, loop, param_count, by_images)                                           \
     static bool suggest_##name(const gt_problem *problem, const gt_caps *caps, int number,         \
                                int *values) {                                                      \
         gt_product product;                                                                        \
         return !gt_conv2d_lower(problem, by_images, &product) &&                                   \
-               gt_##loop##_suggest(&product, caps, number, values) && is_first_choice(problem);    \
+               gt_##loop##_suggest(&product, caps, number, values);                                \
     }                                                                                              \
     static const char *build_##name(const gt_problem *problem, const gt_caps *caps,                \
                                     const int *values, gt_recipe *recipe) {                        \

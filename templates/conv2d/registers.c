@@ -10,13 +10,11 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
         {1, 128, 4, 1, 9, 64}, {4, 32, 4, 1, 9, 64},  {4, 32, 8, 1, 9, 96},
         {1, 128, 8, 1, 9, 64}, {2, 64, 8, 1, 4, 128}, {1, 32, 1, 1, 1, 64},
     };
-    /* Under a tall filter, the first two would read more halo than tile. A large one takes several
-     * bands, each of which loads the rows again, so untuned it is left to `tiled`. */
+    /* Under a tall filter, the first two would read more halo than tile. */
     gt_layer layer = gt_conv2d_layer(problem);
     int first = layer.rows.filter > 5 ? 2 : 0;
     return gt_conv2d_suggest_tiles(problem, caps, table + first, GT_COUNT(table) - first, number,
-                                   values) &&
-           gt_mul(layer.rows.filter, layer.columns.filter) <= 9 * 9;
+                                   values);
 }
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,

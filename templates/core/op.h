@@ -28,6 +28,10 @@ struct gt_op {
     const gt_variant *const *variants;
     int variant_count;
 
+    /* Optional: whether a variant is passed over for this problem, untuned. Tuning still tries it.
+     */
+    bool (*passes_over)(const gt_problem *problem, const gt_caps *caps, const gt_variant *variant);
+
     /* 0, or 2 for alpha and beta: output = alpha * result + beta * output. They default to 1 and 0,
      * and a 0 means that what it multiplies is not read. */
     int scalar_count;

@@ -75,7 +75,8 @@ typedef struct {
 typedef struct {
     int64_t workspace_bytes;
     unsigned aligned_operands; /* a bit for each operand that must start on a 16-byte boundary */
-    int64_t tiles; /* the pieces that units share the work in, if not the first launch's groups */
+    int64_t tiles;   /* the pieces that units share the work in, if not the main launch's groups */
+    int main_launch; /* those before it prepare the operands */
     int map_count;
     int program_count;
     int launch_count;

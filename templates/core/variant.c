@@ -83,6 +83,8 @@ int gt_config_suggest(const gt_problem *problem, const gt_caps *caps, const gt_v
     for (int i = 0; i < problem->op->variant_count; i++) {
         gt_config config = {.variant = problem->op->variants[i]};
         bool usual = config.variant->kind == GT_NAIVE || gt_variant_suits(config.variant, caps);
+        if (usual && problem->op->passes_over)
+            usual = !problem->op->passes_over(problem, caps, config.variant);
         if (only ? config.variant != only : !usual)
             continue;
         for (int number = 0;

@@ -5,7 +5,7 @@
 /* split_k is a launch argument; the parameters before it are compiled in. */
 enum { TILE_M, TILE_N, ITEMS, SHARERS, AHEAD, SPLIT_K, PARAM_COUNT };
 
-enum { WIDEST_THIN_SIDE = 128, LONGEST_RUN = 8 };
+enum { WIDEST_THIN_SIDE = 128, LONGEST_RUN = 8, LONGEST_LONELY_SUM = 4096 };
 
 static const gt_param params[] = {
     [TILE_M] = GT_PARAM("tile_m", 1, 2, 4, 8, 16),
@@ -64,6 +64,9 @@ static const char *check_sharing(const gt_product *product, const gt_caps *caps,
         return "k is too short to split so far";
     if (parts > 1 && tile_count(product, values) > 16384 * gt_max(caps->units, 16) / parts)
         return "the device is full without splitting k so far";
+    if (product->k > LONGEST_LONELY_SUM * parts && values[SPLIT_K] < 32 &&
+        tile_count(product, values) < 32 * caps->units / parts)
+        return "k is too long for so few items";
     if (values[SPLIT_K] > 1 && !gt_slices_fit(product, values[SPLIT_K]))
         return "the slices would take over 64 MiB";
     if (tile_count(product, values) > (INT32_MAX - values[ITEMS]) / values[SPLIT_K])
@@ -77,15 +80,6 @@ static int covering(int64_t extent, int most) {
     while (side < extent && side < most)
         side *= 2;
     return side;
-}
-
-/* Whether a block of the other variants would be mostly padding. Tensor cores have more to spare.
- */
-static bool is_thin_or_small(const gt_product *product, const gt_caps *caps) {
-    bool has_tensor_cores = caps->arch >= 80 && (gt_problem_dtype(product->problem) != GT_F32 ||
-                                                 product->math == GT_TF32);
-    return gt_min(product->m, product->n) <= (has_tensor_cores ? 4 : 16) ||
-           gt_max(product->m, product->n) <= 24;
 }
 
 /* A tile that covers the thin side, then sharers and slices until there are about 512 << `number`
@@ -108,7 +102,7 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
         values[SHARERS] *= 2;
     for (; items < wanted && runs >= 32 && values[SPLIT_K] < 256; items *= 2, runs /= 2)
         values[SPLIT_K] *= 2;
-    return number < 3 && is_thin_or_small(&product, caps);
+    return number < 3;
 }
 
 /* A vector along the side must lie within the tile. */

@@ -9,6 +9,17 @@ static const gt_variant *const variants[] = {
     &gt_matmul_cpu,    &gt_matmul_per_row, &gt_matmul_per_element,
 };
 
+/* `direct` is for where a block would be mostly padding. Tensor cores have more to spare. */
+static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt_variant *variant) {
+    const int64_t *field = problem->field;
+    gt_dtype dtype = gt_problem_dtype(problem);
+    bool has_tensor_cores =
+        caps->arch >= 80 && dtype != GT_C64 && (dtype != GT_F32 || field[MATMUL_MATH] == GT_TF32);
+    bool is_thin = gt_min(field[MATMUL_M], field[MATMUL_N]) <= (has_tensor_cores ? 4 : 16);
+    bool is_small = gt_max(field[MATMUL_M], field[MATMUL_N]) <= 24;
+    return variant == &gt_matmul_direct && !is_thin && !is_small;
+}
+
 static const char *const layouts[] = {"row", "col"};
 
 #define SIZE(name, initial, help)                                                                  \
@@ -195,6 +206,7 @@ const gt_op gt_matmul = {
     .shorthands = shorthands,
     .variants = variants,
     .variant_count = GT_COUNT(variants),
+    .passes_over = passes_over,
     .scalar_count = 2,
     .resolve = resolve,
     .finish_recipe = gt_matmul_finish_recipe,

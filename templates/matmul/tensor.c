@@ -120,6 +120,7 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
     tensor->b = ready_factor(&tensor->product, &product->b, product->n, can_turn, recipe);
     if (recipe->workspace_bytes > LARGEST_REPACK)
         return "repacking would take over 1 GiB";
+    recipe->main_launch = recipe->launch_count;
     tensor->result = gt_product_slices(recipe, product, tensor->slices > 1 ? tensor->slices : 0);
     return NULL;
 }

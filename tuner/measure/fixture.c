@@ -107,9 +107,12 @@ static gt_status make_data(gt_fixture *fixture, char **slots) {
     char *expected = slots[GT_MAX_OPERANDS] = malloc((size_t)bytes);
     if (!expected || !slots[problem->output])
         return gt_out_of_memory();
-    memcpy(expected, slots[problem->output], (size_t)bytes);
-    if (scalars[1] != 0)
+    if (scalars[1] == 0) {
+        gt_poison(expected, bytes, GT_OUTPUT_POISON);
+    } else {
+        memcpy(expected, slots[problem->output], (size_t)bytes);
         GT_TRY(upload_new(device, &fixture->before, bytes, expected, bytes));
+    }
     GT_TRY(gt_compute_expected(problem, &data, expected + lead_bytes(fixture, problem->output),
                                REFERENCE_TERMS));
     return upload_new(device, &fixture->after, bytes, expected, bytes);

@@ -1,31 +1,74 @@
 #include "oracle.h"
 
 #include "host.h"
+#include "os.h"
+#include "threads.h"
 
 #include <math.h>
 #include <string.h>
 
-void gt_poison(void *memory, int64_t bytes, uint32_t poison) {
-    for (int64_t done = 0; done < bytes; done += 2)
-        memcpy((char *)memory + done, &poison, 2);
+/* Large buffers are written on several cores, since the first touch of a page takes most time. */
+enum { BYTES_PER_SHARE = 8 << 20, RUN = 4096 };
+
+static int share_count(int64_t bytes) {
+    return (int)gt_max(1, gt_min(gt_min(GT_MOST_SHARES, gt_core_count()), bytes / BYTES_PER_SHARE));
 }
 
-void gt_fill_operand(const gt_problem *problem, int operand, void *memory) {
-    const gt_view *view = &problem->operand[operand];
-    gt_dtype dtype = gt_problem_dtype(problem);
-    int parts = gt_dtype_is_complex(dtype) ? 2 : 1;
-    if (parts == 2)
+typedef struct {
+    uint16_t *memory;
+    int64_t count;
+    uint16_t poison;
+} poisoning;
+
+static gt_status poison_share(void *closure, int part, int parts) {
+    const poisoning *job = closure;
+    uint16_t pattern[RUN];
+    for (int i = 0; i < RUN; i++)
+        pattern[i] = job->poison;
+    int64_t end = job->count * (part + 1) / parts;
+    for (int64_t i = job->count * part / parts; i < end; i += RUN)
+        memcpy(job->memory + i, pattern, gt_min(RUN, end - i) * sizeof *pattern);
+    return GT_OK;
+}
+
+void gt_poison(void *memory, int64_t bytes, uint32_t poison) {
+    gt_run_shares(poison_share, &(poisoning){memory, bytes / 2, (uint16_t)poison},
+                  share_count(bytes));
+}
+
+typedef struct {
+    const gt_problem *problem;
+    int operand;
+    void *memory;
+} filling;
+
+/* Each run of a row has a sequence of its own, so the values do not depend on the shares. */
+static gt_status fill_share(void *closure, int part, int parts) {
+    const filling *job = closure;
+    const gt_view *view = &job->problem->operand[job->operand];
+    gt_dtype dtype = gt_problem_dtype(job->problem);
+    int reals = gt_dtype_is_complex(dtype) ? 2 : 1;
+    if (reals == 2)
         dtype = dtype == GT_C64 ? GT_F32 : GT_F64;
-    uint64_t random = gt_hash(0, &operand, sizeof operand);
-    for (int64_t row = 0, rows = gt_view_rows(view); row < rows; row++) {
+    int64_t length = reals * view->extent[3];
+    int64_t across = gt_ceil_div(length, RUN);
+    int64_t runs = gt_view_rows(view) * across;
+    for (int64_t run = runs * part / parts; run < runs * (part + 1) / parts; run++) {
         int64_t at[4];
-        int64_t start = parts * gt_view_row(view, row, at);
-        for (int64_t i = 0; i < parts * view->extent[3]; i++) {
+        int64_t start = reals * gt_view_row(view, run / across, at);
+        uint64_t random = gt_hash(job->operand, &run, sizeof run);
+        for (int64_t i = run % across * RUN, end = gt_min(length, i + RUN); i < end; i++) {
             int64_t bits = (int64_t)gt_random(&random);
-            gt_store(dtype, memory, start + i,
+            gt_store(dtype, job->memory, start + i,
                      dtype == GT_I32 ? (int32_t)bits : (double)bits * 0x1p-63);
         }
     }
+    return GT_OK;
+}
+
+void gt_fill_operand(const gt_problem *problem, int operand, void *memory) {
+    gt_run_shares(fill_share, &(filling){problem, operand, memory},
+                  share_count(gt_operand_bytes(problem, operand)));
 }
 
 bool gt_is_within(gt_dtype dtype, gt_number got, gt_number expected, double tolerance) {
