@@ -117,10 +117,10 @@ void gputune_problem_destroy(gputune_problem *problem);
 gputune_status gputune_plan_create(gputune_plan **plan, gputune_context *context,
                                    const gputune_problem *problem, const char *const *options);
 
-/* Enqueues the work and returns. `operands` are in the op's order: A, B, C for matmul, or input and
- * output for haar. `scalars` points to alpha and beta in the problem's type, or is NULL for 1 and
- * 0. `stream` is a CUstream (a cudaStream_t), an in-order cl_command_queue, or NULL for the
- * context's. */
+/* Enqueues the work and returns. `operands` are in the op's order: A, B, C for matmul and X, W, Y
+ * for conv2d, then any bias; input and output for haar. `scalars` points to alpha and beta in the
+ * problem's type, or is NULL for 1 and 0. `stream` is a CUstream (a cudaStream_t), an in-order
+ * cl_command_queue, or NULL for the context's. */
 gputune_status gputune_plan_run(gputune_plan *plan, const gputune_buffer *operands, int count,
                                 const void *scalars, void *stream);
 
