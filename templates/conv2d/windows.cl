@@ -58,8 +58,8 @@ typedef struct {
 INLINE uint taps_outside(int first, int size, int taps, int dilation) {
     uint before = (uint)(MAX(0, -first) + dilation - 1) / dilation;
     uint inside_until = (uint)(MAX(0, size - first) + dilation - 1) / dilation;
-    uint all = (1U << taps) - 1;
-    return all & (~(all << MIN(before, (uint)taps)) | all << MIN(inside_until, (uint)taps));
+    uint every = (1U << taps) - 1;
+    return every & (~(every << MIN(before, (uint)taps)) | every << MIN(inside_until, (uint)taps));
 }
 
 /* Pixels are counted through all the images. */

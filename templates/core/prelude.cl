@@ -54,7 +54,7 @@ typedef unsigned long ulong;
 #define OUTPUT(name) OUTPUT_OF(E, name)
 #define UNROLL _Pragma("unroll")
 #define PRAGMA(text) _Pragma(#text)
-#define UNROLL_BY(count) PRAGMA(unroll (count))
+#define UNROLL_BY(count) PRAGMA(unroll count)
 #define NO_UNROLL _Pragma("unroll 1")
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))

@@ -18,17 +18,18 @@ bool gt_rely_on_alignment(gt_recipe *recipe, const gt_product *product, gt_argum
     return aligned;
 }
 
-static int width(const gt_product *product, bool aligned) {
+static int access_width(const gt_product *product, bool aligned) {
     return aligned ? GT_VECTOR_BYTES / gt_sum_bytes(product->problem) : 1;
 }
 
 int gt_factor_width(gt_recipe *recipe, const gt_product *product, const gt_factor *factor) {
-    return width(product, gt_rely_on_alignment(recipe, product, gt_operand(factor->operand),
-                                               factor->aligned));
+    return access_width(product, gt_rely_on_alignment(recipe, product, gt_operand(factor->operand),
+                                                      factor->aligned));
 }
 
 int gt_result_width(gt_recipe *recipe, const gt_product *product, const gt_result *result) {
-    return width(product, gt_rely_on_alignment(recipe, product, result->start, result->aligned));
+    return access_width(product,
+                        gt_rely_on_alignment(recipe, product, result->start, result->aligned));
 }
 
 static int add_writer(gt_recipe *recipe, const gt_product *product, const gt_result *result,
@@ -102,8 +103,9 @@ gt_result gt_product_slices(gt_recipe *recipe, const gt_product *product, int co
     return slices;
 }
 
-static gt_launch *add_reduce_launch(gt_recipe *recipe, const gt_product *product,
-                                    const gt_caps *caps, gt_argument slices, int64_t count) {
+/* Starts a launch of one of reduce.cl's kernels, with an item for each `width` elements of C. */
+static gt_launch *add_pass_over_c(gt_recipe *recipe, const gt_product *product, const gt_caps *caps,
+                                  const char *entry, int width) {
     static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_matmul_reduce, NULL};
     int items = (int)gt_min(128, caps->group_items);
     int last = recipe->program_count - 1;
@@ -112,21 +114,27 @@ static gt_launch *add_reduce_launch(gt_recipe *recipe, const gt_product *product
         gt_define(recipe, "ITEMS", items);
     }
     int64_t total = product->batch * product->m * product->n;
-    gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_reduce",
-                                              gt_min(gt_ceil_div(total, items), 1 << 24), items);
-    GT_ARGUMENTS(launch, gt_long(product->m), gt_long(product->n), gt_long(total), slices,
-                 gt_int(count));
-    gt_product_add_result(launch, product, &product->c);
+    int64_t groups = gt_min(gt_ceil_div(total, items * width), 1 << 24);
+    gt_launch *launch = gt_product_add_launch(recipe, product, entry, groups, items);
+    GT_ARGUMENTS(launch, gt_long(product->m), gt_long(product->n), gt_long(total));
     return launch;
 }
 
 void gt_product_add_reduction(gt_recipe *recipe, const gt_product *product, const gt_caps *caps,
                               const gt_result *slices) {
-    if (slices->start.kind == GT_ARG_WORKSPACE)
-        add_reduce_launch(recipe, product, caps, slices->start, slices->count / product->batch);
+    if (slices->start.kind != GT_ARG_WORKSPACE)
+        return;
+    /* With few elements, each gets an item of its own, so that more loads are in flight. */
+    bool is_large = product->batch * product->m * product->n >= 512 * caps->units;
+    int width = is_large ? gt_result_width(recipe, product, &product->c) : 1;
+    gt_launch *launch = add_pass_over_c(recipe, product, caps, "matmul_reduce", width);
+    GT_ARGUMENTS(launch, slices->start, gt_int(slices->count / product->batch), gt_int(width));
+    gt_product_add_result(launch, product, &product->c);
 }
 
 gt_launch *gt_product_add_scaling(gt_recipe *recipe, const gt_product *product,
                                   const gt_caps *caps) {
-    return add_reduce_launch(recipe, product, caps, product->c.start, 0);
+    gt_launch *launch = add_pass_over_c(recipe, product, caps, "matmul_scale", 1);
+    gt_product_add_result(launch, product, &product->c);
+    return launch;
 }

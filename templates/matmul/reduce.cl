@@ -1,30 +1,58 @@
 /* Gives C from slice 0 + slice 1 + ..., always in that order, so that a product split along k has
- * the same bits on every run. Each matrix of the batch has `count` dense slices in a row. With none,
- * alpha is not used either. */
+ * the same bits on every run. Each matrix of the batch has `count` dense slices in a row. */
 
+#if BIAS
+#define BIAS_STRIDE bias_stride
+#else
+#define BIAS_STRIDE 0
+#endif
+
+/* Declares the target `at` of element number `i` of the whole batch, and its `matrix`. */
+#define FIND_ELEMENT(at, matrix, INDEX, i)                                                         \
+    INDEX line = i / (INDEX)n;                                                                     \
+    INDEX matrix = line / (INDEX)m;                                                                \
+    target at = past(element_at(first, line % (INDEX)m, i % (INDEX)n), matrix * stride_c);         \
+    at.bias += matrix * BIAS_STRIDE
+
+INLINE void sum_slices(target at, GLOBAL const T *part, uint slice_size, int count, int width) {
+    T sums[VEC] = {(T)0};
+    UNROLL_BY(8)
+    for (int slice = 0; slice < count; slice++) {
+        T values[VEC];
+        load_global(values, part + slice * slice_size, width);
+        UNROLL
+        for (int e = 0; e < width; e++)
+            sums[e] = sums[e] + values[e];
+    }
+    store_result(at, sums, width);
+}
+
+/* An item takes `width` elements, 1 or VEC. Slices are small enough for 32-bit indices. */
 KERNEL(ITEMS, 1)
-matmul_reduce(long m, long n, long total, INPUT_OF(T, slices), int count, RESULT_PARAMETERS) {
+matmul_reduce(long m, long n, long total, INPUT_OF(T, slices), int count, int width,
+              RESULT_PARAMETERS) {
     HEED_GUARD();
     BIND(slices);
     BIND_TARGET(first, 0);
-    if (count == 0 && equals(beta, 1) && !BIAS && !RELU)
+    uint i = (GROUP * ITEMS + ITEM) * width;
+    if (i >= total)
+        return;
+    FIND_ELEMENT(at, matrix, uint, i);
+    uint slice_size = m * n;
+    slices += i + matrix * (count - 1) * slice_size;
+    if (width == VEC)
+        sum_slices(at, slices, slice_size, count, VEC);
+    else
+        sum_slices(at, slices, slice_size, count, 1);
+}
+
+/* C with no product in it, for alpha = 0 or k = 0. */
+KERNEL(ITEMS, 1) matmul_scale(long m, long n, long total, RESULT_PARAMETERS) {
+    BIND_TARGET(first, 0);
+    if (equals(beta, 1) && BIAS + RELU == 0)
         return;
     for (long i = (long)GROUP * ITEMS + ITEM; i < total; i += (long)GROUPS * ITEMS) {
-        long line = i / n;
-        long matrix = line / m;
-        target at = past(element_at(first, line - matrix * m, i - line * n), matrix * stride_c);
-#if BIAS
-        at.bias += matrix * bias_stride;
-#endif
-        if (count == 0) {
-            *at.c = narrow(finished(at, 0, equals(beta, 0) ? (T)0 : scale(beta, widen(*at.c))));
-            continue;
-        }
-        GLOBAL const T *part = slices + i + matrix * (count - 1) * m * n;
-        T sum = 0;
-        UNROLL_BY(8)
-        for (int slice = 0; slice < count; slice++)
-            sum = sum + part[slice * m * n];
-        store_result(at, &sum, 1);
+        FIND_ELEMENT(at, matrix, long, i);
+        *at.c = narrow(finished(at, 0, equals(beta, 0) ? (T)0 : scale(beta, widen(*at.c))));
     }
 }

@@ -56,7 +56,7 @@ static gt_status fill_share(void *closure, int part, int parts) {
     for (int64_t run = runs * part / parts; run < runs * (part + 1) / parts; run++) {
         int64_t at[4];
         int64_t start = reals * gt_view_row(view, run / across, at);
-        uint64_t random = gt_hash(job->operand, &run, sizeof run);
+        uint64_t random = gt_hash(0, (int64_t[]){job->operand, run}, 2 * sizeof run);
         for (int64_t i = run % across * RUN, end = gt_min(length, i + RUN); i < end; i++) {
             int64_t bits = (int64_t)gt_random(&random);
             gt_store(dtype, job->memory, start + i,
