@@ -37,7 +37,7 @@ template <int side, int items> struct line_gatherer {
         UNROLL
         for (int i = 0; i < WINDOWS; i++) {
             bool exists = locate(&shape, x, windows[i], t, &from) && left > 0;
-            copy_async(to + i * LINES_AT_ONCE * STEP_BYTES, (const char *)from, exists);
+            copy_async<(TAPS > 1)>(to + i * LINES_AT_ONCE * STEP_BYTES, (const char *)from, exists);
         }
 #else
         E held[WINDOWS][CHUNK];

@@ -157,7 +157,7 @@ template <int side> struct line_reader {
         to += swizzle(ITEM / 8, ITEM % 8 * 16);
         UNROLL
         for (int line = 0; line < side; line += ITEMS / 8)
-            copy_async(to + line * STEP_BYTES, from + line * pitch, exists && line < lines);
+            copy_async<false>(to + line * STEP_BYTES, from + line * pitch, exists && line < lines);
     }
 };
 

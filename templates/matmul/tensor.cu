@@ -77,10 +77,17 @@ INLINE int swizzle(int line, int byte) {
     return line * STEP_BYTES + (byte ^ line % 8 * 16);
 }
 
-/* Where the 16 bytes do not exist, zeros arrive and nothing is read. */
-INLINE void copy_async(char *to, const char *from, bool exists) {
-    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)),
-                 "l"(from), "r"(exists ? 16 : 0));
+/* Where the 16 bytes do not exist, zeros arrive and nothing is read. They go past the L1 cache,
+ * unless the block will read them `again`. */
+#define COPY_ASYNC(cache)                                                                          \
+    asm volatile("cp.async." cache ".shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)), \
+                 "l"(from), "r"(exists ? 16 : 0))
+
+template <bool again> INLINE void copy_async(char *to, const char *from, bool exists) {
+    if constexpr (again)
+        COPY_ASYNC("ca");
+    else
+        COPY_ASYNC("cg");
 }
 
 /* Tensor cores leave each thread pairs of neighbouring sums. */
