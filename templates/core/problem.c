@@ -145,7 +145,7 @@ gt_status gt_problem_from_settings(gt_problem *problem, const char *op, const gt
 
 void gt_problem_add_bias(gt_problem *problem, int64_t count) {
     problem->operand[problem->operand_count++] =
-        (gt_view){.name = "the bias", .extent = {1, 1, 1, count}, .is_addend = true};
+        (gt_view){.name = "bias", .extent = {1, 1, 1, count}, .is_addend = true};
 }
 
 void gt_problem_make_dense(gt_problem *problem) {
