@@ -81,7 +81,7 @@ INLINE window find_window(const image_shape *shape, uint pixel) {
 INLINE term find_term(const image_shape *shape, uint k) {
     uint fan_in = FEW_CHANNELS ? FEW_CHANNELS : shape->fan_in;
     uint channel = CHANNELS_LAST ? k % fan_in : k / TAPS;
-    uint tap = CHANNELS_LAST ? MIN(k / fan_in, TAPS - 1U) : k % TAPS;
+    uint tap = (CHANNELS_LAST ? k / fan_in : k) % TAPS;
     tap = FLIP ? TAPS - 1 - tap : tap;
     term t = {0};
     t.row = tap / FILTER_COLUMNS * ROW_DILATION;
