@@ -16,6 +16,9 @@ typedef struct {
 /* Commits it, in place of any for the same family on the device. */
 bool gt_db_put_break_even(gt_db *db, const gt_break_even *row);
 
+/* The same, unless that one is at least as late. */
+bool gt_db_put_later_break_even(gt_db *db, const gt_break_even *row);
+
 /* Visits those of the filter's device, backend and op, where it sets them. */
 bool gt_db_visit_break_evens(gt_db *db, const gt_record *filter,
                              void (*visit)(const gt_break_even *row, void *closure), void *closure);

@@ -3,10 +3,8 @@
 #include "schema.h"
 #include "statement.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static const char *const table_names[] = {[GT_TRIALS] = "trials", [GT_WINNERS] = "winners"};
 
@@ -14,78 +12,50 @@ static const char *const column_names[GT_TEXT_COLUMNS] = {
     "device", "backend", "op",       "problem", "variant", "params",
     "source", "driver",  "compiler", "outcome", "note"};
 
-static bool fail(gt_db *db, const char *reason) {
-    snprintf(db->error, sizeof db->error, "database %s: %s", db->path, reason);
+#define COLUMNS                                                                                    \
+    "device, backend, op, problem, variant, params, source, driver, compiler, outcome, note, "     \
+    "time_us, compile_ms, measured_at"
+
+/* A long path loses its start, so that the reason is never cut off. */
+bool gt_db_fail(gt_db *db, const char *reason) {
+    enum { LONGEST_PATH = 200 };
+    size_t length = strlen(db->path);
+    const char *path = db->path + (length > LONGEST_PATH ? length - LONGEST_PATH : 0);
+    while (path > db->path && (*path & 0xC0) == 0x80)
+        path++;
+    snprintf(db->error, sizeof db->error, "database %s%s: %s", path > db->path ? "..." : "", path,
+             reason);
     return false;
 }
 
-static bool fail_in_sqlite(gt_db *db) {
-    return fail(db, sqlite3_errmsg(db->connection));
+/* SQLite's word for an exceeded quota or size limit is only "disk I/O error". */
+static int system_error(sqlite3 *connection, int code) {
+    int number =
+        code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(connection) : 0;
+    if (code == SQLITE_IOERR && number == 0) /* it happened in the commit */
+        sqlite3_file_control(connection, "main", SQLITE_FCNTL_LAST_ERRNO, &number);
+    return number;
 }
 
-static bool open_file(gt_db *db, bool to_write, int patience_ms) {
-    /* SQLite gives special meanings to "", ":memory:" and "file:"; a path has none. */
-    char *name = sqlite3_mprintf("%s%s", db->path[0] == '/' ? "" : "./", db->path);
-    int flags = to_write ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-    int result = name ? sqlite3_open_v2(name, &db->connection, flags | SQLITE_OPEN_NOMUTEX, NULL)
-                      : SQLITE_NOMEM;
-    sqlite3_free(name);
-    if (result != SQLITE_OK)
-        return fail(db, sqlite3_errstr(result));
-    if (to_write && sqlite3_db_readonly(db->connection, "main"))
-        return fail(db, "the file is read-only");
-    sqlite3_busy_timeout(db->connection, patience_ms);
-    sqlite3_db_config(db->connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-    sqlite3_db_config(db->connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-
-    switch (gt_schema_prepare(db->connection, to_write)) {
-    case GT_SCHEMA_CURRENT:
-        return true;
-    case GT_SCHEMA_EMPTY:
-        gt_db_close(db);
-        return true;
-    case GT_SCHEMA_NEWER:
-        return fail(db, "it was written by a newer version of gputune");
-    case GT_SCHEMA_FOREIGN:
-        return fail(db, "it belongs to some other program");
-    default:
-        return fail_in_sqlite(db);
-    }
-}
-
-static bool open_or_close(gt_db *db, bool to_write, int patience_ms) {
-    if (open_file(db, to_write, patience_ms))
-        return true;
-    gt_db_close(db);
-    return false;
-}
-
-bool gt_db_open_to_read(gt_db *db, const char *path, int patience_ms) {
-    *db = (gt_db){.path = path};
-    struct stat file;
-    if (stat(path, &file) != 0)
-        return errno == ENOENT || errno == ENOTDIR || fail(db, strerror(errno));
-    if (!S_ISREG(file.st_mode))
-        return fail(db, "it is not a regular file");
-    return open_or_close(db, false, patience_ms);
-}
-
-bool gt_db_open_to_write(gt_db *db, const char *path, int patience_ms) {
-    *db = (gt_db){.path = path};
-    return open_or_close(db, true, patience_ms);
-}
-
-void gt_db_close(gt_db *db) {
-    sqlite3_close(db->connection);
-    db->connection = NULL;
+bool gt_db_fail_in_sqlite(gt_db *db) {
+    char reason[160];
+    int code = sqlite3_errcode(db->connection);
+    int cause = system_error(db->connection, code);
+    if (code == SQLITE_TOOBIG)
+        snprintf(reason, sizeof reason, "a row is larger than the limit of %d KiB",
+                 GT_LONGEST_ROW_KIB);
+    else
+        snprintf(reason, sizeof reason, "%s%s%s", sqlite3_errmsg(db->connection), cause ? ": " : "",
+                 cause ? strerror(cause) : "");
+    return gt_db_fail(db, reason);
 }
 
 sqlite3_stmt *gt_db_prepare(gt_db *db, char *sql, const gt_record *record) {
     sqlite3_stmt *statement = NULL;
     if (!sql)
-        fail(db, "out of memory");
+        gt_db_fail(db, "out of memory");
     else if (sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL) != SQLITE_OK)
-        fail_in_sqlite(db);
+        gt_db_fail_in_sqlite(db);
     sqlite3_free(sql);
     for (int i = 0; statement && i < GT_TEXT_COLUMNS; i++)
         if (record->text[i] && i < sqlite3_bind_parameter_count(statement))
@@ -94,8 +64,9 @@ sqlite3_stmt *gt_db_prepare(gt_db *db, char *sql, const gt_record *record) {
 }
 
 bool gt_db_finish(gt_db *db, sqlite3_stmt *statement, int last_step) {
-    bool done = last_step == SQLITE_DONE ||
-                (last_step == SQLITE_ROW ? fail(db, "out of memory") : fail_in_sqlite(db));
+    bool done =
+        last_step == SQLITE_DONE ||
+        (last_step == SQLITE_ROW ? gt_db_fail(db, "out of memory") : gt_db_fail_in_sqlite(db));
     sqlite3_finalize(statement);
     return done;
 }
@@ -169,8 +140,8 @@ static bool visit_rows(gt_db *db, const char *select, const char *order, const g
 bool gt_db_visit(gt_db *db, gt_table table, const gt_record *filter, gt_record_visitor visit,
                  void *closure) {
     if (table == GT_TRIALS)
-        return visit_rows(db, "SELECT * FROM trials", "rowid", filter, visit, closure);
-    return visit_rows(db, "SELECT * FROM winners", "1, 2, 3, 4", filter, visit, closure);
+        return visit_rows(db, "SELECT " COLUMNS " FROM trials", "rowid", filter, visit, closure);
+    return visit_rows(db, "SELECT " COLUMNS " FROM winners", "1, 2, 3, 4", filter, visit, closure);
 }
 
 bool gt_db_walk_winners(gt_db *db, const gt_record *filter, const char *start, bool upwards,

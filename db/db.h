@@ -8,6 +8,7 @@
 typedef struct {
     struct sqlite3 *connection; /* NULL for a file that holds nothing */
     const char *path;           /* the caller's string */
+    bool half_written;          /* it did not open because a writer died in mid-commit */
     char error[400];
 } gt_db;
 
@@ -16,11 +17,18 @@ typedef enum { GT_TRIALS, GT_WINNERS } gt_table;
 /* Never creates or changes the file. One that is missing or empty reads as having no rows. */
 bool gt_db_open_to_read(gt_db *db, const char *path, int patience_ms);
 
+/* The same, but first rolls back what a writer that died has left half done. */
+bool gt_db_recover_and_read(gt_db *db, const char *path, int patience_ms);
+
 /* Creates the file if need be, but not its folder. */
 bool gt_db_open_to_write(gt_db *db, const char *path, int patience_ms);
 
 /* Safe after a failed open. */
 void gt_db_close(gt_db *db);
+
+/* Reads the whole file to see that it is sound, and that reading its rows computes nothing. Then
+ * they take time in proportion to its size. */
+bool gt_db_check(gt_db *db);
 
 /* Commits one record, in place of any of the same trial or, for a winner, of the same problem. */
 bool gt_db_put(gt_db *db, gt_table table, const gt_record *record);

@@ -86,22 +86,9 @@ bool gt_merge_winner(gt_merge *merge, const gt_record *winner) {
     return done;
 }
 
-typedef struct {
-    const gt_break_even *offer;
-    bool superseded;
-} comparison;
-
-static void compare_break_even(const gt_break_even *row, void *closure) {
-    comparison *with = closure;
-    with->superseded |=
-        !strcmp(row->family, with->offer->family) && row->measured_at >= with->offer->measured_at;
-}
-
 bool gt_merge_break_even(gt_merge *merge, const gt_break_even *row) {
-    comparison with = {.offer = row};
-    gt_record filter = {.text = {row->device, row->backend, row->op}};
-    if (!gt_db_visit_break_evens(merge->db, &filter, compare_break_even, &with))
+    if (!gt_db_put_later_break_even(merge->db, row))
         return false;
-    merge->break_evens += !with.superseded;
-    return with.superseded || gt_db_put_break_even(merge->db, row);
+    merge->break_evens += sqlite3_changes(merge->db->connection);
+    return true;
 }

@@ -24,8 +24,8 @@ static cJSON *append_object(cJSON *array) {
 
 static void add_params(cJSON *parent, const char *params) {
     cJSON *object = cJSON_AddObjectToObject(parent, "params");
-    char *words = strdup(params);
-    char *rest = words;
+    char *words = cJSON_malloc(strlen(params) + 1);
+    char *rest = words ? memcpy(words, params, strlen(params) + 1) : NULL;
     for (char *word; (word = strsep(&rest, " "));) {
         char *equals = strchr(word, '=');
         if (!equals)
@@ -33,7 +33,7 @@ static void add_params(cJSON *parent, const char *params) {
         *equals = '\0';
         cJSON_AddNumberToObject(object, word, (double)strtoll(equals + 1, NULL, 10));
     }
-    free(words);
+    cJSON_free(words);
 }
 
 /* Per nanosecond is giga per second. */
@@ -72,7 +72,7 @@ static void add_summary(cJSON *object, const gt_result *result) {
         const char *name = trial->text[GT_VARIANT];
         bool listed = false;
         for (const cJSON *entry = variants ? variants->child : NULL; entry; entry = entry->next)
-            listed |= entry->child && !strcmp(entry->child->valuestring, name);
+            listed |= cJSON_IsString(entry->child) && !strcmp(entry->child->valuestring, name);
         if (listed)
             continue;
         /* A lucky trial may look faster than the winner, which was timed with more care. */

@@ -1,6 +1,8 @@
 #include "report_read.h"
 
-#include <cjson/cJSON.h>
+#include "json_checks.h"
+
+#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -21,6 +23,11 @@ static const cJSON *member(const cJSON *object, const char *name) {
     return cJSON_GetObjectItemCaseSensitive(object, name);
 }
 
+static bool check_names(gt_report_reader *reader, const cJSON *object) {
+    const char *fault = gt_json_check_names(object);
+    return !fault || fail(reader, "%s", fault);
+}
+
 /* Without a fallback, the member is required. */
 static bool read_text(gt_report_reader *reader, const cJSON *object, const char *name,
                       const char *fallback, const char **text) {
@@ -36,6 +43,12 @@ static bool read_number(gt_report_reader *reader, const cJSON *object, const cha
     *value = item ? cJSON_GetNumberValue(item) : 0;
     return (*value >= 0 && *value <= most) ||
            fail(reader, "\"%s\" must be a number from 0 to %g", name, most);
+}
+
+static bool read_whole_number(gt_report_reader *reader, const cJSON *object, const char *name,
+                              double most, double *value) {
+    return read_number(reader, object, name, most, value) &&
+           (*value == floor(*value) || fail(reader, "\"%s\" must be a whole number", name));
 }
 
 static bool read_list(gt_report_reader *reader, const cJSON *object, const char *name,
@@ -70,16 +83,17 @@ static bool read_record(gt_report_reader *reader, const cJSON *timing, gt_record
     const char **text = record->text;
     double measured_at = 0;
     text[GT_PARAMS] = params;
-    bool read = read_text(reader, timing, "variant", NULL, &text[GT_VARIANT]) &&
+    bool read = check_names(reader, timing) &&
+                read_text(reader, timing, "variant", NULL, &text[GT_VARIANT]) &&
                 read_params(reader, timing, params) &&
                 read_text(reader, timing, "source_hash", "", &text[GT_SOURCE]) &&
                 read_text(reader, timing, "driver", text[GT_DRIVER], &text[GT_DRIVER]) &&
                 read_text(reader, timing, "compiler", text[GT_COMPILER], &text[GT_COMPILER]) &&
                 read_text(reader, timing, "outcome", GT_OUTCOME_OK, &text[GT_OUTCOME]) &&
                 read_text(reader, timing, "note", "", &text[GT_NOTE]) &&
-                read_number(reader, timing, "time_us", 1e15, &record->time_us) &&
-                read_number(reader, timing, "compile_ms", 1e15, &record->compile_ms) &&
-                read_number(reader, timing, "measured_at", 1e15, &measured_at);
+                read_number(reader, timing, "time_us", GT_LARGEST_FIGURE, &record->time_us) &&
+                read_number(reader, timing, "compile_ms", GT_LARGEST_FIGURE, &record->compile_ms) &&
+                read_whole_number(reader, timing, "measured_at", GT_LARGEST_FIGURE, &measured_at);
     record->measured_at = read ? (int64_t)measured_at : 0;
     return read;
 }
@@ -87,7 +101,8 @@ static bool read_record(gt_report_reader *reader, const cJSON *timing, gt_record
 static bool read_subject(gt_report_reader *reader, const cJSON *object, gt_record *subject) {
     const cJSON *device = member(object, "device");
     const char **text = subject->text;
-    return read_text(reader, device, "name", NULL, &text[GT_DEVICE]) &&
+    return check_names(reader, object) && check_names(reader, device) &&
+           read_text(reader, device, "name", NULL, &text[GT_DEVICE]) &&
            read_text(reader, device, "backend", NULL, &text[GT_BACKEND]) &&
            read_text(reader, device, "driver", "", &text[GT_DRIVER]) &&
            read_text(reader, device, "compiler", "", &text[GT_COMPILER]) &&
@@ -133,8 +148,8 @@ static bool read_break_even(gt_report_reader *reader, const cJSON *object, int i
     snprintf(reader->place, sizeof reader->place, "break_evens[%d]", index);
     if (!read_subject(reader, object, &subject) ||
         !read_text(reader, object, "family", NULL, &family) ||
-        !read_number(reader, object, "host_cores", 1e6, &cores) ||
-        !read_number(reader, object, "measured_at", 1e15, &measured_at))
+        !read_whole_number(reader, object, "host_cores", GT_MOST_HOST_CORES, &cores) ||
+        !read_whole_number(reader, object, "measured_at", GT_LARGEST_FIGURE, &measured_at))
         return false;
     if (!cJSON_IsBool(reached))
         return fail(reader, "\"reached\" must be true or false");
@@ -154,7 +169,7 @@ static bool read_document(gt_report_reader *reader, const cJSON *report) {
         return fail(reader, "it is JSON, but no gputune report");
     if (version != 1)
         return fail(reader, "the report's version is %g, and this gputune reads 1", version);
-    bool read = read_list(reader, report, "results", &result) &&
+    bool read = check_names(reader, report) && read_list(reader, report, "results", &result) &&
                 read_list(reader, report, "break_evens", &break_even);
     if (!read)
         return false;
@@ -165,16 +180,26 @@ static bool read_document(gt_report_reader *reader, const cJSON *report) {
     return read;
 }
 
+static bool fail_at(gt_report_reader *reader, const char *text, const char *place,
+                    const char *fault) {
+    int line = 1;
+    for (; text < place; text++)
+        line += *text == '\n';
+    snprintf(reader->place, sizeof reader->place, "line %d", line);
+    return fail(reader, "%s", fault);
+}
+
 bool gt_report_read(const char *text, gt_report_reader *reader) {
-    const char *end = text;
-    cJSON *report = cJSON_ParseWithOpts(text, &end, true);
-    if (!report) {
-        int line = 1;
-        for (; text < end; text++)
-            line += *text == '\n';
-        snprintf(reader->place, sizeof reader->place, "line %d", line);
-        return fail(reader, "this is neither a database nor whole JSON");
-    }
+    const char *place = text;
+    const char *fault = gt_json_check_text(text, &place);
+    if (fault)
+        return fail_at(reader, text, place, fault);
+    errno = 0;
+    cJSON *report = cJSON_ParseWithOpts(text, &place, true);
+    if (!report && errno == ENOMEM)
+        return fail(reader, "out of host memory");
+    if (!report)
+        return fail_at(reader, text, place, "this is neither a database nor whole JSON");
     bool read = read_document(reader, report);
     cJSON_Delete(report);
     return read;

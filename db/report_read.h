@@ -4,6 +4,10 @@
 
 #include "break_even.h"
 
+/* cJSON prints 15 digits, so larger times and dates would not survive a report. */
+#define GT_LARGEST_FIGURE 1e15
+#define GT_MOST_HOST_CORES 1e6
+
 /* Each function returns false to stop the reading. */
 typedef struct {
     gt_record_visitor winner, trial;

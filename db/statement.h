@@ -6,6 +6,12 @@
 
 #include <sqlite3.h>
 
+enum { GT_LONGEST_ROW_KIB = 64 };
+
+/* These leave the reason in `error`, and return false. */
+bool gt_db_fail(gt_db *db, const char *reason);
+bool gt_db_fail_in_sqlite(gt_db *db);
+
 /* Prepares `sql`, which it frees, and binds each text column that `record` sets to the parameter of
  * that column's number. NULL on failure. */
 sqlite3_stmt *gt_db_prepare(gt_db *db, char *sql, const gt_record *record);

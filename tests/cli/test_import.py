@@ -113,3 +113,64 @@ def test_files_of_other_kinds(gputune, content, cause):
     (gputune.folder / "other").write_bytes(content)
     assert cause in gputune.refusal("import", "other")
     assert "missing.db" in gputune.refusal("import", "missing.db")
+
+
+@pytest.mark.parametrize(
+    "old, new, cause",
+    [
+        ('"time_us": 5', '"time_us": 1e999', '"time_us"'),
+        ('"time_us": 5', '"time_us": 5, "time_us": 6', "two members"),
+        ('"version": 1', '"version": 1, "results": []', "two members"),
+        ('"backend": ', '"name": "Another", "backend": ', "two members"),
+        ('"group_n": 8', '"group_n": 8, "group_n": 16', "two values"),
+        ('"group_n": 8', '"group_n": 4294967304', '"group_n"'),
+        ('"measured_at": 100', '"measured_at": 1.9', "whole number"),
+        ('"measured_at": 100', '"measured_at": 9007199254740991', '"measured_at"'),
+        ('"per-element"', r'"per-element\u0000 and more"', r"\u0000"),
+        ('"variant"', '"Variant"', '"variant" is missing'),
+        ('"trials": {}}]}', '"trials": {}}]} {}', "whole JSON"),
+        ('"op": ', "".join(f'"{i}": 0, ' for i in range(256)) + '"op": ', "limit of 256"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_what_the_json_parser_would_let_through(gputune, result, old, new, cause):
+    path = gputune.folder / save(gputune, "odd.json", result())
+    path.write_text(path.read_text().replace(old, new))
+    assert cause in gputune.refusal("import", path)
+
+
+def test_marks_escapes_and_the_largest_figures_survive(gputune, result):
+    note = "\\u0000 " + "[" * 100 + '"' + "{" * 100
+    figures = {"measured_at": 999_999_999_999_999, "source_hash": "9007199254740991", "note": note}
+    path = gputune.folder / save(gputune, "marked.json", result(**figures))
+    path.write_text(path.read_text(), "utf-8-sig")
+    gputune("import", path)
+    assert gputune.json("export")["results"][0]["log"][0].items() >= figures.items()
+
+
+def test_a_row_chooses_among_built_in_kernels_and_brings_nothing(gputune, result):
+    """`source` shows all that would be compiled and launched."""
+
+    def kernels(db):
+        told = gputune.json("source", "--op=matmul", "--size=64", "--db", db)
+        return told["plans"][0].pop("source"), told
+
+    cargo = dict.fromkeys(("source", "options", "binary", "defines"), "STOWAWAY")
+    texts = dict.fromkeys(("source_hash", "driver", "compiler", "note"), "-DX=1 */ #error")
+    gputune("import", save(gputune, "plain.json", result()), "--db=plain.db")
+    gputune("import", save(gputune, "laden.json", cargo | result(**cargo, **texts)))
+    gputune("import", gputune.db, "--db=second-hand.db")
+    assert b"STOWAWAY" not in gputune.db.read_bytes()
+    assert kernels(gputune.db) == kernels("second-hand.db") == ("tuned", kernels("plain.db")[1])
+
+    untuned = kernels("none.db")
+    for number, change in enumerate(
+        [
+            {"variant": "../per-element"},
+            {"params": {"group_m": 1, "group_n": 7}},
+            {"params": {"group_m": 1}},
+            {"params": {"group_m": 1, "group_n": 8, "T": 1}},
+        ]
+    ):
+        gputune("import", save(gputune, "odd.json", result(**change)), f"--db={number}.db")
+        assert kernels(f"{number}.db") == untuned

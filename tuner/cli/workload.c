@@ -1,5 +1,6 @@
 #include "workload.h"
 
+#include "db.h"
 #include "file_message.h"
 #include "fixture.h"
 #include "workload_file.h"
@@ -213,13 +214,22 @@ gt_status gt_read_workload(const gt_arguments *arguments, gt_workload *workload)
     return merge_and_shard(workload, shard[0], shard[1]);
 }
 
+/* The library never writes, so it would pass over a database that a killed tuner was writing. */
+static void recover(const char *path) {
+    gt_db db;
+    gt_db_recover_and_read(&db, path, 0);
+    gt_db_close(&db);
+}
+
 gt_status gt_with_workload(const gt_arguments *arguments,
                            gt_status (*work)(const gt_arguments *, const gt_workload *)) {
     gt_workload workload = {0};
     GT_TRY(gt_read_device(arguments, &workload.device));
     gt_status status = gt_read_workload(arguments, &workload);
-    if (status == GT_OK)
+    if (status == GT_OK) {
+        recover(workload.paths.db);
         status = work(arguments, &workload);
+    }
     free(workload.tasks);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "file_message.h"
+#include "import_checks.h"
 #include "input_file.h"
 #include "merge.h"
 #include "process.h"
@@ -9,12 +10,11 @@
 #include "stored.h"
 #include "text_file.h"
 
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { REPORT_LIMIT_MIB = 256, DATABASE_LIMIT_MIB = 2048, LONGEST_TEXT = 1023 };
+enum { REPORT_LIMIT_MIB = 256, DATABASE_LIMIT_MIB = 2048 };
 
 typedef struct {
     gt_merge merge;
@@ -31,29 +31,9 @@ static int worth(const gt_record *winner) {
     return 1 + gt_record_is_current(winner, NULL);
 }
 
-static gt_status check_texts(const char *const *texts, int count) {
-    if (gt_stop_signal())
-        return gt_fail(GT_INTERRUPTED, "stopped by a signal");
-    for (int i = 0; i < count; i++) {
-        if (strlen(texts[i]) > LONGEST_TEXT)
-            return gt_fail(GT_INVALID, "a text is longer than %d bytes", LONGEST_TEXT);
-        for (const char *c = texts[i]; *c && i != GT_NOTE; c++)
-            if ((unsigned char)*c < ' ')
-                return gt_fail(GT_INVALID, "a name holds the control character %d", *c);
-    }
-    return GT_OK;
-}
-
-static gt_status check_record(const gt_record *record, gt_table table) {
-    GT_TRY(check_texts(record->text, GT_TEXT_COLUMNS));
-    if (!isfinite(record->time_us) || record->time_us < 0 || !isfinite(record->compile_ms) ||
-        ((table == GT_WINNERS || gt_record_is(record, GT_OUTCOME_OK)) && record->time_us == 0))
-        return gt_fail(GT_INVALID, "%s has the impossible time %g us", record->text[GT_PROBLEM],
-                       record->time_us);
-    if (table == GT_WINNERS && !gt_record_is(record, GT_OUTCOME_OK))
-        return gt_fail(GT_INVALID, "the winner of %s has the outcome '%s'",
-                       record->text[GT_PROBLEM], record->text[GT_OUTCOME]);
-    return GT_OK;
+static bool may_take(importing *run, gt_status checked) {
+    run->status = gt_stop_signal() ? gt_fail(GT_INTERRUPTED, "stopped by a signal") : checked;
+    return run->status == GT_OK;
 }
 
 static bool note_saving(importing *run, bool saved) {
@@ -64,21 +44,20 @@ static bool note_saving(importing *run, bool saved) {
 
 static bool take_winner(const gt_record *winner, void *closure) {
     importing *run = closure;
-    run->status = check_record(winner, GT_WINNERS);
-    return run->status == GT_OK && note_saving(run, gt_merge_winner(&run->merge, winner));
+    return may_take(run, gt_check_record(winner, GT_WINNERS)) &&
+           note_saving(run, gt_merge_winner(&run->merge, winner));
 }
 
 static bool take_trial(const gt_record *trial, void *closure) {
     importing *run = closure;
-    run->status = check_record(trial, GT_TRIALS);
-    return run->status == GT_OK && note_saving(run, gt_merge_trial(&run->merge, trial));
+    return may_take(run, gt_check_record(trial, GT_TRIALS)) &&
+           note_saving(run, gt_merge_trial(&run->merge, trial));
 }
 
 static bool take_break_even(const gt_break_even *row, void *closure) {
     importing *run = closure;
-    const char *const texts[] = {row->device, row->backend, row->op, row->family, row->problem};
-    run->status = check_texts(texts, GT_COUNT(texts));
-    return run->status == GT_OK && note_saving(run, gt_merge_break_even(&run->merge, row));
+    return may_take(run, gt_check_break_even(row)) &&
+           note_saving(run, gt_merge_break_even(&run->merge, row));
 }
 
 static void visit_break_even(const gt_break_even *row, void *closure) {
@@ -92,7 +71,7 @@ static gt_status import_database(importing *run, const char *path, int64_t size)
     gt_db source;
     gt_record all = {0};
     GT_TRY(gt_stored_open(&source, path));
-    bool read = gt_db_visit(&source, GT_WINNERS, &all, take_winner, run) &&
+    bool read = gt_db_check(&source) && gt_db_visit(&source, GT_WINNERS, &all, take_winner, run) &&
                 gt_db_visit(&source, GT_TRIALS, &all, take_trial, run) &&
                 gt_db_visit_break_evens(&source, &all, visit_break_even, run);
     gt_db_close(&source);
@@ -106,6 +85,7 @@ static gt_status import_report(importing *run, gt_input *input) {
     if (!gt_looks_like_text(&input->content))
         return gt_fail(GT_INVALID, "this is neither a database nor a JSON report");
     GT_TRY(gt_text_decode(&input->content, &text));
+    gt_buffer_free(&input->content);
     gt_report_reader reader = {
         .winner = take_winner, .trial = take_trial, .break_even = take_break_even, .closure = run};
     bool read = gt_report_read(text, &reader);

@@ -9,7 +9,8 @@
 enum { PATIENCE_MS = 10000 };
 
 gt_status gt_stored_open(gt_db *db, const char *path) {
-    return gt_db_open_to_read(db, path, PATIENCE_MS) ? GT_OK : gt_fail(GT_INVALID, "%s", db->error);
+    return gt_db_recover_and_read(db, path, PATIENCE_MS) ? GT_OK
+                                                         : gt_fail(GT_INVALID, "%s", db->error);
 }
 
 gt_status gt_stored_open_to_write(gt_db *db, const char *path) {
