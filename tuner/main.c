@@ -1,6 +1,7 @@
 #include "commands.h"
 #include "console.h"
 #include "help.h"
+#include "json_memory.h"
 #include "process.h"
 #include "worker.h"
 
@@ -45,6 +46,7 @@ int main(int argc, char **argv) {
     gt_process_start();
     if (argc == 2 && !strcmp(argv[1], GT_WORKER_FLAG))
         return gt_worker_main();
+    gt_json_watch_memory();
     gt_status status = run(argc, argv);
     gt_progress_end();
     if (status != GT_OK)

@@ -1,7 +1,9 @@
 #include "results.h"
 
 #include "console.h"
+#include "json_memory.h"
 #include "output_file.h"
+#include "reading.h"
 #include "select.h"
 
 #include <stdio.h>
@@ -100,7 +102,8 @@ gt_status gt_check_report_path(const char *path, const gt_paths *paths) {
 }
 
 gt_status gt_deliver_json(const gt_arguments *arguments, cJSON *document, const char *path) {
-    char *text = cJSON_Print(document);
+    gt_repair_text(document);
+    char *text = gt_json_lacked_memory() ? NULL : cJSON_Print(document);
     cJSON_Delete(document);
     if (!text)
         return gt_out_of_memory();

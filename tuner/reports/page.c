@@ -6,6 +6,8 @@
 #include "results.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* A longer page starts with its problems folded, as a table. */
 enum { MOST_UNFOLDED = 6 };
@@ -57,38 +59,57 @@ static void write_variants(FILE *out, const cJSON *result) {
     }
 }
 
-static bool failed_alike(const cJSON *a, const cJSON *b) {
-    return gt_trial_time(a) == 0 && gt_same_member(a, b, "outcome") &&
-           gt_same_member(a, b, "note") && gt_same_member(a, b, "variant");
+typedef struct {
+    const cJSON *trial;
+    int place;
+} failure;
+
+static int compare_reasons(const failure *a, const failure *b) {
+    static const char *const names[] = {"variant", "outcome", "note"};
+    int order = 0;
+    for (int i = 0; i < GT_COUNT(names) && order == 0; i++)
+        order = strcmp(gt_member_text(a->trial, names[i]), gt_member_text(b->trial, names[i]));
+    return order;
 }
 
-/* Writes the trial together with those that failed alike, unless one of them came earlier. */
-static void write_failure(FILE *out, const cJSON *trials, const cJSON *trial) {
+static int by_reason_then_place(const void *a, const void *b) {
+    int order = compare_reasons(a, b);
+    return order ? order : ((const failure *)a)->place - ((const failure *)b)->place;
+}
+
+/* Writes the first failure together with those that failed alike, and returns how many. */
+static int write_alike(FILE *out, const failure *first, int most) {
     char params[GT_KEY_SIZE];
-    int count = 0;
-    GT_FOR_EACH (other, trials)
-        if (failed_alike(other, trial) && count++ == 0 && other != trial)
-            return;
-    gt_markup(out, "<details><summary><b>$</b>, $", gt_member_text(trial, "variant"),
-              gt_member_text(trial, "outcome"));
+    int count = 1;
+    while (count < most && compare_reasons(first, first + count) == 0)
+        count++;
+    gt_markup(out, "<details><summary><b>$</b>, $", gt_member_text(first->trial, "variant"),
+              gt_member_text(first->trial, "outcome"));
     fprintf(out, " (%d)", count);
-    gt_markup(out, ": $</summary>\n", gt_member_text(trial, "note"));
-    GT_FOR_EACH (other, trials)
-        if (failed_alike(other, trial))
-            gt_markup(out, "<small>$</small>\n", gt_trial_params(other, params));
+    gt_markup(out, ": $</summary>\n", gt_member_text(first->trial, "note"));
+    for (int i = 0; i < count; i++)
+        gt_markup(out, "<small>$</small>\n", gt_trial_params(first[i].trial, params));
     fputs("</details>\n", out);
+    return count;
 }
 
 static void write_failures(FILE *out, const cJSON *result) {
     const cJSON *trials = gt_member(result, "log");
-    bool any = false;
+    failure *failures = cJSON_malloc((cJSON_GetArraySize(trials) + 1) * sizeof *failures);
+    if (!failures)
+        return; /* gt_json_lacked_memory tells */
+    int count = 0;
     GT_FOR_EACH (trial, trials)
         if (gt_trial_time(trial) == 0) {
-            write_failure(out, trials, trial);
-            any = true;
+            failures[count] = (failure){trial, count};
+            count++;
         }
-    if (!any)
+    qsort(failures, count, sizeof *failures, by_reason_then_place);
+    for (int done = 0; done < count;)
+        done += write_alike(out, failures + done, count - done);
+    if (count == 0)
         fputs("<p class=\"note\">None.</p>\n", out);
+    cJSON_free(failures);
 }
 
 static void write_summary(FILE *out, const cJSON *result) {
@@ -108,7 +129,7 @@ static void write_summary(FILE *out, const cJSON *result) {
             failed + gt_member_number(counts, "ok"));
 }
 
-static void write_problem(FILE *out, const cJSON *result, const cJSON *first, const cJSON *end) {
+static void write_problem(FILE *out, const cJSON *result, const gt_leaders *leaders) {
     write_summary(out, result);
     fputs("<div class=\"parts\"><div><h3>Variants</h3>\n", out);
     write_variants(out, result);
@@ -117,7 +138,7 @@ static void write_problem(FILE *out, const cJSON *result, const cJSON *first, co
     fputs("</div><div class=\"wide\"><h3>Effect of each parameter</h3>\n", out);
     gt_page_effects(out, result);
     fputs("</div><div><h3>Distance to the measured limits</h3>\n", out);
-    gt_page_limits(out, result, first, end);
+    gt_page_limits(out, result, leaders);
     fputs("</div><div><h3>Failures</h3>\n", out);
     write_failures(out, result);
     fputs("</div></div>", out);
@@ -127,9 +148,11 @@ static void write_problem(FILE *out, const cJSON *result, const cJSON *first, co
 static const cJSON *write_device(FILE *out, const cJSON *first, bool unfolded) {
     const cJSON *device = gt_member(first, "device");
     const cJSON *end = first;
-    while (end && gt_same_member(gt_member(end, "device"), device, "name") &&
-           gt_same_member(gt_member(end, "device"), device, "backend"))
-        end = end->next;
+    gt_leaders leaders = {0};
+    for (; end && gt_same_member(gt_member(end, "device"), device, "name") &&
+           gt_same_member(gt_member(end, "device"), device, "backend");
+         end = end->next)
+        gt_leaders_add(&leaders, end);
     gt_markup(out, "<h2>$ ($)</h2>\n", gt_member_text(device, "name"),
               gt_member_text(device, "backend"));
     const cJSON *told = NULL;
@@ -140,7 +163,7 @@ static const cJSON *write_device(FILE *out, const cJSON *first, bool unfolded) {
                       gt_member_text(device, "driver"), gt_member_text(device, "compiler"));
         told = device;
         gt_markup(out, "<details class=\"problem\"$>", unfolded ? " open" : "");
-        write_problem(out, result, first, end);
+        write_problem(out, result, &leaders);
         fputs("</details>\n", out);
     }
     return end;

@@ -13,8 +13,15 @@ void gt_page_progress(FILE *out, const cJSON *result);
 /* The effect of each parameter of each variant. */
 void gt_page_effects(FILE *out, const cJSON *result);
 
-/* The winner's rates against the best among the results of its device, which run from `first` to
- * just before `end`. */
-void gt_page_limits(FILE *out, const cJSON *result, const cJSON *first, const cJSON *end);
+/* The results with a device's best rates. All zeros is none yet. */
+typedef struct {
+    const cJSON *by_bytes;
+    const cJSON *by_flops[2 * GT_DTYPE_COUNT]; /* for each type, and each kind of math */
+} gt_leaders;
+
+void gt_leaders_add(gt_leaders *leaders, const cJSON *result);
+
+/* The winner's rates against those of the leaders, to which it has been added. */
+void gt_page_limits(FILE *out, const cJSON *result, const gt_leaders *leaders);
 
 #endif

@@ -1,6 +1,8 @@
 /* A device's limits, as far as the report shows them: the best rates of any of its winners. */
 #include "page.h"
 
+#include "util.h"
+
 #include <string.h>
 
 static double rate_of(const cJSON *result, const char *rate) {
@@ -28,20 +30,32 @@ static void write_share(FILE *out, const char *title, const char *rate, const ch
     gt_markup(out, "<small>The limit is from $</small>\n", gt_member_text(leader, "problem"));
 }
 
-void gt_page_limits(FILE *out, const cJSON *result, const cJSON *first, const cJSON *end) {
+/* The place of the leader in the result's arithmetic, or of the first free one. */
+static int place_of(const gt_leaders *leaders, const cJSON *result) {
+    int at = 0;
+    while (at < GT_COUNT(leaders->by_flops) - 1 && leaders->by_flops[at] &&
+           strcmp(math_of(leaders->by_flops[at]), math_of(result)) != 0)
+        at++;
+    return at;
+}
+
+static const cJSON *faster(const cJSON *holder, const cJSON *other, const char *rate) {
+    return !holder || rate_of(other, rate) > rate_of(holder, rate) ? other : holder;
+}
+
+void gt_leaders_add(gt_leaders *leaders, const cJSON *result) {
+    const cJSON **by_flops = &leaders->by_flops[place_of(leaders, result)];
+    *by_flops = faster(*by_flops, result, "gflops");
+    leaders->by_bytes = faster(leaders->by_bytes, result, "gbps");
+}
+
+void gt_page_limits(FILE *out, const cJSON *result, const gt_leaders *leaders) {
     if (rate_of(result, "gflops") <= 0 || rate_of(result, "gbps") <= 0) {
         fputs("<p class=\"note\">There is no rate to compare.</p>\n", out);
         return;
     }
-    const cJSON *by_flops = result;
-    const cJSON *by_bytes = result;
-    for (const cJSON *other = first; other != end; other = other->next) {
-        if (rate_of(other, "gflops") > rate_of(by_flops, "gflops") &&
-            !strcmp(math_of(other), math_of(result)))
-            by_flops = other;
-        if (rate_of(other, "gbps") > rate_of(by_bytes, "gbps"))
-            by_bytes = other;
-    }
+    const cJSON *by_flops = faster(result, leaders->by_flops[place_of(leaders, result)], "gflops");
+    const cJSON *by_bytes = faster(result, leaders->by_bytes, "gbps");
     char title[64];
     snprintf(title, sizeof title, "Arithmetic in %s", math_of(result));
     write_share(out, title, "gflops", gt_member_is(result, "dtype", "i32") ? "GOP/s" : "GFLOP/s",

@@ -1,5 +1,6 @@
 #include "reports.h"
 
+#include "json_memory.h"
 #include "output_file.h"
 #include "reading.h"
 #include "results.h"
@@ -46,7 +47,7 @@ static gt_status write_file(const gt_report_format *format, const cJSON *report,
     if (!out)
         return gt_out_of_memory();
     format->write(report, out);
-    bool failed = ferror(out);
+    bool failed = ferror(out) || gt_json_lacked_memory();
     gt_status status =
         fclose(out) != 0 || failed ? gt_out_of_memory() : gt_output_write(path, text, size, "", 0);
     free(text);
