@@ -36,6 +36,7 @@ typedef struct {
     gt_workload *workload;
     const gt_op *op; /* of rows that name none; or NULL */
     gt_csv_row header;
+    bool known[GT_CSV_COLUMNS];
     int op_column, count_column;
     int rows;
     char ignored[160];
@@ -91,9 +92,10 @@ static gt_status take_header(const gt_csv_row *header, void *closure) {
         return gt_fail(GT_INVALID, "the columns fit several ops; add an op column or give --op");
     for (int i = 0; i < header->count; i++) {
         const char *name = header->cells[i];
-        if (knows(name) && gt_csv_column(header, name) != i)
+        file->known[i] = knows(name);
+        if (file->known[i] && gt_csv_column(header, name) != i)
             return gt_fail(GT_INVALID, "there are two columns named %s", name);
-        if (!knows(name) && *name)
+        if (!file->known[i] && *name)
             gt_append(file->ignored, sizeof file->ignored, "%s'%s'", *file->ignored ? ", " : "",
                       name);
     }
@@ -155,10 +157,10 @@ static gt_status read_count(const reading *file, const gt_csv_row *row, int64_t 
 /* A total or a note under the table says so, or has nothing in the columns that describe a problem.
  */
 static bool describes_problem(const reading *file, const gt_csv_row *row) {
-    if (!strcasecmp(row->cells[0], "total") && knows(file->header.cells[0]))
+    if (!strcasecmp(row->cells[0], "total") && file->known[0])
         return false;
     for (int i = 0; i < row->count; i++)
-        if (*row->cells[i] && i != file->count_column && knows(file->header.cells[i]))
+        if (*row->cells[i] && i != file->count_column && file->known[i])
             return true;
     return false;
 }
@@ -174,7 +176,7 @@ static gt_status take_row(const gt_csv_row *row, void *closure) {
     gt_problem_init(&task.problem, op);
     GT_TRY(apply_flags(file, &task.problem));
     for (int i = 0; i < row->count; i++)
-        if (*row->cells[i])
+        if (*row->cells[i] && file->known[i])
             GT_TRY(apply_cell(&task.problem, file->header.cells[i], row->cells[i], row->separator));
     GT_TRY(read_count(file, row, &task.count));
     return task.count > 0 ? gt_workload_add(file->workload, &task) : GT_OK;

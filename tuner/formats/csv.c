@@ -145,15 +145,14 @@ static bool repeats(const gt_csv_row *row, const gt_csv_row *header) {
 
 /* A row cut short after a known column would silently take defaults, and a longer one has slipped,
  * as when a number holds the separator. */
-static gt_status fit_to_header(const gt_csv_reader *reader, gt_csv_row *row,
-                               const gt_csv_row *header) {
+static gt_status fit_to_header(gt_csv_row *row, const gt_csv_row *header, const bool *known) {
     static char empty[] = "";
     for (int i = header->count; i < row->count; i++)
         if (*row->cells[i])
             return gt_fail(GT_INVALID, "'%.40s' stands past the header's %d columns", row->cells[i],
                            header->count);
     for (int i = row->count; i < header->count; i++) {
-        if (reader->knows(header->cells[i]))
+        if (known[i])
             return gt_fail(GT_INVALID, "the row that begins '%.40s' ends before the column %s",
                            row->cells[0], header->cells[i]);
         row->cells[i] = empty;
@@ -166,6 +165,9 @@ static gt_status read_rows(const gt_csv_reader *reader, cursor *from, gt_csv_row
     GT_TRY(split_row(from, row));
     make_names(row);
     gt_csv_row header = *row;
+    bool known[GT_CSV_COLUMNS] = {0};
+    for (int i = 0; i < header.count; i++)
+        known[i] = reader->knows(header.cells[i]);
     GT_TRY(reader->take_header(&header, reader->closure));
     while (*from->at) {
         if (is_comment_or_rule(from->at)) {
@@ -175,7 +177,7 @@ static gt_status read_rows(const gt_csv_reader *reader, cursor *from, gt_csv_row
         GT_TRY(split_row(from, row));
         if (repeats(row, &header))
             continue;
-        GT_TRY(fit_to_header(reader, row, &header));
+        GT_TRY(fit_to_header(row, &header, known));
         GT_TRY(reader->take_row(row, reader->closure));
     }
     return GT_OK;

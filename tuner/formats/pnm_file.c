@@ -85,8 +85,12 @@ gt_status gt_pnm_decode(const gt_buffer *file, gt_array *picture) {
     if (most < 1 || most > UINT16_MAX)
         return gt_fail(GT_INVALID, "damaged PGM or PPM: the maximum is %" PRId64 ", not 1 to 65535",
                        most);
+    int channels = kind == '3' || kind == '6' ? 3 : 1;
+    GT_TRY(gt_picture_check_size(height, width));
+    if (height * width * channels > at.end - at.next)
+        return truncated();
     GT_TRY(gt_picture_allocate(picture, most > UINT8_MAX ? GT_ELEMENT_U16 : GT_ELEMENT_U8, height,
-                               width, kind == '3' || kind == '6' ? 3 : 1));
+                               width, channels));
     GT_TRY(read_samples(&at, kind <= '3', most, picture));
     skip_blanks(&at);
     /* Binary files are often padded; spare numbers in a typed one mean that its size is wrong. */

@@ -11,6 +11,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MOST_ROWS = 2000000 };
+
 typedef struct {
     char name[64];
     int count;
@@ -63,6 +65,8 @@ static gt_status add_choice(reading *file, parameter *of, const char *value) {
 
 static gt_status take_row(const gt_csv_row *row, void *closure) {
     reading *file = closure;
+    if (file->times.size == MOST_ROWS * sizeof(double))
+        return gt_fail(GT_INVALID, "a space may have at most %d rows", MOST_ROWS);
     char *text = row->cells[file->time_column];
     char *decimal_comma = strchr(text, ',');
     if (decimal_comma)
