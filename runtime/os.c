@@ -168,8 +168,10 @@ bool gt_replace_file(const char *path, const void *head, size_t head_size, const
     /* Not mkstemp, whose mode would keep a shared cache from other users. */
     static atomic_uint serial;
     char temporary[GT_PATH_SIZE + 64];
-    snprintf(temporary, sizeof temporary, "%s.%d-%u.part", path, (int)getpid(), serial++);
-    FILE *file = fopen(temporary, "wbxe");
+    FILE *file;
+    do { /* a killed process with the same id, as in a container, may have left the name taken */
+        snprintf(temporary, sizeof temporary, "%s.%d-%u.part", path, (int)getpid(), serial++);
+    } while (!(file = fopen(temporary, "wbxe")) && errno == EEXIST);
     if (!file)
         return false;
     bool written = fwrite(head, 1, head_size, file) == head_size &&

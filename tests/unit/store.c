@@ -147,6 +147,16 @@ TEST(no_stale_or_damaged_binary_is_loaded) {
     assert_false(is_cached(1));
 }
 
+TEST(parts_left_by_a_killed_process_of_the_same_id_are_no_obstacle) {
+    char path[128];
+    for (int serial = 0; serial < 100; serial++) {
+        snprintf(path, sizeof path, "%s/binary.%d-%d.part", folder, (int)getpid(), serial);
+        assert_ok(symlink("nowhere", path));
+    }
+    snprintf(path, sizeof path, "%s/binary", folder);
+    assert_true(gt_replace_file(path, "head", 4, "body", 4));
+}
+
 TEST(a_trial_that_is_timed_again_keeps_its_place) {
     gt_problem problem = from_key("matmul size=64");
     gt_entry entry;
@@ -177,6 +187,7 @@ int main(void) {
         IN_FOLDER(stored_rows_are_not_trusted),
         IN_FOLDER(a_trial_that_is_timed_again_keeps_its_place),
         IN_FOLDER(no_stale_or_damaged_binary_is_loaded),
+        IN_FOLDER(parts_left_by_a_killed_process_of_the_same_id_are_no_obstacle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,6 +26,7 @@ typedef struct {
     const gt_session *session; /* the one under way */
     gt_status verdict;         /* the first failure that let the other problems go on */
     char verdict_text[GT_MESSAGE_SIZE];
+    bool unsaved; /* some result is not in the database, which outweighs that failure */
 } tuning;
 
 static void show_progress(void *closure) {
@@ -36,25 +37,22 @@ static void show_progress(void *closure) {
     gt_problem_key(session->problem, key);
     if (isfinite(session->best_us))
         gt_time_text(session->best_us, time);
-    gt_progress((gt_now() - run->start) / run->budget, "%d trials, best %s: %s",
-                session->trials.count, time, key);
+    gt_progress((gt_now() - run->start) / run->budget, "%d trials%s, best %s: %s",
+                session->trials.count, session->save_failed ? " (cannot save)" : "", time, key);
 }
 
 static void note_failure(tuning *run, const gt_session *session) {
-    if (run->verdict != GT_OK || (session->winner.count > 0 && !session->save_failed))
+    run->unsaved |= session->save_failed;
+    if (run->verdict != GT_OK || session->winner.count > 0)
         return;
     char key[GT_KEY_SIZE];
     gt_problem_key(session->problem, key);
     const gt_records *trials = &session->trials;
     run->verdict = GT_DEVICE_FAILED;
-    if (session->save_failed)
-        gt_append(run->verdict_text, GT_MESSAGE_SIZE, "could not save the results: %s",
-                  run->db.error);
-    else
-        gt_append(run->verdict_text, GT_MESSAGE_SIZE, "no winner for %s: %s", key,
-                  trials->count > 0 && *trials->at[0].text[GT_NOTE]
-                      ? trials->at[0].text[GT_NOTE]
-                      : "the budget ran out; raise --budget");
+    gt_append(run->verdict_text, GT_MESSAGE_SIZE, "no winner for %s: %s", key,
+              trials->count > 0 && *trials->at[0].text[GT_NOTE]
+                  ? trials->at[0].text[GT_NOTE]
+                  : "the budget ran out; raise --budget");
 }
 
 static gt_status run_session(tuning *run, gt_session *session, double seconds) {
@@ -122,6 +120,7 @@ static gt_status search_on(tuning *run, gt_session *first, const gt_session *bla
         gt_session_free(first);
         *first = second;
     } else {
+        first->save_failed |= second.save_failed;
         gt_session_free(&second);
     }
     return status;
@@ -214,7 +213,11 @@ static gt_status tune_devices(tuning *run) {
         snprintf(run->verdict_text, GT_MESSAGE_SIZE, "%s%s", gt_message(),
                  status == GT_INTERRUPTED ? "; finished trials are stored for the next run" : "");
     }
-    GT_TRY(gt_deliver_json(run->arguments, run->report, gt_flag_value(run->arguments, "report")));
+    status = gt_deliver_json(run->arguments, run->report, gt_flag_value(run->arguments, "report"));
+    if (run->unsaved)
+        return gt_fail(GT_IO_FAILED, "could not save the results: %s%s%s", run->db.error,
+                       status ? "; " : "", status ? gt_message() : "");
+    GT_TRY(status);
     return run->verdict ? gt_fail(run->verdict, "%s", run->verdict_text) : GT_OK;
 }
 

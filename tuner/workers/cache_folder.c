@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #define LARGEST_CACHE (INT64_C(1) << 30)
@@ -36,6 +37,11 @@ typedef struct {
 static bool is_ours(const char *name) {
     return strlen(name) < sizeof((entry){0}.name) && strspn(name, "0123456789abcdef") == 16 &&
            (!strncmp(name + 16, ".cuda", 5) || !strncmp(name + 16, ".opencl", 7));
+}
+
+/* What a killed writer left. A younger one may still be being written. */
+static bool is_abandoned(const entry *file) {
+    return strstr(file->name, ".part") && time(NULL) - file->used > 3600;
 }
 
 static int latest_first(const void *a, const void *b) {
@@ -74,7 +80,7 @@ void gt_cache_folder_close(const char *folder, bool temporary) {
         qsort(entries, count, sizeof *entries, latest_first);
     int64_t total = 0;
     for (int i = 0; i < count; i++)
-        if ((total += entries[i].bytes) > LARGEST_CACHE || temporary)
+        if (temporary || is_abandoned(&entries[i]) || (total += entries[i].bytes) > LARGEST_CACHE)
             unlinkat(dirfd(open), entries[i].name, 0);
     free(entries);
     closedir(open);

@@ -80,6 +80,10 @@ gt_status gt_process_spawn(gt_process *process) {
 
 gt_process gt_process_parent(void) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* A parent that died before that call sends no signal, and may have left a job that hangs. */
+    struct pollfd socket = {.fd = STDIN_FILENO};
+    if (poll(&socket, 1, 0) > 0 && (socket.revents & POLLHUP))
+        _exit(0);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0}); /* a candidate's crash is routine */
     signal(SIGTTOU, SIG_IGN);
     return (gt_process){getppid(), STDIN_FILENO};
