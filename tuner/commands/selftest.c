@@ -4,30 +4,38 @@
 #include "console.h"
 #include "crew.h"
 #include "results.h"
+#include "selftest_cases.h"
 #include "workload.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
-enum { PROBLEM_DRAWS = 200, CONFIG_DRAWS = 400 };
+#define ANY_FLOPS 1e12
+
+/* In a timed run, a variant is taken to be for other hardware after this many refusals. */
+enum { TRIES_IF_TIMED = 8 };
 
 /* One variant in one type. */
 typedef struct {
     gt_problem fields;
     const gt_variant *variant;
-    uint64_t random;
     int passed, failed, skipped;
 } subject;
 
+/* The cases go in rounds, each with one for every subject. */
 typedef struct {
     gt_device device;
+    gt_case_source source;
     gt_crew *crew;
-    int64_t cases, seed;
-    double most_flops;
+    int64_t first_case, rounds;
+    double seconds; /* 0 if only the rounds count */
     subject *subjects;
     int count;
-    int drawn;
+    int *order; /* of the subjects within a round */
+    int drawn, finished;
     cJSON *failures;
 } selftest;
 
@@ -49,65 +57,79 @@ static gt_status add_subjects(selftest *test, const gt_arguments *arguments, con
                 return gt_out_of_memory();
             test->subjects = grown;
             fields.field[GT_FIELD_DTYPE] = dtype;
-            /* Its own sequence, so that a narrower run with the same seed repeats a failure. */
-            uint64_t random =
-                gt_hash_text(test->seed * GT_DTYPE_COUNT + dtype, op->variants[v]->name);
-            grown[test->count++] = (subject){fields, op->variants[v], random, 0, 0, 0};
+            grown[test->count++] = (subject){fields, op->variants[v], 0, 0, 0};
         }
     return GT_OK;
 }
 
-static bool draw_config(const selftest *test, subject *who, bool suggested, gt_job *job) {
-    const gt_caps *caps = &test->device.info.caps;
-    gt_recipe recipe;
-    if (suggested)
-        return gt_config_suggest(&job->of.problem, caps, who->variant, &job->config, 1);
-    for (int draw = 0; draw < CONFIG_DRAWS; draw++) {
-        uint64_t index = gt_random(&who->random) % (uint64_t)gt_variant_size(who->variant);
-        job->config = gt_variant_config(who->variant, (int64_t)index);
-        if (!gt_config_build(&job->config, &job->of.problem, caps, &recipe))
-            return true;
+/* A timed run may end within its first round, so it takes the subjects in a random order. */
+static gt_status order_subjects(selftest *test) {
+    uint64_t random = test->source.seed;
+    if (!(test->order = calloc(test->count + 1, sizeof *test->order)))
+        return gt_out_of_memory();
+    for (int i = 0; i < test->count; i++) {
+        int place = test->seconds > 0 ? (int)gt_random_between(&random, 0, i) : i;
+        test->order[i] = test->order[place];
+        test->order[place] = i;
     }
-    return false;
+    return GT_OK;
 }
 
-/* False if the variant takes nothing that was drawn, as when it is for other hardware. */
-static bool draw_job(const selftest *test, subject *who, bool suggested, gt_job *job) {
-    for (int draw = 0; draw < PROBLEM_DRAWS; draw++) {
-        gt_problem problem = who->fields;
-        problem.op->randomize(&problem, &who->random);
-        problem.field[GT_FIELD_UNALIGNED] = gt_random(&who->random) % 5 == 0;
-        if (gt_problem_resolve(&problem) != GT_OK || problem.flops > test->most_flops)
-            continue;
-        *job = (gt_job){.of = gt_plain_case(&problem)};
-        if (draw_config(test, who, suggested, job))
-            return true;
-    }
-    return false;
+static subject *subject_of(const selftest *test, int drawn) {
+    return &test->subjects[test->order[drawn % test->count]];
 }
 
-static void report_failure(selftest *test, const gt_job *job, const char *message) {
+static int64_t case_of(const selftest *test, int drawn) {
+    return test->first_case + drawn / test->count;
+}
+
+static void write_command(const selftest *test, int drawn, char text[static GT_MESSAGE_SIZE]) {
+    const subject *who = subject_of(test, drawn);
+    char dtype[32];
+    gt_field_text(&who->fields, GT_FIELD_DTYPE, dtype);
+    snprintf(text, GT_MESSAGE_SIZE,
+             "gputune selftest --device %s:%d --op %s --variant %s --dtype %s --seed %" PRId64
+             " --case %" PRId64,
+             test->device.backend->name, test->device.info.ordinal, who->fields.op->name,
+             who->variant->name, dtype, test->source.seed, case_of(test, drawn));
+    if (test->source.most_flops != ANY_FLOPS)
+        gt_append(text, GT_MESSAGE_SIZE, " --max-flops %.17g", test->source.most_flops);
+}
+
+static void report_failure(selftest *test, const gt_ticket *ticket) {
+    const gt_case *of = &ticket->job.of;
     gt_entry entry;
     char text[2048];
-    gt_entry_init(&entry, &test->device, &job->of.problem, &job->config);
-    snprintf(text, sizeof text, "%s: %s %s, alpha %g, beta %g: %s", entry.key,
-             job->config.variant->name, entry.params, (double)job->of.scalars[0],
-             (double)job->of.scalars[1], message);
+    char command[GT_MESSAGE_SIZE];
+    gt_entry_init(&entry, &test->device, &of->problem, &ticket->job.config);
+    write_command(test, ticket->tag, command);
+    snprintf(text, sizeof text, "%s: %s %s, offset %d bytes, alpha %g, beta %g: %s", entry.key,
+             ticket->job.config.variant->name, entry.params, of->shift, (double)of->scalars[0],
+             (double)of->scalars[1], ticket->reply.message);
     gt_warn("FAILED %s", text);
+    gt_warn("to repeat it: %s", command);
+    gt_append(text, sizeof text, "; to repeat it: %s", command);
     cJSON_AddItemToArray(test->failures, cJSON_CreateString(text));
 }
 
+/* Beside the drawn scalars, each is tried at 0, when what it multiplies must not be read. */
 static gt_status run_case(selftest *test, gt_ticket *ticket) {
-    static const gt_number scalars[][GT_MAX_SCALARS] = {{1, 0}, {-2, 2}, {0, -1}};
-    subject *who = &test->subjects[ticket->tag];
-    gt_job *job = &ticket->job;
+    subject *who = subject_of(test, ticket->tag);
+    gt_case *of = &ticket->job.of;
     gt_reply *reply = &ticket->reply;
-    int runs = job->of.problem.op->scalar_count > 0 ? GT_COUNT(scalars) : 1;
+    const gt_number scalars[][GT_MAX_SCALARS] = {
+        {1, 0}, {of->scalars[0], of->scalars[1]}, {0, of->scalars[1]}};
+    int runs = of->problem.op->scalar_count > 0 ? GT_COUNT(scalars) : 1;
+    if (reply->status == GT_IO_FAILED)
+        return gt_fail(GT_IO_FAILED, "%s", reply->message);
     for (int i = 0; i < runs && reply->status == GT_OK; i++) {
-        memcpy(job->of.scalars, scalars[i], sizeof scalars[i]);
-        if (i == 1 && gt_dtype_is_complex(gt_problem_dtype(&job->of.problem)))
-            __imag__ job->of.scalars[0] = __imag__ job->of.scalars[1] = 0.5;
-        GT_TRY(gt_crew_test(test->crew, job, reply));
+        memcpy(of->scalars, scalars[i], sizeof scalars[i]);
+        gt_status status = gt_crew_test(test->crew, &ticket->job, reply);
+        /* The host code's disagreement with the reference is a failed case too. */
+        if (status != GT_WRONG_RESULT)
+            GT_TRY(status);
+        else
+            *reply = test->crew->tester_reply;
     }
     if (reply->status == GT_OK) {
         who->passed++;
@@ -115,31 +137,58 @@ static gt_status run_case(selftest *test, gt_ticket *ticket) {
         who->skipped++;
     } else {
         who->failed++;
-        report_failure(test, job, reply->message);
+        report_failure(test, ticket);
     }
+    test->finished += reply->status != GT_UNSUPPORTED;
     return GT_OK;
 }
 
+static bool is_absent(const selftest *test, const subject *who) {
+    return who->passed + who->failed == 0 &&
+           who->skipped >= (test->seconds > 0 ? TRIES_IF_TIMED : 1);
+}
+
+static bool has_more_cases(const selftest *test) {
+    if (test->drawn >= gt_min(test->rounds * test->count, INT32_MAX))
+        return false;
+    for (int i = 0; i < test->count; i++)
+        if (!is_absent(test, &test->subjects[i]))
+            return true;
+    return false;
+}
+
+static void queue_cases(selftest *test) {
+    for (; gt_crew_has_room(test->crew) && has_more_cases(test); test->drawn++) {
+        subject *who = subject_of(test, test->drawn);
+        gt_job job;
+        if (!is_absent(test, who) && gt_draw_case(&test->source, &who->fields, who->variant,
+                                                  case_of(test, test->drawn), &job))
+            gt_crew_queue(test->crew, &job, test->drawn);
+        else
+            who->skipped++;
+    }
+}
+
+static void show_progress(const selftest *test) {
+    double total = (double)test->rounds * test->count;
+    if (test->seconds > 0)
+        gt_progress((gt_now() - gt_start_time()) / test->seconds, "%d cases, seed %" PRId64,
+                    test->finished, test->source.seed);
+    else
+        gt_progress(test->drawn / total, "case %d of %.0f", test->drawn, total);
+}
+
+/* The time gives way until one case has run. */
 static gt_status run_cases(selftest *test) {
-    int64_t total = test->cases * test->count;
-    for (;;) {
-        for (; test->drawn < total && gt_crew_has_room(test->crew); test->drawn++) {
-            int tag = test->drawn % test->count;
-            subject *who = &test->subjects[tag];
-            gt_job job;
-            bool absent = who->skipped > 0 && who->passed + who->failed == 0;
-            if (!absent && draw_job(test, who, test->drawn < test->count, &job))
-                gt_crew_queue(test->crew, &job, tag);
-            else
-                who->skipped++;
-        }
-        if (gt_crew_queued(test->crew) == 0)
-            return GT_OK;
+    for (queue_cases(test); gt_crew_queued(test->crew) > 0; queue_cases(test)) {
         gt_ticket ticket;
-        gt_progress((double)test->drawn / (double)total, "case %d of %" PRId64, test->drawn, total);
+        if (test->seconds > 0 && test->finished > 0)
+            test->crew->stop_at = gt_start_time() + test->seconds;
+        show_progress(test);
         GT_TRY(gt_crew_take(test->crew, &ticket));
         GT_TRY(run_case(test, &ticket));
     }
+    return GT_OK;
 }
 
 static gt_status summarise(const selftest *test, const gt_arguments *arguments, cJSON *document) {
@@ -159,8 +208,8 @@ static gt_status summarise(const selftest *test, const gt_arguments *arguments, 
         cJSON_AddNumberToObject(row, "skipped", who->skipped);
         cJSON_AddItemToArray(rows, row);
         if (for_people && who->passed + who->failed == 0)
-            printf("%-8s %-12s %-4s skipped: not for this device\n", who->fields.op->name,
-                   who->variant->name, dtype);
+            printf("%-8s %-12s %-4s %s\n", who->fields.op->name, who->variant->name, dtype,
+                   who->skipped ? "skipped: not for this device" : "not reached");
         else if (for_people)
             printf("%-8s %-12s %-4s %d of %d right\n", who->fields.op->name, who->variant->name,
                    dtype, who->passed, who->passed + who->failed);
@@ -172,11 +221,14 @@ static gt_status summarise(const selftest *test, const gt_arguments *arguments, 
     cJSON_AddNumberToObject(document, "failed", sum.failed);
     cJSON_AddNumberToObject(document, "skipped", sum.skipped);
     if (for_people)
-        printf("%d passed, %d failed, %d skipped\n", sum.passed, sum.failed, sum.skipped);
+        printf("%d passed, %d failed, %d skipped, with seed %" PRId64 "\n", sum.passed, sum.failed,
+               sum.skipped, test->source.seed);
     GT_TRY(gt_deliver_json(arguments, document, gt_flag_value(arguments, "report")));
     if (sum.failed > 0)
         return gt_fail(GT_WRONG_RESULT, "%d cases failed on %s", sum.failed,
                        test->device.info.name);
+    if (gt_stop_signal())
+        return gt_fail(GT_INTERRUPTED, "stopped by a signal");
     if (sum.passed == 0)
         return gt_fail(GT_UNSUPPORTED, "none of these variants runs on %s", test->device.info.name);
     return GT_OK;
@@ -195,12 +247,30 @@ static gt_status choose_subjects(selftest *test, const gt_arguments *arguments) 
     return test->count ? GT_OK : gt_fail(GT_INVALID, "no op has that --variant and --dtype");
 }
 
+static gt_status choose_cases(selftest *test, const gt_arguments *arguments) {
+    bool timed = gt_has_flag(arguments, "seconds");
+    bool single = gt_has_flag(arguments, "case");
+    if (timed + single + gt_has_flag(arguments, "cases") > 1)
+        return gt_fail(GT_INVALID, "give only one of --cases, --seconds and --case");
+    if (timed || single)
+        test->rounds = timed ? INT32_MAX : 1;
+    if (timed) {
+        uint64_t random = (uint64_t)time(NULL) << 24 ^ (uint64_t)getpid();
+        test->source.seed = (int64_t)(gt_random(&random) % INT32_MAX);
+        test->first_case = 1;
+    }
+    GT_TRY(gt_flag_int(arguments, "cases", 1, 1000000, &test->rounds));
+    GT_TRY(gt_flag_number(arguments, "seconds", 0.001, 1e7, &test->seconds));
+    GT_TRY(gt_flag_int(arguments, "case", 0, INT32_MAX, &test->first_case));
+    GT_TRY(gt_flag_int(arguments, "seed", 0, INT32_MAX, &test->source.seed));
+    return gt_flag_number(arguments, "max-flops", 1e3, ANY_FLOPS, &test->source.most_flops);
+}
+
 static gt_status run_test(selftest *test, const gt_arguments *arguments) {
     gt_paths paths;
-    GT_TRY(gt_flag_int(arguments, "cases", 1, 1000000, &test->cases));
-    GT_TRY(gt_flag_int(arguments, "seed", 0, INT32_MAX, &test->seed));
-    GT_TRY(gt_flag_number(arguments, "max-flops", 1e3, 1e12, &test->most_flops));
+    GT_TRY(choose_cases(test, arguments));
     GT_TRY(choose_subjects(test, arguments));
+    GT_TRY(order_subjects(test));
     GT_TRY(gt_read_paths(arguments, &paths));
     GT_TRY(gt_check_report_path(gt_flag_value(arguments, "report"), &paths));
     GT_TRY(gt_read_device(arguments, &test->device));
@@ -210,20 +280,21 @@ static gt_status run_test(selftest *test, const gt_arguments *arguments) {
     cJSON_AddStringToObject(document, "device", test->device.info.name);
     cJSON_AddStringToObject(document, "backend", test->device.backend->name);
     cJSON_AddStringToObject(document, "driver", test->device.info.driver);
-    cJSON_AddNumberToObject(document, "seed", (double)test->seed);
+    cJSON_AddNumberToObject(document, "seed", (double)test->source.seed);
     test->failures = cJSON_AddArrayToObject(document, "failures");
     gt_status status = run_cases(test);
     gt_crew_stop(test->crew);
-    if (status == GT_OK)
+    if (status == GT_OK || status == GT_INTERRUPTED)
         return summarise(test, arguments, document);
     cJSON_Delete(document);
     return status;
 }
 
 static gt_status run_selftest(const gt_arguments *arguments) {
-    selftest test = {.cases = 3, .most_flops = 1e12};
+    selftest test = {.rounds = 3, .source = {&test.device.info.caps, 0, ANY_FLOPS}};
     gt_status status = run_test(&test, arguments);
     free(test.subjects);
+    free(test.order);
     return status;
 }
 
@@ -232,7 +303,9 @@ static const gt_flag flags[] = {
     GT_VARIANT_FLAG,
     {"dtype", "TYPE", "only this type"},
     {"cases", "N", "for each variant and type (default 3)"},
-    {"seed", "N", "which cases (default 0)"},
+    {"seconds", "N", "instead, go on with random configurations for this long"},
+    {"case", "N", "instead, only the case of this number, to repeat a failure"},
+    {"seed", "N", "which cases (default 0; with --seconds, a new one each time)"},
     {"max-flops", "N", "only problems this small, as for a simulator"},
     GT_REPORT_FLAG,
     {0},
@@ -243,6 +316,7 @@ const gt_command gt_selftest_command = {
     .usage = "[FLAGS]",
     .summary = "Check every variant against the reference on this device.",
     .examples = "  gputune selftest\n"
+                "  gputune selftest --seconds 600\n"
                 "  gputune selftest --device opencl:0 --op matmul --cases 20 --seed 7\n",
     .flags = flags,
     .run = run_selftest,
