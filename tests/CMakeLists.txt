@@ -28,6 +28,10 @@ endforeach()
 target_link_libraries(test_blas_race PRIVATE gt_blas_objects)
 
 file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+# A sanitized program takes neither a preloaded library nor a cap on its memory.
+if(GPUTUNE_SANITIZE)
+  list(FILTER cli_tests EXCLUDE REGEX "test_(disk|kills|limits|soak)\\.py$")
+endif()
 foreach(source IN LISTS cli_tests)
   get_filename_component(name ${source} NAME_WE)
   string(REPLACE "test_" "cli." name ${name})
@@ -35,6 +39,7 @@ foreach(source IN LISTS cli_tests)
 endforeach()
 
 add_subdirectory(formats)
+add_subdirectory(fuzz)
 
 # Python and netlib's testers cannot preload a sanitized library, and no package is sanitized.
 if(NOT GPUTUNE_SANITIZE)
@@ -48,6 +53,15 @@ add_executable(gputune_faulty faults/ops.c ${PROJECT_SOURCE_DIR}/tuner/main.c)
 target_include_directories(gputune_faulty PRIVATE ${PROJECT_SOURCE_DIR}/templates/matmul
                            ${PROJECT_BINARY_DIR}/templates)
 target_link_libraries(gputune_faulty PRIVATE gt_tuner)
+
+# The program on a device whose trials take no time, and a disk that fails.
+if(NOT GPUTUNE_SANITIZE)
+  add_executable(gputune_instant faults/instant_device.c ${PROJECT_SOURCE_DIR}/tuner/main.c)
+  target_include_directories(gputune_instant PRIVATE unit)
+  target_link_libraries(gputune_instant PRIVATE gt_tuner)
+  target_link_options(gputune_instant PRIVATE LINKER:--wrap=gt_device_find,--wrap=gt_worker_main)
+  add_library(bad_disk MODULE faults/bad_disk.c)
+endif()
 
 # The examples see only the public header and the shared library, and keep to C99.
 function(add_example name)

@@ -57,3 +57,11 @@ def device(tmp_path_factory):
 @pytest.fixture
 def gputune(tmp_path):
     return Program(tmp_path)
+
+
+@pytest.fixture
+def instant(tmp_path):
+    """The program on a device whose trials take no time (tests/faults/instant_device.c)."""
+    program = Program(tmp_path, "gputune_instant")
+    program.env["GPUTUNE_CACHE"] = str(tmp_path / "cache")
+    return program

@@ -1,0 +1,71 @@
+/* For a test-only build of the program, in which the linker puts these in place of the device and
+ * of the workers' work. Trials take no time, so the tuner is nearly always writing. */
+#include "cache.h"
+#include "made_up_devices.h"
+#include "process.h"
+#include "worker.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { BINARY_WORDS = 8192 };
+
+gt_status find_device(const char *name, gt_device_info *info) __asm__("__wrap_gt_device_find");
+int serve(void) __asm__("__wrap_gt_worker_main");
+
+gt_status find_device(const char *name, gt_device_info *info) {
+    (void)name;
+    *info = (gt_device_info){
+        .name = "Instant", .driver = "1.0", .identity = "instant", .caps = made_up_gpu(0)};
+    info->caps.is_cuda = false;
+    return GT_OK;
+}
+
+/* The binary follows from the hash, so a reader can tell whether it was served whole. */
+static gt_reply compile(const gt_request *request, uint64_t hash) {
+    static uint64_t words[BINARY_WORDS];
+    uint64_t random = hash;
+    for (int i = 0; i < BINARY_WORDS; i++)
+        words[i] = gt_random(&random);
+    gt_device device = {0};
+    gt_binary cached;
+    gt_device_init(&device, &request->device);
+    if (!gt_cache_read(request->cache, &device, hash, &cached))
+        return gt_cache_write(request->cache, &device, hash, &(gt_binary){words, sizeof words})
+                   ? (gt_reply){0}
+                   : (gt_reply){GT_IO_FAILED, 0, "cannot write to the binary cache"};
+    bool whole = cached.size == sizeof words && !memcmp(cached.bytes, words, sizeof words);
+    free(cached.bytes);
+    return whole ? (gt_reply){0} : (gt_reply){GT_COMPILE_FAILED, 0, "a torn binary"};
+}
+
+/* With WRONG_ONE_IN=N, that share of the cases is wrong. The message tells every detail apart. */
+static gt_reply test(const gt_case *of, uint64_t hash) {
+    gt_reply reply = {.seconds = 1e-6 * (double)(1 + hash % 9)};
+    int64_t share;
+    hash = gt_hash(hash, of->problem.field, sizeof of->problem.field);
+    hash = gt_hash(hash + of->shift, of->scalars, sizeof of->scalars);
+    const char *text = gt_getenv("WRONG_ONE_IN");
+    if (text && gt_parse_int(text, &share) && hash % share == 0) {
+        reply.status = GT_WRONG_RESULT;
+        snprintf(reply.message, sizeof reply.message, "wrong on %" PRIx64, hash);
+    }
+    return reply;
+}
+
+int serve(void) {
+    gt_process parent = gt_process_parent();
+    gt_request request;
+    while (gt_process_receive(&parent, &request, sizeof request)) {
+        const gt_config *config = &request.job.config;
+        uint64_t hash = gt_hash(request.variant, config->params, sizeof config->params);
+        gt_reply reply = {0};
+        if (request.kind == GT_ASK_COMPILE)
+            reply = compile(&request, hash % 256);
+        if (request.kind == GT_ASK_TEST)
+            reply = test(&request.job.of, hash);
+        gt_process_send(&parent, &reply, sizeof reply);
+    }
+    return 0;
+}
