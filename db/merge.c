@@ -86,6 +86,18 @@ bool gt_merge_winner(gt_merge *merge, const gt_record *winner) {
     return done;
 }
 
+bool gt_merge_count_variants(gt_merge *merge, int *most) {
+    char *sql = sqlite3_mprintf("SELECT max(n) FROM (SELECT count(DISTINCT variant) AS n "
+                                "FROM trials GROUP BY device, backend, op, problem)");
+    sqlite3_stmt *statement = gt_db_prepare(merge->db, sql, &(gt_record){0});
+    if (!statement)
+        return false;
+    int step;
+    while ((step = sqlite3_step(statement)) == SQLITE_ROW)
+        *most = sqlite3_column_int(statement, 0);
+    return gt_db_finish(merge->db, statement, step);
+}
+
 bool gt_merge_break_even(gt_merge *merge, const gt_break_even *row) {
     if (!gt_db_put_later_break_even(merge->db, row))
         return false;

@@ -25,6 +25,9 @@ bool gt_merge_trial(gt_merge *merge, const gt_record *trial);
  * configuration is the same, or the driver or compiler is not. */
 bool gt_merge_winner(gt_merge *merge, const gt_record *winner);
 
+/* The most variants that the trials of any one problem name so far. */
+bool gt_merge_count_variants(gt_merge *merge, int *most);
+
 /* The later stays. */
 bool gt_merge_break_even(gt_merge *merge, const gt_break_even *row);
 

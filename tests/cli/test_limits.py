@@ -5,6 +5,7 @@ import resource
 import struct
 
 import pytest
+from made_up_database import make_database
 
 HEAD = '{"format": "gputune-report", "version": 1, "results": [], "more": '
 MATMUL = "run", "--op=matmul", "input", "input", "-o", "output.npy"
@@ -66,6 +67,11 @@ def test_sizes(instant, words, start, mib, cause):
 def test_counts(instant, words, head, row, count, cause):
     (instant.folder / "input").write_text(head + row * count)
     assert cause in instant.refusal(*words, **within(256))
+
+
+def test_variants_of_a_problem(gputune):
+    make_database(gputune.folder / "input", [{"variant": f"v{i}"} for i in range(101)])
+    assert "101 variants, and the limit is 100" in gputune.refusal(*IMPORT, **within(48))
 
 
 def test_a_lack_of_memory_never_passes_for_a_result(gputune):

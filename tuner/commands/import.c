@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REPORT_LIMIT_MIB = 256, DATABASE_LIMIT_MIB = 2048 };
+enum { REPORT_LIMIT_MIB = 256, DATABASE_LIMIT_MIB = 2048, MOST_VARIANTS = 100 };
 
 typedef struct {
     gt_merge merge;
@@ -111,6 +111,17 @@ static gt_status import_file(importing *run, const char *path) {
     return gt_name_file(status, path);
 }
 
+/* Reports go through a problem's trials once for each variant. */
+static gt_status check_variants(importing *run) {
+    int most = 0;
+    if (!note_saving(run, gt_merge_count_variants(&run->merge, &most)))
+        return run->status;
+    if (most > MOST_VARIANTS)
+        return gt_fail(GT_INVALID, "a problem would have %d variants, and the limit is %d", most,
+                       MOST_VARIANTS);
+    return GT_OK;
+}
+
 static gt_status import_files(importing *run, const gt_arguments *arguments) {
     note_saving(run, gt_merge_begin(&run->merge));
     gt_status status = run->status;
@@ -118,6 +129,8 @@ static gt_status import_files(importing *run, const gt_arguments *arguments) {
     for (int i = 0; i < arguments->file_count && status == GT_OK; i++)
         if (!gt_is_same_file(arguments->files[i], run->merge.db->path))
             status = import_file(run, arguments->files[i]);
+    if (status == GT_OK)
+        status = check_variants(run);
     if (!note_saving(run, gt_merge_end(&run->merge, status == GT_OK)))
         status = run->status;
     return status == GT_OK ? GT_OK : gt_fail(status, "%s; nothing was imported", gt_message());
