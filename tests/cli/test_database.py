@@ -127,11 +127,12 @@ def test_a_writer_takes_our_database_out_of_wal_mode(gputune, other):
 @pytest.mark.parametrize("lock", ["BEGIN IMMEDIATE", "BEGIN; SELECT * FROM sqlite_master"])
 @pytest.mark.parametrize("is_new", [False, True])
 def test_a_writer_waits_for_a_lock(gputune, other, lock, is_new):
+    """A database's winners come first, so the merge reads before it writes."""
     if not is_new:
-        change(other.rename(gputune.db), "DELETE FROM trials")
+        change(shutil.copy(other, gputune.db), "DELETE FROM trials")
     with closing(sqlite3.connect(gputune.db)) as holder:
         holder.executescript(lock)
-        with gputune.start("import", REPORT) as process:
+        with gputune.start("import", other) as process:
             time.sleep(0.2)
             waited = process.poll() is None
             holder.rollback()
