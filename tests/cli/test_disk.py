@@ -33,17 +33,17 @@ def test_a_disk_that_fills_at_any_write(instant):
 
 
 def test_results_that_cannot_be_saved_still_reach_the_report(instant):
-    instant(*TUNE, "--size=9")
+    instant(*TUNE)
     before = instant.db.read_bytes()
     words = *TUNE, "--size=10", "--report=report.json"
     assert "could not save" in instant(*words, env=SHIM | {"FULL_AFTER": 0}, status=1).stderr
     assert instant.db.read_bytes() == before
-    assert instant.json("import", "report.json")["winners"] == 1
+    assert instant.json("import", "report.json", "--db=new.db")["winners"] == 2
 
 
 def test_a_stopped_tuner_does_not_claim_to_have_saved(instant):
     instant("import", REPORT)
-    words = "--op=haar", "--size=64x64", "--strategy=random", "--quiet"
+    words = "--op=matmul", "--size=512", "--variant=tiled", "--strategy=random", "--quiet"
     with instant.start(*words, env=SHIM | {"FULL_AFTER": 0, "GPUTUNE_LOG": 1}) as process:
         process.stderr.readline()
         process.send_signal(signal.SIGINT)

@@ -3,6 +3,7 @@
 KILL_PROGRAM=gputune runs the hundred stops on the real device instead, which takes minutes.
 """
 
+import fcntl
 import os
 import random
 import signal
@@ -13,13 +14,21 @@ import time
 from conftest import BUILD, Program
 from stopping import assert_no_worker_is_left, logged_trials, stored_trials
 
-TUNE = "--op=haar", "--size=64x64", "--variant=fused", "--strategy=random", "--quiet"
+TUNE = "--op=conv2d", "--size=64x64", "--variant=registers", "--strategy=random", "--quiet"
+
+
+def prepare_tuner():
+    """A shell's background jobs ignore SIGINT. A small pipe for the log keeps the run from ending
+    before it is stopped."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    fcntl.fcntl(2, fcntl.F_SETPIPE_SZ, 4096)
 
 
 def stop_in_mid_run(program, stop, trials, delay):
     """Returns the log and the exit status."""
     log = ""
-    with program.start(*TUNE, "--budget=600", env={"GPUTUNE_LOG": 1}) as process:
+    options = {"env": {"GPUTUNE_LOG": 1}, "preexec_fn": prepare_tuner}
+    with program.start(*TUNE, "--budget=600", **options) as process:
         while len(logged_trials(log)) < trials and (line := process.stderr.readline()):
             log += line
         time.sleep(delay)
