@@ -3,7 +3,9 @@
 #include "cache.h"
 #include "transfer.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct gt_module {
     struct gt_module *next;
@@ -85,7 +87,8 @@ gt_status gt_precompile(gt_device *device, const char *cache, const gt_program *
     if (!gt_cache_read(cache, device, hash, &binary)) {
         status = compile(device, program, &binary);
         if (status == GT_OK && !gt_cache_write(cache, device, hash, &binary))
-            status = gt_fail(GT_IO_FAILED, "cannot write to the binary cache '%s'", cache);
+            status = gt_fail(GT_IO_FAILED, "cannot write to the binary cache '%s': %s", cache,
+                             strerror(errno));
     }
     free(binary.bytes);
     return status;
@@ -106,8 +109,9 @@ static gt_status load_new(gputune_context *context, const gt_program *program, u
         return gt_fail(GT_NOT_COMPILED, "no kernel for the problem is loaded or cached");
     GT_TRY(compile(device, program, &binary));
     gt_status status = device->backend->load(device, &binary, module);
-    if (status == GT_OK && !gt_cache_write(context->paths.cache, device, hash, &binary))
-        gt_log("cannot write to the binary cache '%s'", context->paths.cache);
+    if (status == GT_OK && *context->paths.cache &&
+        !gt_cache_write(context->paths.cache, device, hash, &binary))
+        gt_log("cannot write to the binary cache '%s': %s", context->paths.cache, strerror(errno));
     free(binary.bytes);
     return status;
 }

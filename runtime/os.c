@@ -178,6 +178,8 @@ bool gt_replace_file(const char *path, const void *head, size_t head_size, const
                    fwrite(body, 1, body_size, file) == body_size;
     if (fclose(file) == 0 && written && rename(temporary, path) == 0)
         return true;
+    int cause = errno;
     unlink(temporary);
+    errno = cause;
     return false;
 }

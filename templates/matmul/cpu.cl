@@ -77,7 +77,7 @@ INLINE void prefetch_rows(GLOBAL const void *first, long pitch_bytes, int rows) 
 /* Only the `last` step of k finishes the results. */
 INLINE void store_tile(target at, const SIMD *sums, int rows, int columns, bool last) {
 #if KEEPS_SUMS || !defined(IS_HALF)
-    if (rows >= TILE_M && columns >= PANEL && !(last && BIAS + RELU > 0)) {
+    if (rows >= TILE_M && columns >= PANEL && !(BIAS + RELU > 0 && last)) {
         UNROLL
         for (int i = 0; i < TILE_M * TILE_VECTORS; i++) {
             GLOBAL T *to = moved(at, i / TILE_VECTORS, i % TILE_VECTORS * LANES).c;

@@ -49,7 +49,7 @@ matmul_reduce(long m, long n, long total, INPUT_OF(T, slices), int count, int wi
 /* C with no product in it, for alpha = 0 or k = 0. */
 KERNEL(ITEMS, 1) matmul_scale(long m, long n, long total, RESULT_PARAMETERS) {
     BIND_TARGET(first, 0);
-    if (equals(beta, 1) && BIAS + RELU == 0)
+    if (BIAS + RELU == 0 && equals(beta, 1))
         return;
     for (long i = (long)GROUP * ITEMS + ITEM; i < total; i += (long)GROUPS * ITEMS) {
         FIND_ELEMENT(at, matrix, long, i);
