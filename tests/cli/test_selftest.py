@@ -1,11 +1,28 @@
+"""Every variant and every type of each op on the device. Compiling takes the time, so they are
+paired off here; the Oclgrind run sees all pairs."""
+
+import pytest
+
+VARIANTS = {
+    "matmul": "direct:c64 tiled:f16 tiled:c128 cpu:f32 cpu:bf16 per-row:f64 per-element:i32",
+    "conv2d": "implicit:f32 registers:f16 tiled:f64 interleaved:bf16 cpu:f16 per-element:i32",
+    "haar": "fused:f32 cpu:f64 per-level:f32",
+}
+PAIRS = [(op, *pair.split(":")) for op, pairs in VARIANTS.items() for pair in pairs.split()]
 CUDA_ONLY = {"hopper", "mma"}
 
 
-def test_every_variant_agrees_with_the_reference(gputune):
-    report = gputune.json("selftest", "--cases=1")
-    assert report["failures"] == []
-    ran = [row for row in report["variants"] if row["passed"]]
-    for column, may_be_absent in (("variant", CUDA_ONLY), ("dtype", set())):
-        absent = {(row["op"], row[column]) for row in report["variants"]}
-        absent -= {(row["op"], row[column]) for row in ran}
-        assert {name for _, name in absent} <= may_be_absent
+@pytest.mark.parametrize("op, variant, dtype", PAIRS)
+def test_agrees_with_the_reference(gputune, op, variant, dtype):
+    words = "--op", op, "--variant", variant, "--dtype", dtype, "--cases=1", "--max-flops=2e7"
+    report = gputune.json("selftest", *words)
+    assert report["failures"] == [] and report["passed"] == 1
+
+
+@pytest.mark.parametrize("op", VARIANTS)
+def test_none_is_left_out(gputune, op):
+    """The refusal of an unknown name lists the known ones."""
+    for place, flag in (1, "--variant"), (2, "--dtype"):
+        refusal = gputune.refusal("selftest", "--op", op, flag, "unknown")
+        known = refusal.replace("one of", "it has").split("it has")[1].replace(",", "").split()
+        assert set(known) - CUDA_ONLY == {pair[place] for pair in PAIRS if pair[0] == op}

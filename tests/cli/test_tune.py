@@ -26,6 +26,8 @@ def sql(path, statement):
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory):
     program = Program(tmp_path_factory.mktemp("first"))
+    for variant in "per-row", "per-element":  # so that a slow machine reaches them in time
+        program("precompile", *PROBLEM, "--variant", variant)
     table = program(*PROBLEM, "--budget=8", "--report=report.json").stdout
     return program.db, table, json.loads((program.folder / "report.json").read_text())
 
@@ -95,10 +97,10 @@ def test_one_variant_does_not_displace_a_faster_winner(tuned):
     assert sql(tuned.db, "SELECT variant, params FROM winners") == before
 
 
-def test_a_run_too_short_to_search_still_races_the_heuristic(tuned):
-    sql(tuned.db, "DELETE FROM winners")
-    sql(tuned.db, "DELETE FROM trials WHERE variant != 'per-element'")
-    (result,) = tuned.json(*PROBLEM, "--budget=0.001")["results"]
+def test_a_run_too_short_to_search_still_races_the_heuristic(gputune):
+    gputune(*PROBLEM, "--variant=per-element", "--budget=0.001")
+    sql(gputune.db, "DELETE FROM winners")
+    (result,) = gputune.json(*PROBLEM, "--budget=0.001")["results"]
     assert result["trials"]["reused"] > 0 and result["best"]["variant"] != "per-element"
 
 

@@ -10,6 +10,19 @@
 
 static const int architectures[] = {75, 80, 86, 89, 90, 100, 120};
 
+/* Kernels that pack or reduce serve many variants, and need compiling only once. */
+static bool is_new(const gt_program *program, int arch) {
+    static uint64_t seen[512];
+    static int count;
+    uint64_t hash = gt_sources_hash(program->sources) + GT_DTYPE_COUNT * arch + program->dtype;
+    for (int i = 0; i < count; i++)
+        if (seen[i] == hash)
+            return false;
+    assert_true(count < GT_COUNT(seen));
+    seen[count++] = hash;
+    return true;
+}
+
 /* False if the variant is not for this type on this architecture. */
 static bool compile(const gt_op *op, const gt_variant *variant, int64_t dtype, int arch) {
     gt_caps caps = made_up_gpu(arch);
@@ -29,6 +42,8 @@ static bool compile(const gt_op *op, const gt_variant *variant, int64_t dtype, i
 
     assert_null(gt_config_build(&config, &problem, &caps, &recipe));
     for (int i = 0; i < recipe.program_count; i++) {
+        if (i != recipe.launches[recipe.main_launch].program && !is_new(&recipe.programs[i], arch))
+            continue;
         char *text = gt_program_text(&recipe.programs[i]);
         gt_binary binary;
         gt_status status = gt_nvrtc_compile(text, arch, &binary);

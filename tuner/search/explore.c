@@ -48,6 +48,18 @@ static gt_status reuse_trials(gt_session *session, gt_search *search, const gt_r
     return GT_OK;
 }
 
+/* One guess of each variant that is, or is not, made for the other kind of device. */
+static void seed_variants(gt_search *search, const gt_problem *problem, const gt_caps *caps,
+                          bool foreign) {
+    for (int i = 0; i < problem->op->variant_count; i++) {
+        const gt_variant *variant = problem->op->variants[i];
+        gt_config config;
+        if (foreign == (variant->kind != GT_NAIVE && !gt_variant_suits(variant, caps)) &&
+            gt_config_suggest(problem, caps, variant, &config, 1))
+            gt_search_seed(search, &config);
+    }
+}
+
 /* First what the library would pick; then one guess of each variant, so that even a short run can
  * compare them; then the best of an older driver or source, and the other guesses. */
 static void plant_seeds(gt_session *session, gt_search *search, gt_records *stored) {
@@ -59,11 +71,10 @@ static void plant_seeds(gt_session *session, gt_search *search, gt_records *stor
         session->untuned = choices[0].config;
         gt_search_seed(search, &choices[0].config);
     }
-    gt_config config;
-    for (int i = 0; i < problem->op->variant_count; i++)
-        if (gt_config_suggest(problem, caps, problem->op->variants[i], &config, 1))
-            gt_search_seed(search, &config);
+    seed_variants(search, problem, caps, false);
+    seed_variants(search, problem, caps, true);
 
+    gt_config config;
     if (stored->count > 0)
         qsort(stored->at, stored->count, sizeof *stored->at, fastest_first);
     for (int i = 0; i < gt_min(stored->count, STALE_SEEDS); i++)
