@@ -50,6 +50,13 @@ gt_status gt_compute_on_device(gputune_context *context, const gt_problem *probl
                                const gt_host_data *data, const gt_plan_options *options) {
     if (!gt_operand_is_used(problem, problem->output, data->scalar))
         return GT_OK;
+    gt_device *device = &context->device;
+    bool capturing;
+    GT_TRY(gt_check_not_forked());
+    GT_TRY(device->backend->check_stream(device, device->stream, &capturing));
+    if (capturing)
+        return gt_fail(GT_UNSUPPORTED, "a blocking stream is being captured, and copying host "
+                                       "arrays on the default stream would spoil its graph");
     gt_problem dense = *problem;
     gt_problem_make_dense(&dense);
     GT_TRY(gt_problem_resolve(&dense));

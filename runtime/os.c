@@ -56,15 +56,17 @@ void gt_log(const char *format, ...) {
 bool gt_load_library(const char *const *names, const gt_symbol *symbols, int count, void *table,
                      char *why, size_t why_size) {
     void *library = NULL;
+    const char *name = NULL;
     for (int i = 0; names[i] && !library; i++) {
-        library = dlopen(names[i], RTLD_LAZY | RTLD_LOCAL);
+        name = names[i];
+        library = dlopen(name, RTLD_LAZY | RTLD_LOCAL);
         if (!library && i == 0)
             snprintf(why, why_size, "%s", dlerror());
     }
     for (int i = 0; library && i < count; i++) {
         void *function = dlsym(library, symbols[i].name);
         if (!function) {
-            snprintf(why, why_size, "%s is too old: it lacks %s", names[0], symbols[i].name);
+            snprintf(why, why_size, "%s is too old: it lacks %s", name, symbols[i].name);
             return false;
         }
         memcpy((char *)table + symbols[i].offset, &function, sizeof function);

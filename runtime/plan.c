@@ -82,6 +82,7 @@ static void unload(gputune_plan *plan) {
         gt_route_unload(plan->unaligned, plan->context);
     free(plan->unaligned);
     plan->unaligned = NULL;
+    plan->workspace_bytes = 0;
     gt_device_release(&plan->context->device, &plan->workspace);
 }
 
@@ -99,7 +100,7 @@ static gt_status load_choice(gputune_plan *plan, const gt_plan_options *options)
         return GT_OK;
     gt_device *device = &plan->context->device;
     GT_TRY(gt_device_allocate(device, plan->workspace_bytes, &plan->workspace));
-    return device->backend->mark(device, device->stream, &plan->workspace_free);
+    return device->backend->create_event(device, &plan->workspace_free);
 }
 
 /* Takes the first choice that loads. If none does, the best one's reason is the one to tell. */
@@ -107,17 +108,23 @@ static gt_status load_first(gputune_plan *plan, const gt_choice *choices, int co
                             const gt_plan_options *options) {
     gt_status first = GT_OK;
     char reason[GT_MESSAGE_SIZE] = "";
+    gt_plan_options allowed = *options;
     for (int i = 0; i < count; i++) {
         plan->choice = choices[i];
-        gt_status status = load_choice(plan, options);
+        gt_status status = load_choice(plan, &allowed);
         if (status == GT_OK)
             return GT_OK;
         gt_log("passing over %s: %s", choices[i].config.variant->name, gt_message());
-        unload(plan);
         if (i == 0) {
             first = status;
             gt_append(reason, sizeof reason, "%s", gt_message());
         }
+        /* No kernel is compiled for a workspace as large as one that there was no room for. */
+        if (status == GT_NO_MEMORY && plan->workspace_bytes > 0) {
+            allowed.has_workspace_limit = true;
+            allowed.workspace_limit = plan->workspace_bytes - 1;
+        }
+        unload(plan);
     }
     return gt_fail(first, "%s", reason);
 }

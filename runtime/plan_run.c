@@ -9,10 +9,9 @@ bool gt_operand_is_used(const gt_problem *problem, int operand, const gt_number 
     return gt_view_count(&problem->operand[operand]) > 0;
 }
 
-/* What decides a buffer's alignment: OpenCL aligns the start of every buffer itself. */
+/* What decides a buffer's alignment. */
 static uintptr_t position(const gt_device *device, const gputune_buffer *buffer) {
-    uintptr_t base = device->backend->handles_are_addresses ? (uintptr_t)buffer->handle : 0;
-    return base + (uintptr_t)buffer->offset_bytes;
+    return device->backend->buffer_address(buffer->handle) + (uintptr_t)buffer->offset_bytes;
 }
 
 static gt_status check_buffer(const gt_device *device, const gputune_buffer *buffer,
@@ -39,8 +38,8 @@ static gt_status check_buffer(const gt_device *device, const gputune_buffer *buf
 
 static bool start_together(const gt_device *device, const gputune_buffer *a,
                            const gputune_buffer *b) {
-    return position(device, a) == position(device, b) &&
-           (device->backend->handles_are_addresses || a->handle == b->handle);
+    return (device->backend->handles_are_addresses || a->handle == b->handle) &&
+           position(device, a) == position(device, b);
 }
 
 /* Checks the operands and picks the route that their alignment allows. Views that only interleave

@@ -14,6 +14,7 @@ typedef struct {
     char name[128];
     char driver[96];
     char identity[48]; /* the same for one physical device through either backend, where known */
+    int cuda_major;    /* the newest CUDA that the driver supports; 0 under OpenCL */
     gt_caps caps;
 } gt_device_info;
 
@@ -86,7 +87,9 @@ struct gt_backend {
     gt_status (*launch)(gt_device *device, void *kernel, const gt_launch *launch, gt_value *values,
                         void *stream);
 
-    /* `mark` sets `*event` (NULL or an earlier one, which it takes over) to the stream's end. */
+    /* `create_event` gives one that is not waited for, which may be NULL, and touches no stream.
+     * `mark` takes over `*event`, and sets it to the stream's end. */
+    gt_status (*create_event)(gt_device *device, void **event);
     gt_status (*mark)(gt_device *device, void *stream, void **event);
     gt_status (*await)(gt_device *device, void *stream, void *event);
     void (*release_event)(gt_device *device, void *event);
@@ -100,6 +103,9 @@ struct gt_backend {
 
     /* The buffer's size in bytes, or 0 where the API cannot tell. */
     int64_t (*buffer_size)(void *handle);
+
+    /* Where the buffer starts, or 0 where the driver has aligned it for any type. */
+    uintptr_t (*buffer_address)(void *handle);
 
     /* These work on the device's own stream. The first two wait for it. */
     gt_status (*upload)(gt_device *device, gputune_buffer to, const void *from, int64_t bytes);

@@ -27,16 +27,32 @@ static gt_status check(int result, const char *function) {
 
 #define CALL(function, ...) check(cu.function(__VA_ARGS__), #function)
 
-/* The caller's current context is left as it was: ours is pushed only around each call. */
-static bool enter(const gt_device *device) {
+/* While a stream is captured in the default mode, allocating, freeing or waiting spoils the
+ * capture, even on another thread, unless the calling thread is in the relaxed mode. */
+typedef enum { ENQUEUES, MAY_BLOCK } call_kind;
+
+/* What `enter` changed on the calling thread, for `leave` to put back. */
+typedef struct {
+    bool pushed, relaxed;
+    int capture_mode;
+} visit;
+
+static gt_status enter(const gt_device *device, call_kind kind, visit *here) {
     void *current = NULL;
-    cu.cuCtxGetCurrent(&current);
-    return current != device->context && cu.cuCtxPushCurrent_v2(device->context) == 0;
+    GT_TRY(CALL(cuCtxGetCurrent, &current));
+    *here = (visit){current != device->context, false, CU_STREAM_CAPTURE_RELAXED};
+    if (here->pushed)
+        GT_TRY(CALL(cuCtxPushCurrent_v2, device->context));
+    here->relaxed =
+        kind == MAY_BLOCK && cu.cuThreadExchangeStreamCaptureMode(&here->capture_mode) == 0;
+    return GT_OK;
 }
 
-static gt_status leave(bool pushed, gt_status status) {
+static gt_status leave(visit *here, gt_status status) {
     void *popped;
-    if (pushed)
+    if (here->relaxed)
+        cu.cuThreadExchangeStreamCaptureMode(&here->capture_mode);
+    if (here->pushed)
         cu.cuCtxPopCurrent_v2(&popped);
     return status;
 }
@@ -60,22 +76,40 @@ static gt_status start_driver(void) {
     return present ? GT_OK : gt_fail(GT_NO_DEVICE, "%s", why_absent);
 }
 
-static int attribute(int device, int which) {
-    int value = 0;
-    cu.cuDeviceGetAttribute(&value, which, device);
-    return value;
+static gt_status read_caps(int device, gt_caps *caps) {
+    int major, minor, units, threads, shared, cache;
+    size_t memory = 0;
+    GT_TRY(CALL(cuDeviceGetAttribute, &major, CU_DEVICE_COMPUTE_CAPABILITY_MAJOR, device));
+    GT_TRY(CALL(cuDeviceGetAttribute, &minor, CU_DEVICE_COMPUTE_CAPABILITY_MINOR, device));
+    GT_TRY(CALL(cuDeviceGetAttribute, &units, CU_DEVICE_MULTIPROCESSOR_COUNT, device));
+    GT_TRY(CALL(cuDeviceGetAttribute, &threads, CU_DEVICE_MAX_THREADS_PER_BLOCK, device));
+    GT_TRY(
+        CALL(cuDeviceGetAttribute, &shared, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, device));
+    GT_TRY(CALL(cuDeviceGetAttribute, &cache, CU_DEVICE_L2_CACHE_SIZE, device));
+    GT_TRY(CALL(cuDeviceTotalMem_v2, &memory, device));
+    *caps = (gt_caps){
+        .is_cuda = true,
+        .has_f64 = true,
+        .arch = 10 * major + minor,
+        .units = (int)gt_max(1, units),
+        .group_items = threads,
+        .vector_bytes = GT_VECTOR_BYTES,
+        .shared_bytes = shared,
+        .cache_bytes = cache,
+        .memory_bytes = (int64_t)memory,
+        .largest_buffer = (int64_t)memory,
+    };
+    return GT_OK;
 }
 
 static gt_status describe(int ordinal, gt_device_info *info) {
     int device;
     int level = 0;
-    size_t memory = 0;
     unsigned char uuid[16];
     char build[48];
     *info = (gt_device_info){.ordinal = ordinal};
     GT_TRY(CALL(cuDeviceGet, &device, ordinal));
     GT_TRY(CALL(cuDeviceGetName, info->name, sizeof info->name, device));
-    GT_TRY(CALL(cuDeviceTotalMem_v2, &memory, device));
     GT_TRY(CALL(cuDeviceGetUuid_v2, uuid, device));
     GT_TRY(CALL(cuDriverGetVersion, &level));
     for (int i = 0; i < 16; i++)
@@ -83,20 +117,8 @@ static gt_status describe(int ordinal, gt_device_info *info) {
     if (gt_library_version(&cu, build, sizeof build))
         gt_append(info->driver, sizeof info->driver, "%s, ", build);
     gt_append(info->driver, sizeof info->driver, "CUDA %d.%d", level / 1000, level % 1000 / 10);
-    info->caps = (gt_caps){
-        .is_cuda = true,
-        .has_f64 = true,
-        .arch = 10 * attribute(device, CU_DEVICE_COMPUTE_CAPABILITY_MAJOR) +
-                attribute(device, CU_DEVICE_COMPUTE_CAPABILITY_MINOR),
-        .units = (int)gt_max(1, attribute(device, CU_DEVICE_MULTIPROCESSOR_COUNT)),
-        .group_items = attribute(device, CU_DEVICE_MAX_THREADS_PER_BLOCK),
-        .vector_bytes = GT_VECTOR_BYTES,
-        .shared_bytes = attribute(device, CU_DEVICE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
-        .cache_bytes = attribute(device, CU_DEVICE_L2_CACHE_SIZE),
-        .memory_bytes = (int64_t)memory,
-        .largest_buffer = (int64_t)memory,
-    };
-    return GT_OK;
+    info->cuda_major = level / 1000;
+    return read_caps(device, &info->caps);
 }
 
 static gt_status list(gt_device_info *devices, int most, int *count) {
@@ -109,7 +131,7 @@ static gt_status list(gt_device_info *devices, int most, int *count) {
 }
 
 static void name_compiler(const gt_device_info *info, char *name, size_t size) {
-    (void)info;
+    gt_nvrtc_suit_driver(info->cuda_major);
     snprintf(name, size, "%s", gt_nvrtc_name());
 }
 
@@ -128,8 +150,9 @@ static gt_status adopt(gt_device *device, void *native) {
     if (!device->context)
         return gt_fail(GT_INVALID, "no CUDA context was given, and this thread has none");
     int id = 0;
-    bool pushed = enter(device);
-    GT_TRY(leave(pushed, CALL(cuCtxGetDevice, &id)));
+    visit here;
+    GT_TRY(enter(device, ENQUEUES, &here));
+    GT_TRY(leave(&here, CALL(cuCtxGetDevice, &id)));
     return describe(id, &device->info);
 }
 
@@ -144,8 +167,9 @@ static gt_status compile(gt_device *device, const char *source, gt_binary *binar
 }
 
 static gt_status load(gt_device *device, const gt_binary *binary, void **module) {
-    bool pushed = enter(device);
-    gt_status status = leave(pushed, CALL(cuModuleLoadData, module, binary->bytes));
+    visit here;
+    GT_TRY(enter(device, MAY_BLOCK, &here));
+    gt_status status = leave(&here, CALL(cuModuleLoadData, module, binary->bytes));
     if (status == GT_DEVICE_FAILED)
         gt_set_message("driver %s did not load a cubin from %s: %s", device->info.driver,
                        *device->compiler ? device->compiler : "the cache", gt_message());
@@ -153,10 +177,25 @@ static gt_status load(gt_device *device, const gt_binary *binary, void **module)
 }
 
 static void unload(gt_device *device, void *module) {
-    bool pushed = enter(device);
+    visit here;
+    if (enter(device, MAY_BLOCK, &here) != GT_OK)
+        return;
     cu.cuCtxSynchronize(); /* its kernels may still be running */
     cu.cuModuleUnload(module);
-    leave(pushed, GT_OK);
+    leave(&here, GT_OK);
+}
+
+/* Plans share a function, so its limit may only rise, whichever thread comes last. */
+static gt_status allow_shared_bytes(void *kernel, int bytes) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    int most = 0;
+    pthread_mutex_lock(&lock);
+    gt_status status =
+        CALL(cuFuncGetAttribute, &most, CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel);
+    if (status == GT_OK && bytes > most)
+        status = CALL(cuFuncSetAttribute, kernel, CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, bytes);
+    pthread_mutex_unlock(&lock);
+    return status;
 }
 
 static gt_status prepare_kernel(void *module, const gt_launch *launch, void **kernel) {
@@ -166,17 +205,14 @@ static gt_status prepare_kernel(void *module, const gt_launch *launch, void **ke
     if (launch->group_items > most)
         return gt_fail(GT_UNSUPPORTED, "the compiled kernel allows groups of %d, not %d", most,
                        launch->group_items);
-    GT_TRY(CALL(cuFuncGetAttribute, &most, CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, *kernel));
-    if (launch->shared_bytes <= most)
-        return GT_OK;
-    return CALL(cuFuncSetAttribute, *kernel, CU_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES,
-                (int)launch->shared_bytes);
+    return allow_shared_bytes(*kernel, (int)launch->shared_bytes);
 }
 
 static gt_status find_kernel(gt_device *device, void *module, const gt_launch *launch,
                              void **kernel) {
-    bool pushed = enter(device);
-    return leave(pushed, prepare_kernel(module, launch, kernel));
+    visit here;
+    GT_TRY(enter(device, MAY_BLOCK, &here));
+    return leave(&here, prepare_kernel(module, launch, kernel));
 }
 
 static void release_kernel(void *kernel) {
@@ -187,10 +223,12 @@ static gt_status check_stream(gt_device *device, void *stream, bool *capturing) 
     if (!capturing)
         return GT_OK;
     int state = 0;
-    bool pushed = enter(device);
-    gt_status status = leave(pushed, CALL(cuStreamIsCapturing, stream, &state));
-    *capturing = state != 0;
-    return status;
+    visit here;
+    GT_TRY(enter(device, ENQUEUES, &here));
+    int result = cu.cuStreamIsCapturing(stream, &state);
+    /* Work on the default stream would join the capture of any blocking stream, and spoil it. */
+    *capturing = state != 0 || result == CU_ERROR_STREAM_CAPTURE_IMPLICIT;
+    return leave(&here, *capturing ? GT_OK : check(result, "cuStreamIsCapturing"));
 }
 
 static void *address(gputune_buffer buffer) {
@@ -236,51 +274,67 @@ static gt_status launch_in_context(void *kernel, const gt_launch *launch, gt_val
 
 static gt_status launch_kernel(gt_device *device, void *kernel, const gt_launch *launch,
                                gt_value *values, void *stream) {
-    bool pushed = enter(device);
-    return leave(pushed, launch_in_context(kernel, launch, values, stream));
+    visit here;
+    GT_TRY(enter(device, ENQUEUES, &here));
+    return leave(&here, launch_in_context(kernel, launch, values, stream));
+}
+
+static gt_status create_event(gt_device *device, void **event) {
+    visit here;
+    GT_TRY(enter(device, ENQUEUES, &here));
+    return leave(&here, CALL(cuEventCreate, event, CU_EVENT_DISABLE_TIMING));
 }
 
 static gt_status mark(gt_device *device, void *stream, void **event) {
-    bool pushed = enter(device);
-    gt_status status = *event ? GT_OK : CALL(cuEventCreate, event, CU_EVENT_DISABLE_TIMING);
-    return leave(pushed, status ? status : CALL(cuEventRecord, *event, stream));
+    visit here;
+    GT_TRY(enter(device, ENQUEUES, &here));
+    return leave(&here, CALL(cuEventRecord, *event, stream));
 }
 
 static gt_status await(gt_device *device, void *stream, void *event) {
-    bool pushed = enter(device);
-    return leave(pushed, CALL(cuStreamWaitEvent, stream, event, 0));
+    visit here;
+    GT_TRY(enter(device, ENQUEUES, &here));
+    return leave(&here, CALL(cuStreamWaitEvent, stream, event, 0));
 }
 
 static void release_event(gt_device *device, void *event) {
-    bool pushed = enter(device);
+    visit here;
+    if (enter(device, ENQUEUES, &here) != GT_OK)
+        return;
     cu.cuEventDestroy_v2(event);
-    leave(pushed, GT_OK);
+    leave(&here, GT_OK);
 }
 
 static gt_status allocate(gt_device *device, int64_t bytes, void **handle) {
-    bool pushed = enter(device);
-    return leave(pushed, CALL(cuMemAlloc_v2, handle, (size_t)bytes));
+    visit here;
+    GT_TRY(enter(device, MAY_BLOCK, &here));
+    return leave(&here, CALL(cuMemAlloc_v2, handle, (size_t)bytes));
 }
 
 /* cuMemFree waits for the work that may be using the memory. */
 static void release(gt_device *device, void *handle) {
-    bool pushed = enter(device);
+    visit here;
+    if (enter(device, MAY_BLOCK, &here) != GT_OK)
+        return;
     cu.cuMemFree_v2(handle);
-    leave(pushed, GT_OK);
+    leave(&here, GT_OK);
 }
 
 static gt_status pin(gt_device *device, int64_t bytes, gt_pinned *pinned) {
     void *memory = NULL;
-    bool pushed = enter(device);
-    GT_TRY(leave(pushed, CALL(cuMemAllocHost_v2, &memory, (size_t)bytes)));
+    visit here;
+    GT_TRY(enter(device, MAY_BLOCK, &here));
+    GT_TRY(leave(&here, CALL(cuMemAllocHost_v2, &memory, (size_t)bytes)));
     *pinned = (gt_pinned){memory, NULL};
     return GT_OK;
 }
 
 static void unpin(gt_device *device, gt_pinned *pinned) {
-    bool pushed = enter(device);
+    visit here;
+    if (enter(device, MAY_BLOCK, &here) != GT_OK)
+        return;
     cu.cuMemFreeHost(pinned->memory);
-    leave(pushed, GT_OK);
+    leave(&here, GT_OK);
 }
 
 static int64_t buffer_size(void *handle) {
@@ -288,27 +342,35 @@ static int64_t buffer_size(void *handle) {
     return 0;
 }
 
+static uintptr_t buffer_address(void *handle) {
+    return (uintptr_t)handle;
+}
+
 static gt_status upload(gt_device *device, gputune_buffer to, const void *from, int64_t bytes) {
-    bool pushed = enter(device);
+    visit here;
+    GT_TRY(enter(device, MAY_BLOCK, &here));
     gt_status status = CALL(cuMemcpyHtoDAsync_v2, address(to), from, (size_t)bytes, device->stream);
-    return leave(pushed, status ? status : CALL(cuStreamSynchronize, device->stream));
+    return leave(&here, status ? status : CALL(cuStreamSynchronize, device->stream));
 }
 
 static gt_status download(gt_device *device, void *to, gputune_buffer from, int64_t bytes) {
-    bool pushed = enter(device);
+    visit here;
+    GT_TRY(enter(device, MAY_BLOCK, &here));
     gt_status status = CALL(cuMemcpyDtoHAsync_v2, to, address(from), (size_t)bytes, device->stream);
-    return leave(pushed, status ? status : CALL(cuStreamSynchronize, device->stream));
+    return leave(&here, status ? status : CALL(cuStreamSynchronize, device->stream));
 }
 
 static gt_status copy(gt_device *device, gputune_buffer to, gputune_buffer from, int64_t bytes) {
-    bool pushed = enter(device);
-    return leave(pushed, CALL(cuMemcpyDtoDAsync_v2, address(to), address(from), (size_t)bytes,
-                              device->stream));
+    visit here;
+    GT_TRY(enter(device, ENQUEUES, &here));
+    return leave(&here, CALL(cuMemcpyDtoDAsync_v2, address(to), address(from), (size_t)bytes,
+                             device->stream));
 }
 
 static gt_status fill(gt_device *device, gputune_buffer to, uint32_t word, int64_t bytes) {
-    bool pushed = enter(device);
-    return leave(pushed,
+    visit here;
+    GT_TRY(enter(device, ENQUEUES, &here));
+    return leave(&here,
                  CALL(cuMemsetD32Async, address(to), word, (size_t)bytes / 4, device->stream));
 }
 
@@ -346,7 +408,8 @@ static gt_status replay(const stopwatch *watch, double *seconds) {
 
 static gt_status time_work(gt_device *device, gt_enqueue enqueue, void *closure, int repetitions,
                            double *seconds, int samples) {
-    bool pushed = enter(device);
+    visit here;
+    GT_TRY(enter(device, ENQUEUES, &here));
     stopwatch watch = {0};
     gt_status status = capture(&watch, enqueue, closure, repetitions);
     for (int i = 0; i < samples && status == GT_OK; i++)
@@ -360,7 +423,7 @@ static gt_status time_work(gt_device *device, gt_enqueue enqueue, void *closure,
             cu.cuEventDestroy_v2(watch.events[i]);
     if (watch.stream)
         cu.cuStreamDestroy_v2(watch.stream);
-    return leave(pushed, status);
+    return leave(&here, status);
 }
 
 const gt_backend gt_cuda = {
@@ -379,6 +442,7 @@ const gt_backend gt_cuda = {
     .release_kernel = release_kernel,
     .check_stream = check_stream,
     .launch = launch_kernel,
+    .create_event = create_event,
     .mark = mark,
     .await = await,
     .release_event = release_event,
@@ -387,6 +451,7 @@ const gt_backend gt_cuda = {
     .pin = pin,
     .unpin = unpin,
     .buffer_size = buffer_size,
+    .buffer_address = buffer_address,
     .upload = upload,
     .download = download,
     .copy = copy,

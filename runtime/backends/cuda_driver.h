@@ -9,6 +9,7 @@
 enum {
     CU_ERROR_OUT_OF_MEMORY = 2,
     CU_ERROR_NO_DEVICE = 100,
+    CU_ERROR_STREAM_CAPTURE_IMPLICIT = 906,
 
     CU_DEVICE_MAX_THREADS_PER_BLOCK = 1,
     CU_DEVICE_MULTIPROCESSOR_COUNT = 16,
@@ -29,6 +30,7 @@ enum {
 
     CU_STREAM_NON_BLOCKING = 1,
     CU_STREAM_CAPTURE_THREAD_LOCAL = 1,
+    CU_STREAM_CAPTURE_RELAXED = 2,
     CU_EVENT_DISABLE_TIMING = 2
 };
 
@@ -74,6 +76,7 @@ enum {
     X(cuStreamIsCapturing, (void *, int *)) \
     X(cuStreamBeginCapture_v2, (void *, int)) \
     X(cuStreamEndCapture, (void *, void **)) \
+    X(cuThreadExchangeStreamCaptureMode, (int *)) \
     X(cuGraphInstantiateWithFlags, (void **, void *, unsigned long long)) \
     X(cuGraphLaunch, (void *, void *)) \
     X(cuGraphExecDestroy, (void *)) \

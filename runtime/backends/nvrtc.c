@@ -4,6 +4,7 @@
 #include "os.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -30,11 +31,19 @@ static struct nvrtc {
 static char name[64];
 static char why_absent[256];
 
+static atomic_int driver_major;
+
+void gt_nvrtc_suit_driver(int cuda_major) {
+    driver_major = cuda_major;
+}
+
 static void load(void) {
 #define SYMBOL(name, parameters) {#name, offsetof(struct nvrtc, name)},
     static const gt_symbol symbols[] = {NVRTC_FUNCTIONS(SYMBOL)};
-    static const char *const usual[] = {"libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so",
-                                        "/usr/local/cuda/lib64/libnvrtc.so", NULL};
+    bool is_old = driver_major == 12;
+    const char *const usual[] = {is_old ? "libnvrtc.so.12" : "libnvrtc.so.13",
+                                 is_old ? "libnvrtc.so.13" : "libnvrtc.so.12", "libnvrtc.so",
+                                 "/usr/local/cuda/lib64/libnvrtc.so", NULL};
     const char *chosen[] = {gt_getenv("GPUTUNE_NVRTC"), NULL};
     if (!gt_load_library(chosen[0] ? chosen : usual, symbols, GT_COUNT(symbols), &nvrtc, why_absent,
                          sizeof why_absent))
@@ -83,8 +92,11 @@ static gt_status take_cubin(void *program, gt_binary *binary) {
     binary->bytes = malloc(binary->size);
     if (!binary->bytes)
         return gt_out_of_memory();
-    nvrtc.nvrtcGetCUBIN(program, binary->bytes);
-    return GT_OK;
+    if (nvrtc.nvrtcGetCUBIN(program, binary->bytes) == 0)
+        return GT_OK;
+    free(binary->bytes);
+    binary->bytes = NULL;
+    return gt_fail(GT_COMPILE_FAILED, "%s gave no cubin", name);
 }
 
 gt_status gt_nvrtc_compile(const char *source, int arch, gt_binary *binary) {

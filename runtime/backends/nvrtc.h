@@ -4,6 +4,10 @@
 
 #include "backend.h"
 
+/* A driver cannot load the cubins of a later major version. Called before the functions below, this
+ * puts an NVRTC of the driver's own version first. */
+void gt_nvrtc_suit_driver(int cuda_major);
+
 /* "NVRTC 13.0.88", or "" if it cannot be loaded. */
 const char *gt_nvrtc_name(void);
 

@@ -187,6 +187,12 @@ static void release_event(gt_device *device, void *event) {
     gt_cl.clReleaseEvent(event);
 }
 
+static gt_status create_event(gt_device *device, void **event) {
+    (void)device;
+    *event = NULL;
+    return GT_OK;
+}
+
 static gt_status mark(gt_device *device, void *stream, void **event) {
     cl_event marker;
     GT_TRY(CL_CALL(clEnqueueMarkerWithWaitList, stream, 0, NULL, &marker));
@@ -199,7 +205,7 @@ static gt_status mark(gt_device *device, void *stream, void **event) {
 static gt_status await(gt_device *device, void *stream, void *event) {
     (void)device;
     cl_event marker = event;
-    return CL_CALL(clEnqueueBarrierWithWaitList, stream, 1, &marker, NULL);
+    return marker ? CL_CALL(clEnqueueBarrierWithWaitList, stream, 1, &marker, NULL) : GT_OK;
 }
 
 static gt_status allocate(gt_device *device, int64_t bytes, void **handle) {
@@ -240,6 +246,13 @@ static int64_t buffer_size(void *handle) {
     size_t size = 0;
     gt_cl.clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof size, &size, NULL);
     return (int64_t)size;
+}
+
+/* A driver may work in the very memory that was given with CL_MEM_USE_HOST_PTR. */
+static uintptr_t buffer_address(void *handle) {
+    void *start = NULL;
+    gt_cl.clGetMemObjectInfo(handle, CL_MEM_HOST_PTR, sizeof start, &start, NULL);
+    return (uintptr_t)start;
 }
 
 static gt_status upload(gt_device *device, gputune_buffer to, const void *from, int64_t bytes) {
@@ -292,6 +305,7 @@ const gt_backend gt_opencl = {
     .release_kernel = release_kernel,
     .check_stream = check_stream,
     .launch = launch_kernel,
+    .create_event = create_event,
     .mark = mark,
     .await = await,
     .release_event = release_event,
@@ -300,6 +314,7 @@ const gt_backend gt_opencl = {
     .pin = pin,
     .unpin = unpin,
     .buffer_size = buffer_size,
+    .buffer_address = buffer_address,
     .upload = upload,
     .download = download,
     .copy = copy,
