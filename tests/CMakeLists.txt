@@ -35,6 +35,7 @@ foreach(source IN LISTS cli_tests)
 endforeach()
 
 add_subdirectory(formats)
+add_subdirectory(threads)
 
 # Python and netlib's testers cannot preload a sanitized library, and no package is sanitized.
 if(NOT GPUTUNE_SANITIZE)

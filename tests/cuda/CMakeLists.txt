@@ -34,6 +34,34 @@ set_target_properties(fake_nvrtc PROPERTIES OUTPUT_NAME nvrtc SUFFIX .so.13)
 set_target_properties(fake_driver fake_nvrtc PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_cuda)
 
+add_library(no_sleep SHARED ../faults/no_sleep.c)
+
+function(add_test_on_fake name program)
+  add_gputune_test(cuda.${name} ${CMAKE_COMMAND} -E env --unset=GPUTUNE_NVRTC GPUTUNE_DEVICE=cuda:0
+                   LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/fake_cuda FAKE_CUDA_MEMORY=8589934592
+                   $<TARGET_FILE:${program}>)
+endfunction()
+
+foreach(name library conv2d_calls haar_calls)
+  add_test_on_fake(${name} test_${name})
+endforeach()
+
+file(GLOB applications CONFIGURE_DEPENDS backend/*.c)
+foreach(source IN LISTS applications)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(test_cuda_${name} ${source})
+  target_include_directories(test_cuda_${name} PRIVATE driver ../unit)
+  target_link_libraries(test_cuda_${name} PRIVATE gt_runtime fake_driver PkgConfig::cmocka)
+  add_test_on_fake(${name} test_cuda_${name})
+endforeach()
+
+add_executable(example_cuda_stream_on_fake ${PROJECT_SOURCE_DIR}/docs/examples/cuda_stream.c)
+target_include_directories(example_cuda_stream_on_fake PRIVATE runtime driver
+                           ${PROJECT_SOURCE_DIR}/runtime/backends)
+target_link_libraries(example_cuda_stream_on_fake PRIVATE gputune::gputune fake_driver)
+add_test_on_fake(example example_cuda_stream_on_fake)
+set_tests_properties(cuda.example PROPERTIES PASS_REGULAR_EXPRESSION "^19 22 43 50\n$")
+
 file(GLOB tests CONFIGURE_DEPENDS test_*.py)
 foreach(source IN LISTS tests)
   get_filename_component(name ${source} NAME_WE)

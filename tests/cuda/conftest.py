@@ -97,22 +97,39 @@ def cuda(tmp_path):
     return Cuda(tmp_path)
 
 
+class Program:
+    """Runs commands on the fake device, with settings as keywords. A call returns the JSON."""
+
+    def __init__(self, folder, name="gputune"):
+        self.path = BUILD / name
+        self.db = folder / "tuned.db"
+        self.env = dict(
+            os.environ, LD_LIBRARY_PATH=LIBRARIES, GPUTUNE_DB=self.db, GPUTUNE_CACHE=BUILD / "cache"
+        )
+        self.env.pop("GPUTUNE_NVRTC", None)
+
+    def start(self, *words, device="cuda:0", **settings):
+        env = {name: str(value) for name, value in (self.env | settings).items()}
+        command = [self.path, *words, f"--device={device}", "--json"]
+        pipe = subprocess.PIPE
+        return subprocess.Popen(command, env=env, stdout=pipe, stderr=pipe, text=True)
+
+    def finish(self, process, status=0):
+        with process:
+            try:
+                out, err = process.communicate(timeout=600)
+            finally:
+                process.kill()
+        assert process.returncode == status, err
+        return out, err
+
+    def __call__(self, *words, **settings):
+        return json.loads(self.finish(self.start(*words, **settings))[0])
+
+    def failure(self, *words, **settings):
+        return self.finish(self.start(*words, **settings), status=1)[1]
+
+
 @pytest.fixture
 def gputune(tmp_path):
-    """Runs a command on the fake device, with settings as keywords, and returns its JSON."""
-
-    def run(*words, **settings):
-        env = dict(
-            os.environ,
-            LD_LIBRARY_PATH=str(LIBRARIES),
-            GPUTUNE_DB=str(tmp_path / "tuned.db"),
-            GPUTUNE_CACHE=str(BUILD / "cache"),
-            **{name: str(value) for name, value in settings.items()},
-        )
-        env.pop("GPUTUNE_NVRTC", None)
-        command = [BUILD / "gputune", *words, "--device=cuda:0", "--json"]
-        done = subprocess.run(command, env=env, capture_output=True, text=True, timeout=600)
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
-
-    return run
+    return Program(tmp_path)

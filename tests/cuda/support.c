@@ -1,5 +1,7 @@
 #include "support.h"
 
+#include <fnmatch.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { GUARD_BYTES = 1 << 20, MOST_RULES = 16 };
+enum { GUARD_BYTES = 1 << 20, POISONED_END_BYTES = 32 << 20, MOST_RULES = 16, RULES_SIZE = 512 };
 
 const char *text_setting(const char *name, const char *otherwise) {
     const char *text = getenv(name);
@@ -27,9 +29,30 @@ long number_setting(const char *name, long otherwise) {
     return number;
 }
 
+static const char *_Atomic last_injected;
+
+const char *take_injected_call(void) {
+    return atomic_exchange(&last_injected, NULL);
+}
+
+/* The counts of calls start again when the rules change. */
+static long count_call(const char *rules, int rule) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static char counted[RULES_SIZE];
+    static long calls[MOST_RULES];
+    pthread_mutex_lock(&lock);
+    if (strncmp(counted, rules, sizeof counted - 1) != 0) {
+        snprintf(counted, sizeof counted, "%s", rules);
+        memset(calls, 0, sizeof calls);
+    }
+    long call = ++calls[rule];
+    pthread_mutex_unlock(&lock);
+    return call;
+}
+
 int injected_error(const char *function) {
-    static atomic_long calls[MOST_RULES];
-    const char *rule = text_setting("FAKE_CUDA_FAIL", "");
+    const char *rules = text_setting("FAKE_CUDA_FAIL", "");
+    const char *rule = rules;
     int result = 0;
     for (int i = 0; *rule; i++) {
         size_t name_length = strcspn(rule, ":");
@@ -41,10 +64,12 @@ int injected_error(const char *function) {
             abort();
         }
         int code = (int)strtol(end + onwards + 1, &end, 10);
-        if (name_length == strlen(function) && strncmp(rule, function, name_length) == 0) {
-            long call = ++calls[i];
-            if (call == nth || (onwards && call > nth))
-                result = code;
+        char pattern[RULES_SIZE];
+        snprintf(pattern, sizeof pattern, "%.*s", (int)name_length, rule);
+        long call = fnmatch(pattern, function, 0) == 0 ? count_call(rules, i) : 0;
+        if (call == nth || (onwards && call > nth)) {
+            result = code;
+            last_injected = function;
         }
         rule = end + (*end == ',');
     }
@@ -66,7 +91,8 @@ size_t round_up(size_t value, size_t multiple) {
 bool guarded_create(guarded *memory, size_t bytes, size_t alignment) {
     size_t open_bytes = round_up(bytes, (size_t)getpagesize());
     size_t mapped_bytes = open_bytes + 2 * GUARD_BYTES;
-    char *mapping = mmap(NULL, mapped_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *mapping =
+        mmap(NULL, mapped_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (mapping == MAP_FAILED)
         return false;
     char *open = mapping + GUARD_BYTES;
@@ -74,7 +100,9 @@ bool guarded_create(guarded *memory, size_t bytes, size_t alignment) {
         munmap(mapping, mapped_bytes);
         return false;
     }
-    memset(open, POISON, open_bytes);
+    size_t end_bytes = open_bytes > 2 * POISONED_END_BYTES ? POISONED_END_BYTES : open_bytes / 2;
+    memset(open, POISON, end_bytes);
+    memset(open + open_bytes - end_bytes, POISON, end_bytes);
     *memory =
         (guarded){open + open_bytes - round_up(bytes, alignment), bytes, mapping, mapped_bytes};
     return true;

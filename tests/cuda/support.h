@@ -13,6 +13,9 @@ long number_setting(const char *name, long otherwise);
 /* Counts a call, and returns the error that FAKE_CUDA_FAIL asks of it, or 0. */
 int injected_error(const char *function);
 
+/* The function that was last given one, or NULL if none has been since this was last asked. */
+const char *take_injected_call(void);
+
 void *checked(void *memory);
 size_t round_up(size_t value, size_t multiple);
 

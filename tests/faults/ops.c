@@ -1,8 +1,11 @@
 /* A table of ops for a test-only build of the program: a matmul whose quickest configurations are
- * all broken, each in its own way. For CPU devices only, since some hang or crash. */
+ * all broken, each in its own way. Not for real GPUs, since some hang or crash. */
 #include "matmul.h"
 
 #include "sources.h"
+
+#include <stdio.h>
+#include <stdlib.h>
 
 extern const gt_op gt_matmul;
 
@@ -23,14 +26,19 @@ static const char kernel[] =
     "            sum += A_AT(i / n, d) * B_AT(d, i % n);\n"
     "        store_result(moved(corner, i / n, i % n), &sum, 1);\n"
     "    }\n"
-    "    if (FAULT == ONE_NAN) out[5] = NAN;\n"
+    "    if (FAULT == ONE_NAN) out[5] = 0.0f / 0.0f;\n"
     "    if (FAULT == ONE_WRONG) out[5] += 0.001f;\n"
     "    if (FAULT == PAST_THE_END) out[(m - 1) * ldc + n] = 0;\n"
     "    if (FAULT == CRASHES) out[m << 55] = 0;\n"
     "}\n";
 
-static const gt_param params[] = {GT_PARAM("fault", 0, 1, 2, 3, 4, 5, 6, 7, 8)};
+/* One more fault hangs the compiler: it includes $FAULTY_PIPE, a pipe that nothing writes to. */
+enum { COMPILER_HANGS = 9 };
+static char include_pipe[4096];
+
+static const gt_param params[] = {GT_PARAM("fault", 0, 1, 2, 3, 4, 5, 6, 7, 8, COMPILER_HANGS)};
 static const char *const sources[] = {GT_PRODUCT_SOURCES, kernel, NULL};
+static const char *const hanging_sources[] = {include_pipe, NULL};
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     (void)problem, (void)caps;
@@ -40,10 +48,15 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
                          gt_recipe *recipe) {
-    if (!caps->is_cpu)
-        return "faults are provoked on CPUs only";
+    if (!caps->is_cpu && !getenv("FAULTY_GPU_IS_FAKE"))
+        return "faults are not provoked on real GPUs";
+    const char *pipe = getenv("FAULTY_PIPE");
+    if (values[0] == COMPILER_HANGS && !pipe)
+        return "there is no pipe to include";
+    snprintf(include_pipe, sizeof include_pipe, "#include \"%s\"\n", pipe ? pipe : "");
     gt_product product = gt_matmul_product(problem);
-    gt_product_add_program(recipe, &product, &product.c, sources);
+    gt_product_add_program(recipe, &product, &product.c,
+                           values[0] == COMPILER_HANGS ? hanging_sources : sources);
     gt_define_params(recipe, params, 1, values);
     gt_launch *launch = gt_product_add_launch(recipe, &product, "faulty", 1, 1);
     gt_product_add_factors(launch, &product);

@@ -80,6 +80,22 @@ TEST(zero_scalars_read_nothing) {
     assert_floats(c, 0, 0, 0, 0);
 }
 
+/* The host-array call uploads no operand that it will not read, so the kernels need their own test.
+ */
+TEST(zero_scalars_read_nothing_on_the_device) {
+    gputune_buffer x[] = {on_device(a, 16), on_device(b, 16), filled(NAN, 4)};
+    gputune_plan *plan = plan_for(matmul("2"), NULL);
+    float c[4];
+    assert_ok(gputune_plan_run(plan, x, 3, NULL, NULL));
+    gt_device_release(&gpu->device, &x[0]);
+    x[0] = filled(NAN, 4);
+    assert_ok(gputune_plan_run(plan, x, 3, (float[]){0, 2}, NULL));
+    fetch(c, x[2], sizeof c);
+    assert_floats(c, 38, 44, 86, 100);
+    release_all(x);
+    gputune_plan_destroy(plan);
+}
+
 TEST(nan_and_infinity_propagate) {
     const float left[] = {INFINITY, 0, NAN, 0};
     float c[4];
@@ -158,6 +174,41 @@ TEST(a_vector_plan_takes_unaligned_operands) {
     gputune_plan_destroy(plan);
 }
 
+/* All ones, with every operand one element into its buffer and rows one longer than they need be.
+ */
+static void check_spread_product(int64_t side, int64_t k) {
+    const int64_t pitch = k + 1;
+    const int count = (int)(pitch * pitch + 1);
+    gputune_problem *problem = matmul("1");
+    static const char *const names[] = {"m", "n", "k", "lda", "ldb", "ldc", "unaligned"};
+    const int64_t values[] = {side, side, k, pitch, pitch, pitch, 1};
+    for (int i = 0; i < GT_COUNT(names); i++)
+        assert_ok(gputune_problem_set(problem, names[i], values[i]));
+    gputune_plan *plan = plan_for(problem, split_plan);
+    gputune_buffer x[3];
+    for (int i = 0; i < 3; i++)
+        x[i] = gt_buffer_at(filled(i < 2 ? 1 : -1, count), 4);
+    assert_ok(gputune_plan_run(plan, x, 3, NULL, NULL));
+    float *c = test_malloc(count * sizeof *c);
+    fetch(c, gt_buffer_at(x[2], -4), count * (int64_t)sizeof *c);
+    for (int i = 0; i < count; i++) {
+        bool is_inside = i > 0 && (i - 1) / pitch < side && (i - 1) % pitch < side;
+        require_that(c[i] == (is_inside ? (float)k : -1), "word %d is %g", i, c[i]);
+    }
+    test_free(c);
+    release_all(x);
+    gputune_plan_destroy(plan);
+}
+
+TEST(a_vector_configuration_takes_odd_leading_dimensions) {
+    check_spread_product(128, 128);
+}
+
+TEST(ragged_tiles_write_no_guard_word) {
+    check_spread_product(64, 65);
+    check_spread_product(50, 65);
+}
+
 typedef struct {
     gputune_plan *plan;
     gputune_buffer operands[3];
@@ -206,20 +257,30 @@ TEST(grids_longer_than_65535_groups) {
     }
 }
 
+/* In f16, since few devices allow one buffer of over 8 GiB. Only three pages are touched. */
 TEST(offsets_past_32_bits) {
+    enum { ONE = 0x3C00, TWO = 0x4000, THREE = 0x4200, FIVE = 0x4500, FIFTEEN = 0x4B80 };
     const int64_t ldc = INT64_C(1) << 30;
-    const float one = 1;
-    const float zero = 0;
-    gputune_buffer x[] = {on_device(&b[0], 4), on_device(a, 12), {0}};
-    if (gt_device_allocate(&gpu->device, (2 * ldc + 1) * 4, &x[2]) != GT_OK) {
+    const int64_t last = 2 * ldc * (int64_t)sizeof(uint16_t);
+    gputune_buffer x[] = {
+        on_device(&(uint16_t){FIVE}, 2), on_device((uint16_t[]){ONE, TWO, THREE}, 6), {0}};
+    if (gt_device_allocate(&gpu->device, last + 2, &x[2]) != GT_OK) {
         release_all(x);
-        print_message("the device has no room for an 8 GiB buffer\n");
+        print_message("the device has no room for a 4 GiB buffer\n");
         skip();
     }
-    assert_ok(gputune_gemm(gpu, GPUTUNE_F32, GPUTUNE_COL_MAJOR, 0, 0, 1, 3, 1, &one, x[0], 1, x[1],
-                           1, &zero, x[2], ldc, NULL));
-    assert_all(gt_buffer_at(x[2], 2 * ldc * 4), 1, 15);
+    assert_ok(gputune_gemm(gpu, GPUTUNE_F16, GPUTUNE_COL_MAJOR, 0, 0, 1, 3, 1, &(float){1}, x[0], 1,
+                           x[1], 1, &(float){0}, x[2], ldc, NULL));
+    uint16_t third;
+    fetch(&third, gt_buffer_at(x[2], last), sizeof third);
+    assert_int_equal(third, FIFTEEN);
+    x[2].size_bytes = last;
+    assert_fails(gputune_gemm(gpu, GPUTUNE_F16, GPUTUNE_COL_MAJOR, 0, 0, 1, 3, 1, &(float){1}, x[0],
+                              1, x[1], 1, &(float){0}, x[2], ldc, NULL),
+                 GPUTUNE_INVALID, "C needs 4294967298 bytes");
     release_all(x);
+    assert_fails(gt_device_allocate(&gpu->device, gpu->device.info.caps.largest_buffer + 1, &x[2]),
+                 GT_NO_MEMORY, "allows");
 }
 
 TEST(compile_no_uses_only_what_is_ready) {
@@ -309,10 +370,13 @@ TEST(a_forked_child_gets_an_error) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(zero_scalars_read_nothing),
+        cmocka_unit_test(zero_scalars_read_nothing_on_the_device),
         cmocka_unit_test(nan_and_infinity_propagate),
         cmocka_unit_test(empty_dimensions),
         cmocka_unit_test(views_keep_their_gaps_and_are_checked),
         cmocka_unit_test(a_vector_plan_takes_unaligned_operands),
+        cmocka_unit_test(a_vector_configuration_takes_odd_leading_dimensions),
+        cmocka_unit_test(ragged_tiles_write_no_guard_word),
         cmocka_unit_test(threads_share_a_plan_and_its_workspace),
         cmocka_unit_test(grids_longer_than_65535_groups),
         cmocka_unit_test(offsets_past_32_bits),

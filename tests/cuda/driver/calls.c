@@ -42,6 +42,10 @@ void end_call(const int *error) {
     pthread_mutex_unlock(&lock);
 }
 
+const char *fake_cuda_failed_call(void) {
+    return take_injected_call();
+}
+
 static void note_fork(void) {
     lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     is_forked = true;

@@ -2,18 +2,8 @@
 #ifndef FAKE_DRIVER_H
 #define FAKE_DRIVER_H
 
-#include "cuda_driver.h"
+#include "exports.h"
 #include "machine/launch.h"
-
-#pragma GCC visibility push(default)
-#define PROTOTYPE(name, parameters) int name parameters;
-CUDA_FUNCTIONS(PROTOTYPE)
-/* For tests that play an application with a context of its own. */
-int cuCtxCreate_v2(void **handle, unsigned flags, int device);
-int cuCtxDestroy_v2(void *handle);
-/* One of the counts that README.md lists, or -1. */
-long fake_cuda_count(const char *name);
-#pragma GCC visibility pop
 
 enum {
     INVALID_VALUE = 1,

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { LEGACY_STREAM = 1, PER_THREAD_STREAM = 2, CAPTURE_GLOBAL = 0, CAPTURE_RELAXED = 2 };
+enum { LEGACY_STREAM = 1, PER_THREAD_STREAM = 2, CAPTURE_GLOBAL = 0 };
 
 typedef struct stream {
     object base;
@@ -84,10 +84,24 @@ int submit(void *stream_handle, const work *item) {
     return 0;
 }
 
+static _Thread_local int thread_mode = CAPTURE_GLOBAL;
+
+int cuThreadExchangeStreamCaptureMode(int *mode) {
+    ENTER(NEEDS_INIT);
+    REQUIRE(mode && *mode >= CAPTURE_GLOBAL && *mode <= CU_STREAM_CAPTURE_RELAXED, INVALID_VALUE);
+    int old = thread_mode;
+    thread_mode = *mode;
+    *mode = old;
+    return 0;
+}
+
 int check_unsafe_call(void) {
+    if (thread_mode == CU_STREAM_CAPTURE_RELAXED)
+        return 0;
     for (stream *one = first_stream(); one; one = next_stream(one))
-        if (one->origin == one && one->mode != CAPTURE_RELAXED &&
-            (one->mode == CAPTURE_GLOBAL || pthread_equal(one->capturer, pthread_self())))
+        if (one->origin == one && one->mode != CU_STREAM_CAPTURE_RELAXED &&
+            ((one->mode == CAPTURE_GLOBAL && thread_mode == CAPTURE_GLOBAL) ||
+             pthread_equal(one->capturer, pthread_self())))
             return spoil(one, CAPTURE_UNSUPPORTED);
     return 0;
 }
@@ -135,7 +149,7 @@ int cuStreamSynchronize(void *handle) {
     ENTER(NEEDS_CONTEXT);
     stream *line;
     TRY(use_stream(handle, &line));
-    return line->origin ? spoil(line, CAPTURE_UNSUPPORTED) : 0;
+    return line->origin ? spoil(line, CAPTURE_UNSUPPORTED) : check_unsafe_call();
 }
 
 /* ---- Capture and graphs ---- */
@@ -156,7 +170,7 @@ int cuStreamBeginCapture_v2(void *handle, int mode) {
     REQUIRE((uintptr_t)handle > PER_THREAD_STREAM, CAPTURE_UNSUPPORTED);
     stream *line;
     TRY(find_stream(handle, &line));
-    REQUIRE(mode >= CAPTURE_GLOBAL && mode <= CAPTURE_RELAXED, INVALID_VALUE);
+    REQUIRE(mode >= CAPTURE_GLOBAL && mode <= CU_STREAM_CAPTURE_RELAXED, INVALID_VALUE);
     REQUIRE(!line->origin, ILLEGAL_STATE);
     line->origin = line;
     line->capture_number = ++captures;
@@ -187,7 +201,8 @@ int cuStreamEndCapture(void *handle, void **graph_handle) {
     REQUIRE(line->origin, ILLEGAL_STATE);
     if (line->origin != line)
         return spoil(line, CAPTURE_UNMATCHED);
-    REQUIRE(line->mode == CAPTURE_RELAXED || pthread_equal(line->capturer, pthread_self()),
+    REQUIRE(line->mode == CU_STREAM_CAPTURE_RELAXED ||
+                pthread_equal(line->capturer, pthread_self()),
             CAPTURE_WRONG_THREAD);
     bool is_joined = close_capture(line);
     REQUIRE(!line->is_spoilt, CAPTURE_INVALIDATED);
@@ -286,6 +301,8 @@ int cuEventElapsedTime(float *milliseconds, void *start_handle, void *end_handle
     REQUIRE(end && end->has_clock && end->is_recorded, INVALID_HANDLE);
     REQUIRE(!start->capture_number && !end->capture_number, CAPTURED_EVENT);
     *milliseconds = (float)(end->milliseconds - start->milliseconds);
+    if (number_setting("FAKE_CUDA_TIMER_STUCK", 0))
+        *milliseconds = 0;
     return 0;
 }
 
