@@ -26,7 +26,7 @@ static const char kernel[] =
     "            sum += A_AT(i / n, d) * B_AT(d, i % n);\n"
     "        store_result(moved(corner, i / n, i % n), &sum, 1);\n"
     "    }\n"
-    "    if (FAULT == ONE_NAN) out[5] = 0.0f / 0.0f;\n"
+    "    if (FAULT == ONE_NAN) out[5] = __builtin_nanf(\"\");\n"
     "    if (FAULT == ONE_WRONG) out[5] += 0.001f;\n"
     "    if (FAULT == PAST_THE_END) out[(m - 1) * ldc + n] = 0;\n"
     "    if (FAULT == CRASHES) out[m << 55] = 0;\n"
