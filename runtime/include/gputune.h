@@ -65,6 +65,7 @@ const char *gputune_last_error(void);
 /* ---- Contexts ----
  *
  * Options: "db=FILE", "site_db=FILE" and "cache=FOLDER". An empty value turns that one off.
+ * "shipped=no" leaves out the profiles that are built into the library.
  * For calls on host arrays: "side=host" or "side=device" in place of the stored break-even sizes,
  * and "pinned=no" to pin no memory. */
 
@@ -116,10 +117,10 @@ void gputune_problem_destroy(gputune_problem *problem);
 gputune_status gputune_plan_create(gputune_plan **plan, gputune_context *context,
                                    const gputune_problem *problem, const char *const *options);
 
-/* Enqueues the work and returns. `operands` are in the op's order: A, B, C for matmul, or input and
- * output for haar. `scalars` points to alpha and beta in the problem's type, or is NULL for 1 and
- * 0. `stream` is a CUstream (a cudaStream_t), an in-order cl_command_queue, or NULL for the
- * context's. */
+/* Enqueues the work and returns. `operands` are in the op's order: A, B, C for matmul and X, W, Y
+ * for conv2d, then any bias; input and output for haar. `scalars` points to alpha and beta in the
+ * problem's type, or is NULL for 1 and 0. `stream` is a CUstream (a cudaStream_t), an in-order
+ * cl_command_queue, or NULL for the context's. */
 gputune_status gputune_plan_run(gputune_plan *plan, const gputune_buffer *operands, int count,
                                 const void *scalars, void *stream);
 

@@ -157,7 +157,7 @@ template <int side> struct line_reader {
         to += swizzle(ITEM / 8, ITEM % 8 * 16);
         UNROLL
         for (int line = 0; line < side; line += ITEMS / 8)
-            copy_async(to + line * STEP_BYTES, from + line * pitch, exists && line < lines);
+            copy_async<false>(to + line * STEP_BYTES, from + line * pitch, exists && line < lines);
     }
 };
 
@@ -170,12 +170,12 @@ KERNEL(ITEMS, 1) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB_PARAME
     HEED_GUARD();
     block_job job = find_block(GROUP, BLOCK_M, BLOCK_N, BAND, m, n, all_steps, slices, slice_steps);
 #if A_GATHERED
-    line_gatherer<BLOCK_M, ITEMS> a_reader(a + job.matrix * a_stride, GATHER_SHAPE, job.row, m);
+    line_gatherer<BLOCK_M, ITEMS> a_reader(a, GATHER_SHAPE(job.matrix), job.row, m);
 #else
     line_reader<BLOCK_M> a_reader(a, a_pitch, a_plane, a_stride, job.matrix, job.row, m);
 #endif
 #if B_GATHERED
-    line_gatherer<BLOCK_N, ITEMS> b_reader(b + job.matrix * b_stride, GATHER_SHAPE, job.column, n);
+    line_gatherer<BLOCK_N, ITEMS> b_reader(b, GATHER_SHAPE(job.matrix), job.column, n);
 #else
     line_reader<BLOCK_N> b_reader(b, b_pitch, b_plane, b_stride, job.matrix, job.column, n);
 #endif

@@ -120,6 +120,7 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
     tensor->b = ready_factor(&tensor->product, &product->b, product->n, can_turn, recipe);
     if (recipe->workspace_bytes > LARGEST_REPACK)
         return "repacking would take over 1 GiB";
+    recipe->main_launch = recipe->launch_count;
     tensor->result = gt_product_slices(recipe, product, tensor->slices > 1 ? tensor->slices : 0);
     return NULL;
 }
@@ -165,7 +166,8 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
     double steps = (double)gt_ceil_div(step_count(product), slices) * passes + 3;
     double outputs = (double)(product->batch * product->m * product->n);
     double reduction = slices > 1 ? 4.5e5 + 40 * outputs * slices / caps->units : 0;
-    return (double)waves * steps * (block[0] * block[1] + 64 * (block[0] + block[1])) + reduction;
+    double step = 2.4 * block[0] * block[1] + 110.0 * (block[0] + block[1]);
+    return (double)waves * steps * step + reduction;
 }
 
 static int best_split(const gt_product *product, const gt_caps *caps, const int *block) {

@@ -144,7 +144,7 @@ static gt_status show(const gt_arguments *arguments) {
     return has_problems ? gt_with_workload(arguments, show_choices) : show_winners(arguments);
 }
 
-static const gt_flag flags[] = {GT_WORKLOAD_FLAG, GT_SHARD_FLAG, {0}};
+static const gt_flag flags[] = {GT_WORKLOAD_FLAG, GT_SHARD_FLAG, GT_NO_SHIPPED_FLAG, {0}};
 
 const gt_command gt_show_command = {
     .name = "show",

@@ -12,6 +12,9 @@ enum { STALE_SEEDS = 4 };
 /* The longest run of a variant that is not going to win. A desktop resets its GPU at 2 s. */
 #define SLOW_RUN 0.25
 
+/* From here on, only a variant made for the device can win. */
+#define LARGE_FLOPS 2e8
+
 static int fastest_first(const void *a, const void *b) {
     double first = gt_record_is_timed(a) ? ((const gt_record *)a)->time_us : INFINITY;
     double second = gt_record_is_timed(b) ? ((const gt_record *)b)->time_us : INFINITY;
@@ -47,13 +50,15 @@ static gt_status reuse_trials(gt_session *session, gt_search *search, const gt_r
 
 /* First what the library would pick; then one guess of each variant, so that even a short run can
  * compare them; then the best of an older driver or source, and the other guesses. */
-static void plant_seeds(const gt_session *session, gt_search *search, gt_records *stored) {
+static void plant_seeds(gt_session *session, gt_search *search, gt_records *stored) {
     const gt_problem *problem = session->problem;
     const gt_caps *caps = &session->device->info.caps;
     gt_choice choices[GT_MAX_CHOICES];
     int count = gt_select(session->device, session->paths, problem, session->only, choices);
-    if (count > 0)
+    if (count > 0) {
+        session->untuned = choices[0].config;
         gt_search_seed(search, &choices[0].config);
+    }
     gt_config config;
     for (int i = 0; i < problem->op->variant_count; i++)
         if (gt_config_suggest(problem, caps, problem->op->variants[i], &config, 1))
@@ -67,6 +72,18 @@ static void plant_seeds(const gt_session *session, gt_search *search, gt_records
     for (int i = 0; i < count; i++)
         if (gt_variant_suits(choices[i].config.variant, caps))
             gt_search_seed(search, &choices[i].config);
+}
+
+/* A short search of a large problem has no time to show how slow the other variants are. */
+static void leave_unsuited(const gt_session *session, gt_search *search) {
+    const gt_op *op = session->problem->op;
+    const gt_caps *caps = &session->device->info.caps;
+    if (session->least_search <= 0 || session->problem->flops < LARGE_FLOPS ||
+        !session->untuned.variant || !gt_variant_suits(session->untuned.variant, caps))
+        return;
+    for (int i = 0; i < op->variant_count; i++)
+        if (!gt_variant_suits(op->variants[i], caps))
+            gt_search_leave(search, op->variants[i]);
 }
 
 static gt_status load_history(gt_session *session, gt_search *search) {
@@ -83,8 +100,10 @@ static gt_status load_history(gt_session *session, gt_search *search) {
         status = reuse_trials(session, search, &trials);
     session->has_stored =
         winners.count > 0 && gt_session_config(session, &winners.at[0], &session->stored);
-    if (status == GT_OK)
+    if (status == GT_OK) {
         plant_seeds(session, search, &trials);
+        leave_unsuited(session, search);
+    }
     gt_records_free(&trials);
     gt_records_free(&winners);
     return status;
@@ -137,6 +156,8 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
     double cost = gt_now() - start + compile_seconds / session->crew->compiler_count;
     gt_search_tell(search, &job.config, timed ? 1e6 * reply.seconds : INFINITY, cost);
     if (timed && !estimated && 1e6 * reply.seconds < session->best_us) {
+        if (isinf(session->best_us) && session->least_search > 0)
+            session->end = fmax(session->end, gt_now() + session->least_search);
         session->best_us = 1e6 * reply.seconds;
         session->compile_seconds = fmax(compile_seconds, session->compile_seconds / 2);
     }
@@ -147,7 +168,7 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
 /* The crew's patience with one candidate, and when it must stop for the finals. */
 static void set_deadlines(gt_session *session, double start) {
     gt_crew *crew = session->crew;
-    double share = session->end - start;
+    double share = session->least_search > 0 ? session->least_search : session->end - start;
     bool has_best = isfinite(session->best_us);
     double run = has_best ? 1e-6 * session->best_us : session->problem->flops / 1e11;
     crew->patience =
