@@ -46,7 +46,6 @@ def test_each_broken_candidate_alone_is_blamed(tmp_path):
         ("timeout", "the compiler had not finished"),
     ]
     trials = sql(faulty.db, "SELECT outcome, note FROM trials ORDER BY params")
-    assert len(trials) == len(expected)
     for trial, (outcome, note) in zip(trials, expected, strict=True):
         assert trial[0] == outcome and note in trial[1], trial
     for environment in Path("/proc").glob("[0-9]*/environ"):
@@ -108,8 +107,8 @@ def test_crossover_times_the_pinned_path(gputune):
 BENCH = "bench", "--op=matmul", "--variant=per-element", "--size=64"
 
 
-def test_a_card_newer_than_nvrtc_gets_a_cubin_of_its_family(gputune):
-    report = gputune(*BENCH, FAKE_CUDA_NAME="Fake sm_87", FAKE_CUDA_ARCH=87)
+def test_a_card_newer_than_nvrtc_gets_a_cubin_of_its_family(gputune, tmp_path):
+    report = gputune(*BENCH, GPUTUNE_CACHE=tmp_path, FAKE_CUDA_ARCH=87)
     assert report["results"][0]["best"]["time_us"] > 0
 
 

@@ -165,6 +165,23 @@ TEST(one_plan_and_its_workspace) {
     share_a_plan("64", split_plan, 20);
 }
 
+/* Large enough for the library's own threads: those of the host's code, and the pinned lanes. */
+TEST(the_librarys_own_threads) {
+    enum { LENGTH = 1500 };
+    static const char *const sides[] = {"side=host", "side=device"};
+    static float c[LENGTH * LENGTH];
+    for (int i = 0; i < GT_COUNT(c); i++)
+        c[i] = 1;
+    for (int i = 0; i < GT_COUNT(sides); i++) {
+        assert_ok(gputune_open(&gpu, NULL, (const char *[]){"db=", "site_db=", sides[i], NULL}));
+        assert_ok(gputune_gemm_host(gpu, GPUTUNE_F32, GPUTUNE_ROW_MAJOR, 0, 0, LENGTH, LENGTH, 0,
+                                    &(float){1}, NULL, 1, NULL, LENGTH, &(float){2}, c, LENGTH));
+        gputune_close(gpu);
+    }
+    for (int i = 0; i < GT_COUNT(c); i++)
+        CHECK(c[i] == 4);
+}
+
 static void call_the_blas(int number) {
     const int two = 2;
     for (int i = 0; i < 10; i++) {
@@ -185,6 +202,7 @@ int main(void) {
         cmocka_unit_test(one_context_with_more_sizes_than_its_plan_cache_holds),
         cmocka_unit_test(one_plan_with_an_alpha_for_each_thread),
         cmocka_unit_test(one_plan_and_its_workspace),
+        cmocka_unit_test(the_librarys_own_threads),
         cmocka_unit_test(the_blas_drop_in),
     };
     setenv("GPUTUNE_BLAS", "always", 1);
