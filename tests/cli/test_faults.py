@@ -32,10 +32,10 @@ def test_no_broken_candidate_wins(faulty):
     log = {t["params"]["fault"]: t for t in faulty.json("export")["results"][0]["log"]}
     expected = [
         ("ok", ""),
+        ("wrong", "element 0 of C is nan"),
         ("wrong", "element 5 of C is nan"),
         ("wrong", "element 5 of C"),
         ("wrong", "outside C, at element 256"),
-        ("wrong", "element 0 of C is nan"),
         ("wrong", "in the check on"),
         ("timeout", "had not finished"),
         ("crash", "died"),

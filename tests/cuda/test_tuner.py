@@ -30,15 +30,15 @@ def test_a_winner_is_stored_and_serves_a_twin(gputune):
 def test_each_broken_candidate_alone_is_blamed(tmp_path):
     faulty = Program(tmp_path, "gputune_faulty")
     os.mkfifo(pipe := tmp_path / "pipe")
-    words = "--op=matmul", "--variant=faulty", "--size=16", "--budget=300", "--timeout=4"
+    words = "--op=matmul", "--size=16", "--budget=300", "--timeout=4"
     report = faulty(*words, FAULTY_GPU_IS_FAKE=1, FAULTY_PIPE=pipe, TMPDIR=tmp_path)
     assert report["results"][0]["best"]["params"] == {"fault": 0}
     expected = [
         ("ok", ""),
+        ("wrong", "element 0 of C is nan"),
         ("wrong", "element 5 of C is nan"),
         ("wrong", "element 5 of C"),
         ("wrong", "outside C, at element 256"),
-        ("wrong", "element 0 of C is nan"),
         ("wrong", "in the check on"),
         ("timeout", "the worker had not finished"),
         ("crash", "CUDA error 700"),

@@ -9,8 +9,9 @@
 
 extern const gt_op gt_matmul;
 
+/* NOTHING follows SOUND, whose right result it would inherit: any other fault ends the worker. */
 static const char kernel[] =
-    "enum { SOUND, ONE_NAN, ONE_WRONG, PAST_THE_END, NOTHING, IGNORES_BETA, HANGS, CRASHES };\n"
+    "enum { SOUND, NOTHING, ONE_NAN, ONE_WRONG, PAST_THE_END, IGNORES_BETA, HANGS, CRASHES };\n"
     "#if FAULT == 8\n"
     "#error this one does not compile\n"
     "#endif\n"
@@ -40,6 +41,10 @@ static const gt_param params[] = {GT_PARAM("fault", 0, 1, 2, 3, 4, 5, 6, 7, 8, C
 static const char *const sources[] = {GT_PRODUCT_SOURCES, kernel, NULL};
 static const char *const hanging_sources[] = {include_pipe, NULL};
 
+static bool gpu_is_fake(void) {
+    return getenv("FAULTY_GPU_IS_FAKE") != NULL;
+}
+
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     (void)problem, (void)caps;
     values[0] = number;
@@ -48,7 +53,7 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
                          gt_recipe *recipe) {
-    if (!caps->is_cpu && !getenv("FAULTY_GPU_IS_FAKE"))
+    if (!caps->is_cpu && !gpu_is_fake())
         return "faults are not provoked on real GPUs";
     const char *pipe = getenv("FAULTY_PIPE");
     if (values[0] == COMPILER_HANGS && !pipe)
@@ -65,9 +70,11 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
 }
 
 const gt_op *gt_op_at(int index) {
-    static const gt_variant faulty = {"faulty", GT_FOR_CPUS, sources, params, 1, suggest, build};
+    static gt_variant faulty = {"faulty", GT_FOR_CPUS, sources, params, 1, suggest, build};
     static const gt_variant *const variants[] = {&faulty};
     static gt_op op;
+    if (gpu_is_fake())
+        faulty.kind = GT_FOR_GPUS;
     op = gt_matmul;
     op.variants = variants;
     op.variant_count = 1;

@@ -2,12 +2,12 @@
 #include "application.h"
 #include "op.h"
 
-static int64_t group_items(const gputune_plan *plan) {
+static int64_t of_first_launch(const gputune_plan *plan, const char *name) {
     const gputune_config *config;
-    int64_t items;
+    int64_t value;
     assert_ok(gputune_plan_config(plan, &config));
-    assert_ok(gputune_launch_get(config, 0, "group_items", &items));
-    return items;
+    assert_ok(gputune_launch_get(config, 0, name, &value));
+    return value;
 }
 
 TEST(a_group_too_large_for_its_kernel_is_refused) {
@@ -19,7 +19,7 @@ TEST(a_group_too_large_for_its_kernel_is_refused) {
                                      OPTIONS("variant=per-element", "params=group_m=4 group_n=64")),
                  GPUTUNE_UNSUPPORTED, "allows groups of 128, not 256");
     assert_ok(gputune_plan_create(&plan, gpu, problem, NULL));
-    assert_in_range(group_items(plan), 1, 128);
+    assert_in_range(of_first_launch(plan, "group_items"), 1, 128);
     assert_product(gpu);
     gputune_plan_destroy(plan);
     gputune_problem_destroy(problem);
@@ -47,6 +47,16 @@ TEST(a_batch_of_65536_images_fits_the_grid) {
     gputune_buffer x[] = {filled(2, 4 * BATCH), filled(3, 4), filled(0, BATCH)};
     assert_ok(gputune_compute(gpu, problem, x, 3, NULL, NULL));
     assert_all(x[2].handle, BATCH, 24);
+
+    /* The library's own choice may put several images in a group. */
+    gputune_plan *plan;
+    x[2] = filled(0, BATCH);
+    assert_ok(
+        gputune_plan_create(&plan, gpu, problem, OPTIONS("variant=per-element", "params=items=1")));
+    assert_int_equal(of_first_launch(plan, "groups"), BATCH);
+    assert_ok(gputune_plan_run(plan, x, 3, NULL, NULL));
+    assert_all(x[2].handle, BATCH, 24);
+    gputune_plan_destroy(plan);
     gputune_problem_destroy(problem);
     gputune_close(gpu);
 }
