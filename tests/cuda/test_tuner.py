@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import shutil
 import sqlite3
 from contextlib import closing, suppress
@@ -31,8 +32,11 @@ def test_each_broken_candidate_alone_is_blamed(tmp_path):
     faulty = Program(tmp_path, "gputune_faulty")
     os.mkfifo(pipe := tmp_path / "pipe")
     words = "--op=matmul", "--size=16", "--budget=300", "--timeout=4"
-    report = faulty(*words, FAULTY_GPU_IS_FAKE=1, FAULTY_PIPE=pipe, TMPDIR=tmp_path)
-    assert report["results"][0]["best"]["params"] == {"fault": 0}
+    settings = {"FAULTY_GPU_IS_FAKE": 1, "FAULTY_PIPE": pipe, "TMPDIR": tmp_path, "GPUTUNE_LOG": 1}
+    _, log = faulty.finish(faulty.start(*words, **settings))
+    assert sql(faulty.db, "SELECT params FROM winners") == [("fault=0",)]
+    # Only the one that ignores beta may pass until the finals.
+    assert set(re.findall(r"fault=(\d): ok", log)) == {"0", "5"}
     expected = [
         ("ok", ""),
         ("wrong", "element 0 of C is nan"),
