@@ -41,6 +41,7 @@ foreach(source IN LISTS cli_tests)
 endforeach()
 
 add_subdirectory(formats)
+add_subdirectory(threads)
 add_subdirectory(fuzz)
 
 # Python and netlib's testers cannot preload a sanitized library, and no package is sanitized.
