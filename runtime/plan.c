@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { SPARE_WORKSPACE = 16 << 20 };
+
 static const char *build_within_limit(const gt_config *config, const gt_problem *problem,
                                       const gt_caps *caps, const gt_plan_options *options,
                                       gt_recipe *recipe) {
@@ -58,8 +60,14 @@ static gt_status load_config(gt_route *route, gputune_context *context, const gt
 }
 
 /* Running may not compile, so the kernels for unaligned operands are loaded now: the same
- * configuration's if it takes them, else the heuristic's. */
-static gt_status load_unaligned(gputune_plan *plan, const gt_plan_options *options) {
+ * configuration's if it takes them, else the heuristic's. Most plans never use them, so they may
+ * add only a little to the workspace. */
+static gt_status load_unaligned(gputune_plan *plan, const gt_plan_options *given) {
+    gt_plan_options options = *given;
+    int64_t most = gt_max(plan->workspace_bytes, SPARE_WORKSPACE);
+    options.workspace_limit =
+        given->has_workspace_limit ? gt_min(given->workspace_limit, most) : most;
+    options.has_workspace_limit = true;
     gt_problem problem = plan->problem;
     problem.field[GT_FIELD_UNALIGNED] = 1;
     gt_config configs[GT_MAX_CHOICES] = {plan->choice.config};
@@ -71,7 +79,7 @@ static gt_status load_unaligned(gputune_plan *plan, const gt_plan_options *optio
     gt_status status = GT_OK;
     for (int i = 0; i < count; i++)
         if ((status = load_config(plan->unaligned, plan->context, &problem, &configs[i],
-                                  options)) == GT_OK)
+                                  &options)) == GT_OK)
             break;
     return status;
 }

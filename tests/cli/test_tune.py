@@ -26,8 +26,8 @@ def sql(path, statement):
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory):
     program = Program(tmp_path_factory.mktemp("first"))
-    for variant in "per-row", "per-element":  # so that a slow machine reaches them in time
-        program("precompile", *PROBLEM, "--variant", variant)
+    for variant in "per-row", "per-element":  # compiled now, a slow machine reaches them in time
+        program("bench", *PROBLEM, "--variant", variant)
     table = program(*PROBLEM, "--budget=8", "--report=report.json").stdout
     return program.db, table, json.loads((program.folder / "report.json").read_text())
 

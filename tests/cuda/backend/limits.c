@@ -106,6 +106,22 @@ TEST(with_no_room_for_a_workspace_a_plan_does_without) {
     gputune_close(gpu);
 }
 
+TEST(a_plan_keeps_no_large_workspace_for_unaligned_operands) {
+    gputune_context *gpu = open_device("cuda:0");
+    gputune_problem *problem;
+    gputune_plan *plan;
+    int64_t bytes;
+    assert_ok(gputune_problem_create(&problem, "matmul"));
+    assert_ok(gputune_problem_set_text(problem, "size", "8192"));
+    assert_ok(gputune_problem_set_text(problem, "dtype", "f16"));
+    assert_ok(gputune_plan_create(&plan, gpu, problem, OPTIONS("variant=hopper")));
+    assert_ok(gputune_plan_workspace_bytes(plan, &bytes));
+    assert_int_equal(bytes, 0);
+    gputune_plan_destroy(plan);
+    gputune_problem_destroy(problem);
+    gputune_close(gpu);
+}
+
 TEST(a_full_device_refuses_host_arrays_and_recovers) {
     gputune_context *gpu = open_device("cuda:0");
     float x[3][4] = {{0}};
@@ -124,6 +140,7 @@ int main(void) {
         IN_APPLICATION(a_batch_of_65536_images_fits_the_grid),
         IN_APPLICATION(every_variant_reaches_the_element_at_2_to_the_31),
         IN_APPLICATION(with_no_room_for_a_workspace_a_plan_does_without),
+        IN_APPLICATION(a_plan_keeps_no_large_workspace_for_unaligned_operands),
         IN_APPLICATION(a_full_device_refuses_host_arrays_and_recovers),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
