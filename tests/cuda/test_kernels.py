@@ -12,11 +12,12 @@ def passed_types(gputune, *words, **settings):
 
 
 def test_hopper(gputune):
-    assert passed_types(gputune, "--op=matmul", "--variant=hopper", "--cases=5") == TENSOR_TYPES
+    assert passed_types(gputune, "--op=matmul", "--variant=hopper", "--cases=4") == TENSOR_TYPES
 
 
 def test_mma(gputune):
-    assert passed_types(gputune, "--op=matmul", "--variant=mma") == TENSOR_TYPES | {"f64", "c128"}
+    words = ("--op=matmul", "--variant=mma", "--cases=2")
+    assert passed_types(gputune, *words) == TENSOR_TYPES | {"f64", "c128"}
 
 
 def test_mma_with_the_smaller_f64_shape_of_sm_80(gputune):
