@@ -29,7 +29,7 @@ gputune_status gputune_conv2d(gputune_context *context, gputune_dtype dtype, gpu
                               int64_t filter_width, gputune_buffer x, int64_t x_pitch,
                               gputune_buffer w, gputune_buffer y, int64_t y_pitch, void *stream) {
     API_REQUIRE(context);
-    static const gt_number no_scalars[GT_MAX_SCALARS] = {1, 0};
+    static const gt_number no_scalars[GT_MAX_SCALARS] = GT_PLAIN_SCALARS;
     filter_call call = {dtype,   border,        height,       width,
                         x_pitch, filter_height, filter_width, y_pitch};
     gputune_buffer operands[] = {x, w, y};
@@ -45,7 +45,7 @@ gputune_status gputune_conv2d_host(gputune_context *context, gputune_dtype dtype
     API_REQUIRE(context);
     filter_call call = {dtype,   border,        height,       width,
                         x_pitch, filter_height, filter_width, y_pitch};
-    gt_host_data data = {.operand = {(void *)x, (void *)w, y}, .scalar = {1, 0}};
+    gt_host_data data = {.operand = {(void *)x, (void *)w, y}, .scalar = GT_PLAIN_SCALARS};
     gt_problem problem;
     API_TRY(describe(&call, &problem));
     return (gputune_status)gt_api_compute_host(context, &problem, &data, NULL);

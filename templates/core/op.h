@@ -11,6 +11,10 @@ typedef struct {
     const char *help;
 } gt_shorthand;
 
+/* Alpha and beta where the caller gives none. */
+#define GT_PLAIN_SCALARS                                                                           \
+    { 1, 0 }
+
 /* Host memory for each operand, and the run's scalars. */
 typedef struct {
     void *operand[GT_MAX_OPERANDS];

@@ -2,22 +2,7 @@
 #ifndef GT_WORKLOAD_H
 #define GT_WORKLOAD_H
 
-#include "arguments.h"
-
-typedef struct {
-    gt_problem problem; /* resolved */
-    int64_t count;      /* how often the application runs it */
-    int line;           /* in the workload's file, if there is one */
-} gt_task;
-
-typedef struct {
-    gt_paths paths;
-    gt_device device; /* described, not opened */
-    const gt_variant *variant;
-    const char *file; /* from --workload, or NULL */
-    gt_task *tasks;   /* distinct, in the order given */
-    int task_count, capacity;
-} gt_workload;
+#include "tasks.h"
 
 gt_status gt_read_paths(const gt_arguments *arguments, gt_paths *paths);
 gt_status gt_read_device(const gt_arguments *arguments, gt_device *device);
@@ -32,9 +17,6 @@ gt_status gt_read_variant(const gt_arguments *arguments, const gt_op *op,
 /* Applies the problem's flags, in order, but not --size. */
 gt_status gt_read_fields(const gt_arguments *arguments, gt_problem *problem);
 
-/* Whether the op has a shorthand of that name, or a field that can be set. */
-bool gt_op_takes(const gt_op *op, const char *name);
-
 /* Fills in all but the device, which must be there: a task for each row of --workload, for each
  * --size, or for the op's three default sizes (every op's for --op all), narrowed by --shard. Free
  * the tasks even after a failure. */
@@ -43,9 +25,6 @@ gt_status gt_read_workload(const gt_arguments *arguments, gt_workload *workload)
 /* Calls `work` with the workload of the one --device. */
 gt_status gt_with_workload(const gt_arguments *arguments,
                            gt_status (*work)(const gt_arguments *, const gt_workload *));
-
-/* Resolves the task's problem and appends it. */
-gt_status gt_workload_add(gt_workload *workload, gt_task *task);
 
 /* Refuses problems that have nothing to time, that do not fit, or that the variant cannot run. */
 gt_status gt_workload_check_measurable(const gt_workload *workload);

@@ -2,7 +2,7 @@
 #ifndef GT_WORKLOAD_FILE_H
 #define GT_WORKLOAD_FILE_H
 
-#include "workload.h"
+#include "tasks.h"
 
 /* Adds a task for each row. `op` is from --op, or NULL. */
 gt_status gt_read_workload_file(const gt_arguments *arguments, const gt_op *op,

@@ -88,7 +88,7 @@ gt_status gt_crossover_measure(gputune_context *context, gt_crossover_row *row, 
     char *memory = aligned_alloc(64, (size_t)bytes);
     if (!memory)
         return gt_out_of_memory();
-    gt_host_data sides[2] = {{.scalar = {1, 0}}, {.scalar = {1, 0}}};
+    gt_host_data sides[2] = {{.scalar = GT_PLAIN_SCALARS}, {.scalar = GT_PLAIN_SCALARS}};
     for (int i = 0; i < count; i++) {
         sides[0].operand[i] = sides[1].operand[i] = memory + offsets[i];
         if (i != problem->output)

@@ -45,8 +45,8 @@ static gt_status prepare(pipeline *p, const gt_denoising *job) {
 
 /* A transform goes from one operand to the next. */
 static gt_status transform(const pipeline *p, int direction, int input) {
-    return gt_plan_run(p->plans[direction], &p->operands[input], (gt_number[]){1, 0}, NULL, NULL,
-                       NULL);
+    return gt_plan_run(p->plans[direction], &p->operands[input], (gt_number[])GT_PLAIN_SCALARS,
+                       NULL, NULL, NULL);
 }
 
 static gt_status compute(pipeline *p, const gt_denoising *job, double sigma, void *channels,

@@ -200,7 +200,7 @@ static gt_status run_files(gt_file_run *run) {
 }
 
 static gt_status run_command(const gt_arguments *arguments) {
-    gt_file_run run = {.arguments = arguments, .scalars = {1, 0}};
+    gt_file_run run = {.arguments = arguments, .scalars = GT_PLAIN_SCALARS};
     gt_status status = run_files(&run);
     for (int i = 0; i < GT_MAX_OPERANDS; i++)
         gt_array_free(&run.inputs[i]);

@@ -118,7 +118,7 @@ static gt_status run_case(selftest *test, gt_ticket *ticket) {
     gt_case *of = &ticket->job.of;
     gt_reply *reply = &ticket->reply;
     const gt_number scalars[][GT_MAX_SCALARS] = {
-        {1, 0}, {of->scalars[0], of->scalars[1]}, {0, of->scalars[1]}};
+        GT_PLAIN_SCALARS, {of->scalars[0], of->scalars[1]}, {0, of->scalars[1]}};
     int runs = of->problem.op->scalar_count > 0 ? GT_COUNT(scalars) : 1;
     if (reply->status == GT_IO_FAILED)
         return gt_fail(GT_IO_FAILED, "%s", reply->message);

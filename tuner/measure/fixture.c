@@ -15,7 +15,7 @@ enum { GUARD_BYTES = 1024, MOST_COPIES = 64 };
 
 gt_case gt_plain_case(const gt_problem *problem) {
     return (gt_case){.problem = *problem,
-                     .scalars = {1, 0},
+                     .scalars = GT_PLAIN_SCALARS,
                      .shift = problem->field[GT_FIELD_UNALIGNED] ? gt_element_bytes(problem) : 0};
 }
 
