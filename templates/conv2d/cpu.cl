@@ -83,7 +83,8 @@ INLINE void sum_tile(SIMD *sums, SHARED const T *corner, SHARED const T *weights
 INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, const SIMD *sums, int rows,
                        int columns, bool add, bool last, T bias) {
 #if !CHANNELS_LAST && !defined(IS_HALF)
-    if (rows >= TILE_ROWS && columns >= TILE_COLUMNS && !(BIAS + RELU > 0 && last)) {
+    bool finishes = BIAS + RELU > 0 && last;
+    if (rows >= TILE_ROWS && columns >= TILE_COLUMNS && !finishes) {
         UNROLL
         for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++) {
             GLOBAL T *to = y + (long)(i / TILE_VECTORS) * layer->y_pitch + i % TILE_VECTORS * LANES;

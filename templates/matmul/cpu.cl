@@ -77,7 +77,8 @@ INLINE void prefetch_rows(GLOBAL const void *first, long pitch_bytes, int rows) 
 /* Only the `last` step of k finishes the results. */
 INLINE void store_tile(target at, const SIMD *sums, int rows, int columns, bool last) {
 #if KEEPS_SUMS || !defined(IS_HALF)
-    if (rows >= TILE_M && columns >= PANEL && !(BIAS + RELU > 0 && last)) {
+    bool finishes = BIAS + RELU > 0 && last;
+    if (rows >= TILE_M && columns >= PANEL && !finishes) {
         UNROLL
         for (int i = 0; i < TILE_M * TILE_VECTORS; i++) {
             GLOBAL T *to = moved(at, i / TILE_VECTORS, i % TILE_VECTORS * LANES).c;
