@@ -8,7 +8,7 @@
 template <int side, int items> struct line_gatherer {
     static const int LINES_AT_ONCE = items / 8;
     static const int WINDOWS = side / LINES_AT_ONCE;
-    static const int CHUNK = 16 / sizeof(E);
+    static_assert(WINDOWS <= 8, "a line has eight items");
 
     const E *x;
     image_shape shape;
@@ -21,9 +21,27 @@ template <int side, int items> struct line_gatherer {
         uint item = (uint)ITEM % items;
         line = BY_VECTORS ? item / 8 : item % LINES_AT_ONCE;
         chunk = BY_VECTORS ? item % 8 : item / LINES_AT_ONCE;
+        auto find = [&](int i) {
+            return find_window(&shape, MIN(first + line + i * LINES_AT_ONCE, extent - 1));
+        };
+#if BY_VECTORS /* the eight items of a line work out one of its windows each */
+        window mine = find(chunk % WINDOWS);
+        auto of_item = [](int value, int i) { return __shfl_sync(~0U, value, i, 8); };
+        UNROLL
+        for (int i = 0; i < WINDOWS; i++) {
+            windows[i] = {of_item(mine.offset, i)};
+            if (PADDING == BY_MASKS)
+                windows[i].mask = of_item(mine.mask, i);
+            if (PADDING == BY_PLACES) {
+                windows[i].row = of_item(mine.row, i);
+                windows[i].column = of_item(mine.column, i);
+            }
+        }
+#else
         UNROLL
         for (int i = 0; i < WINDOWS; i++)
-            windows[i] = find_window(&shape, MIN(first + line + i * LINES_AT_ONCE, extent - 1));
+            windows[i] = find(i);
+#endif
     }
 
     /* Asks for the step that starts `byte` along k. */
@@ -33,27 +51,31 @@ template <int side, int items> struct line_gatherer {
         to += swizzle(line, 16 * chunk);
         const E *from;
 #if BY_VECTORS
+        /* The next tap reads much the same pixels, if the L1 cache can hold them until then. */
+        const bool again = TAPS > 1 && side * FAN_IN * sizeof(E) <= 16384;
         term t = find_term(&shape, k);
         UNROLL
         for (int i = 0; i < WINDOWS; i++) {
             bool exists = locate(&shape, x, windows[i], t, &from) && left > 0;
-            copy_async<(TAPS > 1)>(to + i * LINES_AT_ONCE * STEP_BYTES, (const char *)from, exists);
+            copy_async<again>(to + i * LINES_AT_ONCE * STEP_BYTES, (const char *)from, exists);
         }
 #else
-        E held[WINDOWS][CHUNK];
-        UNROLL
-        for (int e = 0; e < CHUNK; e++) {
-            term t = find_term(&shape, k + e);
+        E held[WINDOWS][CHUNK] = {};
+        if (left > 0) {
             UNROLL
-            for (int i = 0; i < WINDOWS; i++)
-                held[i][e] = locate(&shape, x, windows[i], t, &from) && e < left ? __ldg(from) : 0;
+            for (int e = 0; e < CHUNK; e++) {
+                term t = find_term(&shape, k + e);
+                UNROLL
+                for (int i = 0; i < WINDOWS; i++) {
+                    bool exists = locate(&shape, x, windows[i], t, &from) & (e < left);
+                    asm("" : "+l"(from)); /* or each load would fetch X's address anew */
+                    held[i][e] = exists ? __ldg(from) : 0;
+                }
+            }
         }
         UNROLL
-        for (int i = 0; i < WINDOWS; i++) {
-            uint4 bytes;
-            memcpy(&bytes, held[i], sizeof bytes);
-            *(uint4 *)(to + i * LINES_AT_ONCE * STEP_BYTES) = bytes;
-        }
+        for (int i = 0; i < WINDOWS; i++)
+            store_chunk(to + i * LINES_AT_ONCE * STEP_BYTES, held[i]);
 #endif
     }
 };

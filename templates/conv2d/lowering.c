@@ -28,7 +28,7 @@ static void add_gather(const gt_product *product, gt_recipe *recipe, gt_launch *
     int padding = padding_of(&layer);
     gt_conv2d_define_filter(recipe, &layer);
     gt_define(recipe, "CHANNELS_LAST", layer.channels_last);
-    gt_define(recipe, "FEW_CHANNELS", layer.channels_last && layer.fan_in <= 4 ? layer.fan_in : 0);
+    gt_define(recipe, "FAN_IN", layer.channels_last ? layer.fan_in : 1);
     gt_define(recipe, "FLIP", layer.flip);
     gt_define(recipe, "PADDING", padding);
     gt_define(recipe, "BORDER", padding == BY_PLACES ? layer.border : CONV_ZERO);

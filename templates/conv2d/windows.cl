@@ -9,11 +9,11 @@
  * An element's place is a `window`, which follows from its pixel, plus a `term`, which follows from
  * its k. A reader works out its windows once, and one term for all of them in each step.
  *
- * FEW_CHANNELS  a first layer's channels in NHWC, compiled in to spare a division; else 0
- * PADDING       how a term that falls outside the image is found out:
- *               NONE       none does
- *               BY_MASKS   a window has a bit for each filter row and column that is outside, and zero
- *               BY_PLACES  from its row and column, for any BORDER and any size of filter */
+ * FAN_IN   a group's channels in NHWC, compiled in to spare each step a division
+ * PADDING  how a term that falls outside the image is found out:
+ *          NONE       none does
+ *          BY_MASKS   a window has a bit for each filter row and column that is outside, and zero
+ *          BY_PLACES  from its row and column, for any BORDER and any size of filter */
 
 #define NONE 0
 #define BY_MASKS 1
@@ -23,7 +23,6 @@
 typedef struct {
     int height, width, out_width, pixels, pad_top, pad_left;
     int image_step, row_step, inner_step; /* between channels, or columns if CHANNELS_LAST */
-    int fan_in;
     int start; /* of one group's channels */
 } image_shape;
 
@@ -39,7 +38,7 @@ INLINE image_shape shape_of(int height, int width, int out_width, int pixels, in
                             int group) {
     int start = group * fan_in * (CHANNELS_LAST ? 1 : inner_step);
     image_shape shape = {height,     width,    out_width,  pixels, pad_top, pad_left,
-                         image_step, row_step, inner_step, fan_in, start};
+                         image_step, row_step, inner_step, start};
     return shape;
 }
 
@@ -79,9 +78,8 @@ INLINE window find_window(const image_shape *shape, uint pixel) {
 
 /* Any k will do, but one outside the product gives a term that must not be read. */
 INLINE term find_term(const image_shape *shape, uint k) {
-    uint fan_in = FEW_CHANNELS ? FEW_CHANNELS : shape->fan_in;
-    uint channel = CHANNELS_LAST ? k % fan_in : k / TAPS;
-    uint tap = (CHANNELS_LAST ? k / fan_in : k) % TAPS;
+    uint channel = CHANNELS_LAST ? k % FAN_IN : k / TAPS;
+    uint tap = (CHANNELS_LAST ? k / FAN_IN : k) % TAPS;
     tap = FLIP ? TAPS - 1 - tap : tap;
     term t = {0};
     t.row = tap / FILTER_COLUMNS * ROW_DILATION;

@@ -106,11 +106,11 @@ static void add_factors(gt_launch *launch, const gt_tensor_product *tensor, gt_r
 
 const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, const int *values,
                             const char *const *sources, gt_recipe *recipe) {
-    bool can_turn = gt_element_bytes(product->problem) == 2;
+    gt_tensor_reach reach =
+        gt_element_bytes(product->problem) == 2 ? GT_READS_TURNED : GT_READS_NO_MORE;
     gt_tensor_product tensor;
     const char *refusal = check_product(product, caps, values);
-    if (refusal ||
-        (refusal = gt_tensor_prepare(&tensor, product, can_turn, values[SPLIT_K], recipe)))
+    if (refusal || (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
         return refusal;
     int cluster = values[CLUSTER];
     int64_t jobs =

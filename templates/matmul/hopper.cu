@@ -163,13 +163,18 @@ INLINE void store_through_slots(const T (&sums)[BLOCK_N / 2], const row_writer (
             wait_for_stores<SLOTS - 1>();
         __syncwarp();
         UNROLL
-        for (int i = 0; i < columns / 2; i += 2) {
-            const row_writer &line = rows[i / 2 % 2];
-            auto value = [&](int e) {
-                return line.finish(first + i / 4 * 8 + e, line.at.alpha * sums[first / 2 + i + e]);
-            };
-            int byte = (i / 4 * 8 + lane % 4 * 2) * sizeof(RESULT);
-            write_pair((RESULT *)(to + swizzle(lane / 4 + i % 4 * 4, byte)), value(0), value(1));
+        for (int right = 0; right < columns; right += 8) {
+            T bias[2] = {rows[0].bias(first + right), rows[0].bias(first + right + 1)};
+            int byte = (right + lane % 4 * 2) * sizeof(RESULT);
+            UNROLL
+            for (int below = 0; below < 2; below++) {
+                auto value = [&](int e) {
+                    T sum = sums[(first + right) / 2 + 2 * below + e];
+                    return finished_with(BIAS == BY_ROW ? rows[below].bias(0) : bias[e],
+                                         rows[below].at.alpha * sum);
+                };
+                write_pair((RESULT *)(to + swizzle(lane / 4 + 8 * below, byte)), value(0), value(1));
+            }
         }
         fence_for_tma();
         __syncwarp();

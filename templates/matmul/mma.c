@@ -5,6 +5,9 @@
 /* split_k is a launch argument; the parameters before it are compiled in. */
 enum { BLOCK_M, BLOCK_N, WARP_M, WARP_N, STAGES, SPLIT_K, PARAM_COUNT };
 
+/* Up to so many multiply-adds, a launch that repacks costs more than reading single elements. */
+#define LAUNCH_TERMS 1.5e8
+
 _Static_assert((int)PARAM_COUNT == GT_MMA_PARAM_COUNT, "loops.h has the count");
 
 const gt_param gt_mma_params[] = {
@@ -21,6 +24,10 @@ const char *const gt_mma_sources[] = GT_MMA_SOURCES();
 /* The registers that one sum takes: a split f32 has a short sum and a total. */
 static int sum_words(const gt_product *product) {
     return product->math == GT_SPLIT ? 2 : gt_sum_bytes(product->problem) / 4;
+}
+
+static int sum_registers(const gt_product *product, const int *values) {
+    return values[WARP_M] * values[WARP_N] / 32 * sum_words(product);
 }
 
 /* Four warps to a block, with tiles as large as the type leaves room for, or eight where that
@@ -52,7 +59,7 @@ static const char *check_shape(const gt_product *product, const int *values, int
         return "a warp's tile is larger than the block";
     if (items < 64 || items / 8 > gt_min(values[BLOCK_M], values[BLOCK_N]))
         return "the items do not divide a step evenly";
-    int registers = values[WARP_M] * values[WARP_N] / 32 * sum_words(product);
+    int registers = sum_registers(product, values);
     if (registers > 128 || (registers + 64) * items > 65536)
         return "the tiles do not fit in registers";
     if (product->add_gather && values[product->a.gathered ? BLOCK_M : BLOCK_N] > items)
@@ -65,9 +72,11 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
     if (caps->arch < 80)
         return "it needs CUDA and sm_80 or later";
     int items = 32 * (values[BLOCK_M] / values[WARP_M]) * (values[BLOCK_N] / values[WARP_N]);
+    double terms = (double)(product->batch * product->m * product->n) * (double)product->k;
+    gt_tensor_reach reach = terms <= LAUNCH_TERMS ? GT_READS_UNALIGNED : GT_READS_NO_MORE;
     gt_tensor_product tensor;
     const char *refusal = check_shape(product, values, items);
-    if (refusal || (refusal = gt_tensor_prepare(&tensor, product, false, values[SPLIT_K], recipe)))
+    if (refusal || (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
         return refusal;
     recipe->tiles = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) * tensor.slices;
     if (tensor.slices > 1 && recipe->tiles > 16 * gt_max(caps->units, 16))
@@ -75,6 +84,11 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
 
     gt_tensor_add_program(&tensor, sources, recipe);
     gt_define_params(recipe, gt_mma_params, SPLIT_K, values);
+    /* Small tiles are held to 128 registers, so that 512 items can hide each other's loads. */
+    gt_define(recipe, "RESIDENT",
+              sum_registers(product, values) <= 32 ? gt_max(1, 512 / items) : 1);
+    gt_define(recipe, "A_BY_ELEMENTS", tensor.a.by_elements);
+    gt_define(recipe, "B_BY_ELEMENTS", tensor.b.by_elements);
     gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_mma", recipe->tiles, items);
     launch->shared_bytes = values[STAGES] * (values[BLOCK_M] + values[BLOCK_N]) * TENSOR_STEP_BYTES;
     add_factor(launch, &tensor.a);

@@ -140,8 +140,9 @@ INLINE void multiply_tile(T (&s)[4], const uint (&a)[4], const uint (&b)[2]) {
 
 /* ---- The kernel ---- */
 
-/* One item's view of a block's `side` lines of a factor. Eight items share a line. */
-template <int side> struct line_reader {
+/* One item's view of a block's `side` lines of a factor. Eight items share a line. An unaligned
+ * factor that is too small to be worth repacking is read `by_elements`. */
+template <int side, bool by_elements> struct line_reader {
     const char *start;
     long pitch, plane;
     int lines; /* how many the factor has from this item's first on */
@@ -153,11 +154,21 @@ template <int side> struct line_reader {
     /* Asks for the step that starts `byte` along k. */
     __device__ void request(char *to, int layer, long byte, long k_bytes) const {
         const char *from = start + layer * plane + byte;
-        bool exists = byte + ITEM % 8 * 16 < k_bytes;
+        long left = k_bytes - byte - ITEM % 8 * 16;
         to += swizzle(ITEM / 8, ITEM % 8 * 16);
         UNROLL
         for (int line = 0; line < side; line += ITEMS / 8)
-            copy_async<false>(to + line * STEP_BYTES, from + line * pitch, exists && line < lines);
+            if constexpr (by_elements) {
+                const E *source = (const E *)(from + line * pitch);
+                E held[CHUNK];
+                UNROLL
+                for (int e = 0; e < CHUNK; e++)
+                    held[e] = e * (int)sizeof(E) < left && line < lines ? source[e] : 0;
+                store_chunk(to + line * STEP_BYTES, held);
+            } else {
+                copy_async<false>(to + line * STEP_BYTES, from + line * pitch,
+                                  left > 0 && line < lines);
+            }
     }
 };
 
@@ -165,19 +176,21 @@ template <int side> struct line_reader {
 #define SUM_COUNT (TILES_M * TILES_N * 4)
 #define SUM_AT(tiles, i) tiles[(i) / 4 / TILES_N][(i) / 4 % TILES_N][(i) % 4]
 
-KERNEL(ITEMS, 1) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB_PARAMETERS) {
+KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB_PARAMETERS) {
     extern __shared__ __align__(128) char stages[];
     HEED_GUARD();
     block_job job = find_block(GROUP, BLOCK_M, BLOCK_N, BAND, m, n, all_steps, slices, slice_steps);
 #if A_GATHERED
     line_gatherer<BLOCK_M, ITEMS> a_reader(a, GATHER_SHAPE(job.matrix), job.row, m);
 #else
-    line_reader<BLOCK_M> a_reader(a, a_pitch, a_plane, a_stride, job.matrix, job.row, m);
+    line_reader<BLOCK_M, A_BY_ELEMENTS> a_reader(a, a_pitch, a_plane, a_stride, job.matrix, job.row,
+                                                 m);
 #endif
 #if B_GATHERED
     line_gatherer<BLOCK_N, ITEMS> b_reader(b, GATHER_SHAPE(job.matrix), job.column, n);
 #else
-    line_reader<BLOCK_N> b_reader(b, b_pitch, b_plane, b_stride, job.matrix, job.column, n);
+    line_reader<BLOCK_N, B_BY_ELEMENTS> b_reader(b, b_pitch, b_plane, b_stride, job.matrix,
+                                                 job.column, n);
 #endif
     int warp_row = ITEM / 32 / WARPS_ACROSS * WARP_M;
     int warp_column = ITEM / 32 % WARPS_ACROSS * WARP_N;

@@ -108,7 +108,8 @@ INLINE T bias_at(target at, int right) {
     return widen(at.bias[BIAS == BY_ROW ? 0 : right]);
 }
 
-INLINE T activated(T value) {
+INLINE T finished_with(T bias, T value) {
+    value = BIAS ? value + bias : value;
 #if RELU
     value = rectify(value);
 #endif
@@ -116,7 +117,7 @@ INLINE T activated(T value) {
 }
 
 INLINE T finished(target at, int right, T value) {
-    return activated(BIAS ? value + bias_at(at, right) : value);
+    return finished_with(BIAS ? bias_at(at, right) : (T)0, value);
 }
 
 /* Stores `width` (1 or VEC) sums of a row. With beta = 0, C may hold NaN and is not read. */

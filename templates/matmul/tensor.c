@@ -65,20 +65,23 @@ static gt_tensor_factor repack(const gt_product *product, const gt_factor *facto
 }
 
 static gt_tensor_factor ready_factor(const gt_product *product, const gt_factor *factor,
-                                     int64_t side, bool can_turn, gt_recipe *recipe) {
+                                     int64_t side, gt_tensor_reach reach, gt_recipe *recipe) {
     int bytes = gt_element_bytes(product->problem);
-    bool as_it_is = plane_count(product) == 1 && factor->aligned && (factor->k_major || can_turn);
-    if (!as_it_is && !factor->gathered)
+    bool by_vectors = factor->aligned && (factor->k_major || reach == GT_READS_TURNED);
+    bool by_elements = !factor->aligned && factor->k_major && reach == GT_READS_UNALIGNED;
+    if (!factor->gathered && (plane_count(product) > 1 || !(by_vectors || by_elements)))
         return repack(product, factor, side, recipe);
-    gt_rely_on_alignment(recipe, product, gt_operand(factor->operand), as_it_is);
+    gt_rely_on_alignment(recipe, product, gt_operand(factor->operand), by_vectors);
     /* The distance to a second line or matrix is free where there is none, and may be unaligned. */
-    return (gt_tensor_factor){.start = gt_operand(factor->operand),
-                              .k_major = factor->k_major,
-                              .side = side,
-                              .k = product->k,
-                              .pitch = gt_round_up(factor->ld * bytes, GT_VECTOR_BYTES),
-                              .stride = product->batch > 1 ? factor->stride * bytes : 0,
-                              .planes = 1};
+    return (gt_tensor_factor){
+        .start = gt_operand(factor->operand),
+        .k_major = factor->k_major,
+        .by_elements = by_elements,
+        .side = side,
+        .k = product->k,
+        .pitch = gt_round_up(factor->ld * bytes, by_elements ? 1 : GT_VECTOR_BYTES),
+        .stride = product->batch > 1 ? factor->stride * bytes : 0,
+        .planes = 1};
 }
 
 /* Splitting sets a flag where it meets a value that it cannot serve: see repack.cu. */
@@ -101,8 +104,8 @@ static const char *check_product(const gt_product *product) {
     return NULL;
 }
 
-const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *product, bool can_turn,
-                              int split_k, gt_recipe *recipe) {
+const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *product,
+                              gt_tensor_reach reach, int split_k, gt_recipe *recipe) {
     const char *refusal = check_product(product);
     if (refusal)
         return refusal;
@@ -116,8 +119,8 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
         return "the slices would take over 64 MiB";
     if (product->math == GT_SPLIT)
         add_guard(&tensor->product, recipe);
-    tensor->a = ready_factor(&tensor->product, &product->a, product->m, can_turn, recipe);
-    tensor->b = ready_factor(&tensor->product, &product->b, product->n, can_turn, recipe);
+    tensor->a = ready_factor(&tensor->product, &product->a, product->m, reach, recipe);
+    tensor->b = ready_factor(&tensor->product, &product->b, product->n, reach, recipe);
     if (recipe->workspace_bytes > LARGEST_REPACK)
         return "repacking would take over 1 GiB";
     recipe->main_launch = recipe->launch_count;

@@ -90,6 +90,15 @@ template <bool again> INLINE void copy_async(char *to, const char *from, bool ex
         COPY_ASYNC("cg");
 }
 
+/* For a factor that is read element by element: 16 bytes of them. */
+#define CHUNK (16 / (int)sizeof(E))
+
+INLINE void store_chunk(char *to, const E (&elements)[CHUNK]) {
+    uint4 bytes;
+    memcpy(&bytes, elements, sizeof bytes);
+    *(uint4 *)to = bytes;
+}
+
 /* Tensor cores leave each thread pairs of neighbouring sums. */
 #if defined(IS_HALF) && !KEEPS_SUMS
 #define NARROWS 1
@@ -122,10 +131,12 @@ struct row_writer {
     int column;
     int width; /* how many columns C has from there on */
     int room;  /* the same, but 0 past the last row */
+    T row_bias;
 
     __device__ row_writer(target out, int row, int first_column, int m, int n)
         : at(past(moved(out, row, first_column), ROW_GAPS(out, row))), column(first_column),
-          width(n - first_column), room(row < m ? width : 0) {}
+          width(n - first_column), room(row < m ? width : 0),
+          row_bias(BIAS == BY_ROW && row < m ? bias_at(at, 0) : (T)0) {}
 
     __device__ row_writer shifted(int right) const {
         row_writer other = *this;
@@ -139,9 +150,9 @@ struct row_writer {
         return at.c + right + COLUMN_GAPS(at, column + right);
     }
 
-    __device__ T finish(int right, T value) const {
-        bool has_bias = BIAS == BY_ROW ? room > 0 : right < width;
-        return activated(BIAS && has_bias ? value + bias_at(at, right) : value);
+    /* 0 outside C. A column has its bias also past the last row. */
+    __device__ T bias(int right) const {
+        return BIAS == BY_COLUMN && right < width ? bias_at(at, right) : row_bias;
     }
 
     /* Stores the pairs that are `right` and `right + 8` columns on. C_ALIGNED says that rows are
@@ -191,7 +202,7 @@ struct row_writer {
             }
             UNROLL
             for (int i = 0; i < at_once; i++)
-                values[i] = finish(right(i), values[i]);
+                values[i] = finished_with(bias(right(i)), values[i]);
             UNROLL
             for (int i = 0; i < at_once; i += 4)
                 store_two_pairs(right(i), values + i);

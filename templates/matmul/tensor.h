@@ -12,7 +12,8 @@ enum { TENSOR_STEP_BYTES = 128, TENSOR_MOST_BLOCKS = 8 };
 typedef struct {
     gt_argument start;
     bool k_major;
-    int64_t side, k; /* k includes any padding */
+    bool by_elements; /* it is in place, though not aligned */
+    int64_t side, k;  /* k includes any padding */
     int64_t pitch, plane, stride;
     int planes;
 } gt_tensor_factor;
@@ -26,10 +27,13 @@ typedef struct {
     int slices;
 } gt_tensor_product;
 
-/* Adds the launches that repack the factors, where they are unaligned, or are not k-major and the
- * kernel cannot turn them. Returns NULL, or why tensor cores cannot take the product. */
-const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *product, bool can_turn,
-                              int split_k, gt_recipe *recipe);
+/* What a kernel can read in place, besides aligned k-major factors. */
+typedef enum { GT_READS_NO_MORE, GT_READS_TURNED, GT_READS_UNALIGNED } gt_tensor_reach;
+
+/* Adds the launches that repack the factors that are out of the kernel's reach. Returns NULL, or
+ * why tensor cores cannot take the product. */
+const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *product,
+                              gt_tensor_reach reach, int split_k, gt_recipe *recipe);
 
 /* Adds a program whose sources include tensor.cu. */
 void gt_tensor_add_program(const gt_tensor_product *tensor, const char *const *sources,
