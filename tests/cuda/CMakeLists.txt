@@ -31,14 +31,17 @@ target_compile_definitions(fake_nvrtc PRIVATE
 target_link_libraries(fake_nvrtc PRIVATE fake_machine)
 set_target_properties(fake_nvrtc PROPERTIES OUTPUT_NAME nvrtc SUFFIX .so.13)
 
+# Among CMake's own files, which scripts that gather a build's libraries leave out: copied along to a
+# GPU machine, these would hide the real ones.
+set(fake_folder ${PROJECT_BINARY_DIR}/CMakeFiles/fake_cuda)
 set_target_properties(fake_driver fake_nvrtc PROPERTIES
-    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/fake_cuda)
+    LIBRARY_OUTPUT_DIRECTORY ${fake_folder})
 
 add_library(no_sleep SHARED ../faults/no_sleep.c)
 
 function(add_test_on_fake name program)
   add_gputune_test(cuda.${name} ${CMAKE_COMMAND} -E env --unset=GPUTUNE_NVRTC GPUTUNE_DEVICE=cuda:0
-                   LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/fake_cuda FAKE_CUDA_MEMORY=8589934592
+                   LD_LIBRARY_PATH=${fake_folder} FAKE_CUDA_MEMORY=8589934592
                    $<TARGET_FILE:${program}>)
 endfunction()
 

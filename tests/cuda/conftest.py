@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 BUILD = Path(os.environ.get("GPUTUNE_BUILD", Path(__file__).parents[2] / "build"))
-LIBRARIES = BUILD / "fake_cuda"
+LIBRARIES = BUILD / "CMakeFiles" / "fake_cuda"
 POISON = 0xFFFFFFFF
 
 
