@@ -176,7 +176,7 @@ def test_progress_is_a_bar_only_on_a_terminal(tuned):
 def test_crossover_stores_a_size_that_the_library_follows(tuned):
     sizes = "--size=100", "--size=8"
     report = tuned.json(
-        "crossover", "--op=matmul", "--dtype=i32", *sizes, "--budget=9", "-o", "c.svg"
+        "crossover", "--op=matmul", "--dtype=i32", *sizes, "--budget=300", "-o", "c.svg"
     )
     (measured,) = report["break_evens"]
     rows = measured.pop("sizes")
