@@ -41,11 +41,6 @@ static void add_gather(const gt_product *product, gt_recipe *recipe, gt_launch *
         gt_int(layer.fan_in));
 }
 
-static bool is_whole_vectors(const gt_problem *problem, int64_t elements) {
-    return !problem->field[GT_FIELD_UNALIGNED] &&
-           elements % (GT_VECTOR_BYTES / gt_element_bytes(problem)) == 0;
-}
-
 static bool takes_each_pixel(const gt_conv_axis *axis) {
     return axis->filter == 1 && axis->stride == 1 && axis->out == axis->size;
 }
@@ -60,8 +55,8 @@ static void add_gap(gt_product *product, int64_t lines, int64_t run, int64_t ski
     if (skip == 0 || run >= lines)
         return;
     product->c.gaps[product->c.gap_count++] = (gt_gap){run, skip};
-    product->c.aligned &= is_whole_vectors(product->problem, skip) &&
-                          (product->c.gaps_in_rows || is_whole_vectors(product->problem, run));
+    product->c.aligned &= gt_run_is_aligned(product->problem, skip) &&
+                          (product->c.gaps_in_rows || gt_run_is_aligned(product->problem, run));
 }
 
 static void lower_interleaved(const gt_layer *layer, const gt_factor *w, gt_product *product) {
@@ -70,13 +65,13 @@ static void lower_interleaved(const gt_layer *layer, const gt_factor *w, gt_prod
     product->n = layer->fan_out;
     product->b = *w;
     product->a = (gt_factor){.operand = CONV_X,
-                             .aligned = is_whole_vectors(problem, layer->fan_in) &&
-                                        is_whole_vectors(problem, layer->x_pitch),
+                             .aligned = gt_run_is_aligned(problem, layer->fan_in) &&
+                                        gt_run_is_aligned(problem, layer->x_pitch),
                              .gathered = !is_pointwise(layer),
                              .ld = layer->in_channels,
                              .stride = layer->fan_in};
     product->a.k_major = product->a.aligned || !product->a.gathered || layer->fan_in >= 8;
-    product->c.aligned = is_whole_vectors(problem, layer->fan_out);
+    product->c.aligned = gt_run_is_aligned(problem, layer->fan_out);
     product->c.ld = layer->out_channels;
     product->c.stride = layer->fan_out;
     product->c.bias = layer->has_bias ? GT_BIAS_BY_COLUMN : GT_NO_BIAS;
@@ -94,14 +89,14 @@ static void lower_planar(const gt_layer *layer, const gt_factor *w, bool by_imag
     product->n = (by_images ? 1 : layer->batch) * pixel_count(layer);
     product->a = *w;
     product->b = (gt_factor){.operand = CONV_X,
-                             .aligned = pointwise && is_whole_vectors(problem, plane_size(layer)),
+                             .aligned = pointwise && gt_run_is_aligned(problem, plane_size(layer)),
                              .gathered = !pointwise || product->n > pixel_count(layer),
                              .ld = plane_size(layer),
                              .stride = layer->fan_in * plane_size(layer)};
     product->c.ld = layer->rows.out * layer->y_pitch;
     product->c.stride = layer->fan_out * product->c.ld;
     product->c.aligned =
-        is_whole_vectors(problem, pixel_count(layer)) && is_whole_vectors(problem, product->c.ld);
+        gt_run_is_aligned(problem, pixel_count(layer)) && gt_run_is_aligned(problem, product->c.ld);
     product->c.bias = layer->has_bias ? GT_BIAS_BY_ROW : GT_NO_BIAS;
     add_gap(product, product->n, layer->columns.out, layer->y_pitch - layer->columns.out);
     add_gap(product, product->n, pixel_count(layer), (layer->out_channels - 1) * product->c.ld);
@@ -135,7 +130,7 @@ const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_produc
     int64_t groups = layer.in_channels / layer.fan_in;
     gt_factor w = {.operand = CONV_W,
                    .k_major = true,
-                   .aligned = is_whole_vectors(problem, terms),
+                   .aligned = gt_run_is_aligned(problem, terms),
                    .ld = terms,
                    .stride = layer.fan_out * terms};
     *product = (gt_product){.problem = problem,

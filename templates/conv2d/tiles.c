@@ -28,7 +28,7 @@ static bool is_small_filter(const gt_problem *problem, const gt_layer *layer) {
 
 /* The registers that the sums, the weights and one window take. */
 static int64_t live_words(const gt_problem *problem, const gt_layer *layer, const int *values) {
-    int columns = values[TILE_VECTORS] * GT_VECTOR_BYTES / gt_sum_bytes(problem);
+    int columns = values[TILE_VECTORS] * gt_vector_length(problem);
     int64_t taps = layer->columns.filter;
     int64_t window = gt_min(gt_conv_span(&layer->columns, columns, taps), columns * taps);
     return (values[TILE_ROWS] * columns + values[BAND] * taps + window) * words(problem);
@@ -71,7 +71,7 @@ const char *gt_conv2d_add_tiles(gt_recipe *recipe, const gt_problem *problem, co
     if (refusal || (refusal = check_tiles(problem, &layer, caps, values)))
         return refusal;
 
-    int vector = GT_VECTOR_BYTES / gt_sum_bytes(problem);
+    int vector = gt_vector_length(problem);
     int skew = (int)(layer.y_pitch % vector);
     int period = skew == 0 ? 1 : 2 * skew == vector ? 2 : vector;
     bool by_vectors = !problem->field[GT_FIELD_UNALIGNED] && values[TILE_ROWS] % period == 0;

@@ -224,9 +224,12 @@ int64_t gt_operand_bytes(const gt_problem *problem, int operand) {
     return gt_mul(span, gt_element_bytes(problem));
 }
 
+bool gt_run_is_aligned(const gt_problem *problem, int64_t elements) {
+    return !problem->field[GT_FIELD_UNALIGNED] && is_whole_vectors(problem, elements);
+}
+
 bool gt_operand_is_aligned(const gt_problem *problem, int operand) {
-    return !problem->field[GT_FIELD_UNALIGNED] &&
-           is_whole_vectors(problem, problem->operand[operand].extent[3]);
+    return gt_run_is_aligned(problem, problem->operand[operand].extent[3]);
 }
 
 int64_t gt_view_rows(const gt_view *view) {

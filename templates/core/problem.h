@@ -142,8 +142,16 @@ static inline int gt_sum_bytes(const gt_problem *problem) {
     return gt_dtype_bytes(gt_arithmetic_dtype(gt_problem_dtype(problem)));
 }
 
+/* types.cl's VEC: how many of those a vector holds. */
+static inline int gt_vector_length(const gt_problem *problem) {
+    return GT_VECTOR_BYTES / gt_sum_bytes(problem);
+}
+
 /* From an operand's first byte to just past its last. */
 int64_t gt_operand_bytes(const gt_problem *problem, int operand);
+
+/* Whether a run of so many elements, from an operand's start, is whole, aligned 16-byte vectors. */
+bool gt_run_is_aligned(const gt_problem *problem, int64_t elements);
 
 /* Whether every row of the operand is made of whole, aligned 16-byte vectors. */
 bool gt_operand_is_aligned(const gt_problem *problem, int operand);

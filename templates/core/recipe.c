@@ -58,16 +58,20 @@ gt_argument gt_add_tensor_map(gt_recipe *recipe, const gt_tensor_map *map) {
     return (gt_argument){GT_ARG_TENSOR_MAP, recipe->map_count++};
 }
 
-bool gt_require_alignment(gt_recipe *recipe, const gt_problem *problem, int operand) {
-    bool aligned = gt_operand_is_aligned(problem, operand);
-    if (aligned && gt_element_bytes(problem) < GT_VECTOR_BYTES)
-        recipe->aligned_operands |= 1U << operand;
+bool gt_rely_on_alignment(gt_recipe *recipe, const gt_problem *problem, gt_argument start,
+                          bool aligned) {
+    if (aligned && start.kind == GT_ARG_OPERAND && gt_element_bytes(problem) < GT_VECTOR_BYTES)
+        recipe->aligned_operands |= 1U << start.value;
     return aligned;
 }
 
+int gt_access_width(gt_recipe *recipe, const gt_problem *problem, gt_argument start, bool aligned) {
+    return gt_rely_on_alignment(recipe, problem, start, aligned) ? gt_vector_length(problem) : 1;
+}
+
 int gt_vector_width(gt_recipe *recipe, const gt_problem *problem, int operand) {
-    return gt_require_alignment(recipe, problem, operand) ? GT_VECTOR_BYTES / gt_sum_bytes(problem)
-                                                          : 1;
+    return gt_access_width(recipe, problem, gt_operand(operand),
+                           gt_operand_is_aligned(problem, operand));
 }
 
 char *gt_program_text(const gt_program *program) {

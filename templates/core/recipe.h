@@ -107,11 +107,15 @@ int64_t gt_add_workspace(gt_recipe *recipe, int64_t bytes);
 
 gt_argument gt_add_tensor_map(gt_recipe *recipe, const gt_tensor_map *map);
 
-/* Whether the operand's rows are whole, aligned 16-byte vectors. Asking records the need, so that a
- * plan keeps other kernels ready for less aligned addresses. */
-bool gt_require_alignment(gt_recipe *recipe, const gt_problem *problem, int operand);
+/* Returns `aligned`, and records that an operand at `start` must then lie on a 16-byte boundary, so
+ * that a plan keeps other kernels ready for less aligned addresses. */
+bool gt_rely_on_alignment(gt_recipe *recipe, const gt_problem *problem, gt_argument start,
+                          bool aligned);
 
-/* The same, as how many elements one access may take: types.cl's VEC, or 1. */
+/* The same, as how many elements one access may take: a vector's length, or 1. */
+int gt_access_width(gt_recipe *recipe, const gt_problem *problem, gt_argument start, bool aligned);
+
+/* The same for an operand that is read or written by its rows. */
 int gt_vector_width(gt_recipe *recipe, const gt_problem *problem, int operand);
 
 /* The whole text to compile, to be freed by the caller; NULL without memory. */

@@ -18,15 +18,11 @@ static const gt_param params[] = {
 
 static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_matmul_direct, NULL};
 
-static int vector_length(const gt_product *product) {
-    return GT_VECTOR_BYTES / gt_sum_bytes(product->problem);
-}
-
 /* How much of k an item takes at once: a vector if a factor is read that way. */
 static int depth_of(const gt_product *product) {
     bool by_vectors =
         (product->a.k_major && product->a.aligned) || (product->b.k_major && product->b.aligned);
-    return by_vectors ? vector_length(product) : 1;
+    return by_vectors ? gt_vector_length(product->problem) : 1;
 }
 
 static int run_of(const gt_product *product, const int *values) {
@@ -110,7 +106,7 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
 /* A vector along the side must lie within the tile. */
 static int access_width(const gt_product *product, const gt_factor *factor, int side,
                         gt_recipe *recipe) {
-    bool fits = factor->k_major || side % vector_length(product) == 0;
+    bool fits = factor->k_major || side % gt_vector_length(product->problem) == 0;
     return fits ? gt_factor_width(recipe, product, factor) : 1;
 }
 
@@ -125,7 +121,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     int64_t slice_k = gt_round_up(gt_ceil_div(product.k, values[SPLIT_K]), depth * values[SHARERS]);
     int slices = (int)gt_ceil_div(product.k, slice_k);
     gt_result result = gt_product_slices(recipe, &product, slices > 1 ? slices : 0);
-    bool stores_vectors = values[SHARERS] == 1 && values[TILE_N] % vector_length(&product) == 0;
+    bool stores_vectors = values[SHARERS] == 1 && values[TILE_N] % gt_vector_length(problem) == 0;
 
     gt_product_add_program(recipe, &product, &result, sources);
     gt_define_params(recipe, params, SPLIT_K, values);

@@ -72,7 +72,7 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
     if (caps->arch < 80)
         return "it needs CUDA and sm_80 or later";
     int items = 32 * (values[BLOCK_M] / values[WARP_M]) * (values[BLOCK_N] / values[WARP_N]);
-    double terms = (double)(product->batch * product->m * product->n) * (double)product->k;
+    double terms = (double)gt_product_outputs(product) * (double)product->k;
     gt_tensor_reach reach = terms <= LAUNCH_TERMS ? GT_READS_UNALIGNED : GT_READS_NO_MORE;
     gt_tensor_product tensor;
     const char *refusal = check_shape(product, values, items);

@@ -10,26 +10,16 @@ int64_t gt_product_blocks(const gt_product *product, int block_m, int block_n) {
     return product->batch * gt_ceil_div(product->m, block_m) * gt_ceil_div(product->n, block_n);
 }
 
-bool gt_rely_on_alignment(gt_recipe *recipe, const gt_product *product, gt_argument start,
-                          bool aligned) {
-    if (aligned && start.kind == GT_ARG_OPERAND &&
-        gt_element_bytes(product->problem) < GT_VECTOR_BYTES)
-        recipe->aligned_operands |= 1U << start.value;
-    return aligned;
-}
-
-static int access_width(const gt_product *product, bool aligned) {
-    return aligned ? GT_VECTOR_BYTES / gt_sum_bytes(product->problem) : 1;
+int64_t gt_product_outputs(const gt_product *product) {
+    return product->batch * product->m * product->n;
 }
 
 int gt_factor_width(gt_recipe *recipe, const gt_product *product, const gt_factor *factor) {
-    return access_width(product, gt_rely_on_alignment(recipe, product, gt_operand(factor->operand),
-                                                      factor->aligned));
+    return gt_access_width(recipe, product->problem, gt_operand(factor->operand), factor->aligned);
 }
 
 int gt_result_width(gt_recipe *recipe, const gt_product *product, const gt_result *result) {
-    return access_width(product,
-                        gt_rely_on_alignment(recipe, product, result->start, result->aligned));
+    return gt_access_width(recipe, product->problem, result->start, result->aligned);
 }
 
 static int add_writer(gt_recipe *recipe, const gt_product *product, const gt_result *result,
@@ -84,8 +74,7 @@ void gt_product_add_result(gt_launch *launch, const gt_product *product, const g
 }
 
 bool gt_slices_fit(const gt_product *product, int count) {
-    return product->batch * product->m * product->n * count * gt_sum_bytes(product->problem) <=
-           LARGEST_SLICES;
+    return gt_product_outputs(product) * count * gt_sum_bytes(product->problem) <= LARGEST_SLICES;
 }
 
 gt_result gt_product_slices(gt_recipe *recipe, const gt_product *product, int count) {
@@ -113,7 +102,7 @@ static gt_launch *add_pass_over_c(gt_recipe *recipe, const gt_product *product, 
         add_writer(recipe, product, &product->c, sources);
         gt_define(recipe, "ITEMS", items);
     }
-    int64_t total = product->batch * product->m * product->n;
+    int64_t total = gt_product_outputs(product);
     int64_t groups = gt_min(gt_ceil_div(total, items * width), 1 << 24);
     gt_launch *launch = gt_product_add_launch(recipe, product, entry, groups, items);
     GT_ARGUMENTS(launch, gt_long(product->m), gt_long(product->n), gt_long(total));
@@ -125,7 +114,7 @@ void gt_product_add_reduction(gt_recipe *recipe, const gt_product *product, cons
     if (slices->start.kind != GT_ARG_WORKSPACE)
         return;
     /* With few elements, each gets an item of its own, so that more loads are in flight. */
-    bool is_large = product->batch * product->m * product->n >= 512 * caps->units;
+    bool is_large = gt_product_outputs(product) >= 512 * caps->units;
     int width = is_large ? gt_result_width(recipe, product, &product->c) : 1;
     gt_launch *launch = add_pass_over_c(recipe, product, caps, "matmul_reduce", width);
     GT_ARGUMENTS(launch, slices->start, gt_int(slices->count / product->batch), gt_int(width));

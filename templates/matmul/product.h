@@ -63,11 +63,10 @@ struct gt_product {
 
 int64_t gt_product_blocks(const gt_product *product, int block_m, int block_n);
 
-/* Returns `aligned`, and records that an operand must then start on a 16-byte boundary. */
-bool gt_rely_on_alignment(gt_recipe *recipe, const gt_product *product, gt_argument start,
-                          bool aligned);
+/* The elements of C, over the whole batch. */
+int64_t gt_product_outputs(const gt_product *product);
 
-/* The same, as how many elements one access may take: types.cl's VEC, or 1. */
+/* gt_access_width for a factor, and for a result. */
 int gt_factor_width(gt_recipe *recipe, const gt_product *product, const gt_factor *factor);
 int gt_result_width(gt_recipe *recipe, const gt_product *product, const gt_result *result);
 

@@ -71,7 +71,7 @@ static gt_tensor_factor ready_factor(const gt_product *product, const gt_factor 
     bool by_elements = !factor->aligned && factor->k_major && reach == GT_READS_UNALIGNED;
     if (!factor->gathered && (plane_count(product) > 1 || !(by_vectors || by_elements)))
         return repack(product, factor, side, recipe);
-    gt_rely_on_alignment(recipe, product, gt_operand(factor->operand), by_vectors);
+    gt_rely_on_alignment(recipe, product->problem, gt_operand(factor->operand), by_vectors);
     /* The distance to a second line or matrix is free where there is none, and may be unaligned. */
     return (gt_tensor_factor){
         .start = gt_operand(factor->operand),
@@ -130,13 +130,15 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
 
 void gt_tensor_add_program(const gt_tensor_product *tensor, const char *const *sources,
                            gt_recipe *recipe) {
+    /* As they are after repacking, so that all transposes that come to the same share a kernel. */
     gt_product read = tensor->product;
     read.a.k_major = tensor->a.k_major;
     read.b.k_major = tensor->b.k_major;
     gt_product_add_program(recipe, &read, &tensor->result, sources);
     gt_define(recipe, "PLANES", plane_count(&read));
-    gt_define(recipe, "C_ALIGNED",
-              gt_rely_on_alignment(recipe, &read, tensor->result.start, tensor->result.aligned));
+    gt_define(
+        recipe, "C_ALIGNED",
+        gt_rely_on_alignment(recipe, read.problem, tensor->result.start, tensor->result.aligned));
 }
 
 void gt_tensor_add_job(gt_launch *launch, const gt_tensor_product *tensor, gt_recipe *recipe) {
@@ -167,7 +169,7 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
         gt_ceil_div(gt_product_blocks(product, block[0], block[1]) * slices, caps->units);
     int passes = plane_count(product) * (plane_count(product) + 1) / 2;
     double steps = (double)gt_ceil_div(step_count(product), slices) * passes + 3;
-    double outputs = (double)(product->batch * product->m * product->n);
+    double outputs = (double)gt_product_outputs(product);
     double reduction = slices > 1 ? 4.5e5 + 40 * outputs * slices / caps->units : 0;
     double step = 2.4 * block[0] * block[1] + 110.0 * (block[0] + block[1]);
     return (double)waves * steps * step + reduction;

@@ -52,7 +52,7 @@ static int share(const int *values, int side) {
 static int gathered_accesses(const gt_product *product, const int *values) {
     const gt_factor *factor = product->a.gathered ? &product->a : &product->b;
     int elements = share(values, values[product->a.gathered ? BLOCK_M : BLOCK_N]);
-    int vector = factor->aligned ? GT_VECTOR_BYTES / gt_sum_bytes(product->problem) : 1;
+    int vector = factor->aligned ? gt_vector_length(product->problem) : 1;
     return !factor->gathered ? 0 : elements < vector ? elements : elements / vector;
 }
 
@@ -85,7 +85,7 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
     double latency_hidden = items_each >= 256 ? 1 : items_each >= 128 ? 0.8 : items_each / 200;
     double depth = (double)gt_ceil_div(product->k, slices) + 48;
     double time = blocks_each * values[BLOCK_M] * values[BLOCK_N] * depth;
-    double outputs = (double)(product->batch * product->m * product->n);
+    double outputs = (double)gt_product_outputs(product);
     double reduction = slices > 1 ? 5e5 + 48 * outputs * slices / caps->units : 0;
     return time / (efficiency * latency_hidden) + reduction;
 }
@@ -139,7 +139,7 @@ static const char *check_shape(const gt_product *product, const int *values) {
 
 static int access_width(const gt_product *product, const gt_factor *factor, int per_item,
                         gt_recipe *recipe) {
-    if (per_item * gt_sum_bytes(product->problem) < GT_VECTOR_BYTES)
+    if (per_item < gt_vector_length(product->problem))
         return 1;
     return gt_factor_width(recipe, product, factor);
 }

@@ -20,6 +20,11 @@ typedef struct {
 /* Sets the problem's type to --dtype, or else to `natural`. */
 gt_status gt_run_set_dtype(gt_file_run *run, gt_dtype natural);
 
+/* The array's natural type, for an op that can keep f16 as it is. */
+static inline gt_dtype gt_real_dtype_or_half(const gt_array *array) {
+    return array->element == GT_ELEMENT_F16 ? GT_F16 : gt_array_natural_dtype(array);
+}
+
 /* Sets a size that the files decide. A flag that says otherwise is an error. */
 gt_status gt_run_set_size(gt_file_run *run, const char *field, int64_t value);
 

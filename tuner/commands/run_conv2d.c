@@ -151,8 +151,7 @@ gt_status gt_run_conv2d(gt_file_run *run) {
     const gt_array *w = &run->inputs[1];
     gt_problem resolved;
     char shapes[2][192];
-    gt_dtype own = x->element == GT_ELEMENT_F16 ? GT_F16 : gt_array_natural_dtype(x);
-    GT_TRY(gt_run_set_dtype(run, x->is_picture ? GT_F32 : own));
+    GT_TRY(gt_run_set_dtype(run, x->is_picture ? GT_F32 : gt_real_dtype_or_half(x)));
     if (x->is_picture && w->rank == 2)
         return filter_picture(run);
     if (x->rank == 2 && w->rank == 2)

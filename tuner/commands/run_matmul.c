@@ -155,7 +155,7 @@ static gt_status compute(gt_file_run *run) {
 static gt_dtype own_dtype(const gt_array *array) {
     if (gt_array_is_complex(array))
         return array->element == GT_ELEMENT_C64 ? GT_C64 : GT_C128;
-    return array->element == GT_ELEMENT_F16 ? GT_F16 : gt_array_natural_dtype(array);
+    return gt_real_dtype_or_half(array);
 }
 
 /* The smallest type that holds every value of both. */
