@@ -138,19 +138,31 @@ static void add_candidate(forecast *state, const gt_neighbour *from, const gt_ti
     add_time(&entry->time, time, distance, 1);
 }
 
-/* The measurement that says most of the guess: its own kernel's, else the best of its variant,
- * else the winner's. `behind` receives how much slower the guess is taken to be. */
-static const gt_timed *stand_in(const gt_neighbour *from, const gt_config *guess, double *behind) {
-    const gt_timed *best = NULL;
+static double carry_to(const forecast *state, const gt_neighbour *from, const gt_timed *timed,
+                       const gt_cost *cost) {
+    passage way;
+    return start_passage(&way, from, timed)
+               ? gt_carry_time(&way.own, timed->time_us, cost, &state->speeds)
+               : INFINITY;
+}
+
+/* The guess's time at the pace of its own kernel, else at the best pace of its variant, else at the
+ * winner's. On a small problem the best pace is often not the fastest trial's, whose time is mostly
+ * latency. `behind` receives how much slower the guess is taken to be. */
+static double time_guess(const forecast *state, const gt_neighbour *from, const gt_cost *cost,
+                         double *behind) {
+    const gt_config *guess = state->list->guess;
+    const gt_timed *end = from->timed + from->count;
     *behind = 1;
-    for (const gt_timed *timed = from->timed; timed < from->timed + from->count; timed++) {
+    for (const gt_timed *timed = from->timed; timed < end; timed++)
         if (gt_is_same_kernel(&timed->config, guess, timed->launch_params))
-            return timed;
-        if (timed->config.variant == guess->variant && (!best || timed->time_us < best->time_us))
-            best = timed;
-    }
-    *behind = best ? GUESS_BEHIND : VARIANT_BEHIND;
-    return best ? best : from->timed;
+            return carry_to(state, from, timed, cost);
+    double best = INFINITY;
+    for (const gt_timed *timed = from->timed; timed < end; timed++)
+        if (timed->config.variant == guess->variant)
+            best = fmin(best, carry_to(state, from, timed, cost));
+    *behind = isfinite(best) ? GUESS_BEHIND : VARIANT_BEHIND;
+    return isfinite(best) ? best : carry_to(state, from, from->timed, cost);
 }
 
 /* The logarithm of the guess's time; infinite without a guess. */
@@ -169,12 +181,11 @@ static double score_guess(const forecast *state) {
     estimate mean = {0};
     for (const gt_neighbour *from = list->at; from < list->at + list->count; from++) {
         double behind;
-        passage way;
-        if (!start_passage(&way, from, stand_in(from, guess, &behind)))
+        double time = time_guess(state, from, &cost, &behind);
+        if (!isfinite(time))
             continue;
         double own_padding = gt_padding(guess, launch_params, &from->problem, &from->caps);
-        double time = fmax(gt_carry_time(&way.own, way.timed->time_us, &cost, &state->speeds),
-                           least_time(state, from, guess, own_padding, &cost));
+        time = fmax(time, least_time(state, from, guess, own_padding, &cost));
         add_time(&mean, behind * time, from->distance, behind == 1 ? 1 : 0.3);
     }
     return mean.weight > 0 ? mean.log_sum / mean.weight : INFINITY;

@@ -10,6 +10,7 @@
 
 static gt_cuda_driver cu;
 static bool present;
+static int driver_level;
 static char why_absent[256];
 
 static const char *error_text(int result) {
@@ -65,6 +66,7 @@ static void load_driver(void) {
         return;
     gt_watch_forks();
     int result = cu.cuInit(0);
+    result = result ? result : cu.cuDriverGetVersion(&driver_level);
     present = result == 0;
     if (!present)
         snprintf(why_absent, sizeof why_absent, "%s", error_text(result));
@@ -104,20 +106,19 @@ static gt_status read_caps(int device, gt_caps *caps) {
 
 static gt_status describe(int ordinal, gt_device_info *info) {
     int device;
-    int level = 0;
     unsigned char uuid[16];
     char build[48];
     *info = (gt_device_info){.ordinal = ordinal};
     GT_TRY(CALL(cuDeviceGet, &device, ordinal));
     GT_TRY(CALL(cuDeviceGetName, info->name, sizeof info->name, device));
     GT_TRY(CALL(cuDeviceGetUuid_v2, uuid, device));
-    GT_TRY(CALL(cuDriverGetVersion, &level));
     for (int i = 0; i < 16; i++)
         gt_append(info->identity, sizeof info->identity, "%02x", uuid[i]);
     if (gt_library_version(&cu, build, sizeof build))
         gt_append(info->driver, sizeof info->driver, "%s, ", build);
-    gt_append(info->driver, sizeof info->driver, "CUDA %d.%d", level / 1000, level % 1000 / 10);
-    info->cuda_major = level / 1000;
+    gt_append(info->driver, sizeof info->driver, "CUDA %d.%d", driver_level / 1000,
+              driver_level % 1000 / 10);
+    info->cuda_major = driver_level / 1000;
     return read_caps(device, &info->caps);
 }
 
@@ -250,8 +251,13 @@ static gt_status encode_map(encoded_map *encoded, const gt_tensor_map *map, void
                 CU_TENSOR_MAP_L2_PROMOTION_256B, 0);
 }
 
-static gt_status launch_in_context(void *kernel, const gt_launch *launch, gt_value *values,
-                                   void *stream) {
+/* Before CUDA 12.3, a graph could not capture such a launch. */
+static bool starts_early(const gt_device *device, const gt_launch *launch) {
+    return launch->starts_early && device->info.caps.arch >= 90 && driver_level >= 12030;
+}
+
+static gt_status launch_in_context(const gt_device *device, void *kernel, const gt_launch *launch,
+                                   gt_value *values, void *stream) {
     void *addresses[GT_MAX_ARGUMENTS];
     void *arguments[GT_MAX_ARGUMENTS];
     encoded_map maps[GT_MAX_TENSOR_MAPS];
@@ -267,16 +273,22 @@ static gt_status launch_in_context(void *kernel, const gt_launch *launch, gt_val
             arguments[i] = &addresses[i];
         }
     }
-    return CALL(cuLaunchKernel, kernel, (unsigned)launch->groups, 1, 1,
-                (unsigned)launch->group_items, 1, 1, (unsigned)launch->shared_bytes, stream,
-                arguments, NULL);
+    static const gt_cuda_launch_attribute early = {CU_LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                                   {1}};
+    gt_cuda_launch_config config = {.grid = {(unsigned)launch->groups, 1, 1},
+                                    .block = {(unsigned)launch->group_items, 1, 1},
+                                    .shared_bytes = (unsigned)launch->shared_bytes,
+                                    .stream = stream,
+                                    .attributes = &early,
+                                    .attribute_count = starts_early(device, launch)};
+    return CALL(cuLaunchKernelEx, &config, kernel, arguments, NULL);
 }
 
 static gt_status launch_kernel(gt_device *device, void *kernel, const gt_launch *launch,
                                gt_value *values, void *stream) {
     visit here;
     GT_TRY(enter(device, ENQUEUES, &here));
-    return leave(&here, launch_in_context(kernel, launch, values, stream));
+    return leave(&here, launch_in_context(device, kernel, launch, values, stream));
 }
 
 static gt_status create_event(gt_device *device, void **event) {

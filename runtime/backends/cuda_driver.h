@@ -28,11 +28,25 @@ enum {
     CU_TENSOR_MAP_SWIZZLE_128B = 3,
     CU_TENSOR_MAP_L2_PROMOTION_256B = 3,
 
+    CU_LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION = 6,
+
     CU_STREAM_NON_BLOCKING = 1,
     CU_STREAM_CAPTURE_THREAD_LOCAL = 1,
     CU_STREAM_CAPTURE_RELAXED = 2,
     CU_EVENT_DISABLE_TIMING = 2
 };
+
+typedef struct {
+    int id;
+    _Alignas(8) int value[16];
+} gt_cuda_launch_attribute;
+
+typedef struct {
+    unsigned grid[3], block[3], shared_bytes;
+    void *stream;
+    const gt_cuda_launch_attribute *attributes;
+    unsigned attribute_count;
+} gt_cuda_launch_config;
 
 /* clang-format off */
 #define CUDA_FUNCTIONS(X) \
@@ -59,6 +73,7 @@ enum {
     X(cuFuncSetAttribute, (void *, int, int)) \
     X(cuLaunchKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \
                        unsigned, void *, void **, void **)) \
+    X(cuLaunchKernelEx, (const gt_cuda_launch_config *, void *, void **, void **)) \
     X(cuTensorMapEncodeTiled, (void *, int, unsigned, void *, const int64_t *, const int64_t *, \
                                const int *, const int *, int, int, int, int)) \
     X(cuMemAlloc_v2, (void **, size_t)) \

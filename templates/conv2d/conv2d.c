@@ -16,9 +16,12 @@ static const gt_variant *const variants[] = {
 static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt_variant *variant) {
     gt_layer layer = gt_conv2d_layer(problem);
     (void)caps;
-    /* A large filter takes several bands, each of which loads the rows again. */
+    /* A larger filter loads each row several times over. `tiled` does better, and sooner where its
+     * blocks are full and have little halo. */
+    bool fills_blocks = layer.columns.out >= 256 && layer.rows.stride * layer.columns.stride == 1 &&
+                        layer.rows.dilation * layer.columns.dilation == 1;
     if (variant == &gt_conv2d_registers)
-        return gt_mul(layer.rows.filter, layer.columns.filter) > 9 * 9;
+        return gt_mul(layer.rows.filter, layer.columns.filter) > (fills_blocks ? 4 * 4 : 9 * 9);
     /* With a few filters in a group, a product's blocks are mostly padding. */
     bool is_product =
         variant == &gt_conv2d_hopper || variant == &gt_conv2d_mma || variant == &gt_conv2d_implicit;

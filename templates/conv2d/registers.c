@@ -7,7 +7,7 @@ static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_conv2d_tiles,
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][TILE_PARAM_COUNT] = {
-        {1, 128, 4, 1, 9, 64}, {4, 32, 4, 1, 9, 64},  {4, 32, 8, 1, 9, 96},
+        {4, 64, 4, 1, 9, 64},  {1, 128, 4, 1, 9, 64}, {4, 32, 8, 1, 9, 96},
         {1, 128, 8, 1, 9, 64}, {2, 64, 8, 1, 4, 128}, {1, 32, 1, 1, 1, 64},
     };
     /* Under a tall filter, the first two would read more halo than tile. */
@@ -31,13 +31,10 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     if (stacks > INT32_MAX)
         return "there are too many tiles for 32-bit indices";
 
-    int x_width = gt_vector_width(recipe, problem, CONV_X);
-    int64_t left = layer.columns.before + tiling.most_skew * layer.columns.stride;
-    gt_define(recipe, "X_WIDTH", x_width);
-    gt_define(recipe, "LEAD", gt_round_up(left, x_width) - left);
     gt_launch *launch = gt_add_launch(recipe, tiling.program, "conv2d_registers",
                                       gt_ceil_div(stacks, values[GROUP_COLUMNS]),
                                       values[GROUP_ROWS] * values[GROUP_COLUMNS]);
+    launch->starts_early = true;
     gt_conv2d_add_layer(launch, &layer, GT_ARG_INT);
     GT_ARGUMENTS(launch, gt_int(tiling.across), gt_int(down));
     return NULL;

@@ -1,16 +1,8 @@
 /* Register tiles fed straight from X, with no shared memory and no barrier: the caches serve the
  * halos. Tiles are numbered along the rows and on into the next plane, so small planes fill groups.
  *
- * Loads are aligned vectors. The window begins LEAD elements into the first, which costs nothing,
- * since registers are picked at compile time:
- *
- *     X        |. . . w|w w w w|w . . .|      a 3-wide filter and a padding of 1
- *     outputs          |o o o o|
- *
  * A vector lies wholly inside a row or wholly outside, so a zero border needs no path of its own.
  * With other borders, tiles at the left and right edges load element by element. */
-
-#define LOADED ROUND_UP(LEAD + WINDOW, VEC)
 
 /* Loads a window to `loaded + LEAD`, `width` (1 or VEC) elements at once. `start` is where it
  * would begin in memory, at `column` of a row that is `present` or else all zeros. */
@@ -65,14 +57,16 @@ INLINE void sum_tile(T *sums, GLOBAL const E *plane, GLOBAL const E *filter,
 
 /* A plane has `across` tiles in a row, and `down` stacks of GROUP_ROWS tiles in a column. */
 KERNEL(ITEMS, RESIDENT) conv2d_registers(LAYER_PARAMETERS, uint across, uint down) {
+    AWAIT_TURN();
     BIND_LAYER(layer);
     uint stack = GROUP * GROUP_COLUMNS + (uint)ITEM % GROUP_COLUMNS;
-    uint plane = stack / (across * down);
-    uint within = stack % (across * down);
+    uint plane = ONE_PLANE ? 0 : stack / (across * down);
+    uint within = stack - plane * across * down;
     int row = first_row(layer, plane) +
               (within / across * GROUP_ROWS + (uint)ITEM / GROUP_COLUMNS) * TILE_ROWS;
     int column = within % across * TILE_COLUMNS;
-    if (plane >= (uint)(layer->batch * layer->out_channels) || row >= layer->out_height)
+    if ((!ONE_PLANE && plane >= (uint)(layer->batch * layer->out_channels)) ||
+        row >= layer->out_height)
         return;
     x += input_start(layer, plane);
     w += filter_start(layer, plane);

@@ -7,10 +7,13 @@ static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_conv2d_tiles,
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][TILE_PARAM_COUNT] = {
-        {4, 32, 8, 1, 9, 64}, {4, 32, 8, 1, 3, 64}, {8, 16, 8, 1, 9, 64},
-        {8, 32, 4, 1, 9, 64}, {4, 8, 2, 1, 2, 64},  {4, 8, 1, 1, 1, 64},
+        {4, 32, 4, 1, 9, 64}, {4, 32, 8, 1, 4, 64}, {4, 32, 6, 1, 4, 64}, {2, 64, 4, 1, 9, 64},
+        {8, 16, 8, 1, 4, 64}, {4, 8, 2, 1, 2, 64},  {4, 8, 1, 1, 1, 64},
     };
-    return gt_conv2d_suggest_tiles(problem, caps, table, GT_COUNT(table), number, values);
+    /* Under a tall filter, the first would read more halo than tile. */
+    int first = gt_conv2d_layer(problem).rows.filter > 5;
+    return gt_conv2d_suggest_tiles(problem, caps, table + first, GT_COUNT(table) - first, number,
+                                   values);
 }
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
@@ -24,8 +27,8 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         return refusal;
     int64_t rows =
         gt_conv_span(&layer.rows, values[GROUP_ROWS] * values[TILE_ROWS], layer.rows.filter);
-    int64_t pitch = (values[GROUP_COLUMNS] - 1) * tiling.tile_columns * layer.columns.stride +
-                    gt_round_up(tiling.window, tiling.vector);
+    int64_t pitch =
+        (values[GROUP_COLUMNS] - 1) * tiling.tile_columns * layer.columns.stride + tiling.loaded;
     int64_t weights = layer.rows.filter * gt_round_up(layer.columns.filter, tiling.vector);
     if (pitch > 640)
         return "the block is too wide to copy";
@@ -36,6 +39,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         gt_add_launch(recipe, tiling.program, "conv2d_tiled", gt_mul(tiling.planes, down * across),
                       values[GROUP_ROWS] * values[GROUP_COLUMNS]);
     launch->shared_bytes = (rows * pitch + weights) * gt_sum_bytes(problem);
+    launch->starts_early = true;
     gt_conv2d_add_layer(launch, &layer, GT_ARG_INT);
     GT_ARGUMENTS(launch, gt_int(across), gt_int(down));
     return NULL;

@@ -1,5 +1,5 @@
 /* Register tiles fed from shared memory. A group copies its block of one input plane there, with
- * the halo and the border filled in, so the sums meet no edge and every window is aligned.
+ * the halo and the border filled in, so the sums meet no edge and read whole vectors.
  *
  *     <------------ BLOCK_PITCH ------------>
  *     +------+------+------+------+---------+
@@ -10,39 +10,59 @@
  *     |              halo                   |
  *     +-------------------------------------+ */
 
-#define LOADED ROUND_UP(WINDOW, VEC)
 #define BLOCK_ROWS ROW_SPAN(GROUP_ROWS * TILE_ROWS, FILTER_ROWS)
 #define BLOCK_PITCH ((GROUP_COLUMNS - 1) * TILE_COLUMNS * COLUMN_STRIDE + LOADED)
+#define BLOCK_SIZE (BLOCK_ROWS * BLOCK_PITCH)
 #define FILTER_PITCH ROUND_UP(FILTER_COLUMNS, VEC)
 
-/* So many work-items copy a row together. */
-#define COPIERS MIN(ITEMS, 32)
-#define COPIES CEIL_DIV(BLOCK_PITCH, COPIERS)
+/* A work-item has so many loads under way before it stores the first. */
+#define COPIES CEIL_DIV(BLOCK_SIZE, ITEMS * X_WIDTH)
+#define COPIES_AT_ONCE CEIL_DIV(COPIES, CEIL_DIV(COPIES * X_WIDTH, TILE_ROWS * TILE_COLUMNS + 24))
 
-INLINE void copy_block(SHARED T *block, GLOBAL const E *plane, const layer_shape *layer, int top,
-                       int left) {
-    int lane = (uint)ITEM % COPIERS;
-    UNROLL_BY(4)
-    for (int step = 0; step < CEIL_DIV(BLOCK_ROWS, ITEMS / COPIERS); step++) {
-        int i = step * (ITEMS / COPIERS) + (uint)ITEM / COPIERS;
-        int row = near_source(BORDER, top + i, layer->height);
-        GLOBAL const E *line = plane + (long)row * layer->x_pitch;
+/* Loads X_WIDTH elements. They lie wholly inside a row, or wholly outside. */
+INLINE void load_with_border(T *to, GLOBAL const E *plane, const layer_shape *layer, int row,
+                             int column, bool wanted) {
+    row = near_source(BORDER, row, layer->height);
+    GLOBAL const E *line = plane + (long)row * layer->x_pitch;
+    bool present = is_inside(row, layer->height) && is_inside(column, layer->width);
+    load_or_zero(to, line + column, X_WIDTH, wanted && present);
+    if (BORDER != ZERO && wanted && !present) {
         UNROLL
-        for (int j = 0; j < COPIES * COPIERS; j += COPIERS) {
-            int column = near_source(BORDER, left + lane + j, layer->width);
-            bool wanted = i < BLOCK_ROWS && lane + j < BLOCK_PITCH;
-            bool present = is_inside(row, layer->height) && is_inside(column, layer->width);
-            T value = wanted && (BORDER != ZERO || present) ? widen(line[column]) : 0;
-            if (wanted)
-                block[i * BLOCK_PITCH + lane + j] = value;
-        }
+        for (int e = 0; e < X_WIDTH; e++)
+            to[e] = widen(line[near_source(BORDER, column + e, layer->width)]);
     }
 }
 
 INLINE void copy_filter(SHARED T *to, GLOBAL const E *filter) {
-    for (int i = ITEM; i < FILTER_ROWS * FILTER_PITCH; i += ITEMS) {
+    UNROLL_BY(4)
+    for (int first = 0; first < FILTER_ROWS * FILTER_PITCH; first += ITEMS) {
+        uint i = first + ITEM;
         int tap = i / FILTER_PITCH * FILTER_COLUMNS + MIN(i % FILTER_PITCH, FILTER_COLUMNS - 1);
-        to[i] = widen(filter[weight_index(0, 1, tap, TAPS, FLIP)]);
+        if (i < FILTER_ROWS * FILTER_PITCH)
+            to[i] = widen(filter[weight_index(0, 1, tap, TAPS, FLIP)]);
+    }
+}
+
+/* The filter is copied while the first of the block is on its way. */
+INLINE void copy_block(SHARED T *block, GLOBAL const E *plane, GLOBAL const E *filter,
+                       const layer_shape *layer, int top, int left) {
+    NO_UNROLL
+    for (int first = 0; first < COPIES; first += COPIES_AT_ONCE) {
+        T held[COPIES_AT_ONCE * X_WIDTH];
+        UNROLL
+        for (int i = 0; i < COPIES_AT_ONCE; i++) {
+            uint at = ((first + i) * ITEMS + ITEM) * X_WIDTH;
+            load_with_border(held + i * X_WIDTH, plane, layer, top + (int)(at / BLOCK_PITCH),
+                             left + (int)(at % BLOCK_PITCH), at < BLOCK_SIZE);
+        }
+        if (first == 0)
+            copy_filter(block + BLOCK_SIZE, filter);
+        UNROLL
+        for (int i = 0; i < COPIES_AT_ONCE; i++) {
+            uint at = ((first + i) * ITEMS + ITEM) * X_WIDTH;
+            if (at < BLOCK_SIZE)
+                store_shared(block + at, held + i * X_WIDTH, X_WIDTH);
+        }
     }
 }
 
@@ -61,17 +81,19 @@ INLINE void add_band(T *sums, SHARED const T *corner, SHARED const T *filter, in
         UNROLL
         for (int j = 0; j < LOADED; j += VEC)
             load_shared(window + j, corner + (first * ROW_DILATION + i) * BLOCK_PITCH + j, VEC);
-        add_window(sums, window, i, weights, FILTER_PITCH, band);
+        add_window(sums, window + LEAD, i, weights, FILTER_PITCH, band);
     }
 }
 
 /* A plane has `down` x `across` blocks. */
 KERNEL(ITEMS, RESIDENT) conv2d_tiled(LAYER_PARAMETERS, uint across, uint down) {
-    SHARED_ARRAY(T, block, BLOCK_ROWS * BLOCK_PITCH + FILTER_ROWS * FILTER_PITCH);
-    SHARED T *filter = block + BLOCK_ROWS * BLOCK_PITCH;
+    SHARED_ARRAY(T, block, BLOCK_SIZE + FILTER_ROWS * FILTER_PITCH);
+    SHARED T *filter = block + BLOCK_SIZE;
+    AWAIT_TURN();
     BIND_LAYER(layer);
-    uint plane = GROUP / across / down;
-    int block_row = first_row(layer, plane) + GROUP / across % down * (GROUP_ROWS * TILE_ROWS);
+    uint plane = ONE_PLANE ? 0 : GROUP / across / down;
+    int block_row =
+        first_row(layer, plane) + (GROUP / across - plane * down) * (GROUP_ROWS * TILE_ROWS);
     int block_column = GROUP % across * (GROUP_COLUMNS * TILE_COLUMNS);
     int row = (uint)ITEM / GROUP_COLUMNS * TILE_ROWS;
     int column = (uint)ITEM % GROUP_COLUMNS * TILE_COLUMNS;
@@ -83,9 +105,8 @@ KERNEL(ITEMS, RESIDENT) conv2d_tiled(LAYER_PARAMETERS, uint across, uint down) {
     T sums[TILE_ROWS * TILE_COLUMNS] = {0};
     NO_UNROLL
     for (int channel = 0; channel < DEPTH(layer); channel++) {
-        copy_filter(filter, w + channel * TAPS);
-        copy_block(block, x + (long)channel * layer->height * layer->x_pitch, layer,
-                   block_row * ROW_STRIDE - layer->pad_top, window_start(layer, block_column));
+        copy_block(block, x + (long)channel * layer->height * layer->x_pitch, w + channel * TAPS,
+                   layer, block_row * ROW_STRIDE - layer->pad_top, window_start(layer, block_column) - LEAD);
         BARRIER();
         NO_UNROLL
         for (int first = 0; first < FILTER_ROWS - rest; first += BAND)

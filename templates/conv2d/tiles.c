@@ -87,6 +87,7 @@ const char *gt_conv2d_add_tiles(gt_recipe *recipe, const gt_problem *problem, co
     gt_define(recipe, "BORDER", layer.border);
     gt_define(recipe, "FLIP", layer.flip);
     gt_define(recipe, "DEPTHWISE", gt_layer_is_depthwise(&layer));
+    gt_define(recipe, "ONE_PLANE", layer.batch * layer.out_channels == 1);
     gt_define(recipe, "Y_WIDTH", by_vectors ? vector : 1);
     gt_define(recipe, "SKEW", skew);
     gt_define(recipe, "SKEW_PERIOD", period);
@@ -94,8 +95,14 @@ const char *gt_conv2d_add_tiles(gt_recipe *recipe, const gt_problem *problem, co
     tiling->vector = vector;
     tiling->tile_columns = values[TILE_VECTORS] * vector;
     tiling->most_skew = vector - vector / period;
-    tiling->window = gt_conv_span(&layer.columns, tiling->most_skew + tiling->tile_columns,
+    int x_width = gt_vector_width(recipe, problem, CONV_X);
+    int64_t left = layer.columns.before + tiling->most_skew * layer.columns.stride;
+    int64_t lead = gt_round_up(left, x_width) - left;
+    int64_t window = gt_conv_span(&layer.columns, tiling->most_skew + tiling->tile_columns,
                                   layer.columns.filter);
+    gt_define(recipe, "X_WIDTH", x_width);
+    gt_define(recipe, "LEAD", lead);
+    tiling->loaded = gt_round_up(lead + window, vector);
     tiling->planes = layer.batch * layer.out_channels;
     int rows_above = tiling->planes > 1 && layer.rows.out % period != 0 ? period - 1 : 0;
     tiling->down = gt_ceil_div(rows_above + layer.rows.out, values[TILE_ROWS]);

@@ -10,13 +10,22 @@
  *     row 0         [a  a  a  a][b  b  b  b][c  c  .  .]      a, b, c: three work-items
  *     row 1   [.  .  a  a][b  b  b  b][c  c  c  c]
  *
- * The pattern repeats every SKEW_PERIOD rows, counted from the top of the first plane. */
+ * The pattern repeats every SKEW_PERIOD rows, counted from the top of the first plane.
+ *
+ * With ONE_PLANE of output, fewer divisions delay a work-item's first load.
+ *
+ * X is read X_WIDTH (1 or VEC) elements at a time, aligned. A window begins LEAD elements into its
+ * first vector, which costs nothing, since registers are picked at compile time:
+ *
+ *     X        |. . . w|w w w w|w . . .|      a 3-wide filter and a padding of 1
+ *     outputs          |o o o o|      */
 
 #define ITEMS (GROUP_ROWS * GROUP_COLUMNS)
 #define TILE_COLUMNS (TILE_VECTORS * VEC)
 #define SKEW_OF(row) ((row) * SKEW % VEC)
 #define MOST_SKEW (VEC - VEC / SKEW_PERIOD)
 #define WINDOW COLUMN_SPAN(MOST_SKEW + TILE_COLUMNS)
+#define LOADED ROUND_UP(LEAD + WINDOW, VEC)
 #define DEPTH(layer) (DEPTHWISE ? 1 : (layer)->fan_in)
 
 /* The top of a plane's first tile: 0, or as far above as the pattern of skews began. */

@@ -13,7 +13,7 @@ typedef struct {
     int vector;           /* elements in 16 bytes */
     int tile_columns;     /* of outputs */
     int most_skew;        /* how far left of its tile a row can start */
-    int64_t window;       /* the input columns that one tile reads */
+    int64_t loaded;       /* the input columns that one tile loads, in whole vectors */
     int64_t planes;       /* of Y */
     int64_t down, across; /* the tiles that cover one of them */
 } gt_conv_tiling;

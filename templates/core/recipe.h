@@ -9,7 +9,7 @@ enum {
     GT_MAX_DEFINES = 48,
     GT_MAX_LAUNCHES = 48,
     GT_MAX_ARGUMENTS = 48,
-    GT_MAX_TENSOR_MAPS = 4
+    GT_MAX_TENSOR_MAPS = 5
 };
 
 /* Kernel source files, specialised by #defines. The prelude comes before them all. */
@@ -65,6 +65,9 @@ typedef struct {
     int program;
     const char *entry;
     gt_condition condition;
+    /* See prelude.cl. Groups then go to whichever units fall free first, and so may lie unevenly:
+     * this is not for a few groups with much arithmetic, of which several fit on a unit. */
+    bool starts_early;
     int64_t groups;
     int group_items;
     int64_t shared_bytes; /* the size of the kernel's SHARED_ARRAY */

@@ -9,7 +9,7 @@ static const gt_param params[] = {
     [ITEM_SAMPLES] = GT_PARAM("item_samples", 8, 16, 32),
     [TILE_LEVELS] = GT_PARAM("tile_levels", 3, 4, 5, 6, 7, 8, 9, 10, 11, 12),
     [REGISTER_LEVELS] = GT_PARAM("register_levels", 1, 2),
-    [STAGED] = GT_PARAM("staged", 0, 1, 2),
+    [STAGED] = GT_PARAM("staged", 0, 1),
 };
 
 static const char *const sources[] = {gt_source_haar_bands,         gt_source_haar_pass,
@@ -79,8 +79,6 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         return "the problem has fewer levels than a patch";
     if (patches < values[ITEMS])
         return "an item has less than one patch";
-    if (values[STAGED] == 2 && gt_operand_is_aligned(problem, HAAR_OUTPUT))
-        return "aligned rows need no turning";
     if (roots == 0)
         return "the tile is too small for its levels";
     if (roots > MOST_ROOTS)
@@ -97,6 +95,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         recipe, problem, program,
         &(gt_haar_tiling){
             .entry = "haar_fused",
+            .starts_early = true,
             .items = values[ITEMS],
             .tile_height = rows,
             .tile_width = count_at(problem, values, 0) / rows,

@@ -4,8 +4,7 @@
  *   ITEM_SAMPLES     samples for each of them
  *   TILE_LEVELS      levels that fit in a tile; in 2-D it has 2^TILE_LEVELS rows
  *   REGISTER_LEVELS  1 or 2: those that an item does alone, on patches of 2x2 or 4x4 samples
- *   STAGED           1: stores go through shared memory, to be contiguous at any alignment;
- *                    2: and each row is turned, so that they also begin where memory lines do
+ *   STAGED           stores go through shared memory, to be contiguous at any alignment
  *   RESIDENT         groups that should fit on a multiprocessor
  *
  * Patches are dealt out in reading order, so that neighbouring items touch neighbouring memory.
@@ -27,7 +26,6 @@
  * Whole tiles whose rows are aligned move vectors, and others move single elements. That is decided
  * while running, so one kernel serves every size and address. */
 
-#define LINE_BYTES 128
 #define TILE_SAMPLES (ITEMS * ITEM_SAMPLES)
 #define TILE_HEIGHT (DIMS == 2 ? 1 << TILE_LEVELS : 1)
 #define TILE_WIDTH (TILE_SAMPLES / TILE_HEIGHT)
@@ -147,10 +145,7 @@ INLINE void store_staged(GLOBAL T *first, long pitch, long step, SHARED const T 
     if (is_whole(tile)) {
         FOR(turn, COUNT_AT(level) / ITEMS) {
             int row = OWN_ROW(turn, level, 0), column = OWN_COLUMN(turn, level, 0);
-            GLOBAL T *start = first + row * pitch;
-            if (STAGED == 2)
-                column = COLUMN_OF(column - (int)((ulong)start % LINE_BYTES / sizeof(T)), level);
-            start[column * step] = stage[row * (TILE_WIDTH >> level) + column];
+            first[row * pitch + column * step] = stage[row * (TILE_WIDTH >> level) + column];
         }
         return;
     }

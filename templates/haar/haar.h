@@ -54,6 +54,7 @@ static inline int64_t gt_haar_side_at(int64_t side, int level) {
  * from `least_levels` to `most_levels` levels and hands the averages on through the workspace. */
 typedef struct {
     const char *entry;
+    bool starts_early;
     int items;
     int64_t tile_height, tile_width;
     int least_levels, most_levels;

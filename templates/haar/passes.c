@@ -45,6 +45,7 @@ static void add_pass(gt_recipe *recipe, const gt_problem *problem, int program,
     gt_launch *launch = gt_add_launch(recipe, program, tiling->entry,
                                       problem->field[HAAR_BATCH] * down * across, tiling->items);
     launch->shared_bytes = tiling->shared_bytes;
+    launch->starts_early = tiling->starts_early;
     GT_ARGUMENTS(launch, gt_long(whole.height), gt_long(whole.width), gt_long(whole.down),
                  gt_long(whole.across), gt_int(down), gt_int(across), gt_int(last - first),
                  gt_int(problem->field[HAAR_NORM] == HAAR_ORTHO));

@@ -8,8 +8,8 @@ enum { TILE_M, TILE_N, ITEMS, SHARERS, AHEAD, SPLIT_K, PARAM_COUNT };
 enum { WIDEST_THIN_SIDE = 128, LONGEST_RUN = 8, LONGEST_LONELY_SUM = 4096 };
 
 static const gt_param params[] = {
-    [TILE_M] = GT_PARAM("tile_m", 1, 2, 4, 8, 16),
-    [TILE_N] = GT_PARAM("tile_n", 1, 2, 4, 8, 16),
+    [TILE_M] = GT_PARAM("tile_m", 1, 2, 3, 4, 5, 6, 8, 16),
+    [TILE_N] = GT_PARAM("tile_n", 1, 2, 3, 4, 5, 6, 8, 16),
     [ITEMS] = GT_PARAM("items", 64, 128, 256, 512),
     [SHARERS] = GT_PARAM("sharers", 1, 2, 4, 8, 16, 32, 64, 128),
     [AHEAD] = GT_PARAM("ahead", 1, 2, 4, 8),
@@ -135,6 +135,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_launch *launch =
         gt_product_add_launch(recipe, &product, "matmul_direct",
                               gt_ceil_div(tiles, values[ITEMS] / values[SHARERS]), values[ITEMS]);
+    launch->starts_early = true;
     if (values[SHARERS] > 1)
         launch->shared_bytes =
             values[TILE_M] * values[TILE_N] * (values[ITEMS] + 32 / run) * gt_sum_bytes(problem);

@@ -13,42 +13,51 @@ enum { RESERVED_BYTES = 1024 };
 _Static_assert((int)PARAM_COUNT == GT_HOPPER_PARAM_COUNT, "loops.h has the count");
 
 const gt_param gt_hopper_params[] = {
-    [BLOCK_M] = GT_PARAM("block_m", 64, 128), [BLOCK_N] = GT_PARAM("block_n", 64, 128, 192, 256),
-    [CLUSTER] = GT_PARAM("cluster", 1, 2),    [SLOTS] = GT_PARAM("slots", 2, 4),
-    [RESIDENT] = GT_PARAM("resident", 1, 2),  [BAND] = GT_PARAM("band", 2, 4, 8, 16),
+    [BLOCK_M] = GT_PARAM("block_m", 64, 128, 192),
+    [BLOCK_N] = GT_PARAM("block_n", 32, 64, 96, 128, 160, 192, 256),
+    [CLUSTER] = GT_PARAM("cluster", 1, 2),
+    [SLOTS] = GT_PARAM("slots", 1, 2, 4),
+    [RESIDENT] = GT_PARAM("resident", 1, 2),
+    [BAND] = GT_PARAM("band", 2, 4, 8, 16),
     [SPLIT_K] = TENSOR_SPLIT_PARAM,
 };
 
 const char *const gt_hopper_sources[] = GT_HOPPER_SOURCES();
 
-/* Whether two blocks fit in the registers of one multiprocessor. */
-static bool can_share_unit(const gt_product *product, const int *values) {
-    return values[BLOCK_M] == 64 && values[BLOCK_N] <= (product->math == GT_SPLIT ? 64 : 128);
+/* Whether the sums fit in the registers of a multiprocessor that has `resident` blocks. */
+static bool sums_fit(const gt_product *product, const int *values, int resident) {
+    static const int most[][3] = {{192, 192, 96}, {64, 32, 0}};
+    int words = values[BLOCK_N] / (product->math == GT_SPLIT ? 1 : 2);
+    return words <= most[resident - 1][values[BLOCK_M] / 64 - 1];
 }
 
-/* The two best blocks by estimate, each first in clusters where that wastes few rows. */
+static bool block_fits(const gt_product *product, const int *block) {
+    return sums_fit(product, block, 1) && !(product->a.gathered && block[BLOCK_M] > 128);
+}
+
+/* The three best blocks by estimate, each first in clusters where that wastes few rows. */
 bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
-    static const int blocks[][2] = {{128, 256}, {128, 192}, {128, 128},
-                                    {128, 64},  {64, 128},  {64, 64}};
-    int widest = product->math == GT_SPLIT;
-    if (number >= 4)
+    static const int blocks[][2] = {{128, 256}, {192, 192}, {128, 192}, {128, 160}, {128, 128},
+                                    {128, 96},  {128, 64},  {128, 32},  {64, 256},  {64, 128},
+                                    {64, 96},   {64, 64},   {64, 32}};
+    const int *block = gt_tensor_rank(product, caps, blocks, GT_COUNT(blocks), block_fits,
+                                      number / 2, &values[SPLIT_K]);
+    if (number >= 6 || !block)
         return false;
-    int place = widest + gt_tensor_rank(product, caps, blocks + widest, GT_COUNT(blocks) - widest,
-                                        number / 2, &values[SPLIT_K]);
-    values[BLOCK_M] = blocks[place][0];
-    values[BLOCK_N] = blocks[place][1];
+    values[BLOCK_M] = block[0];
+    values[BLOCK_N] = block[1];
     int64_t down = gt_ceil_div(product->m, values[BLOCK_M]);
     bool pairs_up = values[BLOCK_M] * values[BLOCK_N] >= 128 * 128 && (down % 2 == 0 || down > 40);
     bool has_waves = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) > caps->units;
-    values[CLUSTER] = number % 2 == 0 && pairs_up ? 2 : 1;
-    values[SLOTS] = 2;
-    values[RESIDENT] = number % 2 == 0 && has_waves && can_share_unit(product, values) ? 2 : 1;
+    values[CLUSTER] = number % 2 == 0 && pairs_up && has_waves ? 2 : 1;
+    values[RESIDENT] = number % 2 == 0 && has_waves && sums_fit(product, values, 2) ? 2 : 1;
+    values[SLOTS] = values[BLOCK_M] > 128 || values[RESIDENT] > 1 ? 1 : 2;
     values[BAND] = 16 / values[CLUSTER];
     return true;
 }
 
 static gt_argument map_factor(gt_recipe *recipe, const gt_tensor_product *tensor,
-                              const gt_tensor_factor *factor) {
+                              const gt_tensor_factor *factor, int box_lines) {
     int64_t matrices = factor->stride ? tensor->product.batch : 1;
     int64_t lines = factor->k_major ? factor->side : factor->k;
     int64_t layer = factor->planes > 1 ? factor->plane : factor->stride;
@@ -59,7 +68,7 @@ static gt_argument map_factor(gt_recipe *recipe, const gt_tensor_product *tensor
                                  .extent = {factor->k_major ? factor->k : factor->side, lines,
                                             matrices * factor->planes},
                                  .stride = {factor->pitch, layer ? layer : lines * factor->pitch},
-                                 .box_lines = 64});
+                                 .box_lines = box_lines});
 }
 
 static gt_argument map_result(gt_recipe *recipe, const gt_product *product,
@@ -85,29 +94,27 @@ static const char *check_product(const gt_product *product, const gt_caps *caps,
     if (product->b.gathered ||
         (product->a.gathered && (bytes != 2 || !product->a.k_major || !product->a.aligned)))
         return "it gathers only whole vectors of halves along k";
-    if (product->math == GT_SPLIT && values[BLOCK_N] > 192)
-        return "the sums and their totals do not fit in registers";
-    if (values[RESIDENT] > 1 && (values[CLUSTER] > 1 || !can_share_unit(product, values)))
-        return "only small blocks outside clusters can share a multiprocessor";
+    if (!block_fits(product, values) || !sums_fit(product, values, values[RESIDENT]))
+        return "the block does not fit in registers";
+    if (values[RESIDENT] > 1 && values[CLUSTER] > 1)
+        return "the blocks of a cluster do not share a multiprocessor";
     if (values[CLUSTER] > 1 && (product->m <= values[BLOCK_M] || caps->units < values[CLUSTER]))
         return "half of the cluster would be idle";
     return NULL;
 }
 
-static void add_factors(gt_launch *launch, const gt_tensor_product *tensor, gt_recipe *recipe) {
-    if (tensor->product.a.gathered)
-        GT_ARGUMENTS(launch, tensor->a.start);
-    else
-        GT_ARGUMENTS(launch, map_factor(recipe, tensor, &tensor->a),
-                     gt_int(tensor->a.stride ? tensor->a.planes : 0));
-    GT_ARGUMENTS(launch, map_factor(recipe, tensor, &tensor->b),
-                 gt_int(tensor->b.stride ? tensor->b.planes : 0));
+/* The map, one for the box at the factor's edge, and the layers from one matrix to the next. */
+static void add_factor(gt_launch *launch, const gt_tensor_product *tensor,
+                       const gt_tensor_factor *factor, int box_lines, gt_recipe *recipe) {
+    int edge_lines = factor->k_major ? (int)(factor->side % box_lines) : 0;
+    gt_argument map = map_factor(recipe, tensor, factor, box_lines);
+    gt_argument edge = edge_lines ? map_factor(recipe, tensor, factor, edge_lines) : map;
+    GT_ARGUMENTS(launch, map, edge, gt_int(factor->stride ? factor->planes : 0));
 }
 
 const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, const int *values,
                             const char *const *sources, gt_recipe *recipe) {
-    gt_tensor_reach reach =
-        gt_element_bytes(product->problem) == 2 ? GT_READS_TURNED : GT_READS_NO_MORE;
+    gt_tensor_reach reach = {.turned = gt_element_bytes(product->problem) == 2};
     gt_tensor_product tensor;
     const char *refusal = check_product(product, caps, values);
     if (refusal || (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
@@ -115,11 +122,14 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     int cluster = values[CLUSTER];
     int64_t jobs =
         gt_product_blocks(product, cluster * values[BLOCK_M], values[BLOCK_N]) * tensor.slices;
-    if (jobs > INT32_MAX / 2 || (tensor.slices > 1 && jobs * cluster > 8 * gt_max(caps->units, 16)))
+    if (jobs > INT32_MAX / 2 ||
+        (values[SPLIT_K] > 1 && jobs * cluster > 8 * gt_max(caps->units, 16)))
         return "there are too many blocks";
 
     int consumers = values[BLOCK_M] / 64;
-    int stage_bytes = (values[BLOCK_M] + values[BLOCK_N]) * TENSOR_STEP_BYTES;
+    int b_box_lines = tensor.b.k_major && values[BLOCK_N] % 64 != 0 ? 32 : 64;
+    int64_t stage_bytes =
+        (values[BLOCK_M] + gt_round_up(values[BLOCK_N], b_box_lines)) * TENSOR_STEP_BYTES;
     int other_bytes = 4 * consumers * values[SLOTS] * SLOT_BYTES + BARRIER_BYTES;
     int64_t room = (caps->shared_bytes + RESERVED_BYTES) / values[RESIDENT] - RESERVED_BYTES;
     int64_t stages = gt_max(2, gt_min(MOST_STAGES, (room - other_bytes) / stage_bytes));
@@ -129,14 +139,20 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     gt_define(recipe, "STAGES", stages);
     gt_define(recipe, "A_TURNED", !tensor.a.k_major);
     gt_define(recipe, "B_TURNED", !tensor.b.k_major);
+    gt_define(recipe, "B_BOX_LINES", b_box_lines);
     gt_define(recipe, "STORES_BOXES", stores_boxes);
 
     recipe->tiles = jobs * cluster;
     gt_launch *launch = gt_product_add_launch(
         recipe, product, "matmul_hopper",
         gt_min(jobs, caps->units * values[RESIDENT] / cluster) * cluster, 128 * (consumers + 1));
+    launch->starts_early = true;
     launch->shared_bytes = stages * stage_bytes + other_bytes;
-    add_factors(launch, &tensor, recipe);
+    if (product->a.gathered)
+        GT_ARGUMENTS(launch, tensor.a.start);
+    else
+        add_factor(launch, &tensor, &tensor.a, 64, recipe);
+    add_factor(launch, &tensor, &tensor.b, b_box_lines, recipe);
     GT_ARGUMENTS(launch, gt_int(values[BAND]), gt_int(jobs));
     gt_tensor_add_job(launch, &tensor, recipe);
     if (stores_boxes)

@@ -13,6 +13,7 @@
  *
  * RESIDENT            blocks on each multiprocessor, so that one's stalls hide behind the other
  * A_TURNED, B_TURNED  the factor is not k-major: its box holds 64 of k, each 64 along the side
+ * B_BOX_LINES         64, or 32 for a k-major B whose block is not whole boxes of 64
  * A_GATHERED          the whole producing warpgroup copies A by cp.async, in the same layout
  * STORES_BOXES        C is aligned and has no gaps, so results can leave through the slots */
 
@@ -20,12 +21,19 @@
 #define ITEMS (128 * (CONSUMERS + 1))
 #define BOX_BYTES (64 * STEP_BYTES)
 #define B_START (CONSUMERS * BOX_BYTES)
-#define STAGE_BYTES ((BLOCK_M + BLOCK_N) * STEP_BYTES)
+#define WHOLE_BOXES(lines) (((lines) + 63) / 64 * 64)
+#define STAGE_BYTES ((BLOCK_M + (B_TURNED ? WHOLE_BOXES(BLOCK_N) : BLOCK_N)) * STEP_BYTES)
 #define SLOT_BYTES (16 * STEP_BYTES)
 #define SLOTS_START (STAGES * STAGE_BYTES)
-#define PRODUCERS (A_GATHERED ? 128 : 1)
-#define PRODUCER_REGISTERS (A_GATHERED ? 72 : 40)
-#define CONSUMER_REGISTERS ((504 - PRODUCER_REGISTERS) / 2)
+#define GATHERERS (A_GATHERED ? 128 : 0)
+#define PREFETCHED_STEPS 2
+#define TRADES_REGISTERS (CONSUMERS > 1 && RESIDENT == 1)
+#define REGISTERS_AT_LAUNCH (65536 / ITEMS / 8 * 8)
+#define PRODUCER_REGISTERS (A_GATHERED ? 72 : 56)
+#define CONSUMER_REGISTERS                                                                         \
+    (REGISTERS_AT_LAUNCH + (REGISTERS_AT_LAUNCH - PRODUCER_REGISTERS) / CONSUMERS / 8 * 8)
+#define SLOT_COLUMNS (STEP_BYTES / (int)sizeof(RESULT))
+#define BOXED_COLUMNS (BLOCK_N / SLOT_COLUMNS * SLOT_COLUMNS)
 #define BARRIERS_START (SLOTS_START + 4 * CONSUMERS * SLOTS * SLOT_BYTES)
 
 /* A place in the ring. A barrier's parity flips on each lap. */
@@ -54,28 +62,61 @@ struct ring_cursor {
     }
 };
 
-INLINE void request_a(const ring_cursor &ring, const tensor_map *map, int row, int depth, int layer) {
-    UNROLL
-    for (int box = 0; box < CONSUMERS; box++) {
-        int side = row + 64 * box;
-        load_box(ring.data() + box * BOX_BYTES, map, A_TURNED ? side : depth,
-                 A_TURNED ? depth : side, layer, ring.full());
+/* A block's `side` lines of a factor, in boxes of `box_lines` that `sharers` blocks ask for in turn.
+ * The accelerator is slow to fill in what lies past a factor's edge, so it is not asked for that:
+ * `edge` has shorter boxes. The lines left as they were give sums that are never stored. */
+template <int side, int box_lines, bool turned, int sharers> struct box_reader {
+    const tensor_map *map, *edge;
+    int first, lines, layer;
+
+    __device__ box_reader(const tensor_map *map, const tensor_map *edge, int first, int extent,
+                          int layer)
+        : map(map), edge(edge), first(first), lines(MAX(0, MIN(side, extent - first))),
+          layer(layer) {}
+
+    __device__ int step_bytes() const {
+        return (turned ? WHOLE_BOXES(lines) : lines) * STEP_BYTES;
+    }
+
+    /* Calls `use(line, map, x, y)` for each box that this block asks for. */
+    template <class Use> __device__ __forceinline__ void for_each_box(int step, Use use) const {
+        int depth = step * STEP_DEPTH;
+        UNROLL
+        for (int line = 0; line < side; line += box_lines)
+            if (line < lines && line / box_lines % sharers == GROUP % sharers)
+                use(line, turned || line + box_lines <= lines ? map : edge,
+                    turned ? first + line : depth, turned ? depth : first + line);
+    }
+
+    __device__ void prefetch(int step) const {
+        for_each_box(step, [&](int, const tensor_map *of, int x, int y) {
+            prefetch_box(of, x, y, layer);
+        });
+    }
+
+    __device__ void request(uint to, int plane, int step, uint barrier) const {
+        for_each_box(step, [&](int line, const tensor_map *of, int x, int y) {
+            (sharers == 1 ? load_box : broadcast_box)(to + line * STEP_BYTES, of, x, y,
+                                                      layer + plane, barrier);
+        });
+    }
+};
+
+/* Calls `fill` for each step of a job, once its stage is free. */
+template <class Fill> INLINE void produce(ring_cursor &ring, int steps, Fill fill) {
+    step_cursor at;
+    NO_UNROLL
+    for (int left = PASSES * steps; left > 0; left--, at.advance(steps), ring.advance()) {
+        barrier_wait_or_trap(ring.empty(), ring.lap ^ 1);
+        fill(at);
     }
 }
 
-INLINE void request_b(const ring_cursor &ring, const tensor_map *map, int column, int depth,
-                      int layer, int rank) {
-    UNROLL
-    for (int box = 0; box < BLOCK_N / 64; box++) {
-        int side = column + 64 * box;
-        int x = B_TURNED ? side : depth;
-        int y = B_TURNED ? depth : side;
-        uint to = ring.data() + B_START + box * BOX_BYTES;
-        if (CLUSTER == 1)
-            load_box(to, map, x, y, layer, ring.full());
-        else if (box % CLUSTER == rank)
-            broadcast_box(to, map, x, y, layer, ring.full());
-    }
+/* A producer sees the last stages out, so that its trap bounds the consumers' waits too. */
+INLINE void drain(ring_cursor &ring) {
+    NO_UNROLL
+    for (int left = STAGES; left > 0; left--, ring.advance())
+        barrier_wait_or_trap(ring.empty(), ring.lap ^ 1);
 }
 
 /* Tells every block of the cluster that this warp has finished with a stage. */
@@ -152,18 +193,19 @@ INLINE void multiply_block(T (&sums)[BLOCK_N / 2], ring_cursor &ring, int consum
 /* A thread holds columns 2 (lane % 4) and the next of every 8, in rows lane / 4 and 8 below. */
 INLINE void store_through_slots(const T (&sums)[BLOCK_N / 2], const row_writer (&rows)[2],
                                 char *slots, int &slot, const tensor_map *c_map, int row,
-                                const block_job &job) {
-    const int columns = STEP_BYTES / sizeof(RESULT);
+                                const block_job &job, int n) {
     int lane = ITEM % 32;
     UNROLL
-    for (int first = 0; first < BLOCK_N; first += columns) {
+    for (int first = 0; first < BOXED_COLUMNS; first += SLOT_COLUMNS) {
+        if (job.column + first >= n)
+            break;
         char *to = slots + slot * SLOT_BYTES;
         slot = (slot + 1) % SLOTS;
         if (lane == 0)
             wait_for_stores<SLOTS - 1>();
         __syncwarp();
         UNROLL
-        for (int right = 0; right < columns; right += 8) {
+        for (int right = 0; right < SLOT_COLUMNS; right += 8) {
             T bias[2] = {rows[0].bias(first + right), rows[0].bias(first + right + 1)};
             int byte = (right + lane % 4 * 2) * sizeof(RESULT);
             UNROLL
@@ -183,6 +225,17 @@ INLINE void store_through_slots(const T (&sums)[BLOCK_N / 2], const row_writer (
     }
 }
 
+/* Stores the block's columns from `first` on. */
+template <int first>
+INLINE void store_directly(const T (&sums)[BLOCK_N / 2], const row_writer (&rows)[2]) {
+    if constexpr (first < BLOCK_N) {
+        UNROLL
+        for (int below = 0; below < 2; below++)
+            rows[below].shifted(first).template store<(BLOCK_N - first) / 8>(
+                [&](int j, int e) { return sums[first / 2 + 4 * j + 2 * below + e]; });
+    }
+}
+
 #define MAP_PARAMETER(name) const __grid_constant__ tensor_map name
 
 /* `a_layers` and `b_layers` are how far a matrix's planes are from the last one's: 0 if shared. */
@@ -194,94 +247,115 @@ matmul_hopper(
 #if A_GATHERED
     const char *a,
 #else
-    MAP_PARAMETER(a_map), int a_layers,
+    MAP_PARAMETER(a_map), MAP_PARAMETER(a_edge), int a_layers,
 #endif
-    MAP_PARAMETER(b_map), int b_layers, int band, int job_count, JOB_PARAMETERS
+    MAP_PARAMETER(b_map), MAP_PARAMETER(b_edge), int b_layers, int band, int job_count,
+    JOB_PARAMETERS
 #if STORES_BOXES
     , MAP_PARAMETER(c_map)
 #endif
 ) {
     extern __shared__ __align__(1024) char memory[];
-    HEED_GUARD();
     ring_cursor ring{shared_address(memory)};
-    const int rank = GROUP % CLUSTER;
     const int warp = __shfl_sync(~0U, ITEM / 32, 0);
-    auto job_at = [&](int index) {
-        block_job job = find_block(index, CLUSTER * BLOCK_M, BLOCK_N, band, m, n, all_steps, slices,
-                                   slice_steps);
-        job.row += rank * BLOCK_M;
-        return job;
+    const bool is_requester = warp == 4 * CONSUMERS;
+    int index = GROUP / CLUSTER;
+    block_job job;
+    auto take_job = [&] {
+        job = find_block(index, CLUSTER * BLOCK_M, BLOCK_N, band, m, n, all_steps, slices,
+                         slice_steps);
+        job.row += GROUP % CLUSTER * BLOCK_M;
+        return true;
     };
+    auto take_next_job = [&] { return (index += GROUPS / CLUSTER) < job_count && take_job(); };
+    auto a_boxes = [&] {
+#if A_GATHERED
+        return box_reader<0, 64, false, 1>(nullptr, nullptr, 0, 0, 0);
+#else
+        return box_reader<BLOCK_M, 64, A_TURNED, 1>(&a_map, &a_edge, job.row, m,
+                                                    job.matrix * a_layers);
+#endif
+    };
+    auto b_boxes = [&] {
+        return box_reader<BLOCK_N, B_BOX_LINES, B_TURNED, CLUSTER>(&b_map, &b_edge, job.column, n,
+                                                                   job.matrix * b_layers);
+    };
+    auto request_boxes = [&](const step_cursor &at) {
+        int step = job.first_step + at.step;
+        barrier_expect(ring.full(), a_boxes().step_bytes() + b_boxes().step_bytes());
+        a_boxes().request(ring.data(), at.a_plane, step, ring.full());
+        b_boxes().request(ring.data() + B_START, at.b_plane(), step, ring.full());
+    };
+
     if (ITEM < STAGES) {
         ring_cursor mine{ring.start, ITEM};
-        barrier_init(mine.full(), 1 + (A_GATHERED ? PRODUCERS : 0));
+        barrier_init(mine.full(), 1 + GATHERERS);
         barrier_init(mine.empty(), 4 * CONSUMERS * CLUSTER);
         fence_for_tma();
     }
+    take_job();
+    if (is_requester && is_elected()) {
+        NO_UNROLL
+        for (int step = 0; step < MIN(PREFETCHED_STEPS, job.steps); step++) {
+            a_boxes().prefetch(job.first_step + step);
+            b_boxes().prefetch(job.first_step + step);
+        }
+    }
     sync_cluster();
+    AWAIT_TURN();
+    YIELD_TURN();
+    HEED_GUARD();
 
     if (warp >= 4 * CONSUMERS) {
-        if constexpr (CONSUMERS > 1)
+        if constexpr (TRADES_REGISTERS)
             give_up_registers<PRODUCER_REGISTERS>();
-        int producer = ITEM - 128 * CONSUMERS;
-        for (int index = GROUP / CLUSTER; index < job_count && producer < PRODUCERS;
-             index += GROUPS / CLUSTER) {
-            block_job job = job_at(index);
 #if A_GATHERED
-            line_gatherer<BLOCK_M, PRODUCERS> a_reader(a, GATHER_SHAPE(job.matrix), job.row, m);
-#endif
-            step_cursor at;
-            for (int left = PASSES * job.steps; left > 0; left--) {
-                int depth = (job.first_step + at.step) * STEP_DEPTH;
-                barrier_wait_or_trap(ring.empty(), ring.lap ^ 1);
-                if (PRODUCERS == 1 || producer == 0) {
-                    barrier_expect(ring.full(), STAGE_BYTES - (A_GATHERED ? B_START : 0));
-#if !A_GATHERED
-                    request_a(ring, &a_map, job.row, depth, job.matrix * a_layers + at.a_plane);
-#endif
-                    request_b(ring, &b_map, job.column, depth, job.matrix * b_layers + at.b_plane(),
-                              rank);
-                }
-#if A_GATHERED
-                a_reader.request(memory + ring.stage * STAGE_BYTES, 0, (long)depth * INPUT_BYTES,
-                                 k_bytes);
+        do {
+            line_gatherer<BLOCK_M, GATHERERS> lines(a, GATHER_SHAPE(job.matrix), job.row, m);
+            produce(ring, job.steps, [&](const step_cursor &at) {
+                if (is_requester && is_elected())
+                    request_boxes(at);
+                lines.request(memory + ring.stage * STAGE_BYTES, 0,
+                              (long)(job.first_step + at.step) * STEP_BYTES, k_bytes);
                 barrier_arrive_after_copies(ring.full());
-#endif
-                at.advance(job.steps);
-                ring.advance();
-            }
+            });
+        } while (take_next_job());
+        if (is_requester)
+            drain(ring);
+        wait_for_copies();
+#else
+        if (is_requester && is_elected()) {
+            do
+                produce(ring, job.steps, request_boxes);
+            while (take_next_job());
+            drain(ring);
         }
-        /* It sees the last stages out, so that its trap bounds the consumers' waits too. */
-        for (int left = STAGES; left > 0 && producer == 0; left--, ring.advance())
-            barrier_wait_or_trap(ring.empty(), ring.lap ^ 1);
-        if (A_GATHERED)
-            wait_for_copies();
+#endif
         __syncwarp();
     } else {
-        if constexpr (CONSUMERS > 1)
+        if constexpr (TRADES_REGISTERS)
             take_registers<CONSUMER_REGISTERS>();
         T sums[BLOCK_N / 2] = {};
         int slot = 0;
-        for (int index = GROUP / CLUSTER; index < job_count; index += GROUPS / CLUSTER) {
-            block_job job = job_at(index);
+        do {
             multiply_block(sums, ring, warp / 4, job.steps);
-            BIND_TARGET(out, job.result);
             int row = job.row + 16 * warp;
+            if (row >= m)
+                continue;
+            BIND_TARGET(out, job.result);
             int column = job.column + ITEM % 4 * 2;
             const row_writer rows[2] = {{out, row + ITEM % 32 / 4, column, m, n},
                                         {out, row + ITEM % 32 / 4 + 8, column, m, n}};
 #if STORES_BOXES
             if (beta == 0) {
                 store_through_slots(sums, rows, memory + SLOTS_START + warp * SLOTS * SLOT_BYTES,
-                                    slot, &c_map, row, job);
+                                    slot, &c_map, row, job, n);
+                store_directly<BOXED_COLUMNS>(sums, rows);
                 continue;
             }
 #endif
-            UNROLL
-            for (int below = 0; below < 2; below++)
-                rows[below].store<BLOCK_N / 8>(
-                    [&](int j, int e) { return sums[4 * j + 2 * below + e]; });
-        }
+            store_directly<0>(sums, rows);
+        } while (take_next_job());
         wait_for_stores<0>();
     }
     /* No block may end while another can still arrive at its barriers. */

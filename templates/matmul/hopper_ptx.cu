@@ -4,6 +4,15 @@ struct __align__(64) tensor_map {
     char opaque[128];
 };
 
+/* Picks one lane of a warp. Unlike a test of the lane, it tells the compiler that what follows is
+ * uniform, which makes each request to the accelerator several times quicker. */
+INLINE bool is_elected() {
+    int elected;
+    asm volatile("{ .reg .pred p; elect.sync _|p, 0xFFFFFFFF; selp.b32 %0, 1, 0, p; }"
+                 : "=r"(elected));
+    return elected;
+}
+
 /* ---- Barriers in shared memory, which count arrivals and bytes ---- */
 
 INLINE void barrier_init(uint barrier, int arrivals) {
@@ -81,6 +90,12 @@ INLINE void load_box(uint to, const tensor_map *map, int x, int y, int z, uint b
                  : "memory");
 }
 
+/* Brings a box into the L2 cache, which every writer goes through. */
+INLINE void prefetch_box(const tensor_map *map, int x, int y, int z) {
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(map), "r"(x),
+                 "r"(y), "r"(z));
+}
+
 /* The same, into the same place of every block of the cluster. */
 INLINE void broadcast_box(uint to, const tensor_map *map, int x, int y, int z, uint barrier) {
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"
@@ -154,17 +169,24 @@ INLINE ulong describe_lines(uint address, int box_bytes) {
 /* The instruction lists every sum: BLOCK_N / 2 for each thread, as operands 3 and on. */
 #define SUMS_4(i) SUM(i), SUM(i + 1), SUM(i + 2), SUM(i + 3)
 #define SUMS_16(i) SUMS_4(i), SUMS_4(i + 4), SUMS_4(i + 8), SUMS_4(i + 12)
-#define SUMS_64 SUMS_16(0), SUMS_16(16)
-#define SUMS_128 SUMS_64, SUMS_16(32), SUMS_16(48)
-#define SUMS_192 SUMS_128, SUMS_16(64), SUMS_16(80)
-#define SUMS_256 SUMS_192, SUMS_16(96), SUMS_16(112)
-#define FIVE(tens, a, b, c, d, e) ",%" #tens #a ",%" #tens #b ",%" #tens #c ",%" #tens #d ",%" #tens #e
-#define TEN(tens) FIVE(tens, 0, 1, 2, 3, 4) FIVE(tens, 5, 6, 7, 8, 9)
-#define NAMES_64 "%3,%4,%5,%6,%7,%8,%9" TEN(1) TEN(2) FIVE(3, 0, 1, 2, 3, 4)
-#define NAMES_128 NAMES_64 FIVE(3, 5, 6, 7, 8, 9) TEN(4) TEN(5) FIVE(6, 0, 1, 2, 3, 4) ",%65,%66"
-#define NAMES_192                                                                                  \
-    NAMES_128 ",%67,%68,%69" TEN(7) TEN(8) FIVE(9, 0, 1, 2, 3, 4) ",%95,%96,%97,%98"
-#define NAMES_256 NAMES_192 ",%99" TEN(10) TEN(11) TEN(12) ",%130"
+#define SUMS_32 SUMS_16(0)
+#define SUMS_64 SUMS_32, SUMS_16(16)
+#define SUMS_96 SUMS_64, SUMS_16(32)
+#define SUMS_128 SUMS_96, SUMS_16(48)
+#define SUMS_160 SUMS_128, SUMS_16(64)
+#define SUMS_192 SUMS_160, SUMS_16(80)
+#define SUMS_224 SUMS_192, SUMS_16(96)
+#define SUMS_256 SUMS_224, SUMS_16(112)
+#define NAMES_32 "%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18"
+#define NAMES_64 NAMES_32 ",%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34"
+#define NAMES_96 NAMES_64 ",%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,%48,%49,%50"
+#define NAMES_128 NAMES_96 ",%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63,%64,%65,%66"
+#define NAMES_160 NAMES_128 ",%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79,%80,%81,%82"
+#define NAMES_192 NAMES_160 ",%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95,%96,%97,%98"
+#define NAMES_224                                                                                  \
+    NAMES_192 ",%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,%112,%113,%114"
+#define NAMES_256                                                                                  \
+    NAMES_224 ",%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127,%128,%129,%130"
 
 /* Starts sums = A B, or sums += A B if `add`, over 64 x BLOCK_N and 32 bytes of k. */
 INLINE void start_product(T (&sums)[BLOCK_N / 2], ulong a, ulong b, int add) {

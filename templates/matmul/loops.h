@@ -12,7 +12,10 @@ enum { GT_TILED_PARAM_COUNT = 8, GT_MMA_PARAM_COUNT = 6, GT_HOPPER_PARAM_COUNT =
 #define GT_TILED_SOURCES(...)                                                                      \
     { GT_PRODUCT_SOURCES, gt_source_matmul_tiles, __VA_ARGS__ gt_source_matmul_tiled, NULL }
 #define GT_MMA_SOURCES(...)                                                                        \
-    { GT_PRODUCT_SOURCES, gt_source_matmul_tensor, __VA_ARGS__ gt_source_matmul_mma, NULL }
+    {                                                                                              \
+        GT_PRODUCT_SOURCES, gt_source_matmul_tensor, __VA_ARGS__ gt_source_matmul_mma_fragments,   \
+            gt_source_matmul_mma, NULL                                                             \
+    }
 #define GT_HOPPER_SOURCES(...)                                                                     \
     {                                                                                              \
         GT_PRODUCT_SOURCES, gt_source_matmul_tensor, __VA_ARGS__ gt_source_matmul_hopper_ptx,      \

@@ -1,22 +1,30 @@
 /* The matmul op: its fields, their rules, and its table of variants. */
 #include "matmul.h"
 
-extern const gt_variant gt_matmul_direct, gt_matmul_hopper, gt_matmul_mma, gt_matmul_tiled,
-    gt_matmul_cpu, gt_matmul_per_row, gt_matmul_per_element;
+extern const gt_variant gt_matmul_batched, gt_matmul_direct, gt_matmul_hopper, gt_matmul_mma,
+    gt_matmul_tiled, gt_matmul_cpu, gt_matmul_per_row, gt_matmul_per_element;
 
 static const gt_variant *const variants[] = {
-    &gt_matmul_direct, &gt_matmul_hopper,  &gt_matmul_mma,         &gt_matmul_tiled,
-    &gt_matmul_cpu,    &gt_matmul_per_row, &gt_matmul_per_element,
+    &gt_matmul_batched, &gt_matmul_direct, &gt_matmul_hopper,  &gt_matmul_mma,
+    &gt_matmul_tiled,   &gt_matmul_cpu,    &gt_matmul_per_row, &gt_matmul_per_element,
 };
 
-/* `direct` is for where a block would be mostly padding. Tensor cores have more to spare. */
+/* `batched` and `direct` are for where a block would be mostly padding, of which tensor cores have
+ * more to spare. `hopper` takes longer to start than a short, thin product is worth. */
 static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt_variant *variant) {
     const int64_t *field = problem->field;
     gt_dtype dtype = gt_problem_dtype(problem);
     bool has_tensor_cores =
         caps->arch >= 80 && dtype != GT_C64 && (dtype != GT_F32 || field[MATMUL_MATH] == GT_TF32);
-    bool is_thin = gt_min(field[MATMUL_M], field[MATMUL_N]) <= (has_tensor_cores ? 4 : 16);
-    bool is_small = gt_max(field[MATMUL_M], field[MATMUL_N]) <= 24;
+    int64_t narrow = gt_min(field[MATMUL_M], field[MATMUL_N]);
+    int64_t wide = gt_max(field[MATMUL_M], field[MATMUL_N]);
+    bool is_thin = narrow <= (has_tensor_cores ? 4 : 16);
+    bool is_small = wide <= 24;
+    bool pads_blocks = !has_tensor_cores && !is_thin && wide <= 128 && (narrow | wide) % 64 != 0;
+    if (variant == &gt_matmul_batched)
+        return field[MATMUL_BATCH] < 2 * caps->units || !(is_small || pads_blocks);
+    if (variant == &gt_matmul_hopper)
+        return narrow <= 16 && problem->bytes < 3e7;
     return variant == &gt_matmul_direct && !is_thin && !is_small;
 }
 
@@ -184,6 +192,10 @@ static void randomize(gt_problem *problem, uint64_t *random) {
     if (gt_random(random) % 4 == 0)
         problem->field[MATMUL_K] += 8 * gt_random_between(random, 0, 250);
     problem->field[MATMUL_BATCH] = gt_random(random) % 3 ? 1 : gt_random_between(random, 2, 3);
+    /* Enough small matrices for several groups that take many each. */
+    if (problem->field[MATMUL_BATCH] > 2 &&
+        problem->field[MATMUL_M] * problem->field[MATMUL_N] < 400)
+        problem->field[MATMUL_BATCH] *= 23;
     for (int i = MATMUL_LAYOUT; i <= MATMUL_TRANS_B; i++)
         problem->field[i] = gt_random_between(random, 0, 1);
     for (int i = MATMUL_A; i <= MATMUL_B; i++)

@@ -5,6 +5,8 @@
 /* split_k is a launch argument; the parameters before it are compiled in. */
 enum { BLOCK_M, BLOCK_N, WARP_M, WARP_N, STAGES, SPLIT_K, PARAM_COUNT };
 
+enum { MOST_SUM_REGISTERS = 128 };
+
 /* Up to so many multiply-adds, a launch that repacks costs more than reading single elements. */
 #define LAUNCH_TERMS 1.5e8
 
@@ -30,22 +32,31 @@ static int sum_registers(const gt_product *product, const int *values) {
     return values[WARP_M] * values[WARP_N] / 32 * sum_words(product);
 }
 
-/* Four warps to a block, with tiles as large as the type leaves room for, or eight where that
- * halves a long gather. */
+/* In the registers of eight warps. A thin block has too few items to gather. */
+static bool block_fits(const gt_product *product, const int *block) {
+    return block[0] * block[1] * sum_words(product) <= 8 * 32 * MOST_SUM_REGISTERS &&
+           (!product->add_gather || gt_min(block[0], block[1]) > 16);
+}
+
+/* Four warps to a block, or eight where the sums need them or that halves a long gather. */
 bool gt_mma_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
     static const int blocks[][2] = {{128, 128}, {64, 128}, {128, 64}, {32, 128},
-                                    {128, 32},  {64, 64},  {32, 32}};
-    int widest = sum_words(product) == 4 ? 5 : sum_words(product) == 2;
-    if (number >= gt_min(4, GT_COUNT(blocks) - widest))
+                                    {128, 32},  {64, 64},  {32, 32},  {16, 64},
+                                    {64, 16},   {16, 32},  {32, 16}};
+    const int *block = gt_tensor_rank(product, caps, blocks, GT_COUNT(blocks), block_fits, number,
+                                      &values[SPLIT_K]);
+    if (number >= 5 || !block)
         return false;
-    int place = widest + gt_tensor_rank(product, caps, blocks + widest, GT_COUNT(blocks) - widest,
-                                        number, &values[SPLIT_K]);
-    values[BLOCK_M] = blocks[place][0];
-    values[BLOCK_N] = blocks[place][1];
-    values[WARP_M] = values[BLOCK_M] / (product->a.gathered && values[BLOCK_M] > 64 ? 4 : 2);
-    values[WARP_N] = values[BLOCK_N] / (product->b.gathered && values[BLOCK_N] > 64 ? 4 : 2);
+    int m = values[BLOCK_M] = block[0];
+    int n = values[BLOCK_N] = block[1];
+    bool is_thin = gt_min(m, n) == 16;
+    values[WARP_M] = is_thin ? 16 : m / (product->a.gathered && m > 64 ? 4 : 2);
+    values[WARP_N] = is_thin ? 16 : n / (product->b.gathered && n > 64 ? 4 : 2);
+    bool is_full = sum_registers(product, values) > MOST_SUM_REGISTERS;
+    if (is_full)
+        values[n >= m ? WARP_N : WARP_M] /= 2;
     bool is_short = product->k * gt_element_bytes(product->problem) <= 2 * TENSOR_STEP_BYTES;
-    values[STAGES] = is_short ? 2 : 3;
+    values[STAGES] = is_short ? 2 : is_thin ? 6 : is_full ? 4 : 3;
     return true;
 }
 
@@ -54,13 +65,26 @@ static void add_factor(gt_launch *launch, const gt_tensor_factor *factor) {
                  gt_long(factor->stride));
 }
 
+/* A gathered factor arrives k-major, however it lies in memory. */
+static bool is_turned(const gt_factor *factor, const gt_tensor_factor *read) {
+    return !factor->gathered && !read->k_major;
+}
+
+/* As LINES_BYTES in mma_fragments.cu. */
+static int step_bytes(const gt_product *product, const gt_factor *factor,
+                      const gt_tensor_factor *read, int side) {
+    int bytes = gt_element_bytes(product->problem);
+    int padding = TENSOR_STEP_BYTES / bytes * (bytes == 2 ? 16 : 32);
+    return side * TENSOR_STEP_BYTES + (is_turned(factor, read) ? padding : 0);
+}
+
 static const char *check_shape(const gt_product *product, const int *values, int items) {
     if (values[WARP_M] > values[BLOCK_M] || values[WARP_N] > values[BLOCK_N])
         return "a warp's tile is larger than the block";
     if (items < 64 || items / 8 > gt_min(values[BLOCK_M], values[BLOCK_N]))
         return "the items do not divide a step evenly";
     int registers = sum_registers(product, values);
-    if (registers > 128 || (registers + 64) * items > 65536)
+    if (registers > MOST_SUM_REGISTERS || (registers + 64) * items > 65536)
         return "the tiles do not fit in registers";
     if (product->add_gather && values[product->a.gathered ? BLOCK_M : BLOCK_N] > items)
         return "each item would gather too many lines";
@@ -73,13 +97,14 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
         return "it needs CUDA and sm_80 or later";
     int items = 32 * (values[BLOCK_M] / values[WARP_M]) * (values[BLOCK_N] / values[WARP_N]);
     double terms = (double)gt_product_outputs(product) * (double)product->k;
-    gt_tensor_reach reach = terms <= LAUNCH_TERMS ? GT_READS_UNALIGNED : GT_READS_NO_MORE;
+    gt_tensor_reach reach = {.turned = gt_element_bytes(product->problem) != 4,
+                             .unaligned = terms <= LAUNCH_TERMS};
     gt_tensor_product tensor;
     const char *refusal = check_shape(product, values, items);
     if (refusal || (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
         return refusal;
     recipe->tiles = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) * tensor.slices;
-    if (tensor.slices > 1 && recipe->tiles > 16 * gt_max(caps->units, 16))
+    if (values[SPLIT_K] > 1 && recipe->tiles > 16 * gt_max(caps->units, 16))
         return "the device is full without splitting k so far";
 
     gt_tensor_add_program(&tensor, sources, recipe);
@@ -87,10 +112,15 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
     /* Small tiles are held to 128 registers, so that 512 items can hide each other's loads. */
     gt_define(recipe, "RESIDENT",
               sum_registers(product, values) <= 32 ? gt_max(1, 512 / items) : 1);
+    gt_define(recipe, "A_TURNED", is_turned(&product->a, &tensor.a));
+    gt_define(recipe, "B_TURNED", is_turned(&product->b, &tensor.b));
     gt_define(recipe, "A_BY_ELEMENTS", tensor.a.by_elements);
     gt_define(recipe, "B_BY_ELEMENTS", tensor.b.by_elements);
     gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_mma", recipe->tiles, items);
-    launch->shared_bytes = values[STAGES] * (values[BLOCK_M] + values[BLOCK_N]) * TENSOR_STEP_BYTES;
+    launch->starts_early = true;
+    launch->shared_bytes =
+        values[STAGES] * (step_bytes(product, &product->a, &tensor.a, values[BLOCK_M]) +
+                          step_bytes(product, &product->b, &tensor.b, values[BLOCK_N]));
     add_factor(launch, &tensor.a);
     add_factor(launch, &tensor.b);
     gt_tensor_add_job(launch, &tensor, recipe);

@@ -117,6 +117,7 @@ void gt_product_add_reduction(gt_recipe *recipe, const gt_product *product, cons
     bool is_large = gt_product_outputs(product) >= 512 * caps->units;
     int width = is_large ? gt_result_width(recipe, product, &product->c) : 1;
     gt_launch *launch = add_pass_over_c(recipe, product, caps, "matmul_reduce", width);
+    launch->starts_early = true;
     GT_ARGUMENTS(launch, slices->start, gt_int(slices->count / product->batch), gt_int(width));
     gt_product_add_result(launch, product, &product->c);
 }

@@ -31,6 +31,8 @@ INLINE void sum_slices(target at, GLOBAL const T *part, uint slice_size, int cou
 KERNEL(ITEMS, 1)
 matmul_reduce(long m, long n, long total, INPUT_OF(T, slices), int count, int width,
               RESULT_PARAMETERS) {
+    AWAIT_TURN();
+    YIELD_TURN();
     HEED_GUARD();
     BIND(slices);
     BIND_TARGET(first, 0);

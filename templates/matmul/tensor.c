@@ -2,7 +2,13 @@
 
 #include "sources.h"
 
-#define LARGEST_REPACK (INT64_C(1) << 30)
+#include <math.h>
+
+#define LARGEST_WORKSPACE (INT64_C(1) << 30)
+
+/* Tensor cores cut their f32 sums off instead of rounding them. Over this many steps, that loses
+ * half of what one rounding to f16 may. A longer k is always cut into slices. */
+enum { LONGEST_CUT_SUM = 1024 };
 
 /* Rows and columns are 32-bit in the kernels, with room for a block past the edge. */
 #define LARGEST_SIDE (INT32_MAX - 1024)
@@ -23,6 +29,11 @@ static int input_bytes(const gt_product *product) {
 
 static int64_t step_count(const gt_product *product) {
     return gt_ceil_div(product->k * input_bytes(product), TENSOR_STEP_BYTES);
+}
+
+static int64_t fewest_slices(const gt_product *product) {
+    bool sums_are_cut = plane_count(product) == 1 && gt_sum_bytes(product->problem) == 4;
+    return sums_are_cut ? gt_ceil_div(step_count(product), LONGEST_CUT_SUM) : 1;
 }
 
 static int repack_tile_side(const gt_product *product) {
@@ -55,6 +66,7 @@ static gt_tensor_factor repack(const gt_product *product, const gt_factor *facto
     gt_launch *launch =
         gt_product_add_launch(recipe, product, "matmul_repack",
                               matrices * gt_ceil_div(side, tile_side) * (packed.k / 64), 256);
+    launch->starts_early = true;
     launch->shared_bytes = tile_side * 66 * gt_element_bytes(product->problem);
     GT_ARGUMENTS(launch, gt_long(side), gt_long(product->k), gt_operand(factor->operand),
                  gt_long(factor->ld), gt_long(factor->stride), gt_int(factor->k_major),
@@ -67,8 +79,8 @@ static gt_tensor_factor repack(const gt_product *product, const gt_factor *facto
 static gt_tensor_factor ready_factor(const gt_product *product, const gt_factor *factor,
                                      int64_t side, gt_tensor_reach reach, gt_recipe *recipe) {
     int bytes = gt_element_bytes(product->problem);
-    bool by_vectors = factor->aligned && (factor->k_major || reach == GT_READS_TURNED);
-    bool by_elements = !factor->aligned && factor->k_major && reach == GT_READS_UNALIGNED;
+    bool by_vectors = factor->aligned && (factor->k_major || reach.turned);
+    bool by_elements = !factor->aligned && factor->k_major && reach.unaligned;
     if (!factor->gathered && (plane_count(product) > 1 || !(by_vectors || by_elements)))
         return repack(product, factor, side, recipe);
     gt_rely_on_alignment(recipe, product->problem, gt_operand(factor->operand), by_vectors);
@@ -113,7 +125,7 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
         .product = *product, .input_bytes = input_bytes(product), .steps = step_count(product)};
     if (split_k > 1 && tensor->steps < 2 * split_k)
         return "k is too short to split so far";
-    tensor->slice_steps = gt_ceil_div(tensor->steps, split_k);
+    tensor->slice_steps = gt_ceil_div(tensor->steps, gt_max(split_k, fewest_slices(product)));
     tensor->slices = (int)gt_ceil_div(tensor->steps, tensor->slice_steps);
     if (split_k > 1 && !gt_slices_fit(product, tensor->slices))
         return "the slices would take over 64 MiB";
@@ -121,11 +133,10 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
         add_guard(&tensor->product, recipe);
     tensor->a = ready_factor(&tensor->product, &product->a, product->m, reach, recipe);
     tensor->b = ready_factor(&tensor->product, &product->b, product->n, reach, recipe);
-    if (recipe->workspace_bytes > LARGEST_REPACK)
-        return "repacking would take over 1 GiB";
     recipe->main_launch = recipe->launch_count;
     tensor->result = gt_product_slices(recipe, product, tensor->slices > 1 ? tensor->slices : 0);
-    return NULL;
+    return recipe->workspace_bytes > LARGEST_WORKSPACE ? "the workspace would take over 1 GiB"
+                                                       : NULL;
 }
 
 void gt_tensor_add_program(const gt_tensor_product *tensor, const char *const *sources,
@@ -162,7 +173,7 @@ const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *cap
 }
 
 /* A rough time, in hundredths of a cycle. A step costs its products and its loads, and a block a
- * few steps more to start and to end. */
+ * few steps more to start and to end. No split is faster than memory. */
 static double estimate(const gt_product *product, const gt_caps *caps, const int *block,
                        int slices) {
     int64_t waves =
@@ -170,9 +181,11 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
     int passes = plane_count(product) * (plane_count(product) + 1) / 2;
     double steps = (double)gt_ceil_div(step_count(product), slices) * passes + 3;
     double outputs = (double)gt_product_outputs(product);
-    double reduction = slices > 1 ? 4.5e5 + 40 * outputs * slices / caps->units : 0;
-    double step = 2.4 * block[0] * block[1] + 110.0 * (block[0] + block[1]);
-    return (double)waves * steps * step + reduction;
+    double reduction = slices > 1 ? 2.8e5 + 40 * outputs * slices / caps->units : 0;
+    double lines = (double)(gt_min(block[0], product->m) + gt_min(block[1], product->n));
+    double step = 2.4 * block[0] * block[1] + 110 * lines + 6e3;
+    double traffic = 6 * product->problem->bytes / caps->units;
+    return fmax((double)waves * steps * step, traffic) + reduction;
 }
 
 static int best_split(const gt_product *product, const gt_caps *caps, const int *block) {
@@ -189,12 +202,17 @@ static int best_split(const gt_product *product, const gt_caps *caps, const int 
     return best;
 }
 
-int gt_tensor_rank(const gt_product *product, const gt_caps *caps, const int (*blocks)[2],
-                   int count, int rank, int *split_k) {
-    double times[TENSOR_MOST_BLOCKS];
-    for (int i = 0; i < count; i++)
-        times[i] = estimate(product, caps, blocks[i], best_split(product, caps, blocks[i]));
+const int *gt_tensor_rank(const gt_product *product, const gt_caps *caps, const int (*blocks)[2],
+                          int count, bool (*fits)(const gt_product *, const int *block), int rank,
+                          int *split_k) {
+    double times[TENSOR_MOST_BLOCKS] = {0};
+    int splits[TENSOR_MOST_BLOCKS] = {0};
+    for (int i = 0; i < count; i++) {
+        splits[i] = best_split(product, caps, blocks[i]);
+        times[i] =
+            fits(product, blocks[i]) ? estimate(product, caps, blocks[i], splits[i]) : INFINITY;
+    }
     int place = gt_place_of_rank(times, count, rank);
-    *split_k = best_split(product, caps, blocks[place]);
-    return place;
+    *split_k = splits[place];
+    return rank < count && isfinite(times[place]) ? blocks[place] : NULL;
 }

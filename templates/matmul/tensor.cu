@@ -142,6 +142,7 @@ struct row_writer {
         row_writer other = *this;
         other.at = moved(at, 0, right);
         other.column += right;
+        other.width -= right;
         other.room -= right;
         return other;
     }
@@ -182,7 +183,7 @@ struct row_writer {
 
     /* `sum(j, e)` is element e of pair j. C is read several pairs at a time, so that loads overlap. */
     template <int pairs, class Sums> __device__ __forceinline__ void store(Sums sum) const {
-        const int at_once = 2 * MIN(pairs, 8);
+        const int at_once = pairs % 8 == 0 ? 16 : pairs % 4 == 0 ? 8 : 4;
         UNROLL
         for (int first = 0; first < 2 * pairs; first += at_once) {
             auto right = [&](int i) { return (first + i) / 2 * 8 + i % 2; };

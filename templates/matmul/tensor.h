@@ -4,7 +4,7 @@
 
 #include "loops.h"
 
-enum { TENSOR_STEP_BYTES = 128, TENSOR_MOST_BLOCKS = 8 };
+enum { TENSOR_STEP_BYTES = 128, TENSOR_MOST_BLOCKS = 16 };
 
 #define TENSOR_SPLIT_PARAM GT_PARAM("split_k", 1, 2, 3, 4, 6, 8, 12, 16, 32, 64)
 
@@ -28,7 +28,9 @@ typedef struct {
 } gt_tensor_product;
 
 /* What a kernel can read in place, besides aligned k-major factors. */
-typedef enum { GT_READS_NO_MORE, GT_READS_TURNED, GT_READS_UNALIGNED } gt_tensor_reach;
+typedef struct {
+    bool turned, unaligned; /* not both at once */
+} gt_tensor_reach;
 
 /* Adds the launches that repack the factors that are out of the kernel's reach. Returns NULL, or
  * why tensor cores cannot take the product. */
@@ -47,8 +49,9 @@ const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *cap
                              gt_recipe *recipe);
 
 /* Of `count` pairs of block sizes, each with its best split of k, the one that a rough estimate
- * puts in place `rank`. Returns where it is in the list. */
-int gt_tensor_rank(const gt_product *product, const gt_caps *caps, const int (*blocks)[2],
-                   int count, int rank, int *split_k);
+ * puts in place `rank` among those that `fit`. Returns NULL if there are not so many. */
+const int *gt_tensor_rank(const gt_product *product, const gt_caps *caps, const int (*blocks)[2],
+                          int count, bool (*fits)(const gt_product *, const int *block), int rank,
+                          int *split_k);
 
 #endif

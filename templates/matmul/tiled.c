@@ -10,11 +10,11 @@ enum { BLOCK_M, BLOCK_N, BLOCK_K, TILE_M, TILE_N, LANES_N, ORDER, SPLIT_K, PARAM
 _Static_assert((int)PARAM_COUNT == GT_TILED_PARAM_COUNT, "loops.h has the count");
 
 const gt_param gt_tiled_params[] = {
-    [BLOCK_M] = GT_PARAM("block_m", 16, 32, 64, 128, 256),
-    [BLOCK_N] = GT_PARAM("block_n", 16, 32, 64, 128, 256),
+    [BLOCK_M] = GT_PARAM("block_m", 16, 32, 48, 64, 96, 128, 192, 256),
+    [BLOCK_N] = GT_PARAM("block_n", 16, 32, 48, 64, 96, 128, 192, 256),
     [BLOCK_K] = GT_PARAM("block_k", 8, 16, 32),
-    [TILE_M] = GT_PARAM("tile_m", 4, 8, 16),
-    [TILE_N] = GT_PARAM("tile_n", 4, 8, 16),
+    [TILE_M] = GT_PARAM("tile_m", 4, 8, 12, 16),
+    [TILE_N] = GT_PARAM("tile_n", 4, 8, 12, 16),
     [LANES_N] = GT_PARAM("lanes_n", 4, 8),
     [ORDER] = GT_PARAM("order", 0, 1, 2, 3),
     [SPLIT_K] = GT_PARAM("split_k", 1, 2, 3, 4, 6, 8, 12, 16, 32, 128),
@@ -30,8 +30,10 @@ static const struct {
 } shapes[] = {
     {1.00, {128, 256, 8, 16, 8, 8, 1, 1}}, {0.98, {64, 256, 8, 16, 8, 8, 2, 1}},
     {0.94, {128, 128, 8, 8, 8, 8, 3, 1}},  {0.93, {64, 128, 8, 8, 8, 8, 2, 1}},
-    {0.85, {64, 128, 32, 4, 8, 8, 2, 1}},  {0.81, {64, 64, 16, 4, 8, 8, 2, 1}},
-    {0.70, {32, 128, 8, 4, 8, 8, 2, 1}},   {0.70, {128, 32, 8, 8, 4, 8, 2, 1}},
+    {0.90, {128, 64, 8, 8, 8, 8, 2, 1}},   {0.85, {64, 128, 32, 4, 8, 8, 2, 1}},
+    {0.81, {64, 64, 16, 4, 8, 8, 2, 1}},   {0.70, {32, 128, 8, 4, 8, 8, 2, 1}},
+    {0.70, {128, 32, 8, 8, 4, 8, 2, 1}},   {0.93, {128, 96, 16, 8, 12, 8, 2, 1}},
+    {0.75, {128, 48, 16, 4, 12, 4, 2, 1}}, {0.72, {48, 128, 16, 12, 4, 8, 2, 1}},
     {0.55, {32, 32, 16, 4, 4, 8, 2, 1}},
 };
 
@@ -86,7 +88,7 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
     double depth = (double)gt_ceil_div(product->k, slices) + 48;
     double time = blocks_each * values[BLOCK_M] * values[BLOCK_N] * depth;
     double outputs = (double)gt_product_outputs(product);
-    double reduction = slices > 1 ? 5e5 + 48 * outputs * slices / caps->units : 0;
+    double reduction = slices > 1 ? 4e5 + 48 * outputs * slices / caps->units : 0;
     return time / (efficiency * latency_hidden) + reduction;
 }
 
@@ -118,6 +120,17 @@ bool gt_tiled_suggest(const gt_product *product, const gt_caps *caps, int number
     return number <= GT_COUNT(shapes);
 }
 
+/* Whether accesses of `width` elements tile a factor's step, as tiles.cl and a gather lay them. */
+static bool deals_evenly(const gt_factor *factor, const int *values, int side, int width) {
+    int items = item_count(values);
+    int depth = values[BLOCK_K];
+    if (!factor->k_major)
+        return items % depth == 0 && side % (items / depth * width) == 0;
+    int line_items = factor->gathered ? depth / width : (int)gt_max(8 / width, items / side);
+    return depth % (line_items * width) == 0 && items % line_items == 0 &&
+           side % (items / line_items) == 0;
+}
+
 static const char *check_shape(const gt_product *product, const int *values) {
     if (values[BLOCK_M] % (32 / values[LANES_N] * values[TILE_M]) != 0 ||
         values[BLOCK_N] % (values[LANES_N] * values[TILE_N]) != 0)
@@ -126,9 +139,9 @@ static const char *check_shape(const gt_product *product, const int *values) {
     int registers = register_count(product, values);
     if (items > 512 || registers > 240 || registers * items > 65536)
         return "the tiles do not fit in registers";
-    int side = (int)gt_min(values[BLOCK_M], values[BLOCK_N]);
-    if (side * values[BLOCK_K] < items)
-        return "a step has fewer elements than the group has items";
+    if (!deals_evenly(&product->a, values, values[BLOCK_M], 1) ||
+        !deals_evenly(&product->b, values, values[BLOCK_N], 1))
+        return "the items do not divide a step evenly";
     if ((values[BLOCK_M] + values[BLOCK_N]) * values[BLOCK_K] > 48 * items)
         return "a step has too many elements for each item";
     int products = gt_dtype_is_complex(gt_problem_dtype(product->problem)) ? 4 : 1;
@@ -137,9 +150,9 @@ static const char *check_shape(const gt_product *product, const int *values) {
     return NULL;
 }
 
-static int access_width(const gt_product *product, const gt_factor *factor, int per_item,
-                        gt_recipe *recipe) {
-    if (per_item < gt_vector_length(product->problem))
+static int access_width(const gt_product *product, const gt_factor *factor, const int *values,
+                        int side, gt_recipe *recipe) {
+    if (!deals_evenly(factor, values, side, gt_vector_length(product->problem)))
         return 1;
     return gt_factor_width(recipe, product, factor);
 }
@@ -164,9 +177,9 @@ const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const
     gt_define(recipe, "A_SHORT", product->m < values[BLOCK_M]);
     gt_define(recipe, "B_SHORT", product->n < values[BLOCK_N]);
     gt_define(recipe, "A_WIDTH",
-              access_width(product, &product->a, share(values, values[BLOCK_M]), recipe));
+              access_width(product, &product->a, values, values[BLOCK_M], recipe));
     gt_define(recipe, "B_WIDTH",
-              access_width(product, &product->b, share(values, values[BLOCK_N]), recipe));
+              access_width(product, &product->b, values, values[BLOCK_N], recipe));
     gt_define(recipe, "C_WIDTH", gt_result_width(recipe, product, &result));
 
     gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_tiled",

@@ -36,6 +36,7 @@ def test_convolutions_on_tensor_cores(gputune, variant):
     [
         "--op=matmul --variant=tiled",
         "--op=matmul --variant=direct",
+        "--op=matmul --variant=batched",
         "--op=conv2d --variant=implicit",
         "--op=conv2d --variant=tiled",
         "--op=haar --variant=fused",

@@ -38,12 +38,13 @@ static void tensor_maps_are_spelled_out(void **state) {
     assert_printed(map, "buffer", "\"A\"");
     assert_printed(map, "tensorDataType", "\"CU_TENSOR_MAP_DATA_TYPE_UINT16\"");
     assert_printed(map, "globalDim", "[1024,2048,1]");
-    int maps = 0;
+    unsigned used = 0;
     GT_FOR_EACH (argument, gt_member(gt_first(gt_member(plan, "launches")), "arguments")) {
-        maps += gt_member_is(argument, "kind", "tensor_map");
+        if (gt_member_is(argument, "kind", "tensor_map"))
+            used |= 1U << (int)gt_member_number(argument, "index");
         assert_false(gt_member_is(argument, "kind", "handle"));
     }
-    assert_int_equal(maps, cJSON_GetArraySize(gt_member(plan, "tensor_maps")));
+    assert_int_equal(used, (1U << cJSON_GetArraySize(gt_member(plan, "tensor_maps"))) - 1);
 }
 
 static void programs_compile_and_hold_their_entries(void **state) {

@@ -126,6 +126,22 @@ static void check_host_code(const gt_problem *problem) {
         test_free(data.operand[i]);
 }
 
+/* Tensor cores cut their sums off, which over a long k adds up to a wrong result. */
+TEST(tensor_cores_take_a_long_k_in_slices) {
+    static const char *const variants[] = {"hopper", "mma"};
+    gt_caps caps = made_up_gpu(90);
+    gt_problem problem = from_key("matmul m=4096 n=4096 k=262144 trans_b=1 dtype=f16");
+    for (int i = 0; i < GT_COUNT(variants); i++) {
+        const gt_variant *variant;
+        gt_config config;
+        gt_recipe recipe;
+        assert_ok(gt_variant_find(problem.op, variants[i], &variant));
+        assert_int_equal(gt_config_suggest(&problem, &caps, variant, &config, 1), 1);
+        assert_null(gt_config_build(&config, &problem, &caps, &recipe));
+        assert_int_equal(recipe.workspace_bytes, 4 * sizeof(float[4096][4096]));
+    }
+}
+
 TEST(host_code_agrees_with_the_reference_in_full) {
     for_random_problems(150, check_host_code);
 }
@@ -161,6 +177,7 @@ int main(void) {
         cmocka_unit_test(keys_and_resolving_are_stable),
         cmocka_unit_test(every_problem_has_a_listed_configuration_on_every_device),
         cmocka_unit_test(halves_round_to_nearest_even),
+        cmocka_unit_test(tensor_cores_take_a_long_k_in_slices),
         cmocka_unit_test(host_code_agrees_with_the_reference_in_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

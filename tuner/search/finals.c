@@ -17,6 +17,11 @@ enum { CHALLENGERS = 4, MOST_RUNNERS = CHALLENGERS + 3, ROUNDS = 7 };
 
 #define LARGE_BYTES 1e8
 
+/* A turn's seconds, if there is time. A GPU that long kernels drive to its limit on power slows
+ * down within tens of milliseconds, and the thriftier kernel then wins. */
+#define LONGEST_TURN 0.05
+#define LONG_KERNEL_US 100
+
 typedef struct {
     gt_config config;
     bool holds; /* it is the stored winner, the untuned choice or the heuristic */
@@ -36,8 +41,12 @@ static double check_seconds(const gt_session *session) {
     return 0.3 + 1.5 * session->compile_seconds;
 }
 
+static bool has_long_turns(const gt_session *session) {
+    return session->device->info.caps.is_cpu || session->best_us >= LONG_KERNEL_US;
+}
+
 double gt_session_finals_seconds(const gt_session *session) {
-    double turn = 3e-6 * session->best_us + (session->device->info.caps.is_cpu ? 0.06 : 0.02);
+    double turn = 3e-6 * session->best_us + 0.01 + (has_long_turns(session) ? LONGEST_TURN : 0.01);
     return check_seconds(session) + ROUNDS * CHALLENGERS * turn;
 }
 
@@ -99,10 +108,10 @@ static gt_status record(gt_session *session, const gt_config *config, const gt_r
     return gt_session_record(session, config, reply, NULL, earlier ? earlier->compile_ms / 1e3 : 0);
 }
 
-static gt_status take_turn(gt_session *session, runner *who) {
+static gt_status take_turn(gt_session *session, runner *who, double spare) {
     gt_job job = gt_session_job(session, &who->config);
     gt_reply reply;
-    job.effort = fmin(job.effort, 0.05);
+    job.effort = fmin(LONGEST_TURN, fmax(job.effort, has_long_turns(session) ? spare : 0));
     GT_TRY(gt_crew_test(session->crew, &job, &reply));
     who->out = reply.status != GT_OK;
     if (who->out)
@@ -134,6 +143,7 @@ static bool is_contested(const race *field) {
 static gt_status run_race(race *field) {
     gt_session *session = field->session;
     double last_round = 0;
+    double spare = (session->end - gt_now() - check_seconds(session)) / (ROUNDS * field->count + 1);
     for (int round = 0; round < ROUNDS; round++) {
         double start = gt_now();
         bool in_time = start + last_round + check_seconds(session) < session->end ||
@@ -141,7 +151,7 @@ static gt_status run_race(race *field) {
         for (int i = 0; i < field->count; i++) {
             runner *who = &field->runners[(i + round) % field->count];
             if (!who->out && (in_time || (isinf(who->time) && who->rounds == 0)))
-                GT_TRY(take_turn(session, who));
+                GT_TRY(take_turn(session, who, spare));
         }
         last_round = gt_now() - start;
     }

@@ -130,6 +130,7 @@ typedef struct work {
             const void *function;
             fake_index grid_size, block_size;
             unsigned shared_bytes;
+            bool starts_early;
             char parameters[MOST_PARAMETER_BYTES]; /* end to end */
         } launch;
     };

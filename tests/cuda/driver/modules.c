@@ -142,6 +142,7 @@ static void run_launch(const work *item) {
                             item->launch.grid_size,
                             item->launch.block_size,
                             item->launch.shared_bytes,
+                            item->launch.starts_early,
                             arguments,
                             is_allocated};
     char cause[CAUSE_SIZE];
@@ -171,18 +172,28 @@ static int check_sizes(const function *entry, fake_index grid, fake_index block)
     return 0;
 }
 
-int cuLaunchKernel(void *handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                   void *stream, void **arguments, void **extra) {
-    ENTER(NEEDS_CONTEXT);
+static fake_index as_index(const unsigned *sizes) {
+    return (fake_index){sizes[0], sizes[1], sizes[2]};
+}
+
+static int launch_kernel(const gt_cuda_launch_config *config, void *handle, void **arguments,
+                         void **extra) {
     const function *entry = find_object(FUNCTION, handle);
     REQUIRE(entry, INVALID_HANDLE);
-    work item = {
-        run_launch,
-        .launch = {
-            entry, {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, {0}}};
+    work item = {run_launch, .launch = {entry,
+                                        as_index(config->grid),
+                                        as_index(config->block),
+                                        config->shared_bytes,
+                                        false,
+                                        {0}}};
+    for (unsigned i = 0; i < config->attribute_count; i++) {
+        REQUIRE(config->attributes[i].id == CU_LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION &&
+                    device_arch() >= 90,
+                NOT_SUPPORTED);
+        item.launch.starts_early = config->attributes[i].value[0];
+    }
     TRY(check_sizes(entry, item.launch.grid_size, item.launch.block_size));
-    REQUIRE(shared_bytes <= (unsigned)entry->most_shared_bytes, INVALID_VALUE);
+    REQUIRE(config->shared_bytes <= (unsigned)entry->most_shared_bytes, INVALID_VALUE);
     REQUIRE(!extra && entry->kernel->parameter_count <= MOST_PARAMETERS, NOT_SUPPORTED);
     size_t used = 0;
     for (int i = 0; i < entry->kernel->parameter_count; i++) {
@@ -191,5 +202,20 @@ int cuLaunchKernel(void *handle, unsigned grid_x, unsigned grid_y, unsigned grid
         memcpy(item.launch.parameters + used, arguments[i], bytes);
         used += bytes;
     }
-    return submit(stream, &item);
+    return submit(config->stream, &item);
+}
+
+int cuLaunchKernelEx(const gt_cuda_launch_config *config, void *handle, void **arguments,
+                     void **extra) {
+    ENTER(NEEDS_CONTEXT);
+    return launch_kernel(config, handle, arguments, extra);
+}
+
+int cuLaunchKernel(void *handle, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                   void *stream, void **arguments, void **extra) {
+    ENTER(NEEDS_CONTEXT);
+    gt_cuda_launch_config config = {
+        {grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared_bytes, stream, NULL, 0};
+    return launch_kernel(&config, handle, arguments, extra);
 }

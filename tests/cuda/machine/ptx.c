@@ -76,7 +76,7 @@ static bool parse_argument(parser *in, ptx_operand *operand) {
 static bool parse_name(parser *in, ptx_operand *operand) {
     const char *start = in->at;
     char name[NAME_SIZE];
-    take_word(in, " ,;]}+", name, sizeof name);
+    take_word(in, " ,;]}+|", name, sizeof name);
     for (int i = 0; i < in->local_count; i++)
         if (strcmp(name, in->locals[i]) == 0) {
             operand->kind = LOCAL;
@@ -108,7 +108,7 @@ static bool parse_operand(parser *in, ptx_operand *operand) {
 static bool parse_operands(parser *in, ptx_statement *statement) {
     queue operands = {0};
     bool is_in_braces = false;
-    for (skip(in, " ,[]"); *in->at && *in->at != ';'; skip(in, " ,[]")) {
+    for (skip(in, " ,[]"); *in->at && *in->at != ';'; skip(in, " ,[]|")) {
         if (*in->at == '{' || *in->at == '}') {
             is_in_braces = *in->at++ == '{';
             continue;

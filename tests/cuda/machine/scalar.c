@@ -49,6 +49,10 @@ static void trap(thread *self) {
     fault(LAUNCH_FAILED, "a trap");
 }
 
+static void await_turn(thread *self) {
+    self->has_its_turn = true;
+}
+
 const ptx_instruction scalar_instructions[] = {
     {"cvt.f32.f16", SM_ANY, 2, 2, widen, F16},
     {"cvt.f32.bf16", SM_80, 2, 2, widen, BF16},
@@ -66,7 +70,8 @@ const ptx_instruction scalar_instructions[] = {
     {"trap", SM_ANY, 0, 0, trap, 0},
     {"fence.proxy.async?(.global|.shared::cta|.shared::cluster)", SM_90, 0, 0, do_nothing, 0},
     {"fence.mbarrier_init.release.cluster", SM_90, 0, 0, do_nothing, 0},
-    {"griddepcontrol.@(wait|launch_dependents)", SM_90, 0, 0, do_nothing, 0},
+    {"griddepcontrol.wait", SM_90, 0, 0, await_turn, 0},
+    {"griddepcontrol.launch_dependents", SM_90, 0, 0, do_nothing, 0},
     {"prefetch.global.L2", SM_ANY, 1, 1, do_nothing, 0},
     {0},
 };

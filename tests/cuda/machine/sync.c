@@ -176,6 +176,16 @@ void leave_barriers(thread *self) {
     open_if_full(&cluster.meeting, --cluster.live);
 }
 
+static void name_leader(thread *first) {
+    for (int lane = 0; lane < WARP; lane++)
+        put(first + lane, 1, lane == 0);
+}
+
+static void elect(thread *self) {
+    (void)self;
+    meet_warp(name_leader);
+}
+
 /* ---- Warpgroups ---- */
 
 void meet_warpgroup(collective *act) {
@@ -215,6 +225,7 @@ const ptx_instruction sync_instructions[] = {
     {"shfl.sync.bfly.b32", SM_ANY, 5, 5, shuffle, BUTTERFLY},
     {"shfl.sync.down.b32", SM_ANY, 5, 5, shuffle, DOWN},
     {"shfl.sync.up.b32", SM_ANY, 5, 5, shuffle, UP},
+    {"elect.sync", SM_90, 3, 3, elect, 0},
     {"vote.sync.ballot.b32", SM_ANY, 3, 3, ballot, 0},
     {"@(bar.sync|barrier.sync?(.aligned))", SM_ANY, 1, 2, sync_block, true},
     {"@(bar.arrive|barrier.arrive?(.aligned))", SM_ANY, 2, 2, sync_block, false},

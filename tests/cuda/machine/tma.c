@@ -143,6 +143,7 @@ const ptx_instruction tma_instructions[] = {
     {TENSOR ".global.shared::cta?(.tile).bulk_group", SM_90, 3, 2 + MOST_RANK, store, 0},
     {"cp.async.bulk.commit_group", SM_90, 0, 0, commit, 0},
     {"cp.async.bulk.wait_group?(.read)", SM_90, 1, 1, wait_group, 0},
+    {"cp.async.bulk.prefetch.tensor.[1-5]d.L2.global", SM_90, 2, 1 + MOST_RANK, prefetch_map, 0},
     {"prefetch?(.param|.const).tensormap", SM_90, 1, 1, prefetch_map, 0},
     {0},
 };

@@ -1,0 +1,184 @@
+/* How a warp of mma.cu takes a slab, which is part of a step, from shared memory to its sums.
+ *
+ * A k-major factor lies there as lines of 128 bytes along k, swizzled. A turned one has a line for
+ * each k, padded so that those which a warp reads at once fall in different banks:
+ *
+ *     k-major     k ->              turned    side ->
+ *       side |  ##.......             k |  ##.........  pad
+ *            v  ##.......               v  ##.........  pad
+ *
+ * Sums come in tiles of 16 x 8. A lane has columns 2 (lane % 4) and the next, in rows lane / 4 and
+ * 8 below. */
+
+#define TILES_M (WARP_M / 16)
+#define TILES_N (WARP_N / 8)
+#define TURNED_PITCH(side) ((side) * INPUT_BYTES + (INPUT_BYTES == 2 ? 16 : 32))
+#define LINES_BYTES(side, turned) ((turned) ? STEP_DEPTH * TURNED_PITCH(side) : (side) * STEP_BYTES)
+
+#if defined(IS_F64) || defined(IS_C128)
+
+/* The order of k within a step is free. These are the k that a row's four lanes take in `turn`,
+ * which spread over the banks. A turned factor's lines are stored in this order. */
+INLINE int k_of_line(int line) {
+    int lane = line % 4, turn = line / 4;
+    return sizeof(E) == 8 ? lane % 2 + lane / 2 * 8 + 2 * turn : 2 * lane + turn;
+}
+
+/* The lane's element of the 8 lines from `first` on. */
+template <int side, bool turned> INLINE E load_element(const char *lines, int first, int turn) {
+    int row = ITEM % 32 / 4, line = ITEM % 4 + 4 * turn;
+    int offset = turned ? line * TURNED_PITCH(side) + (first + row) * INPUT_BYTES
+                        : first * STEP_BYTES + swizzle(row, k_of_line(line) * INPUT_BYTES);
+    E element = *(const E *)(lines + offset);
+#ifdef IS_F64
+    asm("" : "+d"(element)); /* or the load would be put off to the top of the main loop */
+#endif
+    return element;
+}
+
+#define SLABS 2
+#define TURNS (STEP_DEPTH / 4 / SLABS)
+
+struct fragments {
+    E a[2 * TILES_M][TURNS], b[TILES_N][TURNS];
+};
+
+INLINE void load_fragments(fragments &f, const char *a, const char *b, int slab) {
+    UNROLL
+    for (int turn = 0; turn < TURNS; turn++) {
+        UNROLL
+        for (int i = 0; i < 2 * TILES_M; i++)
+            f.a[i][turn] = load_element<BLOCK_M, A_TURNED>(a, 8 * i, slab * TURNS + turn);
+        UNROLL
+        for (int j = 0; j < TILES_N; j++)
+            f.b[j][turn] = load_element<BLOCK_N, B_TURNED>(b, 8 * j, slab * TURNS + turn);
+    }
+}
+
+/* Adds a slab's product to two pairs of sums. `a` has the upper and the lower row's terms by turns. */
+INLINE void multiply_reals(double &s0, double &s1, double &s2, double &s3, const double (&a)[4],
+                           const double (&b)[2]) {
+#if __CUDA_ARCH__ >= 900
+    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9},"
+        "{%0,%1,%2,%3};"
+        : "+d"(s0), "+d"(s1), "+d"(s2), "+d"(s3)
+        : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+#else
+    auto small = [](double &first, double &second, double left, double right) {
+        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+            : "+d"(first), "+d"(second)
+            : "d"(left), "d"(right));
+    };
+    UNROLL
+    for (int i = 0; i < 2; i++) {
+        small(s0, s1, a[2 * i], b[i]);
+        small(s2, s3, a[2 * i + 1], b[i]);
+    }
+#endif
+}
+
+#ifdef IS_C128
+
+/* A negation that keeps off the units for doubles. */
+INLINE double negated_if(bool wanted, double value) {
+    return __longlong_as_double(__double_as_longlong(value) ^ (ulong)wanted << 63);
+}
+
+/* The instruction's upper rows make the real parts, and its lower rows the imaginary ones:
+ *
+ *     | re a   -im a |   | re b |
+ *     | im a    re a | x | im b |      */
+INLINE void multiply_tile(T (&s)[4], const fragments &f, int i, int j) {
+    UNROLL
+    for (int below = 0; below < 2; below++) {
+        E a = f.a[2 * i + below][0], b = f.b[j][0];
+        T *pair = s + 2 * below;
+        multiply_reals(pair[0].x, pair[1].x, pair[0].y, pair[1].y,
+                       {a.x, negated_if(A_CONJUGATE, a.y),
+                        negated_if(A_CONJUGATE == B_CONJUGATE, a.y), negated_if(B_CONJUGATE, a.x)},
+                       {b.x, b.y});
+    }
+}
+
+#else
+
+INLINE void multiply_tile(T (&s)[4], const fragments &f, int i, int j) {
+    const E *upper = f.a[2 * i], *lower = f.a[2 * i + 1];
+    multiply_reals(s[0], s[1], s[2], s[3], {upper[0], lower[0], upper[1], lower[1]}, f.b[j]);
+}
+
+#endif
+
+#else
+
+INLINE int k_of_line(int line) {
+    return line;
+}
+
+/* A step is four slabs of 32 bytes, which lie in registers alike for all these types. */
+#define SLABS 4
+
+struct fragments {
+    uint a[TILES_M][4], b[TILES_N][2];
+};
+
+/* Loads four squares of 8 lines x 16 bytes, from `first` along the side on. Each eight lanes name
+ * one, which is `down` 0 or 1 along the side and `along` that many 16 bytes of k. */
+template <int side, bool turned>
+INLINE void load_squares(uint &w, uint &x, uint &y, uint &z, const char *lines, int first, int down,
+                         int along) {
+    int row = ITEM % 8;
+    uint address = shared_address(
+        lines + (turned ? (8 * along + row) * TURNED_PITCH(side) + (first + 8 * down) * INPUT_BYTES
+                        : (first + 8 * down) * STEP_BYTES + swizzle(row, 16 * along)));
+#define LOAD_SQUARES(how)                                                                          \
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0,%1,%2,%3}, [%4];"            \
+                 : "=r"(w), "=r"(x), "=r"(y), "=r"(z)                                              \
+                 : "r"(address)                                                                    \
+                 : "memory")
+    if constexpr (turned)
+        LOAD_SQUARES(".trans");
+    else
+        LOAD_SQUARES("");
+#if defined(IS_F32) && !IS_SPLIT /* the tensor cores would cut, not round */
+    auto round = [](uint &bits) {
+        asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(FLOAT_FROM_BITS(bits)));
+    };
+    round(w), round(x), round(y), round(z);
+#endif
+}
+
+INLINE void load_fragments(fragments &f, const char *a, const char *b, int slab) {
+    int square = ITEM % 32 / 8;
+    UNROLL
+    for (int i = 0; i < TILES_M; i++)
+        load_squares<BLOCK_M, A_TURNED>(f.a[i][0], f.a[i][1], f.a[i][2], f.a[i][3], a, 16 * i,
+                                        square % 2, 2 * slab + square / 2);
+    UNROLL
+    for (int j = 0; j < TILES_N; j += 2)
+        load_squares<BLOCK_N, B_TURNED>(f.b[j][0], f.b[j][1], f.b[j + 1][0], f.b[j + 1][1], b, 8 * j,
+                                        square / 2, 2 * slab + square % 2);
+}
+
+#if defined(IS_I32)
+#define PRODUCT "m16n8k32.row.col.s32.u8.u8.s32"
+#define SUM "+r"
+#else
+#define SUM "+f"
+#if defined(IS_F32) && !IS_SPLIT
+#define PRODUCT "m16n8k8.row.col.f32.tf32.tf32.f32"
+#elif defined(IS_F16)
+#define PRODUCT "m16n8k16.row.col.f32.f16.f16.f32"
+#else
+#define PRODUCT "m16n8k16.row.col.f32.bf16.bf16.f32"
+#endif
+#endif
+
+INLINE void multiply_tile(T (&s)[4], const fragments &f, int i, int j) {
+    const uint *a = f.a[i], *b = f.b[j];
+    asm("mma.sync.aligned." PRODUCT " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+        : SUM(s[0]), SUM(s[1]), SUM(s[2]), SUM(s[3])
+        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+}
+
+#endif
