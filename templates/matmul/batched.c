@@ -48,8 +48,8 @@ static int64_t held_elements(const step_layout *step, const group_layout *group,
 }
 
 static const char *check_sizes(const gt_product *product) {
-    if (product->batch < 2 || product->batch > INT32_MAX || gt_max(product->m, product->n) > 256)
-        return "it is for batches of small matrices";
+    if (product->batch > INT32_MAX || gt_max(product->m, product->n) > 256)
+        return "it is for small matrices";
     int64_t distance =
         gt_max(gt_max(product->a.ld, product->a.stride), gt_max(product->b.ld, product->b.stride));
     return gt_max(distance, product->k) > INT32_MAX / 1024 ? "a size is too long for 32 bits"
