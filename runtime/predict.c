@@ -106,6 +106,11 @@ static double refit(const forecast *state, const passage *way, gt_config *best) 
     return least;
 }
 
+/* A kernel that finds its alignment while it runs leaves no trace of it in its recipe. */
+static bool has_aligned_output(const gt_problem *problem) {
+    return gt_operand_is_aligned(problem, problem->output);
+}
+
 static void add_candidate(forecast *state, const gt_neighbour *from, const gt_timed *timed) {
     const gt_neighbours *list = state->list;
     const gt_variant *variant = timed->config.variant;
@@ -121,8 +126,10 @@ static void add_candidate(forecast *state, const gt_neighbour *from, const gt_ti
     double time = refit(state, &way, &config);
     if (!isfinite(time) || gt_config_build(&config, list->problem, list->caps, &recipe))
         return;
-    double distance =
-        from->distance + (recipe.aligned_operands != timed->aligned_operands) * OTHER_ALIGNMENT;
+    bool is_alike = recipe.aligned_operands == timed->aligned_operands &&
+                    (recipe.aligned_operands ||
+                     has_aligned_output(list->problem) == has_aligned_output(&from->problem));
+    double distance = from->distance + (is_alike ? 0 : OTHER_ALIGNMENT);
 
     candidate *entry = state->candidates;
     candidate *end = entry + state->count;

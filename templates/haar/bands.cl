@@ -8,9 +8,16 @@
 
 #define BANDS (1 << DIMS)
 
+/* NARROW says that every offset fits in 32 bits, which takes a GPU far fewer instructions. */
+#if NARROW
+typedef int INDEX;
+#else
+typedef long INDEX;
+#endif
+
 /* TIMES is a product that is never fused with a sum, so that equal values differ by exactly 0. */
 #ifdef __CUDACC__
-#define POPCOUNT __popcll
+#define POPCOUNT(bits) (sizeof(INDEX) == 4 ? __popc(bits) : __popcll(bits))
 #define CLZ __clz
 INLINE float TIMES(float a, float b) {
     return __fmul_rn(a, b);
@@ -27,24 +34,24 @@ INLINE double TIMES(double a, double b) {
 
 /* A signal, and the part of the coefficient array that it turns into. */
 typedef struct {
-    long height, width;
-    long coefficient_height, coefficient_width;
-    long pitch, step; /* of the coefficients; the step is 1 unless INTERLEAVED */
+    INDEX height, width;
+    INDEX coefficient_height, coefficient_width;
+    INDEX pitch, step; /* of the coefficients; the step is 1 unless INTERLEAVED */
 } Shape;
 
 /* The bands of one level, as distances in elements. */
 typedef struct {
-    long pitch, step;  /* to the next row and column of a band */
-    long down, across; /* from band 0 to bands 2 and 1 */
+    INDEX pitch, step;  /* to the next row and column of a band */
+    INDEX down, across; /* from band 0 to bands 2 and 1 */
 } Bands;
 
 /* The length of a side after some levels: halved, rounding up. */
 #define SIDE_AT(side, level) ((((side) - 1) >> (level)) + 1)
 
 /* The room that the details of levels 1 to `level` take along a side: the sum of their SIDE_ATs. */
-INLINE long details_length(long side, int level) {
-    long last = side - 1;
-    return last - (last >> level) - (long)POPCOUNT(last & ((1L << level) - 1)) + level;
+INLINE INDEX details_length(INDEX side, int level) {
+    INDEX last = side - 1;
+    return last - (last >> level) - (INDEX)POPCOUNT(last & (((INDEX)1 << level) - 1)) + level;
 }
 
 INLINE Bands bands_at(Shape shape, int level) {
@@ -63,7 +70,7 @@ INLINE Bands bands_at(Shape shape, int level) {
     return bands;
 }
 
-INLINE long place(Bands bands, int band, long row, long column) {
-    long along = column * bands.step + (band & 1 ? bands.across : 0);
+INLINE INDEX place(Bands bands, int band, INDEX row, INDEX column) {
+    INDEX along = column * bands.step + (band & 1 ? bands.across : 0);
     return DIMS == 1 ? along : along + row * bands.pitch + (band & 2 ? bands.down : 0);
 }

@@ -69,6 +69,16 @@ static int shared_elements(const gt_problem *problem, const int *values) {
     return tree + tree + (tree >> dims) + stage - (stage >> dims);
 }
 
+/* With room for a tile that hangs over the edge, and for the workspace's padded rows. */
+static bool fits_32_bits(const gt_problem *problem) {
+    const int64_t *field = problem->field;
+    int64_t bytes =
+        gt_max(gt_operand_bytes(problem, HAAR_INPUT), gt_operand_bytes(problem, HAAR_OUTPUT));
+    int64_t pitch =
+        field[HAAR_DIMS] == 1 ? 0 : gt_max(field[HAAR_SIGNAL_PITCH], field[HAAR_COEFFICIENT_PITCH]);
+    return bytes / gt_element_bytes(problem) <= 1 << 29 && pitch <= 1 << 22;
+}
+
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
                          gt_recipe *recipe) {
     const int64_t *field = problem->field;
@@ -87,6 +97,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     int program = gt_haar_add_program(recipe, problem, sources);
     int registers = 32 + values[ITEM_SAMPLES] * gt_element_bytes(problem) / 4;
     gt_define_params(recipe, params, PARAM_COUNT, values);
+    gt_define(recipe, "NARROW", fits_32_bits(problem));
     gt_define(recipe, "DEEP_LEVELS", HAAR_MOST_LEVELS - values[TILE_LEVELS]);
     gt_define(recipe, "RESIDENT", gt_min(16, gt_max(1, 65536 / registers / values[ITEMS])));
 
@@ -96,6 +107,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         &(gt_haar_tiling){
             .entry = "haar_fused",
             .starts_early = true,
+            .narrow = fits_32_bits(problem),
             .items = values[ITEMS],
             .tile_height = rows,
             .tile_width = count_at(problem, values, 0) / rows,

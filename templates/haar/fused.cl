@@ -98,7 +98,7 @@ INLINE bool is_whole(Tile tile) {
 
 /* Whether runs of `count` elements are aligned at `start`, and at all distances from it that are
  * sums of those ORed together in `distances`. */
-INLINE bool is_aligned(GLOBAL const T *start, long distances, int count) {
+INLINE bool is_aligned(GLOBAL const T *start, INDEX distances, int count) {
     return (((ulong)start / sizeof(T) | distances) & (MIN(count, VEC) - 1)) == 0;
 }
 
@@ -135,12 +135,12 @@ INLINE void store_run(GLOBAL T *to, const T *from, int count) {
 
 /* Whether the first level's details of a patch can be moved in runs. */
 INLINE bool has_detail_runs(GLOBAL const T *details, Bands bands, Tile tile) {
-    long distances = DIMS == 2 ? bands.across | bands.pitch : bands.across;
+    INDEX distances = DIMS == 2 ? bands.across | bands.pitch : bands.across;
     return !INTERLEAVED && is_whole(tile) && is_aligned(details, distances, BLOCKS_ACROSS);
 }
 
 /* Stores a tile's part of a level from shared memory, neighbouring items side by side. */
-INLINE void store_staged(GLOBAL T *first, long pitch, long step, SHARED const T *stage, Tile tile,
+INLINE void store_staged(GLOBAL T *first, INDEX pitch, INDEX step, SHARED const T *stage, Tile tile,
                          int level) {
     if (is_whole(tile)) {
         FOR(turn, COUNT_AT(level) / ITEMS) {

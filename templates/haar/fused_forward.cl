@@ -6,7 +6,7 @@
 #if !INVERSE
 
 /* `first` is the tile's first sample. Past the signal's edge, the last sample repeats. */
-INLINE void load_patches(Patch *patches, GLOBAL const T *first, long pitch, Tile tile) {
+INLINE void load_patches(Patch *patches, GLOBAL const T *first, INDEX pitch, Tile tile) {
     if (is_whole(tile) && is_aligned(first, DIMS == 2 ? pitch : 0, PATCH_WIDTH)) {
         FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) {
             GLOBAL const T *row = first + (PATCH_ROW(p) * PATCH_HEIGHT + y) * pitch;

@@ -7,7 +7,7 @@
 #if INVERSE
 
 /* Past the signal's edge, these loads repeat the last value, whose results are never stored. */
-INLINE long place_within(Bands bands, int band, Tile part, int row, int column) {
+INLINE INDEX place_within(Bands bands, int band, Tile part, int row, int column) {
     return place(bands, band, part.row + MIN(row, part.rows - 1),
                  part.column + MIN(column, part.columns - 1));
 }
@@ -49,8 +49,8 @@ INLINE T detail_sum(const T *block, int row, int column) {
 /* What a level that is deeper than the tile's own adds to one of the roots. */
 INLINE T deep_term(GLOBAL const T *details, Shape shape, Tile tile, int level, int root) {
     Bands bands = bands_at(shape, level);
-    long row = tile.row >> (level - 1);
-    long column = (tile.column + MIN(root << TILE_LEVELS, tile.columns - 1)) >> (level - 1);
+    INDEX row = tile.row >> (level - 1);
+    INDEX column = (tile.column + MIN(root << TILE_LEVELS, tile.columns - 1)) >> (level - 1);
     T block[BANDS];
     FOR(band, BANDS) if (band > 0) block[band] = details[place(bands, band, row >> 1, column >> 1)];
     return detail_sum(block, (int)row, (int)column);
@@ -75,7 +75,7 @@ INLINE T walk_down(SHARED const T *tree, int top, int p, T scale) {
     return value;
 }
 
-INLINE void store_patches(GLOBAL T *first, long pitch, Tile tile, Patch *patches, SHARED T *stage) {
+INLINE void store_patches(GLOBAL T *first, INDEX pitch, Tile tile, Patch *patches, SHARED T *stage) {
 #if STAGED
     FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) FOR(x, PATCH_WIDTH) {
         int row = PATCH_ROW(p) * PATCH_HEIGHT + y, column = PATCH_COLUMN(p) * PATCH_WIDTH + x;
@@ -119,8 +119,8 @@ KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
         if (ITEM + p * ITEMS < COUNT_AT(top)) {
             Slot slot = slot_of_level(p, top);
             Tile part = shrunk(tile, top);
-            long row = (part.row + MIN(slot.row, part.rows - 1)) >> (levels - top);
-            long column = (part.column + MIN(slot.column, part.columns - 1)) >> (levels - top);
+            INDEX row = (part.row + MIN(slot.row, part.rows - 1)) >> (levels - top);
+            INDEX column = (part.column + MIN(slot.column, part.columns - 1)) >> (levels - top);
             from = averages + OFFSET(averages, tile, row, column);
         } else {
             Slot slot = detail_slot(p);

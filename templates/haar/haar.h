@@ -55,6 +55,7 @@ static inline int64_t gt_haar_side_at(int64_t side, int level) {
 typedef struct {
     const char *entry;
     bool starts_early;
+    bool narrow; /* the program defines NARROW: see bands.cl */
     int items;
     int64_t tile_height, tile_width;
     int least_levels, most_levels;

@@ -12,9 +12,9 @@
 #define TRANSFORMED OUTPUT
 #endif
 
-#define PLANE(kind, name) kind(name), long name##_pitch, long name##_stride, long name##_step
+#define PLANE(kind, name) kind(name), INDEX name##_pitch, INDEX name##_stride, INDEX name##_step
 #define PASS_PARAMETERS                                                                            \
-    long height, long width, long coefficient_height, long coefficient_width, uint tiles_down,     \
+    INDEX height, INDEX width, INDEX coefficient_height, INDEX coefficient_width, uint tiles_down, \
         uint tiles_across, int levels, int ortho, PLANE(SIGNAL, signal),                           \
         PLANE(TRANSFORMED, details), PLANE(TRANSFORMED, averages)
 
@@ -61,8 +61,8 @@ INLINE T scale_of(bool ortho) {
 DEFINE_BUTTERFLY(butterfly, T)
 
 typedef struct {
-    long signal;       /* of the batch */
-    long row, column;  /* of its first sample */
+    INDEX signal;      /* of the batch */
+    INDEX row, column; /* of its first sample */
     int rows, columns; /* that lie within the signal */
 } Tile;
 
@@ -70,8 +70,8 @@ INLINE Tile tile_at(Shape shape, uint index, uint down, uint across, int rows, i
     uint strip = index / across;
     Tile tile;
     tile.signal = DIMS == 2 ? strip / down : strip;
-    tile.row = DIMS == 2 ? (long)(strip % down) * rows : 0;
-    tile.column = (long)(index % across) * columns;
+    tile.row = DIMS == 2 ? (INDEX)(strip % down) * rows : 0;
+    tile.column = (INDEX)(index % across) * columns;
     tile.rows = DIMS == 2 ? MIN(rows, shape.height - tile.row) : 1;
     tile.columns = MIN(columns, shape.width - tile.column);
     return tile;
@@ -112,11 +112,11 @@ INLINE void fill_holes(GLOBAL T *details, Shape shape, Tile tile, int levels, in
     for (int level = 1 + ITEM / team; level <= levels; level += items / team) {
         Bands bands = bands_at(shape, level);
         Tile part = shrunk(tile, level);
-        long bottom = shape.coefficient_height - details_length(shape.height, level);
-        for (long row = part.row + part.rows; below && row < bottom; row++)
+        INDEX bottom = shape.coefficient_height - details_length(shape.height, level);
+        for (INDEX row = part.row + part.rows; below && row < bottom; row++)
             NO_UNROLL for (int i = ITEM % team; i < part.columns; i += team)
                 details[place(bands, 1, row, part.column + i)] = 0;
-        for (long column = part.column + part.columns; beside && column < bands.across; column++)
+        for (INDEX column = part.column + part.columns; beside && column < bands.across; column++)
             NO_UNROLL for (int i = ITEM % team; i < part.rows; i += team)
                 details[place(bands, 2, part.row + i, column)] = 0;
     }

@@ -36,6 +36,10 @@ static plane place_averages(gt_recipe *recipe, const gt_problem *problem, int le
     return (plane){gt_workspace(gt_add_workspace(recipe, bytes)), pitch, stride, 1};
 }
 
+static gt_argument index_of(const gt_haar_tiling *tiling, int64_t value) {
+    return tiling->narrow ? gt_int(value) : gt_long(value);
+}
+
 /* The pass between the planes at levels `first` and `last`. */
 static void add_pass(gt_recipe *recipe, const gt_problem *problem, int program,
                      const gt_haar_tiling *tiling, const plane *planes, int first, int last) {
@@ -46,13 +50,14 @@ static void add_pass(gt_recipe *recipe, const gt_problem *problem, int program,
                                       problem->field[HAAR_BATCH] * down * across, tiling->items);
     launch->shared_bytes = tiling->shared_bytes;
     launch->starts_early = tiling->starts_early;
-    GT_ARGUMENTS(launch, gt_long(whole.height), gt_long(whole.width), gt_long(whole.down),
-                 gt_long(whole.across), gt_int(down), gt_int(across), gt_int(last - first),
+    GT_ARGUMENTS(launch, index_of(tiling, whole.height), index_of(tiling, whole.width),
+                 index_of(tiling, whole.down), index_of(tiling, whole.across), gt_int(down),
+                 gt_int(across), gt_int(last - first),
                  gt_int(problem->field[HAAR_NORM] == HAAR_ORTHO));
     const plane used[] = {planes[first], among_coefficients(problem, first), planes[last]};
     for (int i = 0; i < GT_COUNT(used); i++)
-        GT_ARGUMENTS(launch, used[i].memory, gt_long(used[i].pitch), gt_long(used[i].stride),
-                     gt_long(used[i].step));
+        GT_ARGUMENTS(launch, used[i].memory, index_of(tiling, used[i].pitch),
+                     index_of(tiling, used[i].stride), index_of(tiling, used[i].step));
 }
 
 void gt_haar_add_passes(gt_recipe *recipe, const gt_problem *problem, int program,

@@ -89,9 +89,9 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
     values[TILE_N] = covering(product.n, thin_m ? 4 : thin_side);
     values[ITEMS] = gt_sum_bytes(problem) > 4 ? 128 : 256;
     values[SHARERS] = values[SPLIT_K] = 1;
-    values[AHEAD] = gt_element_bytes(problem) == 2 ? 2 : 1;
-    if (depth_of(&product) == 1 && gt_sum_bytes(problem) <= 8)
-        values[AHEAD] = 4;
+    int loaded_words =
+        (values[TILE_M] + values[TILE_N]) * depth_of(&product) * gt_sum_bytes(problem) / 4;
+    values[AHEAD] = loaded_words <= 32 ? 4 : loaded_words <= 64 ? 2 : 1;
 
     int64_t wanted = (int64_t)caps->units * 512 << number;
     int64_t items = tile_count(&product, values);

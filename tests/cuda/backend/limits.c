@@ -89,6 +89,24 @@ TEST(every_variant_reaches_the_element_at_2_to_the_31) {
     gputune_close(gpu);
 }
 
+TEST(haar_reaches_the_signal_at_2_to_the_31) {
+    const int64_t stride = INT64_C(1) << 31;
+    setenv("FAKE_CUDA_MEMORY", "17179869184", 1);
+    gputune_context *gpu = open_device("cuda:0");
+    gputune_problem *problem;
+    assert_ok(gputune_problem_create(&problem, "haar"));
+    assert_ok(gputune_problem_set_text(problem, "size", "2x2"));
+    assert_ok(gputune_problem_set(problem, "levels", 1));
+    assert_ok(gputune_problem_set(problem, "batch", 2));
+    assert_ok(gputune_problem_set(problem, "coefficient_stride", stride));
+    gputune_buffer x[] = {filled(3, 8), {0}};
+    assert_cuda(cuMemAlloc_v2(&x[1].handle, (stride + 4) * sizeof(float)));
+    assert_ok(gputune_compute(gpu, problem, x, 2, NULL, NULL));
+    assert_floats((float *)x[1].handle + stride, 6, 0, 0, 0);
+    gputune_problem_destroy(problem);
+    gputune_close(gpu);
+}
+
 TEST(with_no_room_for_a_workspace_a_plan_does_without) {
     enum { DEPTH = 2001 };
     gputune_context *gpu = open_device("cuda:0");
@@ -139,6 +157,7 @@ int main(void) {
         IN_APPLICATION(an_empty_product_launches_nothing),
         IN_APPLICATION(a_batch_of_65536_images_fits_the_grid),
         IN_APPLICATION(every_variant_reaches_the_element_at_2_to_the_31),
+        IN_APPLICATION(haar_reaches_the_signal_at_2_to_the_31),
         IN_APPLICATION(with_no_room_for_a_workspace_a_plan_does_without),
         IN_APPLICATION(a_plan_keeps_no_large_workspace_for_unaligned_operands),
         IN_APPLICATION(a_full_device_refuses_host_arrays_and_recovers),
