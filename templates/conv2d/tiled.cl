@@ -106,7 +106,8 @@ KERNEL(ITEMS, RESIDENT) conv2d_tiled(LAYER_PARAMETERS, uint across, uint down) {
     NO_UNROLL
     for (int channel = 0; channel < DEPTH(layer); channel++) {
         copy_block(block, x + (long)channel * layer->height * layer->x_pitch, w + channel * TAPS,
-                   layer, block_row * ROW_STRIDE - layer->pad_top, window_start(layer, block_column) - LEAD);
+                   layer, block_row * ROW_STRIDE - layer->pad_top,
+                   window_start(layer, block_column) - LEAD);
         BARRIER();
         NO_UNROLL
         for (int first = 0; first < FILTER_ROWS - rest; first += BAND)

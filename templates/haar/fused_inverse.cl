@@ -75,7 +75,8 @@ INLINE T walk_down(SHARED const T *tree, int top, int p, T scale) {
     return value;
 }
 
-INLINE void store_patches(GLOBAL T *first, INDEX pitch, Tile tile, Patch *patches, SHARED T *stage) {
+INLINE void store_patches(GLOBAL T *first, INDEX pitch, Tile tile, Patch *patches,
+                          SHARED T *stage) {
 #if STAGED
     FOR(p, PATCHES) FOR(y, PATCH_HEIGHT) FOR(x, PATCH_WIDTH) {
         int row = PATCH_ROW(p) * PATCH_HEIGHT + y, column = PATCH_COLUMN(p) * PATCH_WIDTH + x;

@@ -1,4 +1,4 @@
-/* For many small matrices, which blocks of a fixed size would mostly pad. A group multiplies MATRICES
+/* For many small matrices, which blocks of a fixed size would mostly pad. A group takes MATRICES
  * whole ones. Each has DOWN x ACROSS items, with TILE_M x TILE_N sums apiece, dealt out in turns so
  * that neighbouring items read and write neighbouring memory:
  *

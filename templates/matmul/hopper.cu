@@ -1,6 +1,6 @@
 /* Matmul on Hopper's tensor cores. A block stays on its multiprocessor and takes one BLOCK_M x
- * BLOCK_N of C after another. One thread asks the tensor memory accelerator for steps, into a ring of
- * STAGES stages; each consuming warpgroup multiplies 64 rows of them.
+ * BLOCK_N of C after another. One thread asks the tensor memory accelerator for steps, into a ring
+ * (hopper_ring.cu); each consuming warpgroup multiplies 64 rows of them.
  *
  *                     a stage: boxes of 64 lines x 128 bytes
  *    producer  --->  | A | A | B | B | B | B |  --->  consumer 0: rows  0..63  ---> slots ---> C
@@ -11,20 +11,11 @@
  * boxes and broadcasts them. Results leave through SLOTS buffers of 16 rows x 128 bytes for each
  * warp, so that the next block's products start while they are still on their way.
  *
- * RESIDENT            blocks on each multiprocessor, so that one's stalls hide behind the other
- * A_TURNED, B_TURNED  the factor is not k-major: its box holds 64 of k, each 64 along the side
- * B_BOX_LINES         64, or 32 for a k-major B whose block is not whole boxes of 64
- * A_GATHERED          the whole producing warpgroup copies A by cp.async, in the same layout
- * STORES_BOXES        C is aligned and has no gaps, so results can leave through the slots */
+ * RESIDENT      blocks on each multiprocessor, so that one's stalls hide behind the other
+ * A_GATHERED    the whole producing warpgroup copies A by cp.async, in the same layout
+ * STORES_BOXES  C is aligned and has no gaps, so results can leave through the slots */
 
-#define CONSUMERS (BLOCK_M / 64)
 #define ITEMS (128 * (CONSUMERS + 1))
-#define BOX_BYTES (64 * STEP_BYTES)
-#define B_START (CONSUMERS * BOX_BYTES)
-#define WHOLE_BOXES(lines) (((lines) + 63) / 64 * 64)
-#define STAGE_BYTES ((BLOCK_M + (B_TURNED ? WHOLE_BOXES(BLOCK_N) : BLOCK_N)) * STEP_BYTES)
-#define SLOT_BYTES (16 * STEP_BYTES)
-#define SLOTS_START (STAGES * STAGE_BYTES)
 #define GATHERERS (A_GATHERED ? 128 : 0)
 #define PREFETCHED_STEPS 2
 #define TRADES_REGISTERS (CONSUMERS > 1 && RESIDENT == 1)
@@ -34,96 +25,6 @@
     (REGISTERS_AT_LAUNCH + (REGISTERS_AT_LAUNCH - PRODUCER_REGISTERS) / CONSUMERS / 8 * 8)
 #define SLOT_COLUMNS (STEP_BYTES / (int)sizeof(RESULT))
 #define BOXED_COLUMNS (BLOCK_N / SLOT_COLUMNS * SLOT_COLUMNS)
-#define BARRIERS_START (SLOTS_START + 4 * CONSUMERS * SLOTS * SLOT_BYTES)
-
-/* A place in the ring. A barrier's parity flips on each lap. */
-struct ring_cursor {
-    uint start;
-    int stage = 0;
-    int lap = 0;
-
-    __device__ uint data() const {
-        return start + stage * STAGE_BYTES;
-    }
-
-    __device__ uint full() const {
-        return start + BARRIERS_START + 16 * stage;
-    }
-
-    __device__ uint empty() const {
-        return full() + 8;
-    }
-
-    __device__ void advance() {
-        if (++stage == STAGES) {
-            stage = 0;
-            lap ^= 1;
-        }
-    }
-};
-
-/* A block's `side` lines of a factor, in boxes of `box_lines` that `sharers` blocks ask for in turn.
- * The accelerator is slow to fill in what lies past a factor's edge, so it is not asked for that:
- * `edge` has shorter boxes. The lines left as they were give sums that are never stored. */
-template <int side, int box_lines, bool turned, int sharers> struct box_reader {
-    const tensor_map *map, *edge;
-    int first, lines, layer;
-
-    __device__ box_reader(const tensor_map *map, const tensor_map *edge, int first, int extent,
-                          int layer)
-        : map(map), edge(edge), first(first), lines(MAX(0, MIN(side, extent - first))),
-          layer(layer) {}
-
-    __device__ int step_bytes() const {
-        return (turned ? WHOLE_BOXES(lines) : lines) * STEP_BYTES;
-    }
-
-    /* Calls `use(line, map, x, y)` for each box that this block asks for. */
-    template <class Use> __device__ __forceinline__ void for_each_box(int step, Use use) const {
-        int depth = step * STEP_DEPTH;
-        UNROLL
-        for (int line = 0; line < side; line += box_lines)
-            if (line < lines && line / box_lines % sharers == GROUP % sharers)
-                use(line, turned || line + box_lines <= lines ? map : edge,
-                    turned ? first + line : depth, turned ? depth : first + line);
-    }
-
-    __device__ void prefetch(int step) const {
-        for_each_box(step, [&](int, const tensor_map *of, int x, int y) {
-            prefetch_box(of, x, y, layer);
-        });
-    }
-
-    __device__ void request(uint to, int plane, int step, uint barrier) const {
-        for_each_box(step, [&](int line, const tensor_map *of, int x, int y) {
-            (sharers == 1 ? load_box : broadcast_box)(to + line * STEP_BYTES, of, x, y,
-                                                      layer + plane, barrier);
-        });
-    }
-};
-
-/* Calls `fill` for each step of a job, once its stage is free. */
-template <class Fill> INLINE void produce(ring_cursor &ring, int steps, Fill fill) {
-    step_cursor at;
-    NO_UNROLL
-    for (int left = PASSES * steps; left > 0; left--, at.advance(steps), ring.advance()) {
-        barrier_wait_or_trap(ring.empty(), ring.lap ^ 1);
-        fill(at);
-    }
-}
-
-/* A producer sees the last stages out, so that its trap bounds the consumers' waits too. */
-INLINE void drain(ring_cursor &ring) {
-    NO_UNROLL
-    for (int left = STAGES; left > 0; left--, ring.advance())
-        barrier_wait_or_trap(ring.empty(), ring.lap ^ 1);
-}
-
-/* Tells every block of the cluster that this warp has finished with a stage. */
-INLINE void release(uint empty) {
-    if (ITEM % 32 < CLUSTER)
-        barrier_arrive(empty, ITEM % 32);
-}
 
 INLINE void start_step(T (&sums)[BLOCK_N / 2], const ring_cursor &ring, int consumer, bool add) {
     ulong a = describe_lines(ring.data() + consumer * BOX_BYTES, BOX_BYTES);
@@ -294,6 +195,7 @@ matmul_hopper(
         fence_for_tma();
     }
     take_job();
+    /* The cache is coherent, so it can be filled while the kernel before may still be writing. */
     if (is_requester && is_elected()) {
         NO_UNROLL
         for (int step = 0; step < MIN(PREFETCHED_STEPS, job.steps); step++) {

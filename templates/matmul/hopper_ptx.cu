@@ -92,8 +92,8 @@ INLINE void load_box(uint to, const tensor_map *map, int x, int y, int z, uint b
 
 /* Brings a box into the L2 cache, which every writer goes through. */
 INLINE void prefetch_box(const tensor_map *map, int x, int y, int z) {
-    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(map), "r"(x),
-                 "r"(y), "r"(z));
+    asm volatile("cp.async.bulk.prefetch.tensor.3d.L2.global [%0, {%1, %2, %3}];" ::"l"(map),
+                 "r"(x), "r"(y), "r"(z));
 }
 
 /* The same, into the same place of every block of the cluster. */

@@ -19,7 +19,7 @@ enum { GT_TILED_PARAM_COUNT = 8, GT_MMA_PARAM_COUNT = 6, GT_HOPPER_PARAM_COUNT =
 #define GT_HOPPER_SOURCES(...)                                                                     \
     {                                                                                              \
         GT_PRODUCT_SOURCES, gt_source_matmul_tensor, __VA_ARGS__ gt_source_matmul_hopper_ptx,      \
-            gt_source_matmul_hopper, NULL                                                          \
+            gt_source_matmul_hopper_ring, gt_source_matmul_hopper, NULL                            \
     }
 
 extern const gt_param gt_tiled_params[], gt_mma_params[], gt_hopper_params[];

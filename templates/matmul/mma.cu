@@ -111,7 +111,7 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
     int warp_row = ITEM / 32 / WARPS_ACROSS * WARP_M;
     int warp_column = ITEM / 32 % WARPS_ACROSS * WARP_N;
 
-    /* A step past the end reads nothing but has a group, which keeps the count for wait_for_steps. */
+    /* A step past the end reads nothing but has a group, to keep the count for wait_for_steps. */
     step_cursor next;
     int unrequested = PASSES * job.steps;
     auto request_step = [&](int stage) {
@@ -126,10 +126,10 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
         end_copy_group();
     };
     fragments two[2];
+    const char *own_a = stages + warp_row * (A_TURNED ? INPUT_BYTES : STEP_BYTES);
+    const char *own_b = stages + B_START + warp_column * (B_TURNED ? INPUT_BYTES : STEP_BYTES);
     auto load_slab = [&](int stage, int slab) {
-        load_fragments(two[slab % 2], stages + stage + warp_row * (A_TURNED ? INPUT_BYTES : STEP_BYTES),
-                       stages + stage + B_START + warp_column * (B_TURNED ? INPUT_BYTES : STEP_BYTES),
-                       slab);
+        load_fragments(two[slab % 2], own_a + stage, own_b + stage, slab);
     };
 
     AWAIT_TURN();
@@ -182,6 +182,8 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
 #endif
     }
 
+    if (IS_WIDE) /* zeros for the steps past the end are still on their way */
+        wait_for_steps<0>();
     YIELD_TURN();
     BIND_TARGET(out, job.result);
     int row = job.row + warp_row + ITEM % 32 / 4;

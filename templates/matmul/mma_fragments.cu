@@ -55,7 +55,7 @@ INLINE void load_fragments(fragments &f, const char *a, const char *b, int slab)
     }
 }
 
-/* Adds a slab's product to two pairs of sums. `a` has the upper and the lower row's terms by turns. */
+/* Adds a slab's product to two pairs of sums. `a` has the two rows' terms by turns. */
 INLINE void multiply_reals(double &s0, double &s1, double &s2, double &s3, const double (&a)[4],
                            const double (&b)[2]) {
 #if __CUDA_ARCH__ >= 900
@@ -156,8 +156,8 @@ INLINE void load_fragments(fragments &f, const char *a, const char *b, int slab)
                                         square % 2, 2 * slab + square / 2);
     UNROLL
     for (int j = 0; j < TILES_N; j += 2)
-        load_squares<BLOCK_N, B_TURNED>(f.b[j][0], f.b[j][1], f.b[j + 1][0], f.b[j + 1][1], b, 8 * j,
-                                        square / 2, 2 * slab + square % 2);
+        load_squares<BLOCK_N, B_TURNED>(f.b[j][0], f.b[j][1], f.b[j + 1][0], f.b[j + 1][1], b,
+                                        8 * j, square / 2, 2 * slab + square % 2);
 }
 
 #if defined(IS_I32)
