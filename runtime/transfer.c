@@ -3,6 +3,7 @@
  * several threads: while one chunk is on the bus, the next are being copied. */
 #include "transfer.h"
 
+#include "os.h"
 #include "threads.h"
 
 #include <stdlib.h>
@@ -100,10 +101,11 @@ static gt_status move_chunks(void *closure, int part, int parts) {
     return GT_OK;
 }
 
-/* Pinned memory is a limited resource, and going without it costs only speed. */
+/* Pinned memory is a limited resource, and going without it costs only speed. One core gains
+ * nothing by it, since it cannot copy one chunk while it waits for another. */
 static bool has_pinned_memory(gt_transfer *transfer) {
     gt_device *device = &transfer->context->device;
-    if (device->info.caps.is_cpu || transfer->context->no_pinning)
+    if (device->info.caps.is_cpu || transfer->context->no_pinning || gt_core_count() == 1)
         return false;
     return transfer->pinned.memory ||
            device->backend->pin(device, LANES * CHUNK_BYTES, &transfer->pinned) == GT_OK;

@@ -118,6 +118,7 @@ def test_a_colour_picture_is_a_batch_of_channels(gputune):
         ("--size 64x32", "haar height=64 width=32"),
         ("--size 100 --levels 1 --norm ortho", "haar width=100 dims=1"),
         ("--levels all --size 64x40", "haar height=64 width=40 levels=5"),
+        ("--height 64 --width 40 --levels 2", "haar height=64 width=40 levels=2"),
         ("--size 64x40 --levels all", "haar height=64 width=40 levels=5"),
     ],
 )

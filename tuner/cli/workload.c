@@ -61,8 +61,7 @@ static gt_status add_problem(gt_workload *workload, const gt_problem *problem) {
     return gt_workload_add(workload, &(gt_task){.problem = *problem, .count = 1});
 }
 
-/* Whether one of the sizes that have no default was given by its own name, as with --m. */
-static bool has_own_size(const gt_problem *problem) {
+bool gt_has_own_size(const gt_problem *problem) {
     for (int i = 0; i < problem->op->field_count; i++)
         if (problem->op->fields[i].kind == GT_SIZE && problem->op->fields[i].initial == GT_UNSET &&
             problem->field[i] != GT_UNSET)
@@ -89,7 +88,7 @@ static gt_status add_problems(const gt_arguments *arguments, const gt_op *op,
     gt_problem_init(&fields, op);
     GT_TRY(gt_read_fields(arguments, &fields));
     bool sized = gt_has_flag(arguments, "size");
-    if (!sized && has_own_size(&fields))
+    if (!sized && gt_has_own_size(&fields))
         return add_problem(workload, &fields);
     for (int i = 0; i < (sized ? arguments->flag_count : DEFAULT_SIZES); i++) {
         gt_problem problem = fields;

@@ -155,8 +155,8 @@ static gt_status conclude(crossover *run, const gt_arguments *arguments, gt_db *
     if (!gt_db_put_break_even(db, &row))
         return gt_fail(GT_IO_FAILED, "could not save the result: %s", db->error);
 
-    snprintf(title, sizeof title, "%s: %s (%s) against %d host cores", run->family, row.device,
-             row.backend, row.host_cores);
+    snprintf(title, sizeof title, "%s: %s (%s) against %d host core%s", run->family, row.device,
+             row.backend, row.host_cores, row.host_cores == 1 ? "" : "s");
     gt_progress_end();
     if (!gt_has_flag(arguments, "json"))
         print_table(run, title);

@@ -74,13 +74,6 @@ static gt_status show_winners(const gt_arguments *arguments) {
     gt_record filter;
     GT_TRY(gt_read_paths(arguments, &paths));
     GT_TRY(gt_stored_filter(arguments, &device, &filter));
-    if (filter.text[GT_OP]) {
-        const gt_op *op;
-        gt_problem fields;
-        GT_TRY(gt_read_op(arguments, &op));
-        gt_problem_init(&fields, op);
-        GT_TRY(gt_read_fields(arguments, &fields));
-    }
     listing list = {.arguments = arguments, .report = gt_report_create(gputune_version())};
     gt_status status = show_database(&list, paths.db, &filter);
     if (status == GT_OK)
@@ -141,6 +134,14 @@ static gt_status show_choices(const gt_arguments *arguments, const gt_workload *
 static gt_status show(const gt_arguments *arguments) {
     bool has_problems = gt_has_flag(arguments, "size") || gt_has_flag(arguments, "workload") ||
                         gt_has_flag(arguments, "shard");
+    if (!has_problems && gt_has_flag(arguments, "op")) {
+        const gt_op *op;
+        gt_problem fields;
+        GT_TRY(gt_read_op(arguments, &op));
+        gt_problem_init(&fields, op);
+        GT_TRY(gt_read_fields(arguments, &fields));
+        has_problems = gt_has_own_size(&fields);
+    }
     return has_problems ? gt_with_workload(arguments, show_choices) : show_winners(arguments);
 }
 
@@ -149,7 +150,7 @@ static const gt_flag flags[] = {GT_WORKLOAD_FLAG, GT_SHARD_FLAG, GT_NO_SHIPPED_F
 const gt_command gt_show_command = {
     .name = "show",
     .usage = "[--op OP] [--size SIZE]... [FLAGS]",
-    .summary = "List the stored winners; with --size, what that problem would get.",
+    .summary = "List the stored winners; with a size, what that problem would get.",
     .examples = "  gputune show\n"
                 "  gputune show --op matmul --size 1000\n",
     .flags = flags,

@@ -1,6 +1,8 @@
 /* Large host arrays, which go through pinned memory in chunks and on several threads. */
 #include "application.h"
 
+#include "os.h"
+
 /* Over 8 MiB, in rows that straddle the chunks. */
 enum { ROWS = 2101, COLUMNS = 1001, PITCH = COLUMNS + 2 };
 
@@ -25,7 +27,7 @@ TEST(chunks_reach_their_places_even_after_one_has_failed) {
     gputune_context *gpu = open_device("cuda:0");
     setenv("FAKE_CUDA_FAIL", "cuMemcpyHtoDAsync_v2:4:999", 1);
     assert_fails(double_c(gpu), GPUTUNE_DEVICE_FAILED, "cuMemcpyHtoDAsync_v2");
-    assert_doubles_c(gpu, 1);
+    assert_doubles_c(gpu, gt_core_count() > 1);
     gputune_close(gpu);
     assert_int_equal(live_objects(), before);
 }
