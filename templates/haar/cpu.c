@@ -39,13 +39,15 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
 
     int program = gt_haar_add_program(recipe, problem, sources);
     gt_define_params(recipe, params, TILE_LEVELS, values);
-    gt_haar_add_passes(recipe, problem, program,
-                       &(gt_haar_tiling){.entry = "haar_cpu",
+    gt_haar_add_passes(recipe, problem,
+                       &(gt_haar_tiling){.program = program,
+                                         .entry = "haar_cpu",
                                          .items = 1,
                                          .tile_height = rows,
                                          .tile_width = values[TILE_WIDTH],
                                          .least_levels = 1,
-                                         .most_levels = values[TILE_LEVELS]});
+                                         .most_levels = values[TILE_LEVELS]},
+                       NULL);
 
     /* Here a group takes many tiles, so that the groups' scratch memory stays small. */
     int half_size = rows * values[TILE_WIDTH] >> dims;

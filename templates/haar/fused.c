@@ -79,12 +79,49 @@ static bool fits_32_bits(const gt_problem *problem) {
     return bytes / gt_element_bytes(problem) <= 1 << 29 && pitch <= 1 << 22;
 }
 
+static gt_haar_tiling add_tiling(gt_recipe *recipe, const gt_problem *problem, const int *values) {
+    int program = gt_haar_add_program(recipe, problem, sources);
+    int registers = 32 + values[ITEM_SAMPLES] * gt_element_bytes(problem) / 4;
+    gt_define_params(recipe, params, PARAM_COUNT, values);
+    gt_define(recipe, "NARROW", fits_32_bits(problem));
+    gt_define(recipe, "DEEP_LEVELS", HAAR_MOST_LEVELS - values[TILE_LEVELS]);
+    gt_define(recipe, "RESIDENT", gt_min(16, gt_max(1, 65536 / registers / values[ITEMS])));
+    int rows = tile_height(problem, values);
+    return (gt_haar_tiling){
+        .program = program,
+        .entry = "haar_fused",
+        .starts_early = true,
+        .narrow = fits_32_bits(problem),
+        .items = values[ITEMS],
+        .tile_height = rows,
+        .tile_width = count_at(problem, values, 0) / rows,
+        .least_levels = values[REGISTER_LEVELS],
+        .most_levels = problem->field[HAAR_INVERSE] ? HAAR_MOST_LEVELS : values[TILE_LEVELS],
+        .shared_bytes = shared_elements(problem, values) * gt_element_bytes(problem),
+    };
+}
+
+/* A tile of 128 x 128: too tall to stream through memory well, but a last pass has little to move.
+ */
+static const int finisher_values[PARAM_COUNT] = {256, 64, 7, 2, 0};
+
+static bool finisher_saves_a_launch(const gt_problem *problem, const gt_caps *caps,
+                                    const int *values) {
+    const int64_t *field = problem->field;
+    int each = values[TILE_LEVELS];
+    int64_t last_two = each + (field[HAAR_LEVELS] - 1) % each + 1;
+    return field[HAAR_DIMS] == 2 && !field[HAAR_INVERSE] && field[HAAR_LEVELS] > 2 * each &&
+           last_two <= finisher_values[TILE_LEVELS] &&
+           caps->group_items >= finisher_values[ITEMS] &&
+           caps->shared_bytes >=
+               shared_elements(problem, finisher_values) * gt_element_bytes(problem);
+}
+
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
                          gt_recipe *recipe) {
     const int64_t *field = problem->field;
     int patches = count_at(problem, values, values[REGISTER_LEVELS]);
     int roots = count_at(problem, values, values[TILE_LEVELS]);
-    (void)caps;
     if (values[REGISTER_LEVELS] > field[HAAR_LEVELS])
         return "the problem has fewer levels than a patch";
     if (patches < values[ITEMS])
@@ -94,27 +131,13 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     if (roots > MOST_ROOTS)
         return "the tile is too wide for so few levels";
 
-    int program = gt_haar_add_program(recipe, problem, sources);
-    int registers = 32 + values[ITEM_SAMPLES] * gt_element_bytes(problem) / 4;
-    gt_define_params(recipe, params, PARAM_COUNT, values);
-    gt_define(recipe, "NARROW", fits_32_bits(problem));
-    gt_define(recipe, "DEEP_LEVELS", HAAR_MOST_LEVELS - values[TILE_LEVELS]);
-    gt_define(recipe, "RESIDENT", gt_min(16, gt_max(1, 65536 / registers / values[ITEMS])));
-
-    int rows = tile_height(problem, values);
-    gt_haar_add_passes(
-        recipe, problem, program,
-        &(gt_haar_tiling){
-            .entry = "haar_fused",
-            .starts_early = true,
-            .narrow = fits_32_bits(problem),
-            .items = values[ITEMS],
-            .tile_height = rows,
-            .tile_width = count_at(problem, values, 0) / rows,
-            .least_levels = values[REGISTER_LEVELS],
-            .most_levels = field[HAAR_INVERSE] ? HAAR_MOST_LEVELS : values[TILE_LEVELS],
-            .shared_bytes = shared_elements(problem, values) * gt_element_bytes(problem),
-        });
+    gt_haar_tiling tiling = add_tiling(recipe, problem, values);
+    if (!finisher_saves_a_launch(problem, caps, values)) {
+        gt_haar_add_passes(recipe, problem, &tiling, NULL);
+        return NULL;
+    }
+    gt_haar_tiling finisher = add_tiling(recipe, problem, finisher_values);
+    gt_haar_add_passes(recipe, problem, &tiling, &finisher);
     return NULL;
 }
 

@@ -53,6 +53,7 @@ static inline int64_t gt_haar_side_at(int64_t side, int level) {
 /* How a kernel covers the signal. Each launch is a pass, with a group for each tile, that does
  * from `least_levels` to `most_levels` levels and hands the averages on through the workspace. */
 typedef struct {
+    int program;
     const char *entry;
     bool starts_early;
     bool narrow; /* the program defines NARROW: see bands.cl */
@@ -65,9 +66,10 @@ typedef struct {
 /* Adds a program whose sources begin with bands.cl. */
 int gt_haar_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources);
 
-/* Adds every pass, each with the arguments for pass.cl's PASS_PARAMETERS. */
-void gt_haar_add_passes(gt_recipe *recipe, const gt_problem *problem, int program,
-                        const gt_haar_tiling *tiling);
+/* Adds every pass, each with the arguments for pass.cl's PASS_PARAMETERS. A `finisher`, if not
+ * NULL, takes all that is left after a pass, once it can. */
+void gt_haar_add_passes(gt_recipe *recipe, const gt_problem *problem, const gt_haar_tiling *tiling,
+                        const gt_haar_tiling *finisher);
 
 gt_number gt_haar_reference(const gt_problem *problem, const gt_host_data *data,
                             const int64_t at[4]);

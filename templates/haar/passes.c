@@ -41,12 +41,12 @@ static gt_argument index_of(const gt_haar_tiling *tiling, int64_t value) {
 }
 
 /* The pass between the planes at levels `first` and `last`. */
-static void add_pass(gt_recipe *recipe, const gt_problem *problem, int program,
-                     const gt_haar_tiling *tiling, const plane *planes, int first, int last) {
+static void add_pass(gt_recipe *recipe, const gt_problem *problem, const gt_haar_tiling *tiling,
+                     const plane *planes, int first, int last) {
     gt_haar_bands whole = gt_haar_bands_at(problem, first);
     int64_t across = gt_ceil_div(whole.width, tiling->tile_width);
     int64_t down = gt_ceil_div(whole.height, tiling->tile_height);
-    gt_launch *launch = gt_add_launch(recipe, program, tiling->entry,
+    gt_launch *launch = gt_add_launch(recipe, tiling->program, tiling->entry,
                                       problem->field[HAAR_BATCH] * down * across, tiling->items);
     launch->shared_bytes = tiling->shared_bytes;
     launch->starts_early = tiling->starts_early;
@@ -60,20 +60,23 @@ static void add_pass(gt_recipe *recipe, const gt_problem *problem, int program,
                      index_of(tiling, used[i].stride), index_of(tiling, used[i].step));
 }
 
-void gt_haar_add_passes(gt_recipe *recipe, const gt_problem *problem, int program,
-                        const gt_haar_tiling *tiling) {
+void gt_haar_add_passes(gt_recipe *recipe, const gt_problem *problem, const gt_haar_tiling *tiling,
+                        const gt_haar_tiling *finisher) {
     int levels = (int)problem->field[HAAR_LEVELS];
     plane planes[HAAR_MOST_LEVELS + 1] = {place_averages(recipe, problem, 0)};
     int stops[HAAR_MOST_LEVELS + 1] = {0};
     int count = 0;
     while (stops[count] < levels) {
         int stop = stops[count] + tiling->most_levels;
-        stop = stop >= levels ? levels : (int)gt_min(stop, levels - tiling->least_levels);
+        bool finishes = finisher && count > 0 && levels - stops[count] <= finisher->most_levels;
+        stop =
+            finishes || stop >= levels ? levels : (int)gt_min(stop, levels - tiling->least_levels);
         planes[stop] = place_averages(recipe, problem, stop);
         stops[++count] = stop;
     }
     for (int i = 0; i < count; i++) {
         int pass = problem->field[HAAR_INVERSE] ? count - 1 - i : i;
-        add_pass(recipe, problem, program, tiling, planes, stops[pass], stops[pass + 1]);
+        add_pass(recipe, problem, finisher && pass == count - 1 ? finisher : tiling, planes,
+                 stops[pass], stops[pass + 1]);
     }
 }

@@ -26,13 +26,15 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         return "the signal has only one row";
     int program = gt_haar_add_program(recipe, problem, sources);
     gt_define_params(recipe, params, PARAM_COUNT, values);
-    gt_haar_add_passes(recipe, problem, program,
-                       &(gt_haar_tiling){.entry = "haar_per_level",
+    gt_haar_add_passes(recipe, problem,
+                       &(gt_haar_tiling){.program = program,
+                                         .entry = "haar_per_level",
                                          .items = values[GROUP_HEIGHT] * values[GROUP_WIDTH],
                                          .tile_height = 2 * values[GROUP_HEIGHT],
                                          .tile_width = 2 * values[GROUP_WIDTH],
                                          .least_levels = 1,
-                                         .most_levels = 1});
+                                         .most_levels = 1},
+                       NULL);
     return NULL;
 }
 

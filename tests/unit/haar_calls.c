@@ -1,5 +1,6 @@
 /* The library's Haar calls, on GPUTUNE_DEVICE or else device 0. */
 #include "context.h"
+#include "fixture.h"
 
 #include "testing.h"
 
@@ -52,6 +53,28 @@ TEST(device_buffers) {
         GPUTUNE_INVALID);
     gt_device_release(device, &input);
     gt_device_release(device, &output);
+    gputune_close(context);
+}
+
+/* Passes of three levels would take three launches for eight. */
+TEST(a_taller_tile_finishes_the_deep_levels) {
+    gputune_context *context = open_on(NULL);
+    gt_problem problem;
+    gt_config config;
+    gt_fixture *fixture;
+    gputune_plan *plan;
+    assert_ok(gt_problem_from_key(&problem, "haar height=301 width=1100 levels=8 batch=2"));
+    assert_ok(gt_problem_resolve(&problem));
+    assert_ok(gt_config_parse(problem.op, "fused",
+                              "items=64 item_samples=16 tile_levels=3 register_levels=2 staged=0",
+                              &config));
+    gt_case of = gt_plain_case(&problem);
+    assert_ok(gt_fixture_create(&fixture, context, &of));
+    assert_ok(gt_plan_create(&plan, context, &problem, &(gt_plan_options){.config = &config}));
+    assert_int_equal(plan->main.recipe.launch_count, 2);
+    assert_ok(gt_fixture_verify(fixture, plan));
+    gt_plan_release(plan);
+    gt_fixture_free(fixture);
     gputune_close(context);
 }
 
@@ -121,6 +144,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(host_arrays_on_either_side),
         cmocka_unit_test(device_buffers),
+        cmocka_unit_test(a_taller_tile_finishes_the_deep_levels),
         cmocka_unit_test(every_level_of_a_long_row_on_the_host),
         cmocka_unit_test(shapes),
         cmocka_unit_test(where_bands_lie),
