@@ -26,6 +26,7 @@ const char *const gt_hopper_sources[] = GT_HOPPER_SOURCES();
 
 /* Whether the sums fit in the registers of a multiprocessor that has `resident` blocks. */
 static bool sums_fit(const gt_product *product, const int *values, int resident) {
+    /* An item's words, by resident blocks and by consuming warpgroups. */
     static const int most[][3] = {{192, 192, 96}, {64, 32, 0}};
     int words = values[BLOCK_N] / (product->math == GT_SPLIT ? 1 : 2);
     return words <= most[resident - 1][values[BLOCK_M] / 64 - 1];

@@ -175,7 +175,8 @@ const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *cap
 /* A rough time, in hundredths of a cycle. A step costs its products and its loads, and a block a
  * few steps more to start and to end. No split is faster than memory. */
 static double estimate(const gt_product *product, const gt_caps *caps, const int *block,
-                       int slices) {
+                       int split) {
+    int slices = (int)gt_max(split, fewest_slices(product));
     int64_t waves =
         gt_ceil_div(gt_product_blocks(product, block[0], block[1]) * slices, caps->units);
     int passes = plane_count(product) * (plane_count(product) + 1) / 2;

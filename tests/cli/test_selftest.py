@@ -4,7 +4,8 @@ paired off here; the Oclgrind run sees all pairs."""
 import pytest
 
 VARIANTS = {
-    "matmul": "batched:f32 direct:c64 tiled:f16 tiled:c128 cpu:f32 cpu:bf16 per-row:f64 per-element:i32",
+    "matmul": "batched:f32 direct:c64 tiled:f16 tiled:c128 cpu:f32 cpu:bf16 "
+    "per-row:f64 per-element:i32",
     "conv2d": "implicit:f32 registers:f16 tiled:f64 interleaved:bf16 cpu:f16 per-element:i32",
     "haar": "fused:f32 cpu:f64 per-level:f32",
 }

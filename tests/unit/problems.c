@@ -130,15 +130,19 @@ static void check_host_code(const gt_problem *problem) {
 TEST(tensor_cores_take_a_long_k_in_slices) {
     static const char *const variants[] = {"hopper", "mma"};
     gt_caps caps = made_up_gpu(90);
-    gt_problem problem = from_key("matmul m=4096 n=4096 k=262144 trans_b=1 dtype=f16");
-    for (int i = 0; i < GT_COUNT(variants); i++) {
+    static const char *const keys[] = {"matmul m=4096 n=4096 k=262144 trans_b=1 dtype=f16",
+                                       "matmul m=1024 n=1024 k=2097152 trans_b=1 dtype=f16"};
+    for (int i = 0; i < GT_COUNT(variants) * GT_COUNT(keys); i++) {
+        gt_problem problem = from_key(keys[i / GT_COUNT(variants)]);
+        int64_t slices = problem.operand[0].extent[3] / 65536;
         const gt_variant *variant;
         gt_config config;
         gt_recipe recipe;
-        assert_ok(gt_variant_find(problem.op, variants[i], &variant));
+        assert_ok(gt_variant_find(problem.op, variants[i % GT_COUNT(variants)], &variant));
         assert_int_equal(gt_config_suggest(&problem, &caps, variant, &config, 1), 1);
         assert_null(gt_config_build(&config, &problem, &caps, &recipe));
-        assert_int_equal(recipe.workspace_bytes, 4 * sizeof(float[4096][4096]));
+        assert_int_equal(recipe.workspace_bytes,
+                         slices * gt_view_count(&problem.operand[problem.output]) * sizeof(float));
     }
 }
 
