@@ -138,8 +138,8 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     gt_tensor_add_program(&tensor, sources, recipe);
     gt_define_params(recipe, gt_hopper_params, BAND, values);
     gt_define(recipe, "STAGES", stages);
-    gt_define(recipe, "A_TURNED", !tensor.a.k_major);
-    gt_define(recipe, "B_TURNED", !tensor.b.k_major);
+    gt_define(recipe, "A_TURNED", tensor.a.turned);
+    gt_define(recipe, "B_TURNED", tensor.b.turned);
     gt_define(recipe, "B_BOX_LINES", b_box_lines);
     gt_define(recipe, "STORES_BOXES", stores_boxes);
 

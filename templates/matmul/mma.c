@@ -65,17 +65,11 @@ static void add_factor(gt_launch *launch, const gt_tensor_factor *factor) {
                  gt_long(factor->stride));
 }
 
-/* A gathered factor arrives k-major, however it lies in memory. */
-static bool is_turned(const gt_factor *factor, const gt_tensor_factor *read) {
-    return !factor->gathered && !read->k_major;
-}
-
 /* As LINES_BYTES in mma_fragments.cu. */
-static int step_bytes(const gt_product *product, const gt_factor *factor,
-                      const gt_tensor_factor *read, int side) {
+static int step_bytes(const gt_product *product, const gt_tensor_factor *factor, int side) {
     int bytes = gt_element_bytes(product->problem);
     int padding = TENSOR_STEP_BYTES / bytes * (bytes == 2 ? 16 : 32);
-    return side * TENSOR_STEP_BYTES + (is_turned(factor, read) ? padding : 0);
+    return side * TENSOR_STEP_BYTES + (factor->turned ? padding : 0);
 }
 
 static const char *check_shape(const gt_product *product, const int *values, int items) {
@@ -112,15 +106,14 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
     /* Small tiles are held to 128 registers, so that 512 items can hide each other's loads. */
     gt_define(recipe, "RESIDENT",
               sum_registers(product, values) <= 32 ? gt_max(1, 512 / items) : 1);
-    gt_define(recipe, "A_TURNED", is_turned(&product->a, &tensor.a));
-    gt_define(recipe, "B_TURNED", is_turned(&product->b, &tensor.b));
+    gt_define(recipe, "A_TURNED", tensor.a.turned);
+    gt_define(recipe, "B_TURNED", tensor.b.turned);
     gt_define(recipe, "A_BY_ELEMENTS", tensor.a.by_elements);
     gt_define(recipe, "B_BY_ELEMENTS", tensor.b.by_elements);
     gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_mma", recipe->tiles, items);
     launch->starts_early = true;
-    launch->shared_bytes =
-        values[STAGES] * (step_bytes(product, &product->a, &tensor.a, values[BLOCK_M]) +
-                          step_bytes(product, &product->b, &tensor.b, values[BLOCK_N]));
+    launch->shared_bytes = values[STAGES] * (step_bytes(product, &tensor.a, values[BLOCK_M]) +
+                                             step_bytes(product, &tensor.b, values[BLOCK_N]));
     add_factor(launch, &tensor.a);
     add_factor(launch, &tensor.b);
     gt_tensor_add_job(launch, &tensor, recipe);

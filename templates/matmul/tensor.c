@@ -88,6 +88,7 @@ static gt_tensor_factor ready_factor(const gt_product *product, const gt_factor 
     return (gt_tensor_factor){
         .start = gt_operand(factor->operand),
         .k_major = factor->k_major,
+        .turned = !factor->k_major && !factor->gathered,
         .by_elements = by_elements,
         .side = side,
         .k = product->k,

@@ -12,6 +12,7 @@ enum { TENSOR_STEP_BYTES = 128, TENSOR_MOST_BLOCKS = 16 };
 typedef struct {
     gt_argument start;
     bool k_major;
+    bool turned;      /* it reaches shared memory along its side, as a gathered one never does */
     bool by_elements; /* it is in place, though not aligned */
     int64_t side, k;  /* k includes any padding */
     int64_t pitch, plane, stride;
