@@ -1,9 +1,9 @@
 #include "fuzz.h"
 
 #include "commands.h"
+#include "folders.h"
 #include "made_up_devices.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,13 +21,8 @@ static const struct {
 
 static char folder[GT_PATH_SIZE];
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about, (void)kind, (void)walk;
-    return remove(path);
-}
-
 static void remove_folder(void) {
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    remove_tree(folder);
 }
 
 static void enter_folder(void) {

@@ -2,6 +2,7 @@
 #include "context.h"
 #include "fixture.h"
 
+#include "keys.h"
 #include "testing.h"
 
 #include <math.h>
@@ -59,12 +60,10 @@ TEST(device_buffers) {
 /* Passes of three levels would take three launches for eight. */
 TEST(a_taller_tile_finishes_the_deep_levels) {
     gputune_context *context = open_on(NULL);
-    gt_problem problem;
+    gt_problem problem = from_key("haar height=301 width=1100 levels=8 batch=2");
     gt_config config;
     gt_fixture *fixture;
     gputune_plan *plan;
-    assert_ok(gt_problem_from_key(&problem, "haar height=301 width=1100 levels=8 batch=2"));
-    assert_ok(gt_problem_resolve(&problem));
     assert_ok(gt_config_parse(problem.op, "fused",
                               "items=64 item_samples=16 tile_levels=3 register_levels=2 staged=0",
                               &config));

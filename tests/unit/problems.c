@@ -2,17 +2,11 @@
 #include "op.h"
 #include "oracle.h"
 
+#include "keys.h"
 #include "made_up_devices.h"
 #include "testing.h"
 
 #include <math.h>
-
-static gt_problem from_key(const char *key) {
-    gt_problem problem;
-    assert_ok(gt_problem_from_key(&problem, key));
-    assert_ok(gt_problem_resolve(&problem));
-    return problem;
-}
 
 static void assert_key(const char *fields, const char *expected) {
     char key[GT_KEY_SIZE];

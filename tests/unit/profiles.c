@@ -4,6 +4,7 @@
 #include "results.h"
 #include "select.h"
 
+#include "keys.h"
 #include "made_up_devices.h"
 #include "testing.h"
 
@@ -22,13 +23,6 @@ static int reset(void **state) {
                          .info = {.name = "Made-up GPU", .driver = "1.0", .caps = made_up_gpu(90)},
                          .compiler = "NVRTC 1.0"};
     return 0;
-}
-
-static gt_problem from_key(const char *key) {
-    gt_problem problem;
-    assert_ok(gt_problem_from_key(&problem, key));
-    assert_ok(gt_problem_resolve(&problem));
-    return problem;
 }
 
 static void assert_choice(const char *key, const char *origin, const char *params) {

@@ -4,10 +4,11 @@
 #include "results.h"
 #include "select.h"
 
+#include "folders.h"
+#include "keys.h"
 #include "made_up_devices.h"
 #include "testing.h"
 
-#include <ftw.h>
 #include <glob.h>
 #include <stdio.h>
 
@@ -31,21 +32,9 @@ static int make_folder(void **state) {
     return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about, (void)kind, (void)walk;
-    return remove(path);
-}
-
 static int remove_folder(void **state) {
     (void)state;
-    return nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
-static gt_problem from_key(const char *key) {
-    gt_problem problem;
-    assert_ok(gt_problem_from_key(&problem, key));
-    assert_ok(gt_problem_resolve(&problem));
-    return problem;
+    return remove_tree(folder);
 }
 
 static void store(const char *path, const char *key, const char *variant, const char *params) {

@@ -5,9 +5,10 @@
 #include "results.h"
 #include "select.h"
 
+#include "folders.h"
+#include "keys.h"
 #include "testing.h"
 
-#include <ftw.h>
 #include <locale.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -30,23 +31,11 @@ static int open_in_folder(void **state) {
     return gputune_open(&gpu, NULL, (const char *[]){db, "site_db=", NULL});
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-    (void)about, (void)kind, (void)walk;
-    return remove(path);
-}
-
 static int close_and_remove(void **state) {
     (void)state;
     gputune_close(gpu);
     chmod(folder, 0700);
-    return nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
-
-static gt_problem from_key(const char *key) {
-    gt_problem problem;
-    assert_ok(gt_problem_from_key(&problem, key));
-    assert_ok(gt_problem_resolve(&problem));
-    return problem;
+    return remove_tree(folder);
 }
 
 static gt_choice choice_for(const gt_problem *problem) {
