@@ -19,7 +19,7 @@ target_link_libraries(gputune PRIVATE gt_runtime_objects)
 target_include_directories(gputune INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_options(gputune PRIVATE -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(gputune PROPERTIES VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR})
+                      SOVERSION 0)
 add_library(gputune::gputune ALIAS gputune)
 
 add_subdirectory(blas)

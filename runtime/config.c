@@ -1,6 +1,14 @@
 #include "config.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+
+void gt_compiler_options(const gt_caps *caps, char options[static GT_OPTIONS_SIZE]) {
+    *options = '\0';
+    if (caps->is_cuda)
+        snprintf(options, GT_OPTIONS_SIZE, "-arch=sm_%d%s " GT_CUDA_DIALECT, caps->arch,
+                 gt_arch_suffix(caps->arch));
+}
 
 gt_status gt_config_describe(gputune_config **config, const gt_choice *choice,
                              const gt_problem *problem, const gt_caps *caps) {
@@ -11,6 +19,7 @@ gt_status gt_config_describe(gputune_config **config, const gt_choice *choice,
     made->element_bytes = gt_element_bytes(problem);
     gt_problem_key(problem, made->key);
     gt_config_text(&choice->config, made->params);
+    gt_compiler_options(caps, made->options);
     gt_config_build(&choice->config, problem, caps, &made->recipe);
     for (int i = 0; i < made->recipe.program_count; i++)
         if (!(made->sources[i] = gt_program_text(&made->recipe.programs[i]))) {

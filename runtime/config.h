@@ -4,14 +4,20 @@
 
 #include "select.h"
 
+enum { GT_OPTIONS_SIZE = 64 };
+
 struct gputune_config {
     gt_choice choice;
     int element_bytes;
     char key[GT_KEY_SIZE];
     char params[GT_PARAMS_SIZE];
+    char options[GT_OPTIONS_SIZE];
     char *sources[GT_MAX_PROGRAMS];
     gt_recipe recipe;
 };
+
+/* The compiler's options for the device's sources, parted by spaces. */
+void gt_compiler_options(const gt_caps *caps, char options[static GT_OPTIONS_SIZE]);
 
 /* The choice must be one that the device accepts for the problem. */
 gt_status gt_config_describe(gputune_config **config, const gt_choice *choice,

@@ -79,9 +79,10 @@ gputune_status gputune_launch_text(const gputune_config *config, int launch, con
     API_REQUIRE(text);
     const gt_launch *found;
     API_TRY(find_launch(config, launch, &found));
-    *text = !strcmp(name, "entry")    ? found->entry
-            : !strcmp(name, "source") ? config->sources[found->program]
-                                      : NULL;
+    *text = !strcmp(name, "entry")     ? found->entry
+            : !strcmp(name, "source")  ? config->sources[found->program]
+            : !strcmp(name, "options") ? config->options
+                                       : NULL;
     return *text ? GPUTUNE_OK : API_FAIL(GT_INVALID, "a launch has no text '%s'", name);
 }
 

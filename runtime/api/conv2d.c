@@ -17,7 +17,7 @@ static gt_status describe(const filter_call *call, gt_problem *problem) {
         {"filter_height", call->filter_height},
         {"filter_width", call->filter_width},
         {"pad_same", padded},
-        {"border", padded ? call->border - GPUTUNE_BORDER_ZERO : 0},
+        {"border", padded ? call->border : GPUTUNE_BORDER_ZERO},
         {"x_pitch", call->x_pitch},
         {"y_pitch", call->y_pitch},
     };

@@ -110,9 +110,9 @@ gt_status gt_nvrtc_compile(const char *source, int arch, gt_binary *binary) {
         return gt_fail(GT_COMPILE_FAILED,
                        "%s cannot compile for sm_%d; name another version with GPUTUNE_NVRTC", name,
                        arch);
-    char architecture[32]; /* sm_90a adds the instructions that only Hopper has */
-    snprintf(architecture, sizeof architecture, "-arch=sm_%d%s", target, arch == 90 ? "a" : "");
-    const char *options[] = {architecture, "-std=c++17"};
+    char architecture[32];
+    snprintf(architecture, sizeof architecture, "-arch=sm_%d%s", target, gt_arch_suffix(arch));
+    const char *options[] = {architecture, GT_CUDA_DIALECT};
 
     void *program;
     if (nvrtc.nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL))

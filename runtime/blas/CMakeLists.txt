@@ -7,5 +7,5 @@ target_link_libraries(gputune_blas PRIVATE gt_blas_objects)
 target_link_options(gputune_blas PRIVATE -Wl,-z,nodelete
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(gputune_blas PROPERTIES VERSION ${PROJECT_VERSION}
-                      SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME blas)
+                      SOVERSION 0 EXPORT_NAME blas)
 add_library(gputune::blas ALIAS gputune_blas)

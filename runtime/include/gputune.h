@@ -95,6 +95,9 @@ gputune_status gputune_context_handles(const gputune_context *context, void **na
 /* ---- Problems: an op and its named fields ---- */
 
 gputune_status gputune_problem_create(gputune_problem **problem, const char *op);
+
+/* A switch is 0 or 1. A choice is its place, from 0, in the list that `gputune tune --help` gives,
+ * so this header's constants serve for "dtype", "border", "inverse" and matmul's "layout". */
 gputune_status gputune_problem_set(gputune_problem *problem, const char *name, int64_t value);
 
 /* Takes what the command line takes: ("dtype", "f64"), ("size", "64x32x16"). */
@@ -141,7 +144,8 @@ void gputune_plan_destroy(gputune_plan *plan);
 /* ---- One call, over a bounded cache of plans ----
  *
  * The forms for device buffers enqueue and return; they refuse a stream that is being captured.
- * The _host forms take plain arrays and return when the result is there. */
+ * The _host forms take plain arrays and return when the result is there. With `plan_options`, the
+ * device computes whatever the context's "side", on a plan that is not kept. */
 
 gputune_status gputune_compute(gputune_context *context, const gputune_problem *problem,
                                const gputune_buffer *operands, int count, const void *scalars,
@@ -163,13 +167,14 @@ gputune_status gputune_gemm_host(gputune_context *context, gputune_dtype dtype,
                                  int64_t ldb, const void *beta, void *c, int64_t ldc);
 
 /* With a border, Y is as large as X. With none, Y is filter_height - 1 rows and filter_width - 1
- * columns smaller. The others are numpy.pad's "constant", "edge", "reflect" and "symmetric". */
+ * columns smaller. The others are numpy.pad's "constant", "edge", "reflect" and "symmetric", and
+ * are also the values of a "conv2d" problem's "border". */
 typedef enum gputune_border {
-    GPUTUNE_BORDER_NONE = 0,
-    GPUTUNE_BORDER_ZERO = 1,
-    GPUTUNE_BORDER_EDGE = 2,
-    GPUTUNE_BORDER_REFLECT = 3,
-    GPUTUNE_BORDER_SYMMETRIC = 4
+    GPUTUNE_BORDER_NONE = -1,
+    GPUTUNE_BORDER_ZERO = 0,
+    GPUTUNE_BORDER_EDGE = 1,
+    GPUTUNE_BORDER_REFLECT = 2,
+    GPUTUNE_BORDER_SYMMETRIC = 3
 } gputune_border;
 
 /* Y = the cross-correlation of one image X with one dense filter W. Pitches count elements. For
@@ -243,7 +248,8 @@ gputune_status gputune_config_text(const gputune_config *config, const char *nam
 /* `name` is a parameter's, "launches", "workspace_bytes" or "alignment" (of operands, in bytes). */
 gputune_status gputune_config_get(const gputune_config *config, const char *name, int64_t *value);
 
-/* `name` is "entry" or "source", which compiles with no options or headers. */
+/* `name` is "entry", "source", which includes no header, or "options" for its compiler, parted by
+ * spaces. */
 gputune_status gputune_launch_text(const gputune_config *config, int launch, const char *name,
                                    const char **text);
 

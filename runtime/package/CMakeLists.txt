@@ -5,7 +5,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/gputune)
 install(TARGETS gputune gputune_blas EXPORT gputune INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(FILES ../include/gputune.h TYPE INCLUDE)
 install(EXPORT gputune NAMESPACE gputune:: FILE gputuneConfig.cmake DESTINATION ${package_folder})
-write_basic_package_version_file(gputuneConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(gputuneConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/gputuneConfigVersion.cmake DESTINATION ${package_folder})
 
 file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})

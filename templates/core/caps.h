@@ -19,4 +19,12 @@ typedef struct {
     int64_t largest_buffer; /* in bytes */
 } gt_caps;
 
+/* What NVRTC and nvcc need for our kernels. */
+#define GT_CUDA_DIALECT "-std=c++17"
+
+/* Follows "sm_90" to add the instructions that only Hopper has. */
+static inline const char *gt_arch_suffix(int arch) {
+    return arch == 90 ? "a" : "";
+}
+
 #endif

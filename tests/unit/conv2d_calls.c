@@ -33,6 +33,27 @@ static void each_border_fills_the_corner_its_own_way(void **state) {
     }
 }
 
+static void the_constants_are_the_values_of_the_field(void **state) {
+    static const char *const names[] = {[GPUTUNE_BORDER_ZERO] = "zero",
+                                        [GPUTUNE_BORDER_EDGE] = "edge",
+                                        [GPUTUNE_BORDER_REFLECT] = "reflect",
+                                        [GPUTUNE_BORDER_SYMMETRIC] = "symmetric"};
+    gputune_problem *problem;
+    (void)state;
+    assert_ok(gputune_problem_create(&problem, "conv2d"));
+    assert_ok(gputune_problem_set_text(problem, "size", "8"));
+    assert_ok(gputune_problem_set_text(problem, "pad", "same"));
+    for (int border = GPUTUNE_BORDER_ZERO; border <= GPUTUNE_BORDER_SYMMETRIC; border++) {
+        int64_t value;
+        assert_ok(gputune_problem_set_text(problem, "border", names[border]));
+        assert_ok(gputune_problem_get(problem, "border", &value));
+        assert_int_equal(value, border);
+    }
+    assert_fails(gputune_problem_set(problem, "border", GPUTUNE_BORDER_NONE), GPUTUNE_INVALID,
+                 "border is -1");
+    gputune_problem_destroy(problem);
+}
+
 static void weights_change_between_runs_and_gaps_stay(void **state) {
     gputune_context *context = *state;
     gt_device *device = &context->device;
@@ -58,21 +79,23 @@ static void weights_change_between_runs_and_gaps_stay(void **state) {
 }
 
 static void refusals_name_the_value(void **state) {
+    const gputune_border none = GPUTUNE_BORDER_NONE;
     const float w[16] = {0};
     float y[9];
-    assert_fails(gputune_conv2d_host(*state, GPUTUNE_F32, 0, 3, 3, 4, 4, image, 4, w, y, 3),
+    assert_fails(gputune_conv2d_host(*state, GPUTUNE_F32, none, 3, 3, 4, 4, image, 4, w, y, 3),
                  GPUTUNE_INVALID, "filter (4x4) is larger");
     assert_fails(gputune_conv2d_host(*state, GPUTUNE_F32, 5, 3, 3, 2, 2, image, 4, w, y, 3),
                  GPUTUNE_INVALID, "border is 5");
-    assert_fails(gputune_conv2d_host(*state, GPUTUNE_F32, 0, 3, 3, 2, 2, image, 2, w, y, 3),
+    assert_fails(gputune_conv2d_host(*state, GPUTUNE_F32, none, 3, 3, 2, 2, image, 2, w, y, 3),
                  GPUTUNE_INVALID, "x_pitch is 2");
-    assert_fails(gputune_conv2d_host(*state, GPUTUNE_F32, 0, 3, 3, 2, 2, image, 4, NULL, y, 3),
+    assert_fails(gputune_conv2d_host(*state, GPUTUNE_F32, none, 3, 3, 2, 2, image, 4, NULL, y, 3),
                  GPUTUNE_INVALID, "W is NULL");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_border_fills_the_corner_its_own_way),
+        cmocka_unit_test(the_constants_are_the_values_of_the_field),
         cmocka_unit_test(weights_change_between_runs_and_gaps_stay),
         cmocka_unit_test(refusals_name_the_value),
     };

@@ -316,6 +316,10 @@ TEST(lookup_describes_the_launches) {
     assert_int_equal(value, 4 * 2 * 2);
     assert_ok(gputune_launch_text(config, 0, "source", &text));
     assert_non_null(strstr(text, "#define BLOCK_M 32\n"));
+    const char *backend;
+    assert_ok(gputune_context_text(gpu, "backend", &backend));
+    assert_ok(gputune_launch_text(config, 0, "options", &text));
+    assert_true(strcmp(backend, "cuda") == 0 ? strstr(text, "-arch=sm_") == text : !*text);
     assert_ok(gputune_launch_argument(config, 0, 0, &kind, &value));
     assert_true(kind == GPUTUNE_ARG_INT64 && value == 100);
     assert_fails(gputune_launch_get(config, 9, "groups", &value), GPUTUNE_INVALID, "launch 9");
