@@ -49,6 +49,8 @@ if(NOT GPUTUNE_SANITIZE)
   add_subdirectory(blas)
   add_subdirectory(cuda)
   add_subdirectory(install)
+  add_executable(names abi/names.c)
+  target_link_libraries(names PRIVATE gt_tuner)
   add_pytest(abi ${CMAKE_CURRENT_SOURCE_DIR}/abi/test_abi.py)
 endif()
 

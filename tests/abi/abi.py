@@ -1,4 +1,4 @@
-"""Describes the public ABI, a fact to a line. As a program, it rewrites the record."""
+"""Describes the public ABI and names, a fact to a line. As a program, it rewrites the records."""
 
 import os
 import re
@@ -10,6 +10,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUTUNE_BUILD", SOURCE / "build"))
 HEADER = SOURCE / "runtime/include/gputune.h"
 RECORD = SOURCE / "runtime/abi.txt"
+NAMES_RECORD = SOURCE / "tests/abi/names.txt"
 
 
 def output(*command):
@@ -52,5 +53,16 @@ def facts(header=HEADER):
     return header_facts(header) + libraries
 
 
+def names():
+    return output(BUILD / "names")
+
+
+def name_facts(text):
+    """Each subject alone, and with each of its words."""
+    lines = (line.split(":") for line in text.splitlines())
+    return {(subject, word) for subject, words in lines for word in ["", *words.split()]}
+
+
 if __name__ == "__main__":
     RECORD.write_text("\n".join(facts()) + "\n")
+    NAMES_RECORD.write_text(names())

@@ -1,7 +1,7 @@
 """Every recorded fact of the ABI must still hold. More may."""
 
 import pytest
-from abi import HEADER, RECORD, facts
+from abi import HEADER, NAMES_RECORD, RECORD, facts, name_facts, names
 
 
 def broken(header):
@@ -45,3 +45,9 @@ def test_a_break_is_seen(edited, old, new, named):
 )
 def test_an_addition_is_no_break(edited, old, new):
     assert broken(edited(old, new)) == broken(HEADER)
+
+
+def test_every_recorded_name_stays():
+    recorded = name_facts(NAMES_RECORD.read_text())
+    assert ("parameter matmul.tiled.block_m", "128") in recorded
+    assert sorted(recorded - name_facts(names())) == []
