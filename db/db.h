@@ -9,6 +9,7 @@ typedef struct {
     struct sqlite3 *connection; /* NULL for a file that holds nothing */
     const char *path;           /* the caller's string */
     bool half_written;          /* it did not open because a writer died in mid-commit */
+    bool unfit;                 /* it did not open because it is no database of this version */
     char error[400];
 } gt_db;
 

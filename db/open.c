@@ -49,7 +49,10 @@ static bool connect(gt_db *db, purpose why, int patience_ms) {
 }
 
 static bool check_schema(gt_db *db, purpose why) {
-    switch (gt_schema_prepare(db->connection, why == TO_WRITE)) {
+    gt_schema_state state = gt_schema_prepare(db->connection, why == TO_WRITE);
+    db->unfit = state == GT_SCHEMA_NEWER || state == GT_SCHEMA_FOREIGN ||
+                sqlite3_errcode(db->connection) == SQLITE_NOTADB;
+    switch (state) {
     case GT_SCHEMA_CURRENT:
         if (why == TO_WRITE)
             leave_wal_mode(db->connection);

@@ -113,7 +113,7 @@ static bool read_subject(gt_report_reader *reader, const cJSON *object, gt_recor
 /* Only a search counts its trials, and only a search's best has passed the finals. */
 static bool has_winner(const cJSON *result) {
     const char *source = cJSON_GetStringValue(member(result, "source"));
-    return member(result, "trials") && source && !strcmp(source, "tuned");
+    return cJSON_IsObject(member(result, "trials")) && source && !strcmp(source, "tuned");
 }
 
 static bool read_result(gt_report_reader *reader, const cJSON *result, int index) {

@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -37,9 +38,17 @@ const char *gt_getenv(const char *name) {
     return value && *value ? value : NULL;
 }
 
+bool gt_getenv_switch(const char *name, bool if_unset) {
+    static const char *const noes[] = {"0", "no", "false", "off"};
+    const char *value = gt_getenv(name);
+    for (size_t i = 0; value && i < sizeof noes / sizeof *noes; i++)
+        if (!strcasecmp(value, noes[i]))
+            return false;
+    return value || if_unset;
+}
+
 bool gt_is_logging(void) {
-    const char *value = gt_getenv("GPUTUNE_LOG");
-    return value && strcmp(value, "0") != 0;
+    return gt_getenv_switch("GPUTUNE_LOG", false);
 }
 
 void gt_log(const char *format, ...) {

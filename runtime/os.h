@@ -22,6 +22,9 @@ bool gt_is_logging(void);
 /* An environment variable, or NULL if it is unset or empty. */
 const char *gt_getenv(const char *name);
 
+/* False for 0, no, false and off, and true for any other value. */
+bool gt_getenv_switch(const char *name, bool if_unset);
+
 /* A function to look up in a shared library, and where in a table of pointers it goes. */
 typedef struct {
     const char *name;

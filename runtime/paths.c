@@ -8,8 +8,7 @@ void gt_paths_init(gt_paths *paths) {
     memset(paths, 0, sizeof *paths);
     gt_user_path(paths->db, "XDG_DATA_HOME", ".local/share", "gputune/tuned.db");
     gt_user_path(paths->cache, "XDG_CACHE_HOME", ".cache", "gputune");
-    const char *shipped = gt_getenv("GPUTUNE_SHIPPED");
-    paths->shipped = !shipped || (strcmp(shipped, "no") != 0 && strcmp(shipped, "0") != 0);
+    paths->shipped = gt_getenv_switch("GPUTUNE_SHIPPED", true);
     for (int i = 0; i < 3; i++) {
         const char *path = gt_getenv(variables[i][1]);
         if (path && gt_paths_set(paths, variables[i][0], path) != GT_OK)

@@ -24,12 +24,13 @@ enum { GT_FIELD_DTYPE, GT_FIELD_UNALIGNED, GT_FIRST_OP_FIELD };
 #define GT_LARGEST_SIZE (INT64_C(1) << 40)
 
 typedef enum {
-    GT_OPTION, /* in the key; problems that differ in it are not neighbours */
-    GT_SWITCH, /* an option that is 0 or 1 */
-    GT_FINISH, /* in the key, but it only changes the last step, so a close neighbour may differ */
-    GT_SIZE,   /* in the key; problems that differ a little in it are neighbours */
-    GT_STRIDE, /* not in the key; dense when unset */
-    GT_RESULT  /* worked out by the op, for callers to read */
+    GT_OPTION,  /* in the key; problems that differ in it are not neighbours */
+    GT_SWITCH,  /* an option that is 0 or 1 */
+    GT_FINISH,  /* in the key, but it only changes the last step, so a close neighbour may differ */
+    GT_SIZE,    /* in the key; problems that differ a little in it are neighbours */
+    GT_STRIDE,  /* not in the key; dense when unset */
+    GT_REQUEST, /* a switch that resolving turns into other fields, and clears */
+    GT_RESULT   /* worked out by the op, for callers to read */
 } gt_field_kind;
 
 typedef struct {
@@ -126,7 +127,8 @@ static inline bool gt_field_is_in_key(const gt_field *field) {
 }
 
 static inline bool gt_field_is_switch(const gt_field *field) {
-    return field->kind == GT_SWITCH || (field->kind == GT_FINISH && !field->choices);
+    return field->kind == GT_SWITCH || field->kind == GT_REQUEST ||
+           (field->kind == GT_FINISH && !field->choices);
 }
 
 static inline gt_dtype gt_problem_dtype(const gt_problem *problem) {

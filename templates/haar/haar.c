@@ -112,10 +112,9 @@ static gt_status describe_operand(gt_problem *problem, int operand, int pitch_fi
     if (operand == HAAR_OUTPUT && batch > 1 && *stride < span)
         return gt_fail(GT_INVALID, "%s is %" PRId64 ", so outputs of %" PRId64 " would overlap",
                        fields[pitch_field + 1].name, *stride, span);
-    problem->operand[operand] =
-        (gt_view){.name = operand == HAAR_INPUT ? "the input" : "the output",
-                  .extent = {1, batch, height, width},
-                  .stride = {0, *stride, *pitch}};
+    problem->operand[operand] = (gt_view){.name = operand == HAAR_INPUT ? "input" : "output",
+                                          .extent = {1, batch, height, width},
+                                          .stride = {0, *stride, *pitch}};
     return GT_OK;
 }
 

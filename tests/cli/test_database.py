@@ -111,7 +111,7 @@ def test_a_newer_database_is_refused_and_keeps_its_bytes(gputune, other, in_wal_
     else:
         change(other.rename(gputune.db), script)
     before = {path: path.read_bytes() for path in gputune.folder.glob("tuned.db*")}
-    assert "newer version" in gputune.refusal("import", REPORT, status=1)
+    assert "newer version" in gputune.refusal("import", REPORT)
     assert "newer version" in gputune.refusal("import", gputune.db, "--db=new.db")
     assert "newer version" in gputune.refusal("export", "--json")
     assert {path: path.read_bytes() for path in before} == before

@@ -140,7 +140,7 @@ def test_keys(gputune, flags, key):
         ((8,), "--dims 2", "too few axes"),
         ((), "", "a scalar"),
         ((8, 8), "--dims 1 --size 8x8", "dims is 1"),
-        ((8, 8), "--dims 2 --size 8", "--size must be HxW"),
+        ((8, 8), "--dims 2 --size 8", "--size 8 makes dims 1"),
         ((8, 8), "--dtype i32", "must be one of f32, f64"),
         ((8, 8), "--alpha 2", "--alpha is not for haar"),
     ],

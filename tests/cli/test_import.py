@@ -73,7 +73,23 @@ def test_which_winner_stays(gputune, result):
 def test_a_bench_figure_is_no_winner(gputune, result):
     benched = result()
     del benched["trials"]
-    assert not any(gputune.json("import", save(gputune, "bench.json", benched)).values())
+    report = save(gputune, "bench.json", benched, benched | {"trials": None})
+    assert not any(gputune.json("import", report).values())
+
+
+def test_a_winner_that_this_build_cannot_use_is_stale(gputune, result):
+    gputune("import", save(gputune, "in.json", result(7)))
+    assert gputune.json("show")["results"][0]["stale"]
+
+
+def test_same_padding_finds_its_winner(gputune):
+    flags = "--op=conv2d", "--pad=same"
+    (shown,) = gputune.json("show", *flags, "--size=64")["results"]
+    assert shown["pad_top"] == 1 and "pad_same" not in shown
+    shown["best"]["time_us"] = 5
+    gputune("import", save(gputune, "in.json", shown | {"source": "tuned", "trials": {}}))
+    assert len(gputune.json("show", *flags)["results"]) == 1
+    assert gputune.json("show", "--op=conv2d", "--pad=2")["results"] == []
 
 
 @pytest.mark.parametrize(
@@ -85,6 +101,7 @@ def test_a_bench_figure_is_no_winner(gputune, result):
         ({"variant": 3}, '"variant"'),
         ({"variant": "x" * 2000}, "longer than"),
         ({"outcome": "estimate"}, "'estimate'"),
+        ({"outcome": "banana"}, "must be one of ok"),
         ({"params": {"group_n": "8 -DX"}}, '"group_n"'),
         ({"params": {"group_n": 1.5}}, '"group_n"'),
     ],
@@ -127,6 +144,8 @@ def test_files_of_other_kinds(gputune, content, cause):
         ('"measured_at": 100', '"measured_at": 1.9', "whole number"),
         ('"measured_at": 100', '"measured_at": 9007199254740991', '"measured_at"'),
         ('"per-element"', r'"per-element\u0000 and more"', r"\u0000"),
+        ('"op": "matmul"', '"op": "haar"', "no problem of the op 'haar'"),
+        ('"op": "matmul"', '"op": ""', "has no name"),
         ('"variant"', '"Variant"', '"variant" is missing'),
         ('"trials": {}}]}', '"trials": {}}]} {}', "whole JSON"),
         ('"op": ', "".join(f'"{i}": 0, ' for i in range(256)) + '"op": ', "limit of 256"),

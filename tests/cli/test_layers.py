@@ -42,10 +42,18 @@ def test_matmul_has_a_bias_for_each_column(gputune, layout):
     assert_same(multiply(gputune, a, b, *flags, "--alpha=0"), np.maximum(c + bias, 0))
 
 
+def test_a_typed_bias_may_have_a_value_on_each_line(gputune):
+    a, b = numbers(3, 7), numbers(7, 3)
+    (gputune.folder / "bias.txt").write_text("1\n2\n3\n")
+    assert_same(multiply(gputune, a, b, *PLAIN, "--bias-file=bias.txt"), a @ b + [1, 2, 3])
+
+
 def test_a_bias_or_activation_that_does_not_fit_is_refused(gputune):
     words = command(gputune, numbers(5, 7), numbers(7, 3))
     save_bias(gputune, 5)
     assert "must have 3 values" in gputune.refusal(*words, "--bias-file=bias.npy")
+    save_bias(gputune, 3, 1)
+    assert "a vector or a row" in gputune.refusal(*words, "--bias-file=bias.npy")
     assert "--bias-file" in gputune.refusal(*words, "--bias")
     assert "none, relu" in gputune.refusal(*words, "--activation=tanh")
     assert "real types" in gputune.refusal(*words, "--activation=relu", "--dtype=c64")

@@ -99,3 +99,11 @@ def test_a_lack_of_memory_never_passes_for_a_result(gputune):
 def starts(program, mib):
     with program.start("--version", **within(mib)) as process:
         return process.wait() == 0
+
+
+def test_an_export_that_import_would_refuse_says_so(gputune):
+    note = "\x01" * 50_000  # six bytes each in JSON
+    make_database(gputune.db, trials=[{"params": f"a={i}", "note": note} for i in range(900)])
+    told = gputune("export", "-o", "large.json", "--quiet").stderr
+    (gputune.folder / "large.json").unlink()
+    assert "over the 256 MiB that import takes" in told

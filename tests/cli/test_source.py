@@ -62,6 +62,21 @@ def test_problems_share_programs_and_get_what_show_says(gputune):
     assert first & second and first | second == set(range(len(told["programs"])))
 
 
+def test_rows_that_differ_only_in_strides_get_a_plan_each(gputune):
+    (gputune.folder / "rows.csv").write_text("size,lda\n64,64\n64,128\n64,64\n")
+    plans = gputune.json("source", "--op=matmul", "--workload=rows.csv")["plans"]
+    assert [(plan["op"], plan["fields"]["lda"]) for plan in plans] == [
+        ("matmul", 64),
+        ("matmul", 128),
+    ]
+    assert [plan["operands"][0]["strides"][2] for plan in plans] == [64, 128]
+
+
+def test_haar_names_its_operands(gputune):
+    (plan,) = gputune.json("source", "--op=haar", "--size=64")["plans"]
+    assert [operand["name"] for operand in plan["operands"]] == ["input", "output"]
+
+
 def test_a_refusal_leaves_no_files(gputune):
     (gputune.folder / "file").touch()
     for folder in "file", "file/below":

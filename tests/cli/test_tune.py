@@ -143,7 +143,7 @@ def test_a_locked_database_costs_an_application_only_speed(tuned):
 def test_a_database_that_is_not_ours_is_left_alone(tuned, change, cause):
     sql(tuned.db, change)
     before = tuned.db.read_bytes()
-    assert cause in tuned.refusal(*PROBLEM, status=1)
+    assert cause in tuned.refusal(*PROBLEM)
     assert cause in tuned.refusal("show")
     assert multiply(tuned)["source"] == "heuristic"
     assert tuned.db.read_bytes() == before

@@ -156,3 +156,12 @@ def test_a_recording_is_a_workload(gputune):
     gputune("precompile", f"--workload={recorded}", env={"GPUTUNE_RECORD": recorded})
     assert recorded.read_text() == text
     assert gputune(*words, "--quiet", env={"GPUTUNE_RECORD": "a.npy/no.csv"}).stderr == ""
+
+
+def test_columns_and_flags_that_cannot_hold_are_refused(gputune):
+    table = gputune.folder / "table.csv"
+    table.write_text("op,size,m\nmatmul,64,64\nmatmul,64,8\n")
+    assert "line 3: size is '64', but a later" in gputune.refusal("show", "--workload", table)
+    table.write_text("op,size\nmatmul,64\n")
+    assert "'banana'" in gputune.refusal("show", "--workload", table, "--levels=banana")
+    assert len(gputune.json("show", "--workload", table, "--levels=2")["results"]) == 1

@@ -138,6 +138,8 @@ TEST(what_is_written_is_read_back) {
 
 TEST(the_option_overrides_the_variable) {
     gt_paths from_environment;
+    assert_ok(setenv("GPUTUNE_SHIPPED", "False", 1));
+    assert_false(gt_getenv_switch("GPUTUNE_SHIPPED", true));
     assert_ok(unsetenv("GPUTUNE_SHIPPED"));
     gt_paths_init(&from_environment);
     assert_true(from_environment.shipped);

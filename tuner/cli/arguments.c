@@ -47,6 +47,18 @@ static flag_form form_of(const gt_command *command, gt_given_flag *given) {
     return given->describes_problem ? form_in_problems(given->name) : VALUED;
 }
 
+/* A later flag overrides an earlier one, but two of these would read as a list. */
+static gt_status check_repeat(const gt_arguments *arguments, const gt_given_flag *given) {
+    static const char *const single[] = {"device", "op", "workload", "dtype", "variant"};
+    for (int i = 0; i < GT_COUNT(single); i++)
+        for (const gt_given_flag *earlier = arguments->flags;
+             earlier < given && !strcmp(given->name, single[i]); earlier++)
+            if (!strcmp(earlier->name, given->name) && strcmp(earlier->value, given->value) != 0)
+                return gt_fail(GT_INVALID, "--%s takes one value, but has both '%s' and '%s'",
+                               given->name, earlier->value, given->value);
+    return GT_OK;
+}
+
 /* Reads the flag at argv[*next], and its value. */
 static gt_status read_flag(gt_arguments *arguments, char **argv, int *next) {
     const char *word = argv[(*next)++];
@@ -70,7 +82,11 @@ static gt_status read_flag(gt_arguments *arguments, char **argv, int *next) {
         given->value = argv[(*next)++];
     if (!given->value || !*given->value)
         return gt_fail(GT_INVALID, "%.*s needs a value", (int)length, word);
-    return GT_OK;
+    if (!strcmp(given->value, "-") &&
+        (!strcmp(given->name, "output") || !strcmp(given->name, "report")))
+        return gt_fail(GT_INVALID, "%.*s needs a path; standard output's is /dev/stdout",
+                       (int)length, word);
+    return check_repeat(arguments, given);
 }
 
 /* The command is the first word that is neither a common flag nor the value of one. */

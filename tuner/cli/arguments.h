@@ -22,6 +22,7 @@ typedef struct {
     const gt_flag *flags; /* an empty one at the end */
     bool takes_problem;   /* --op, and the fields of the ops as flags */
     bool takes_files;
+    bool strides_count; /* problems with one key but other strides are not repeats */
     gt_status (*run)(const gt_arguments *arguments);
 } gt_command;
 

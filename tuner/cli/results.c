@@ -37,12 +37,12 @@ void gt_entry_init(gt_entry *entry, const gt_device *device, const gt_problem *p
 
 bool gt_record_is_current(const gt_record *record, const gt_device *device) {
     const gt_op *op;
-    const gt_variant *variant;
+    gt_config config;
     char source[17];
     if (gt_op_find(record->text[GT_OP], &op) != GT_OK ||
-        gt_variant_find(op, record->text[GT_VARIANT], &variant) != GT_OK)
+        gt_config_parse(op, record->text[GT_VARIANT], record->text[GT_PARAMS], &config) != GT_OK)
         return false;
-    name_source(variant, source);
+    name_source(config.variant, source);
     if (strcmp(record->text[GT_SOURCE], source) != 0)
         return false;
     return !device || (!strcmp(record->text[GT_DRIVER], device->info.driver) &&
@@ -54,12 +54,12 @@ bool gt_record_problem(const gt_record *record, gt_problem *problem) {
            gt_problem_resolve(problem) == GT_OK;
 }
 
-static void add_fields(cJSON *object, const gt_problem *problem) {
+void gt_add_fields(cJSON *object, const gt_problem *problem, bool with_strides) {
     for (int i = 0; i < problem->op->field_count; i++) {
         const gt_field *field = &problem->op->fields[i];
         char text[32];
         gt_field_text(problem, i, text);
-        if (field->kind == GT_STRIDE)
+        if (field->kind == GT_REQUEST || (field->kind == GT_STRIDE && !with_strides))
             continue;
         if (field->choices)
             cJSON_AddStringToObject(object, field->name, text);
@@ -76,7 +76,7 @@ cJSON *gt_add_result(cJSON *report, gt_result result, const gt_problem *problem)
     result.flops = problem->flops;
     result.bytes = problem->bytes;
     cJSON *object = gt_report_add(report, &result);
-    add_fields(object, problem);
+    gt_add_fields(object, problem, false);
     return object;
 }
 

@@ -17,12 +17,15 @@ typedef struct {
 void gt_entry_init(gt_entry *entry, const gt_device *device, const gt_problem *problem,
                    const gt_config *config);
 
-/* Whether the record was measured with today's kernel source and, given a device, with its driver
- * and compiler. */
+/* Whether the record names a configuration of this build, and was measured with today's kernel
+ * source and, given a device, with its driver and compiler. */
 bool gt_record_is_current(const gt_record *record, const gt_device *device);
 
 /* The resolved problem that a record's key names; false if this build cannot read it. */
 bool gt_record_problem(const gt_record *record, gt_problem *problem);
+
+/* Adds a member for each field of the resolved problem. */
+void gt_add_fields(cJSON *object, const gt_problem *problem, bool with_strides);
 
 /* Adds a result with its problem's named fields and rates. `problem` may be NULL. */
 cJSON *gt_add_result(cJSON *report, gt_result result, const gt_problem *problem);

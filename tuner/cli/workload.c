@@ -3,6 +3,7 @@
 #include "db.h"
 #include "file_message.h"
 #include "fixture.h"
+#include "problem_flags.h"
 #include "workload_file.h"
 
 #include <stdlib.h>
@@ -44,49 +45,14 @@ gt_status gt_read_variant(const gt_arguments *arguments, const gt_op *op,
     return name ? gt_variant_find(op, name, variant) : GT_OK;
 }
 
-static bool is_size(const gt_given_flag *flag) {
-    return !strcmp(flag->name, "size");
-}
-
-gt_status gt_read_fields(const gt_arguments *arguments, gt_problem *problem) {
-    for (int i = 0; i < arguments->flag_count; i++) {
-        const gt_given_flag *flag = &arguments->flags[i];
-        if (flag->describes_problem && !is_size(flag))
-            GT_TRY(gt_problem_set_text(problem, flag->name, flag->value));
-    }
-    return GT_OK;
-}
-
 static gt_status add_problem(gt_workload *workload, const gt_problem *problem) {
     return gt_workload_add(workload, &(gt_task){.problem = *problem, .count = 1});
-}
-
-bool gt_has_own_size(const gt_problem *problem) {
-    for (int i = 0; i < problem->op->field_count; i++)
-        if (problem->op->fields[i].kind == GT_SIZE && problem->op->fields[i].initial == GT_UNSET &&
-            problem->field[i] != GT_UNSET)
-            return true;
-    return false;
-}
-
-/* A size sets several fields, which another flag may have set otherwise. */
-static gt_status set_size(const gt_arguments *arguments, gt_problem *problem, const char *size) {
-    GT_TRY(gt_problem_set_text(problem, "size", size));
-    gt_problem by_flags = *problem;
-    GT_TRY(gt_read_fields(arguments, &by_flags));
-    for (int i = 0; i < problem->op->field_count; i++)
-        if (by_flags.field[i] != problem->field[i])
-            return gt_fail(GT_INVALID,
-                           "--size %s makes %s %" PRId64 ", but another flag makes it %" PRId64,
-                           size, problem->op->fields[i].name, problem->field[i], by_flags.field[i]);
-    return GT_OK;
 }
 
 static gt_status add_problems(const gt_arguments *arguments, const gt_op *op,
                               gt_workload *workload) {
     gt_problem fields;
-    gt_problem_init(&fields, op);
-    GT_TRY(gt_read_fields(arguments, &fields));
+    GT_TRY(gt_read_problem(arguments, op, &fields));
     bool sized = gt_has_flag(arguments, "size");
     if (!sized && gt_has_own_size(&fields))
         return add_problem(workload, &fields);
@@ -94,8 +60,8 @@ static gt_status add_problems(const gt_arguments *arguments, const gt_op *op,
         gt_problem problem = fields;
         if (!sized)
             op->default_size(&problem, &workload->device.info.caps, i);
-        else if (is_size(&arguments->flags[i]))
-            GT_TRY(set_size(arguments, &problem, arguments->flags[i].value));
+        else if (gt_is_size_flag(&arguments->flags[i]))
+            GT_TRY(gt_set_size(arguments, &problem, arguments->flags[i].value));
         else
             continue;
         GT_TRY(add_problem(workload, &problem));
@@ -106,29 +72,40 @@ static gt_status add_problems(const gt_arguments *arguments, const gt_op *op,
 typedef struct {
     char key[GT_KEY_SIZE];
     gt_task *task;
+    bool strides_count;
 } keyed_task;
 
-static int by_key_then_place(const void *a, const void *b) {
+static int by_problem(const keyed_task *first, const keyed_task *second) {
+    int order = strcmp(first->key, second->key);
+    if (order || !first->strides_count)
+        return order;
+    return memcmp(first->task->problem.field, second->task->problem.field,
+                  sizeof first->task->problem.field);
+}
+
+static int by_problem_then_place(const void *a, const void *b) {
     const keyed_task *first = a;
     const keyed_task *second = b;
-    int order = strcmp(first->key, second->key);
+    int order = by_problem(first, second);
     return order ? order : (int)(first->task - second->task);
 }
 
 /* Adds the counts of a problem's repeats to the first, and keeps one shard of what remains. */
-static gt_status merge_and_shard(gt_workload *workload, int64_t shard, int64_t shards) {
+static gt_status merge_and_shard(gt_workload *workload, bool strides_count, int64_t shard,
+                                 int64_t shards) {
     int count = workload->task_count;
     keyed_task *sorted = malloc((count + 1) * sizeof *sorted);
     if (!sorted)
         return gt_out_of_memory();
     for (int i = 0; i < count; i++) {
         sorted[i].task = &workload->tasks[i];
+        sorted[i].strides_count = strides_count;
         gt_problem_key(&workload->tasks[i].problem, sorted[i].key);
     }
-    qsort(sorted, count, sizeof *sorted, by_key_then_place);
+    qsort(sorted, count, sizeof *sorted, by_problem_then_place);
     for (int first = 0, next = 0, position = 0; first < count; first = next, position++) {
         int64_t total = 0;
-        for (; next < count && !strcmp(sorted[next].key, sorted[first].key); next++) {
+        for (; next < count && by_problem(&sorted[next], &sorted[first]) == 0; next++) {
             total = gt_add(total, sorted[next].task->count);
             sorted[next].task->count = 0;
         }
@@ -152,7 +129,7 @@ static gt_status read_shard(const gt_arguments *arguments, int64_t shard[static 
 static gt_status add_tasks(const gt_arguments *arguments, const gt_op *op, gt_workload *workload) {
     int sizes = 0;
     for (int i = 0; i < arguments->flag_count; i++)
-        sizes += is_size(&arguments->flags[i]);
+        sizes += gt_is_size_flag(&arguments->flags[i]);
     if (workload->file && sizes > 1)
         return gt_fail(GT_INVALID, "with --workload, --size is a default and may be given once");
     if (workload->file)
@@ -187,7 +164,7 @@ gt_status gt_read_workload(const gt_arguments *arguments, gt_workload *workload)
     GT_TRY(gt_read_paths(arguments, &workload->paths));
     GT_TRY(add_tasks(arguments, op, workload));
     GT_TRY(read_variant_of_tasks(arguments, workload));
-    return merge_and_shard(workload, shard[0], shard[1]);
+    return merge_and_shard(workload, arguments->command->strides_count, shard[0], shard[1]);
 }
 
 /* The library never writes, so it would pass over a database that a killed tuner was writing. */

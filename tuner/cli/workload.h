@@ -14,12 +14,6 @@ gt_status gt_read_op(const gt_arguments *arguments, const gt_op **op);
 gt_status gt_read_variant(const gt_arguments *arguments, const gt_op *op,
                           const gt_variant **variant);
 
-/* Applies the problem's flags, in order, but not --size. */
-gt_status gt_read_fields(const gt_arguments *arguments, gt_problem *problem);
-
-/* Whether one of the sizes that have no default was given by its own name, as with --m. */
-bool gt_has_own_size(const gt_problem *problem);
-
 /* Fills in all but the device, which must be there: a task for each row of --workload, for each
  * --size, or for the op's three default sizes (every op's for --op all), narrowed by --shard. Free
  * the tasks even after a failure. */

@@ -4,6 +4,7 @@
 #include "console.h"
 #include "csv.h"
 #include "file_message.h"
+#include "problem_flags.h"
 
 #include <string.h>
 #include <strings.h>
@@ -142,6 +143,28 @@ static gt_status apply_cell(gt_problem *problem, const char *column, const char 
     return GT_OK;
 }
 
+static gt_status apply_cells(const reading *file, const gt_csv_row *row, gt_problem *problem) {
+    for (int i = 0; i < row->count; i++)
+        if (*row->cells[i] && file->known[i])
+            GT_TRY(apply_cell(problem, file->header.cells[i], row->cells[i], row->separator));
+    return GT_OK;
+}
+
+/* Columns such as size and m set the same field, and their order must not decide. */
+static gt_status check_cells_agree(const reading *file, const gt_csv_row *row,
+                                   const gt_problem *problem) {
+    gt_problem again = *problem;
+    for (int i = 0; i < row->count; i++) {
+        if (!*row->cells[i] || !file->known[i])
+            continue;
+        GT_TRY(apply_cell(&again, file->header.cells[i], row->cells[i], row->separator));
+        if (memcmp(again.field, problem->field, sizeof again.field) != 0)
+            return gt_fail(GT_INVALID, "%s is '%.40s', but a later column says otherwise",
+                           file->header.cells[i], row->cells[i]);
+    }
+    return GT_OK;
+}
+
 static gt_status read_count(const reading *file, const gt_csv_row *row, int64_t *count) {
     char text[GT_CELL_SIZE];
     *count = 1;
@@ -175,9 +198,8 @@ static gt_status take_row(const gt_csv_row *row, void *closure) {
     GT_TRY(read_op(file, row, &op));
     gt_problem_init(&task.problem, op);
     GT_TRY(apply_flags(file, &task.problem));
-    for (int i = 0; i < row->count; i++)
-        if (*row->cells[i] && file->known[i])
-            GT_TRY(apply_cell(&task.problem, file->header.cells[i], row->cells[i], row->separator));
+    GT_TRY(apply_cells(file, row, &task.problem));
+    GT_TRY(check_cells_agree(file, row, &task.problem));
     GT_TRY(read_count(file, row, &task.count));
     return task.count > 0 ? gt_workload_add(file->workload, &task) : GT_OK;
 }
@@ -190,6 +212,7 @@ gt_status gt_read_workload_file(const gt_arguments *arguments, const gt_op *op,
     if (file.rows == 0)
         return gt_name_file(gt_fail(GT_INVALID, "there is no row under the header"),
                             workload->file);
+    GT_TRY(gt_check_problem_flags(arguments));
     if (*file.ignored && !gt_has_flag(arguments, "quiet"))
         gt_warn("%s: passing over the columns %s", workload->file, file.ignored);
     return GT_OK;

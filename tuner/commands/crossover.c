@@ -3,6 +3,8 @@
 #include "commands.h"
 #include "console.h"
 #include "fixture.h"
+#include "output_file.h"
+#include "problem_flags.h"
 #include "process.h"
 #include "results.h"
 #include "stored.h"
@@ -27,16 +29,23 @@ typedef struct {
     char family[GT_KEY_SIZE];
 } crossover;
 
-static gt_status add_row(crossover *run, const gt_problem *fields, const char *size) {
+static gt_status add_row(crossover *run, const gt_arguments *arguments, const gt_problem *fields,
+                         const char *size) {
     if (run->planned == MOST_ROWS)
         return gt_fail(GT_INVALID, "crossover takes at most %d sizes", MOST_ROWS);
     gt_crossover_row *row = &run->rows[run->planned];
     row->problem = *fields;
     snprintf(row->size, sizeof row->size, "%s", size);
-    GT_TRY(gt_problem_set_text(&row->problem, "size", size));
+    GT_TRY(gt_set_size(arguments, &row->problem, size));
     GT_TRY(gt_problem_resolve(&row->problem));
     if (row->problem.flops == 0)
         return gt_fail(GT_INVALID, "size %s leaves nothing to time", size);
+    char family[GT_KEY_SIZE];
+    gt_problem_family(&row->problem, family);
+    if (run->planned > 0 && strcmp(family, run->family) != 0)
+        return gt_fail(GT_INVALID, "size %s makes another kind of problem than size %s", size,
+                       run->rows[0].size);
+    memcpy(run->family, family, sizeof family);
     run->planned++;
     return GT_OK;
 }
@@ -51,21 +60,20 @@ static int least_work_first(const void *a, const void *b) {
  * too small for a filter, is left out. */
 static gt_status plan_rows(crossover *run, const gt_arguments *arguments, const gt_op *op) {
     gt_problem fields;
-    gt_problem_init(&fields, op);
-    GT_TRY(gt_read_fields(arguments, &fields));
+    GT_TRY(gt_read_problem(arguments, op, &fields));
     for (int i = 0; i < arguments->flag_count; i++)
-        if (!strcmp(arguments->flags[i].name, "size"))
-            GT_TRY(add_row(run, &fields, arguments->flags[i].value));
+        if (gt_is_size_flag(&arguments->flags[i]))
+            GT_TRY(add_row(run, arguments, &fields, arguments->flags[i].value));
     qsort(run->rows, run->planned, sizeof run->rows[0], least_work_first);
     if (run->planned > 0)
         return GT_OK;
     gt_problem scratch = fields;
-    bool square = gt_problem_set_text(&scratch, "size", "1x1") == GT_OK;
+    bool square = gt_set_size(arguments, &scratch, "1x1") == GT_OK;
     gt_status status = GT_OK;
     for (int side = SMALLEST_SIDE; side <= LARGEST_SIDE; side *= 2) {
         char size[32];
         snprintf(size, sizeof size, square ? "%dx%d" : "%d", side, side);
-        status = add_row(run, &fields, size);
+        status = add_row(run, arguments, &fields, size);
     }
     return run->planned > 0 ? GT_OK : status;
 }
@@ -148,7 +156,6 @@ static gt_status conclude(crossover *run, const gt_arguments *arguments, gt_db *
     char key[GT_KEY_SIZE];
     char title[2 * GT_KEY_SIZE];
     gt_problem_key(last, key);
-    gt_problem_family(&run->rows[0].problem, run->family);
     gt_break_even row = {
         run->device.info.name, run->device.backend->name, last->op->name, run->family, key,
         run->break_even >= 0,  gt_core_count(),           time(NULL)};
@@ -166,6 +173,13 @@ static gt_status conclude(crossover *run, const gt_arguments *arguments, gt_db *
                  : GT_OK;
 }
 
+static gt_status check_chart_path(const char *path, const gt_paths *paths) {
+    GT_TRY(gt_check_report_path(path, paths));
+    if (path && !gt_path_ends_with(path, ".svg") && !gt_output_is_stream(path))
+        return gt_fail(GT_INVALID, "the chart is SVG, so %s must end in .svg", path);
+    return GT_OK;
+}
+
 static gt_status find_crossover(const gt_arguments *arguments) {
     crossover run = {.budget = 60};
     const gt_op *op;
@@ -175,7 +189,7 @@ static gt_status find_crossover(const gt_arguments *arguments) {
     GT_TRY(gt_flag_number(arguments, "budget", 0.001, 1e7, &run.budget));
     GT_TRY(gt_read_paths(arguments, &run.paths));
     GT_TRY(gt_check_report_path(gt_flag_value(arguments, "report"), &run.paths));
-    GT_TRY(gt_check_report_path(gt_flag_value(arguments, "output"), &run.paths));
+    GT_TRY(check_chart_path(gt_flag_value(arguments, "output"), &run.paths));
     GT_TRY(gt_read_device(arguments, &run.device));
     GT_TRY(gt_stored_open_to_write(&db, run.paths.db));
 

@@ -1,5 +1,7 @@
 #include "commands.h"
 
+#include "console.h"
+#include "import_checks.h"
 #include "reports.h"
 #include "results.h"
 #include "stored.h"
@@ -7,6 +9,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool export_problem(gt_db *db, const gt_record *name, cJSON *report) {
@@ -49,6 +52,15 @@ static gt_status export_database(const char *path, const gt_record *filter, cJSO
     return read ? GT_OK : gt_fail(GT_INVALID, "%s", db.error);
 }
 
+static void warn_if_too_large_to_import(const char *path) {
+    struct stat file;
+    if (stat(path, &file) == 0 && file.st_size > (off_t)GT_REPORT_LIMIT_MIB << 20)
+        gt_warn(
+            "%s is over the %d MiB that import takes; import the database itself, or export it in "
+            "parts by --op, --device or --problem",
+            path, GT_REPORT_LIMIT_MIB);
+}
+
 static gt_status export(const gt_arguments *arguments) {
     const char *output = gt_flag_value(arguments, "output");
     const char *problem = gt_flag_value(arguments, "problem");
@@ -79,6 +91,8 @@ static gt_status export(const gt_arguments *arguments) {
         return status;
     }
     GT_TRY(gt_deliver_report(arguments, format, report, output));
+    if (output && !strcmp(format->name, "json"))
+        warn_if_too_large_to_import(output);
     if (!to_screen && !gt_has_flag(arguments, "quiet"))
         fprintf(stderr, "Wrote %d result%s to %s\n", count, count == 1 ? "" : "s", output);
     return GT_OK;

@@ -14,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { REPORT_LIMIT_MIB = 256, DATABASE_LIMIT_MIB = 2048, MOST_VARIANTS = 100 };
+enum { DATABASE_LIMIT_MIB = 2048, MOST_VARIANTS = 100 };
 
 typedef struct {
     gt_merge merge;
@@ -81,7 +81,7 @@ static gt_status import_database(importing *run, const char *path, int64_t size)
 
 static gt_status import_report(importing *run, gt_input *input) {
     char *text;
-    GT_TRY(gt_input_read_all(input, REPORT_LIMIT_MIB, "a report"));
+    GT_TRY(gt_input_read_all(input, GT_REPORT_LIMIT_MIB, "a report"));
     if (!gt_looks_like_text(&input->content))
         return gt_fail(GT_INVALID, "this is neither a database nor a JSON report");
     GT_TRY(gt_text_decode(&input->content, &text));

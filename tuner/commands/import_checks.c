@@ -49,6 +49,25 @@ static gt_status check_params(const char *params) {
     return GT_OK;
 }
 
+/* A key begins with its op. */
+static gt_status check_subject(const char *device, const char *backend, const char *op,
+                               const char *key) {
+    size_t length = strlen(op);
+    if (!*device || !*backend || !*op)
+        return gt_fail(GT_INVALID, "a device, a backend or an op has no name");
+    if (strcspn(key, " ") != length || strncmp(key, op, length) != 0)
+        return gt_fail(GT_INVALID, "'%.200s' is no problem of the op '%.40s'", key, op);
+    return GT_OK;
+}
+
+static gt_status check_outcome(const gt_record *record) {
+    static const char *const outcomes[] = {
+        GT_OUTCOME_OK,    GT_OUTCOME_ESTIMATE, GT_OUTCOME_REFUSED, GT_OUTCOME_COMPILE,
+        GT_OUTCOME_WRONG, GT_OUTCOME_TIMEOUT,  GT_OUTCOME_CRASH,   NULL};
+    int index;
+    return gt_read_choice("an outcome", record->text[GT_OUTCOME], outcomes, &index);
+}
+
 static gt_status check_figure(const char *problem, const char *name, double value, double most) {
     if (value >= 0 && value <= most)
         return GT_OK;
@@ -59,6 +78,9 @@ gt_status gt_check_record(const gt_record *record, gt_table table) {
     const char *problem = record->text[GT_PROBLEM];
     bool is_ok = gt_record_is(record, GT_OUTCOME_OK);
     GT_TRY(check_texts(record->text, GT_TEXT_COLUMNS));
+    GT_TRY(check_subject(record->text[GT_DEVICE], record->text[GT_BACKEND], record->text[GT_OP],
+                         problem));
+    GT_TRY(check_outcome(record));
     GT_TRY(check_params(record->text[GT_PARAMS]));
     GT_TRY(check_figure(problem, "time_us", record->time_us, GT_LARGEST_FIGURE));
     GT_TRY(check_figure(problem, "compile_ms", record->compile_ms, GT_LARGEST_FIGURE));
@@ -74,6 +96,7 @@ gt_status gt_check_record(const gt_record *record, gt_table table) {
 gt_status gt_check_break_even(const gt_break_even *row) {
     const char *const texts[] = {row->device, row->backend, row->op, row->family, row->problem};
     GT_TRY(check_texts(texts, GT_COUNT(texts)));
+    GT_TRY(check_subject(row->device, row->backend, row->op, row->problem));
     GT_TRY(check_figure(row->problem, "host_cores", row->host_cores, GT_MOST_HOST_CORES));
     return check_figure(row->problem, "measured_at", (double)row->measured_at, GT_LARGEST_FIGURE);
 }

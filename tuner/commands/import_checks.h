@@ -6,6 +6,8 @@
 #include "break_even.h"
 #include "status.h"
 
+enum { GT_REPORT_LIMIT_MIB = 256 };
+
 gt_status gt_check_record(const gt_record *record, gt_table table);
 gt_status gt_check_break_even(const gt_break_even *row);
 

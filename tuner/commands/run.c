@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "host.h"
 #include "output_file.h"
+#include "problem_flags.h"
 #include "results.h"
 #include "workload.h"
 
@@ -53,7 +54,17 @@ static gputune_status describe(const gt_problem *fields, gputune_problem **probl
     return status;
 }
 
-/* The bias is the last operand. It takes the problem's type, and any shape of the right size. */
+/* A text file with a value on each line is a column. In a .npy file, one would mean a value for
+ * each row of a product, as NumPy adds it. */
+static bool has_bias_shape(const gt_file_run *run, const gt_array *bias, const char *path) {
+    bool is_row = run->bias_is_row && gt_path_ends_with(path, ".npy");
+    for (int axis = is_row ? bias->rank - 1 : 0; axis >= 0 && axis < bias->rank; axis++)
+        if (bias->shape[axis] == gt_array_count(bias))
+            return true;
+    return bias->rank == 0;
+}
+
+/* The bias is the last operand, and takes the problem's type. */
 static gt_status read_bias(gt_file_run *run, const gt_problem *resolved, void **data) {
     const char *path = gt_flag_value(run->arguments, "bias-file");
     int operand = resolved->operand_count - 1;
@@ -68,6 +79,9 @@ static gt_status read_bias(gt_file_run *run, const gt_problem *resolved, void **
                        "the shapes do not match: the bias in %s is %s, but must have %" PRId64
                        " value%s",
                        path, gt_array_shape_text(bias, shape), wanted, wanted == 1 ? "" : "s");
+    if (!has_bias_shape(run, bias, path))
+        return gt_fail(GT_INVALID, "the bias in %s is %s, but must be a vector or a row", path,
+                       gt_array_shape_text(bias, shape));
     GT_TRY(gt_array_convert(bias, gt_problem_dtype(resolved), path));
     *data = bias->data;
     return GT_OK;
@@ -113,7 +127,7 @@ gt_status gt_run_compute(gt_file_run *run, void *const *given, int count) {
 static gt_status tell(const gt_file_run *run, const char *path) {
     const char *variant = "host";
     const char *origin = "break-even";
-    const char *device = "the host";
+    const char *device = "host";
     char shape[192];
     if (run->config) {
         GT_TRY((gt_status)gputune_config_text(run->config, "variant", &variant));
@@ -183,10 +197,9 @@ static gt_status run_files(gt_file_run *run) {
     while (strcmp(bound->op, op->name) != 0)
         bound++;
     GT_TRY(check_usage(arguments, op, bound));
-    gt_problem_init(&run->problem, op);
-    GT_TRY(gt_read_fields(arguments, &run->problem));
+    GT_TRY(gt_read_problem(arguments, op, &run->problem));
     if (size)
-        GT_TRY(gt_problem_set_text(&run->problem, "size", size));
+        GT_TRY(gt_set_size(arguments, &run->problem, size));
     if (gt_has_flag(arguments, "bias-file"))
         GT_TRY(gt_problem_set_text(&run->problem, "bias", "1"));
     for (int i = 0; i < arguments->file_count; i++)

@@ -10,7 +10,8 @@ typedef struct {
     gt_problem problem;               /* starts with the flags' fields */
     gt_array inputs[GT_MAX_OPERANDS]; /* the files, as read */
     gt_array output;
-    int depth; /* of a picture to be written */
+    bool bias_is_row; /* it is added to each row of the output */
+    int depth;        /* of a picture to be written */
     gt_number scalars[GT_MAX_SCALARS];
     gputune_context *context;
     gputune_config *config; /* what computed the output; NULL if the host did */

@@ -23,11 +23,7 @@ static gt_status move_channels(gt_array *array, gt_dtype dtype, bool to_front) {
 static gt_status set_dims(gt_file_run *run) {
     const gt_array *input = &run->inputs[0];
     int64_t *dims = &run->problem.field[HAAR_DIMS];
-    int64_t asked = *dims;
     char shape[192];
-    GT_TRY(gt_flag_int(run->arguments, "dims", 1, 2, &asked));
-    if (asked != *dims)
-        return gt_fail(GT_INVALID, "--dims is 2, so --size must be HxW");
     if (input->rank == 1 && !gt_has_flag(run->arguments, "dims") &&
         !gt_has_flag(run->arguments, "size"))
         *dims = 1;

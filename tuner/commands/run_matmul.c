@@ -178,5 +178,6 @@ gt_status gt_run_matmul(gt_file_run *run) {
         GT_TRY(gt_array_convert(&run->inputs[i], gt_problem_dtype(&run->problem),
                                 run->arguments->files[i]));
     GT_TRY(make_output(run, &shape));
+    run->bias_is_row = true;
     return compute(run);
 }

@@ -277,6 +277,8 @@ static gt_status run_test(selftest *test, const gt_arguments *arguments) {
     GT_TRY(gt_crew_start(&test->crew, &test->device, &paths));
 
     cJSON *document = cJSON_CreateObject();
+    cJSON_AddStringToObject(document, "format", "gputune-selftest");
+    cJSON_AddNumberToObject(document, "version", 1);
     cJSON_AddStringToObject(document, "device", test->device.info.name);
     cJSON_AddStringToObject(document, "backend", test->device.backend->name);
     cJSON_AddStringToObject(document, "driver", test->device.info.driver);
@@ -307,7 +309,7 @@ static const gt_flag flags[] = {
     {"case", "N", "instead, only the case of this number, to repeat a failure"},
     {"seed", "N", "which cases (default 0; with --seconds, a new one each time)"},
     {"max-flops", "N", "only problems this small, as for a simulator"},
-    GT_REPORT_FLAG,
+    {"report", "FILE", "also write the JSON summary to this file"},
     {0},
 };
 

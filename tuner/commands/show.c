@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "plan.h"
+#include "problem_flags.h"
 #include "results.h"
 #include "stored.h"
 #include "workload.h"
@@ -37,7 +38,7 @@ static const gt_device *device_of(const listing *list, const gt_record *record) 
 /* Flags such as --dtype narrow the list to problems that have those values. */
 static bool is_wanted(const gt_arguments *arguments, const gt_problem *problem) {
     gt_problem changed = *problem;
-    return gt_read_fields(arguments, &changed) == GT_OK &&
+    return gt_read_fields(arguments, &changed) == GT_OK && gt_problem_resolve(&changed) == GT_OK &&
            gt_problem_distance(problem, &changed) == 0;
 }
 
@@ -72,6 +73,7 @@ static gt_status show_winners(const gt_arguments *arguments) {
     gt_paths paths;
     gt_device device;
     gt_record filter;
+    GT_TRY(gt_check_problem_flags(arguments));
     GT_TRY(gt_read_paths(arguments, &paths));
     GT_TRY(gt_stored_filter(arguments, &device, &filter));
     listing list = {.arguments = arguments, .report = gt_report_create(gputune_version())};

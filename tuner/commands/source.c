@@ -110,5 +110,6 @@ const gt_command gt_source_command = {
                 "  gputune source --op conv2d --size 512x512 --filter 5x5 --json\n",
     .flags = flags,
     .takes_problem = true,
+    .strides_count = true,
     .run = source,
 };

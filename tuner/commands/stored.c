@@ -20,7 +20,7 @@ gt_status gt_stored_open_to_write(gt_db *db, const char *path) {
         return gt_fail(GT_IO_FAILED, "cannot make the folder for the database %s: %s", path,
                        strerror(errno));
     if (!gt_db_open_to_write(db, path, PATIENCE_MS))
-        return gt_fail(GT_IO_FAILED, "cannot save to %s", db->error);
+        return gt_fail(db->unfit ? GT_INVALID : GT_IO_FAILED, "cannot save to %s", db->error);
     return GT_OK;
 }
 

@@ -9,7 +9,6 @@
 #include "util.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { SNIFFED_BYTES = 64, MAX_PICTURE_MIB = 8192, MAX_TABLE_MIB = 64, MAX_JPEG_SIDE = 65500 };
 
@@ -99,14 +98,10 @@ gt_status gt_array_read(const char *path, gt_array *array) {
     return gt_name_file(status, path);
 }
 
-static bool has_ending(const char *path, const char *ending) {
-    const char *dot = strrchr(path, '.');
-    return dot && ending && strcasecmp(dot, ending) == 0;
-}
-
 static const picture_writer *find_writer(const char *path) {
     for (int i = 0; i < GT_COUNT(writers); i++)
-        if (has_ending(path, writers[i].endings[0]) || has_ending(path, writers[i].endings[1]))
+        if (gt_path_ends_with(path, writers[i].endings[0]) ||
+            gt_path_ends_with(path, writers[i].endings[1]))
             return &writers[i];
     return NULL;
 }
@@ -121,7 +116,7 @@ int gt_picture_path_depth(const char *path) {
 }
 
 gt_status gt_array_check_output(const char *path) {
-    if (has_ending(path, ".npy") || gt_is_picture_path(path) || gt_output_is_stream(path))
+    if (gt_path_ends_with(path, ".npy") || gt_is_picture_path(path) || gt_output_is_stream(path))
         return gt_output_check(path);
     gt_set_message("the name must end in .npy, .png, .jpg, .jpeg, .tif, .tiff, .pgm or .ppm");
     return gt_name_file(GT_INVALID, path);

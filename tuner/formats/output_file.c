@@ -8,6 +8,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -180,6 +181,11 @@ static gt_status find_writable(const char *path, destination *to) {
 gt_status gt_output_check(const char *path) {
     destination to;
     return find_writable(path, &to);
+}
+
+bool gt_path_ends_with(const char *path, const char *ending) {
+    return ending && strlen(path) >= strlen(ending) &&
+           !strcasecmp(path + strlen(path) - strlen(ending), ending);
 }
 
 bool gt_output_is_stream(const char *path) {

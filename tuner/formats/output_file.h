@@ -10,6 +10,9 @@
 /* Refuses, before any work is done, a path that could not be written. */
 gt_status gt_output_check(const char *path);
 
+/* In any letter case. False for a NULL ending. */
+bool gt_path_ends_with(const char *path, const char *ending);
+
 /* Whether `path` is a pipe, a device or an open descriptor such as /dev/stdout. */
 bool gt_output_is_stream(const char *path);
 

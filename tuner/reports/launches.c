@@ -2,6 +2,7 @@
 
 #include "config.h"
 #include "reading.h"
+#include "results.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -46,12 +47,11 @@ cJSON *gt_launches_create(const gt_device_info *device) {
     cJSON_AddStringToObject(document, "gputune", gputune_version());
     cJSON_AddStringToObject(document, "device", device->name);
     cJSON_AddStringToObject(document, "language", caps->is_cuda ? "cuda" : "opencl");
-    char architecture[32];
-    snprintf(architecture, sizeof architecture, "-arch=sm_%d%s", caps->arch,
-             caps->arch == 90 ? "a" : "");
-    const char *options[] = {architecture, "-std=c++17"};
-    cJSON_AddItemToObject(document, "options",
-                          cJSON_CreateStringArray(options, caps->is_cuda ? GT_COUNT(options) : 0));
+    char words[GT_OPTIONS_SIZE];
+    gt_compiler_options(caps, words);
+    cJSON *options = cJSON_AddArrayToObject(document, "options");
+    for (char *rest = words; rest && *rest;)
+        cJSON_AddItemToArray(options, cJSON_CreateString(strsep(&rest, " ")));
     cJSON_AddArrayToObject(document, "programs");
     cJSON_AddArrayToObject(document, "plans");
     return document;
@@ -183,7 +183,9 @@ static void add_launch(cJSON *launches, const plan *of, const gt_launch *launch)
 static void add_plan(cJSON *object, const plan *of) {
     const gt_recipe *recipe = &of->config->recipe;
     const gt_config *chosen = &of->config->choice.config;
+    cJSON_AddStringToObject(object, "op", of->problem->op->name);
     cJSON_AddStringToObject(object, "problem", of->config->key);
+    gt_add_fields(cJSON_AddObjectToObject(object, "fields"), of->problem, true);
     cJSON_AddStringToObject(object, "source", gt_origin_name(of->config->choice.origin));
     cJSON_AddStringToObject(object, "variant", chosen->variant->name);
     cJSON *params = cJSON_AddObjectToObject(object, "params");

@@ -7,7 +7,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 static const gt_report_format formats[] = {
     {.name = "json"},
@@ -17,13 +16,21 @@ static const gt_report_format formats[] = {
 };
 
 static bool suits_path(const gt_report_format *format, const char *path) {
-    for (int i = 0; i < GT_COUNT(format->endings); i++) {
-        const char *ending = format->endings[i];
-        if (ending && strlen(path) >= strlen(ending) &&
-            !strcasecmp(path + strlen(path) - strlen(ending), ending))
+    for (int i = 0; i < GT_COUNT(format->endings); i++)
+        if (gt_path_ends_with(path, format->endings[i]))
             return true;
-    }
     return false;
+}
+
+/* JSON under one of these names would mislead, or replace a database. */
+static gt_status check_not_another_format(const char *path) {
+    static const char *const endings[] = {".db",  ".sqlite", ".sqlite3", ".xlsx", ".xls",
+                                          ".ods", ".tsv",    ".pdf",     ".gz",   ".zip"};
+    for (int i = 0; i < GT_COUNT(endings); i++)
+        if (gt_path_ends_with(path, endings[i]))
+            return gt_fail(GT_INVALID, "export writes no %s file, but json, t4, csv or html",
+                           endings[i]);
+    return GT_OK;
 }
 
 gt_status gt_read_report_format(const gt_arguments *arguments, const gt_report_format **format) {
@@ -37,7 +44,7 @@ gt_status gt_read_report_format(const gt_arguments *arguments, const gt_report_f
         return gt_fail(GT_INVALID, "--format is '%s', but must be json, t4, csv or html", name);
     if ((*format)->write && !path)
         return gt_fail(GT_INVALID, "--format %s needs -o FILE", name);
-    return GT_OK;
+    return path && !name ? check_not_another_format(path) : GT_OK;
 }
 
 static gt_status write_file(const gt_report_format *format, const cJSON *report, const char *path) {
