@@ -30,7 +30,7 @@ gt_status gt_plan_choices(const gt_device *device, const gt_paths *paths, const 
         /* Ask for the best guess again, this time to hear why it is refused. */
         gt_config *guess = &choices[found++].config;
         guess->variant = options->variant ? options->variant : gt_op_baseline(problem->op);
-        guess->variant->suggest(problem, &device->info.caps, 0, guess->params);
+        gt_config_guess(problem, &device->info.caps, 0, guess);
     }
 
     const char *refusal = NULL;

@@ -118,7 +118,7 @@ static uint64_t kernels_of(const gt_problem *options, const gt_problem *sizes,
     for (int v = 0; v < op->variant_count; v++) {
         gt_config config = {.variant = op->variants[v]};
         gt_recipe recipe;
-        if (!config.variant->suggest(&problem, caps, 0, config.params) ||
+        if (!gt_config_guess(&problem, caps, 0, &config) ||
             gt_config_build(&config, &problem, caps, &recipe))
             continue;
         hash = gt_hash(hash, &v, sizeof v);

@@ -96,6 +96,17 @@ static void print_table(FILE *table) {
     }
 }
 
+static bool is_database(const char *path) {
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic] = "";
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    bool read = fread(start, sizeof start, 1, file) == 1;
+    fclose(file);
+    return read && !memcmp(start, magic, sizeof magic);
+}
+
 static bool write_file(void) {
     char *text = NULL;
     size_t size = 0;
@@ -104,7 +115,7 @@ static bool write_file(void) {
         return false;
     print_table(table);
     bool written = fclose(table) == 0 && !gt_is_special_file(recording.path) &&
-                   gt_make_parents(recording.path) &&
+                   !is_database(recording.path) && gt_make_parents(recording.path) &&
                    gt_replace_file(recording.path, text, size, "", 0);
     free(text);
     return written;

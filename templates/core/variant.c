@@ -76,6 +76,17 @@ bool gt_variant_suits(const gt_variant *variant, const gt_caps *caps) {
     return variant->kind == (caps->is_cpu ? GT_FOR_CPUS : GT_FOR_GPUS);
 }
 
+/* With no arithmetic no variant is built, and guesses need not allow for sizes of 0. */
+bool gt_config_guess(const gt_problem *problem, const gt_caps *caps, int number,
+                     gt_config *config) {
+    const gt_variant *variant = config->variant;
+    if (problem->flops > 0)
+        return variant->suggest(problem, caps, number, config->params);
+    for (int i = 0; i < variant->param_count; i++)
+        config->params[i] = variant->params[i].values[0];
+    return number == 0;
+}
+
 int gt_config_suggest(const gt_problem *problem, const gt_caps *caps, const gt_variant *only,
                       gt_config *configs, int most) {
     gt_recipe recipe;
@@ -87,8 +98,7 @@ int gt_config_suggest(const gt_problem *problem, const gt_caps *caps, const gt_v
             usual = !problem->op->passes_over(problem, caps, config.variant);
         if (only ? config.variant != only : !usual)
             continue;
-        for (int number = 0;
-             count < most && config.variant->suggest(problem, caps, number, config.params);
+        for (int number = 0; count < most && gt_config_guess(problem, caps, number, &config);
              number++) {
             bool seen = false;
             for (int j = 0; j < count; j++)

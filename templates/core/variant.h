@@ -68,6 +68,9 @@ bool gt_variant_suits(const gt_variant *variant, const gt_caps *caps);
 const char *gt_config_build(const gt_config *config, const gt_problem *problem, const gt_caps *caps,
                             gt_recipe *recipe);
 
+/* Sets the parameters to guess `number` of the configuration's variant; false past the last. */
+bool gt_config_guess(const gt_problem *problem, const gt_caps *caps, int number, gt_config *config);
+
 /* Lists the configurations to use untuned, best first, of one variant or (NULL) of those that suit
  * the device. All are accepted by gt_config_build. Returns how many. */
 int gt_config_suggest(const gt_problem *problem, const gt_caps *caps, const gt_variant *only,

@@ -89,6 +89,17 @@ def test_halves_are_summed_in_f32_and_rounded_once(gputune):
     )
 
 
+def test_nothing_is_narrowed_unasked_or_past_its_range(gputune):
+    one = np.ones((1, 1), np.float32)
+    np.save(gputune.folder / "c.npy", np.array([[1e300]]))
+    assert multiply(gputune, one, one, "--c=c.npy").tolist() == [[1e300]]
+    words = command(gputune, one, one)
+    assert "too large for f32" in gputune.refusal(*words, "--c=c.npy", "--dtype=f32")
+    for alpha in "1e40", "1e-50":
+        assert "range of f32" in gputune.refusal(*words, "--alpha", alpha)
+    assert np.isinf(multiply(gputune, np.float64([[np.inf]]), one, "--dtype=f32")).all()
+
+
 def test_ragged_tiles(gputune):
     ones = np.ones((10, 64), np.float32), np.ones((64, 500), np.float32)
     assert (multiply(gputune, *ones, "--variant=tiled") == 64).all()

@@ -7,6 +7,7 @@ import subprocess
 import numpy as np
 import pytest
 from conftest import Program
+from made_up_database import make_database
 
 TABLE = "m,n,k,trans_a,layout,count\n35,1500,2048,0,col,3\n1024,4,500000,1,col,1000\n"
 TASKS = [
@@ -34,6 +35,14 @@ def tasks(program, text, *flags):
         TABLE.replace(",", "\t").encode("utf-16"),
         TABLE.replace(",", "   "),
         TABLE + "Total,1504,502048,1,,1003\n",
+        "Layer," + TABLE.replace("\n", "\nfc,", 2) + "Grand Total:,1059,1504,502048,1,,1003\n",
+        "# columns: op, m, n, k, batch, layout, dtype, count\n" + TABLE,
+        "Shapes of op, m, n, k, batch, layout, dtype and count, count\n" + TABLE,
+        TABLE + "#op,m,n,k,batch,layout,dtype,count\n",
+        "m,n,k,layout,count\n35,1500,2048,col,3\n"
+        "op;m;n;k;layout;count;trans_a\nmatmul;1024;4;500000;col;1000;1\n",
+        "m,n,k,layout,count\n35,1500,2048,col,3\n"
+        "m,n,k,layout,count,trans_a\n1024,4,500000,col,1000,1\n",
         "Sizes, with m and n\n\n" + TABLE.replace("\n", "\n,,,\n\n") + "# the end\n,,,,,1003",
         'Layer,M,N,K,Trans A,Layout,Count\n"one, ""a""\nb",35,"1,500",2048.0,N,Col,3\n'
         'two,1024,4,5.0E+05,T,col,"1,000"\n',
@@ -55,6 +64,18 @@ def test_short_names_of_convolutions_and_tables_of_several_ops(gputune):
         ("matmul m=8 n=8 k=8 trans_a=1", 1),
         ("conv2d height=8 width=8 flip=1", 1),
     ]
+
+
+def test_joined_tables_may_be_of_other_ops(gputune):
+    assert tasks(gputune, "h,w,flip\n8,8,1\nm,n,k\n1,2,3\n") == [
+        ("conv2d height=8 width=8 flip=1", 1),
+        ("matmul m=1 n=2 k=3", 1),
+    ]
+
+
+def test_a_report_does_not_replace_the_workload(gputune):
+    assert "is the workload" in gputune.refusal("bench", save(gputune, TABLE), "--report=./w.csv")
+    assert (gputune.folder / "w.csv").read_text() == TABLE
 
 
 def test_flags_are_defaults_and_unknown_columns_are_named(gputune):
@@ -156,6 +177,10 @@ def test_a_recording_is_a_workload(gputune):
     gputune("precompile", f"--workload={recorded}", env={"GPUTUNE_RECORD": recorded})
     assert recorded.read_text() == text
     assert gputune(*words, "--quiet", env={"GPUTUNE_RECORD": "a.npy/no.csv"}).stderr == ""
+    make_database(gputune.db)
+    before = gputune.db.read_bytes()
+    gputune(*words, env={"GPUTUNE_RECORD": gputune.db})
+    assert gputune.db.read_bytes() == before
 
 
 def test_columns_and_flags_that_cannot_hold_are_refused(gputune):

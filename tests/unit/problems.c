@@ -144,6 +144,20 @@ TEST(host_code_agrees_with_the_reference_in_full) {
     for_random_problems(150, check_host_code);
 }
 
+TEST(every_variant_takes_a_size_of_0) {
+    static const char *const keys[] = {
+        "matmul size=8x8x0 batch=1000", "matmul size=0x8x8 dtype=f16", "matmul size=8x0x8",
+        "matmul size=8 batch=0",        "conv2d size=8 batch=0",       "haar size=8 batch=0"};
+    gt_caps caps = made_up_gpu(90);
+    for (int i = 0; i < GT_COUNT(keys); i++) {
+        gt_problem problem = from_key(keys[i]);
+        gt_config configs[2];
+        for (int v = 0; v < problem.op->variant_count; v++)
+            assert_int_equal(
+                gt_config_suggest(&problem, &caps, problem.op->variants[v], configs, 2), 1);
+    }
+}
+
 TEST(halves_round_to_nearest_even) {
     for (gt_dtype dtype = GT_F16; dtype <= GT_BF16; dtype++)
         for (uint16_t bits = 0; bits < 0x8000; bits++) {
@@ -174,6 +188,7 @@ int main(void) {
         cmocka_unit_test(stored_parameters_are_checked),
         cmocka_unit_test(keys_and_resolving_are_stable),
         cmocka_unit_test(every_problem_has_a_listed_configuration_on_every_device),
+        cmocka_unit_test(every_variant_takes_a_size_of_0),
         cmocka_unit_test(halves_round_to_nearest_even),
         cmocka_unit_test(tensor_cores_take_a_long_k_in_slices),
         cmocka_unit_test(host_code_agrees_with_the_reference_in_full),

@@ -8,7 +8,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 
 static void name_source(const gt_variant *variant, char text[static 17]) {
@@ -84,13 +83,6 @@ void gt_add_task_result(cJSON *report, gt_result result, const gt_task *task) {
     cJSON *object = gt_add_result(report, result, &task->problem);
     if (task->line > 0)
         cJSON_AddNumberToObject(object, "count", (double)task->count);
-}
-
-bool gt_is_same_file(const char *a, const char *b) {
-    struct stat first;
-    struct stat second;
-    return !strcmp(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
-                             first.st_dev == second.st_dev && first.st_ino == second.st_ino);
 }
 
 gt_status gt_check_report_path(const char *path, const gt_paths *paths) {

@@ -33,8 +33,6 @@ cJSON *gt_add_result(cJSON *report, gt_result result, const gt_problem *problem)
 /* The same, with the count of a task that came from a file. */
 void gt_add_task_result(cJSON *report, gt_result result, const gt_task *task);
 
-bool gt_is_same_file(const char *a, const char *b);
-
 /* Refuses a --report or --output that cannot be written, or that is the database itself. */
 gt_status gt_check_report_path(const char *path, const gt_paths *paths);
 

@@ -3,6 +3,7 @@
 #include "db.h"
 #include "file_message.h"
 #include "fixture.h"
+#include "output_file.h"
 #include "problem_flags.h"
 #include "workload_file.h"
 
@@ -151,6 +152,17 @@ static gt_status read_variant_of_tasks(const gt_arguments *arguments, gt_workloa
     return gt_read_variant(arguments, op, &workload->variant);
 }
 
+static gt_status check_file_is_kept(const gt_arguments *arguments, const char *file) {
+    static const char *const outputs[] = {"report", "profile"};
+    for (int i = 0; file && i < GT_COUNT(outputs); i++) {
+        const char *path = gt_flag_value(arguments, outputs[i]);
+        if (path && !gt_output_is_stream(path) && gt_is_same_file(path, file))
+            return gt_fail(GT_INVALID, "%s is the workload; name another file for the %s", path,
+                           outputs[i]);
+    }
+    return GT_OK;
+}
+
 gt_status gt_read_workload(const gt_arguments *arguments, gt_workload *workload) {
     const char *name = gt_flag_value(arguments, "op");
     const gt_op *op = NULL;
@@ -160,6 +172,7 @@ gt_status gt_read_workload(const gt_arguments *arguments, gt_workload *workload)
         GT_TRY(gt_read_op(arguments, &op));
     else if (name && gt_has_flag(arguments, "variant"))
         return gt_fail(GT_INVALID, "--variant belongs to one op, so it cannot go with --op all");
+    GT_TRY(check_file_is_kept(arguments, workload->file));
     GT_TRY(read_shard(arguments, shard));
     GT_TRY(gt_read_paths(arguments, &workload->paths));
     GT_TRY(add_tasks(arguments, op, workload));

@@ -35,7 +35,8 @@ static const struct {
 typedef struct {
     const gt_arguments *arguments;
     gt_workload *workload;
-    const gt_op *op; /* of rows that name none; or NULL */
+    const gt_op *given_op; /* by --op; or NULL */
+    const gt_op *op;       /* of this table's rows that name none; or NULL */
     gt_csv_row header;
     bool known[GT_CSV_COLUMNS];
     int op_column, count_column;
@@ -87,6 +88,7 @@ static const gt_op *likeliest_op(const gt_csv_row *header) {
 static gt_status take_header(const gt_csv_row *header, void *closure) {
     reading *file = closure;
     file->header = *header;
+    file->op = file->given_op;
     file->op_column = gt_csv_column(header, "op");
     file->count_column = gt_csv_column(header, "count");
     if (!file->op && file->op_column < 0 && !(file->op = likeliest_op(header)))
@@ -177,10 +179,19 @@ static gt_status read_count(const reading *file, const gt_csv_row *row, int64_t 
     return GT_OK;
 }
 
+static bool says_total(const char *cell) {
+    static const char *const words[] = {"total", "totals", "subtotal", "grand total"};
+    size_t length = strcspn(cell, ":");
+    for (int i = 0; i < GT_COUNT(words); i++)
+        if (length == strlen(words[i]) && !strncasecmp(cell, words[i], length))
+            return true;
+    return false;
+}
+
 /* A total or a note under the table says so, or has nothing in the columns that describe a problem.
  */
 static bool describes_problem(const reading *file, const gt_csv_row *row) {
-    if (!strcasecmp(row->cells[0], "total") && file->known[0])
+    if (says_total(row->cells[0]))
         return false;
     for (int i = 0; i < row->count; i++)
         if (*row->cells[i] && i != file->count_column && file->known[i])
@@ -206,7 +217,7 @@ static gt_status take_row(const gt_csv_row *row, void *closure) {
 
 gt_status gt_read_workload_file(const gt_arguments *arguments, const gt_op *op,
                                 gt_workload *workload) {
-    reading file = {.arguments = arguments, .workload = workload, .op = op};
+    reading file = {.arguments = arguments, .workload = workload, .given_op = op};
     GT_TRY(gt_csv_read(workload->file,
                        &(gt_csv_reader){knows, take_header, take_row, &file, "op,m,n,k,count"}));
     if (file.rows == 0)

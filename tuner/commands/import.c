@@ -4,6 +4,7 @@
 #include "import_checks.h"
 #include "input_file.h"
 #include "merge.h"
+#include "output_file.h"
 #include "process.h"
 #include "report_read.h"
 #include "results.h"

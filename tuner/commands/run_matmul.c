@@ -3,6 +3,7 @@
 
 #include "array_file.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -84,6 +85,11 @@ static bool parse_number(const char *text, gt_number *value) {
     return end != text && (!strcmp(end, "j") || !strcmp(end, "i"));
 }
 
+static bool fits_f32(double value) {
+    return !isfinite(value) || value == 0 ||
+           (fabs(value) >= FLT_TRUE_MIN && fabs(value) <= FLT_MAX);
+}
+
 static gt_status read_scalar(gt_file_run *run, const char *flag, gt_number *value) {
     const char *text = gt_flag_value(run->arguments, flag);
     gt_dtype dtype = gt_problem_dtype(&run->problem);
@@ -95,9 +101,15 @@ static gt_status read_scalar(gt_file_run *run, const char *flag, gt_number *valu
                        flag, text);
     if (dtype == GT_I32 && (real != floor(real) || real < INT32_MIN || real > INT32_MAX))
         return gt_fail(GT_INVALID, "--%s is %s, but must be a 32-bit integer for i32", flag, text);
+    bool is_single = dtype != GT_F64 && dtype != GT_C128;
+    if (is_single && (!fits_f32(real) || !fits_f32(__imag__ * value)))
+        return gt_fail(GT_INVALID,
+                       "--%s is %s, which is past the range of f32; add --dtype f64 or c128", flag,
+                       text);
     return GT_OK;
 }
 
+/* With --c, the output holds that file already. */
 static gt_status make_output(gt_file_run *run, const gt_array *shape) {
     const char *path = gt_flag_value(run->arguments, "c");
     gt_dtype dtype = gt_problem_dtype(&run->problem);
@@ -110,7 +122,6 @@ static gt_status make_output(gt_file_run *run, const gt_array *shape) {
         return gt_array_create(&run->output, dtype, shape->rank, shape->shape);
 
     char shapes[2][192];
-    GT_TRY(gt_array_read(path, &run->output));
     if (run->output.rank != shape->rank ||
         memcmp(run->output.shape, shape->shape, shape->rank * sizeof(int64_t)) != 0)
         return gt_fail(GT_INVALID, "the shapes do not match: C is %s, but the product is %s",
@@ -170,8 +181,13 @@ static gt_dtype common_dtype(gt_dtype a, gt_dtype b) {
 }
 
 gt_status gt_run_matmul(gt_file_run *run) {
-    GT_TRY(gt_run_set_dtype(run,
-                            common_dtype(own_dtype(&run->inputs[0]), own_dtype(&run->inputs[1]))));
+    const char *c_path = gt_flag_value(run->arguments, "c");
+    gt_dtype dtype = common_dtype(own_dtype(&run->inputs[0]), own_dtype(&run->inputs[1]));
+    if (c_path) {
+        GT_TRY(gt_array_read(c_path, &run->output));
+        dtype = common_dtype(dtype, own_dtype(&run->output));
+    }
+    GT_TRY(gt_run_set_dtype(run, dtype));
     gt_array shape = {0};
     GT_TRY(match_shapes(run, &shape));
     for (int i = 0; i < 2; i++)

@@ -2,6 +2,7 @@
 
 #include "util.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -126,6 +127,14 @@ static gt_status check_fits_i32(const gt_array *array, const char *name) {
     return GT_OK;
 }
 
+#define LARGEST_F16 65504 /* which every type holds */
+
+static double size_of(gt_number value) {
+    double real = fabs(__real__ value);
+    double imaginary = fabs(__imag__ value);
+    return real > imaginary ? real : imaginary;
+}
+
 gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name) {
     if (array->element == element_of_dtype[dtype])
         return GT_OK;
@@ -137,11 +146,19 @@ gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name) {
     gt_array converted;
     GT_TRY(gt_array_create(&converted, dtype, array->rank, array->shape));
     int64_t count = gt_array_count(array);
-    for (int64_t i = 0; i < count; i++)
-        gt_store_number(dtype, converted.data, i,
-                        from_complex
-                            ? gt_load_number(dtype == GT_C64 ? GT_C128 : GT_C64, array->data, i)
-                            : gt_array_get(array, i));
+    for (int64_t i = 0; i < count; i++) {
+        gt_number value = from_complex
+                              ? gt_load_number(dtype == GT_C64 ? GT_C128 : GT_C64, array->data, i)
+                              : gt_array_get(array, i);
+        gt_store_number(dtype, converted.data, i, value);
+        if (size_of(value) > LARGEST_F16 && isfinite(size_of(value)) &&
+            isinf(size_of(gt_load_number(dtype, converted.data, i)))) {
+            gt_array_free(&converted);
+            return gt_fail(GT_INVALID, "%s holds a value of size %g, which is too large for %.*s",
+                           name, size_of(value), (int)strcspn(gt_dtype_names[dtype], "|"),
+                           gt_dtype_names[dtype]);
+        }
+    }
     free(array->data);
     array->data = converted.data;
     array->element = converted.element;

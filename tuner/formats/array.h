@@ -62,8 +62,8 @@ gt_dtype gt_array_natural_dtype(const gt_array *array);
 
 bool gt_array_is_complex(const gt_array *array);
 
-/* Converts in place. A value that i32 cannot hold exactly, or a complex array for a real type, is
- * refused; `name` is for the message. */
+/* Converts in place. A value that i32 cannot hold exactly or that would become infinite, or a
+ * complex array for a real type, is refused; `name` is for the message. */
 gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name);
 
 /* Writes "3x4", or "a scalar", into `text` and returns it. */

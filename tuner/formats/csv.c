@@ -85,41 +85,10 @@ static void make_names(gt_csv_row *row) {
     }
 }
 
-/* Words in a title are no header, so with spaces between them most must be known. */
-static int count_known(const gt_csv_reader *reader, const char *line, char separator) {
-    char copy[LONGEST_HEADER];
-    size_t length = strcspn(line, "\n");
-    gt_csv_row row;
-    if (length >= sizeof copy)
-        return 0;
-    memcpy(copy, line, length);
-    copy[length] = '\0';
-    if (split_row(&(cursor){copy, 0, separator}, &row) != GT_OK)
-        return 0;
-    make_names(&row);
-    int known = 0;
-    for (int i = 0; i < row.count; i++)
-        known += reader->knows(row.cells[i]);
-    return separator == ' ' && 2 * known <= row.count ? 0 : known;
-}
-
 static void skip_line(cursor *from) {
     from->at += strcspn(from->at, "\n");
     from->at += *from->at != '\0';
     from->line++;
-}
-
-static bool find_header(const gt_csv_reader *reader, cursor *found) {
-    int most = 0;
-    for (cursor from = *found; *from.at && from.line <= HEADER_WITHIN; skip_line(&from))
-        for (const char *separator = ",;\t| "; *separator; separator++) {
-            int known = count_known(reader, from.at, *separator);
-            if (known > most) {
-                most = known;
-                *found = (cursor){from.at, from.line, *separator};
-            }
-        }
-    return most > 0;
 }
 
 static bool is_comment_or_rule(const char *line) {
@@ -131,10 +100,104 @@ static bool is_comment_or_rule(const char *line) {
            strspn(line, "-=+:|,; \t\"") >= length;
 }
 
+/* A line cut up in a copy. */
+typedef struct {
+    char text[LONGEST_HEADER];
+    gt_csv_row row;
+} peeked_line;
+
+static bool peek(cursor at, peeked_line *line) {
+    size_t length = strcspn(at.at, "\n");
+    if (length >= sizeof line->text)
+        return false;
+    memcpy(line->text, at.at, length);
+    line->text[length] = '\0';
+    return split_row(&(cursor){line->text, 0, at.separator}, &line->row) == GT_OK;
+}
+
+/* Digits within a name, as in f32, are no number. */
+static bool holds_number(const char *line) {
+    for (const char *c = line; *c && *c != '\n'; c++)
+        if (isdigit((unsigned char)*c) &&
+            (c == line || (!isalnum((unsigned char)c[-1]) && c[-1] != '_')))
+            return true;
+    return false;
+}
+
+/* How much a line looks like a header. */
+typedef struct {
+    cursor start;
+    int known;
+    bool mostly_known;
+    bool heads_rows; /* it has no number, and the next row has one under a known name */
+} candidate;
+
+/* Words in a title are no header, so with spaces between them most must be known. */
+static candidate weigh(const gt_csv_reader *reader, cursor start) {
+    candidate weighed = {.start = start};
+    peeked_line names;
+    peeked_line values;
+    if (!peek(start, &names))
+        return weighed;
+    make_names(&names.row);
+    cursor next = start;
+    do
+        skip_line(&next);
+    while (*next.at && is_comment_or_rule(next.at));
+    int value_count = !holds_number(start.at) && peek(next, &values) ? values.row.count : 0;
+    for (int i = 0; i < names.row.count; i++)
+        if (reader->knows(names.row.cells[i])) {
+            weighed.known++;
+            weighed.heads_rows |= i < value_count && isdigit((unsigned char)*values.row.cells[i]);
+        }
+    weighed.mostly_known = 2 * weighed.known > names.row.count;
+    return start.separator == ' ' && !weighed.mostly_known ? (candidate){0} : weighed;
+}
+
+/* With the separator that gives the most known names. */
+static candidate weigh_line(const gt_csv_reader *reader, cursor start) {
+    candidate best = {0};
+    for (const char *separator = ",;\t| "; *separator; separator++) {
+        start.separator = *separator;
+        candidate weighed = weigh(reader, start);
+        if (weighed.known > best.known)
+            best = weighed;
+    }
+    return best;
+}
+
+/* The first line that heads rows, unless a likelier one has rows already. */
+static bool find_header(const gt_csv_reader *reader, cursor *found) {
+    candidate best = {0};
+    bool has_rows = false;
+    for (cursor from = *found; *from.at && from.line <= HEADER_WITHIN && !best.heads_rows;
+         skip_line(&from)) {
+        candidate line = weigh_line(reader, from);
+        if (line.known > best.known || (line.heads_rows && !has_rows)) {
+            best = line;
+            has_rows = false;
+        } else {
+            has_rows |= holds_number(from.at) && !is_comment_or_rule(from.at);
+        }
+    }
+    *found = best.start;
+    return best.known > 0;
+}
+
+/* Whether another table begins here, as where files were joined. If so, takes its separator. */
+static bool starts_table(const gt_csv_reader *reader, cursor *from) {
+    if (holds_number(from->at))
+        return false;
+    candidate line = weigh_line(reader, *from);
+    if (line.heads_rows && line.mostly_known)
+        *from = line.start;
+    return line.heads_rows && line.mostly_known;
+}
+
 static bool repeats(const gt_csv_row *row, const gt_csv_row *header) {
-    for (int i = 0; i < header->count; i++) {
+    for (int i = 0; i < header->count || i < row->count; i++) {
         const char *cell = i < row->count ? bare_name(row->cells[i]) : "";
-        const char *name = header->cells[i];
+        const char *name = i < header->count ? header->cells[i] : "";
         while (*name && in_name(*cell) == *name)
             cell++, name++;
         if (*name || *cell)
@@ -162,23 +225,28 @@ static gt_status fit_to_header(gt_csv_row *row, const gt_csv_row *header, const 
 }
 
 static gt_status read_rows(const gt_csv_reader *reader, cursor *from, gt_csv_row *row) {
-    GT_TRY(split_row(from, row));
-    make_names(row);
-    gt_csv_row header = *row;
+    gt_csv_row header = {0};
     bool known[GT_CSV_COLUMNS] = {0};
-    for (int i = 0; i < header.count; i++)
-        known[i] = reader->knows(header.cells[i]);
-    GT_TRY(reader->take_header(&header, reader->closure));
     while (*from->at) {
-        if (is_comment_or_rule(from->at)) {
+        bool is_first = header.count == 0;
+        if (!is_first && is_comment_or_rule(from->at)) {
             skip_line(from);
             continue;
         }
+        bool is_header = is_first || starts_table(reader, from);
         GT_TRY(split_row(from, row));
-        if (repeats(row, &header))
+        if (!is_first && repeats(row, &header))
             continue;
-        GT_TRY(fit_to_header(row, &header, known));
-        GT_TRY(reader->take_row(row, reader->closure));
+        if (is_header) {
+            make_names(row);
+            header = *row;
+            for (int i = 0; i < header.count; i++)
+                known[i] = reader->knows(header.cells[i]);
+            GT_TRY(reader->take_header(&header, reader->closure));
+        } else {
+            GT_TRY(fit_to_header(row, &header, known));
+            GT_TRY(reader->take_row(row, reader->closure));
+        }
     }
     return GT_OK;
 }

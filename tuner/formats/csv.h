@@ -19,16 +19,17 @@ typedef struct {
      * underscores for spaces and hyphens. */
     bool (*knows)(const char *name);
 
-    /* Called with the header, and then with each row. A row has as many cells as the header. */
+    /* Called with each table's header, and then its rows, which have as many cells. */
     gt_status (*take_header)(const gt_csv_row *header, void *closure);
     gt_status (*take_row)(const gt_csv_row *row, void *closure);
     void *closure;
     const char *example; /* of a header, for the message that there is none */
 } gt_csv_reader;
 
-/* The header is the early line with the most known names, and it decides between commas,
- * semicolons, tabs, bars and spaces. What stands above it is passed over, and so are blank rows,
- * rules, # comments and repeats of the header. Failures get the file's name and the line. */
+/* The header is an early line of known names, and it decides between commas, semicolons, tabs, bars
+ * and spaces. What stands above it is passed over, and so are blank rows, rules, # comments and
+ * repeats of the header. Another header begins another table. Failures get the file's name and the
+ * line. */
 gt_status gt_csv_read(const char *path, const gt_csv_reader *reader);
 
 /* The first column of that name, or -1. */

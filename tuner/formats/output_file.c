@@ -183,6 +183,13 @@ gt_status gt_output_check(const char *path) {
     return find_writable(path, &to);
 }
 
+bool gt_is_same_file(const char *a, const char *b) {
+    struct stat first;
+    struct stat second;
+    return !strcmp(a, b) || (stat(a, &first) == 0 && stat(b, &second) == 0 &&
+                             first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+}
+
 bool gt_path_ends_with(const char *path, const char *ending) {
     return ending && strlen(path) >= strlen(ending) &&
            !strcasecmp(path + strlen(path) - strlen(ending), ending);

@@ -10,6 +10,8 @@
 /* Refuses, before any work is done, a path that could not be written. */
 gt_status gt_output_check(const char *path);
 
+bool gt_is_same_file(const char *a, const char *b);
+
 /* In any letter case. False for a NULL ending. */
 bool gt_path_ends_with(const char *path, const char *ending);
 

@@ -33,6 +33,8 @@ static bool is_result(const char *name) {
 
 static gt_status take_header(const gt_csv_row *header, void *closure) {
     reading *file = closure;
+    if (file->parameter_count > 0)
+        return gt_fail(GT_INVALID, "a second table begins, but a file holds one space");
     file->status_column = gt_csv_column(header, "status");
     file->time_column = gt_csv_column(header, "time_ms");
     for (int i = header->count - 1; i >= 0; i--) {
