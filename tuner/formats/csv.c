@@ -1,5 +1,6 @@
 #include "csv.h"
 
+#include "csv_lines.h"
 #include "file_message.h"
 #include "table_rows.h"
 #include "text_file.h"
@@ -10,109 +11,19 @@
 
 enum { HEADER_WITHIN = 100, LONGEST_HEADER = 8192 };
 
-typedef struct {
-    char *at;
-    int line;
-    char separator;
-} cursor;
-
-static void skip_blanks(cursor *from) {
-    while (*from->at == ' ' || (*from->at == '\t' && from->separator != '\t'))
-        from->at++;
-}
-
-/* Moves the text between quotes, which may hold separators and line ends, to `*out`. */
-static gt_status unquote(cursor *from, char **out) {
-    for (from->at++; *from->at != '"' || *++from->at == '"'; from->at++) {
-        if (!*from->at)
-            return gt_fail(GT_INVALID, "a quote is never closed");
-        from->line += *from->at == '\n';
-        *(*out)++ = isspace((unsigned char)*from->at) ? ' ' : *from->at;
-    }
-    return GT_OK;
-}
-
-static char *trim(char *start, char *end) {
-    while (start < end && (isblank((unsigned char)*start) || *start == '\''))
-        start++;
-    while (end > start && (isblank((unsigned char)end[-1]) || end[-1] == '\''))
-        end--;
-    *end = '\0';
-    return start;
-}
-
-/* Cuts the next row up in place. */
-static gt_status split_row(cursor *from, gt_csv_row *row) {
-    row->line = from->line;
-    row->count = 0;
-    row->separator = from->separator;
-    for (char mark = from->separator; mark && mark != '\n';) {
-        skip_blanks(from);
-        from->at += from->at[0] == '=' && from->at[1] == '"'; /* a spreadsheet's ="12" */
-        char *start = from->at;
-        char *end = start;
-        if (*from->at == '"')
-            GT_TRY(unquote(from, &end));
-        while (*from->at && *from->at != '\n' && *from->at != from->separator)
-            *end++ = *from->at++;
-        mark = *from->at;
-        from->at += mark != '\0';
-        char *cell = trim(start, end);
-        if (row->count < GT_CSV_COLUMNS)
-            row->cells[row->count++] = cell;
-        else if (*cell)
-            return gt_fail(GT_INVALID, "there are more than %d columns", GT_CSV_COLUMNS);
-    }
-    from->line++;
-    return GT_OK;
-}
-
-static char in_name(char c) {
-    return (char)(c == ' ' || c == '-' ? '_' : tolower((unsigned char)c));
-}
-
-/* A name may be a flag, a comment's first word, or marked up. */
-static char *bare_name(char *cell) {
-    return cell + strspn(cell, "#-*` ");
-}
-
-static void make_names(gt_csv_row *row) {
-    for (int i = 0; i < row->count; i++) {
-        char *name = row->cells[i] = bare_name(row->cells[i]);
-        name[strcspn(name, "*`")] = '\0';
-        for (; *name; name++)
-            *name = in_name(*name);
-    }
-}
-
-static void skip_line(cursor *from) {
-    from->at += strcspn(from->at, "\n");
-    from->at += *from->at != '\0';
-    from->line++;
-}
-
-static bool is_comment_or_rule(const char *line) {
-    line += strspn(line, " \t\"");
-    size_t length = strcspn(line, "\n");
-    bool is_error_cell = *line == '#' && isupper((unsigned char)line[1]) &&
-                         strchr("!?/", line[1 + strcspn(line + 1, "!?/ \n")]);
-    return (*line == '#' && !is_error_cell) || !strncmp(line, "```", 3) ||
-           strspn(line, "-=+:|,; \t\"") >= length;
-}
-
 /* A line cut up in a copy. */
 typedef struct {
     char text[LONGEST_HEADER];
     gt_csv_row row;
 } peeked_line;
 
-static bool peek(cursor at, peeked_line *line) {
+static bool peek(gt_csv_cursor at, peeked_line *line) {
     size_t length = strcspn(at.at, "\n");
     if (length >= sizeof line->text)
         return false;
     memcpy(line->text, at.at, length);
     line->text[length] = '\0';
-    return split_row(&(cursor){line->text, 0, at.separator}, &line->row) == GT_OK;
+    return gt_csv_split_row(&(gt_csv_cursor){line->text, 0, at.separator}, &line->row) == GT_OK;
 }
 
 /* Digits within a name, as in f32, are no number. */
@@ -126,24 +37,24 @@ static bool holds_number(const char *line) {
 
 /* How much a line looks like a header. */
 typedef struct {
-    cursor start;
+    gt_csv_cursor start;
     int known;
     bool mostly_known;
     bool heads_rows; /* it has no number, and the next row has one under a known name */
 } candidate;
 
 /* Words in a title are no header, so with spaces between them most must be known. */
-static candidate weigh(const gt_csv_reader *reader, cursor start) {
+static candidate weigh(const gt_csv_reader *reader, gt_csv_cursor start) {
     candidate weighed = {.start = start};
     peeked_line names;
     peeked_line values;
     if (!peek(start, &names))
         return weighed;
-    make_names(&names.row);
-    cursor next = start;
+    gt_csv_make_names(&names.row);
+    gt_csv_cursor next = start;
     do
-        skip_line(&next);
-    while (*next.at && is_comment_or_rule(next.at));
+        gt_csv_skip_line(&next);
+    while (*next.at && gt_csv_is_comment_or_rule(next.at));
     int value_count = !holds_number(start.at) && peek(next, &values) ? values.row.count : 0;
     for (int i = 0; i < names.row.count; i++)
         if (reader->knows(names.row.cells[i])) {
@@ -155,7 +66,7 @@ static candidate weigh(const gt_csv_reader *reader, cursor start) {
 }
 
 /* With the separator that gives the most known names. */
-static candidate weigh_line(const gt_csv_reader *reader, cursor start) {
+static candidate weigh_line(const gt_csv_reader *reader, gt_csv_cursor start) {
     candidate best = {0};
     for (const char *separator = ",;\t| "; *separator; separator++) {
         start.separator = *separator;
@@ -167,17 +78,17 @@ static candidate weigh_line(const gt_csv_reader *reader, cursor start) {
 }
 
 /* The first line that heads rows, unless a likelier one has rows already. */
-static bool find_header(const gt_csv_reader *reader, cursor *found) {
+static bool find_header(const gt_csv_reader *reader, gt_csv_cursor *found) {
     candidate best = {0};
     bool has_rows = false;
-    for (cursor from = *found; *from.at && from.line <= HEADER_WITHIN && !best.heads_rows;
-         skip_line(&from)) {
+    for (gt_csv_cursor from = *found; *from.at && from.line <= HEADER_WITHIN && !best.heads_rows;
+         gt_csv_skip_line(&from)) {
         candidate line = weigh_line(reader, from);
         if (line.known > best.known || (line.heads_rows && !has_rows)) {
             best = line;
             has_rows = false;
         } else {
-            has_rows |= holds_number(from.at) && !is_comment_or_rule(from.at);
+            has_rows |= holds_number(from.at) && !gt_csv_is_comment_or_rule(from.at);
         }
     }
     *found = best.start;
@@ -185,25 +96,13 @@ static bool find_header(const gt_csv_reader *reader, cursor *found) {
 }
 
 /* Whether another table begins here, as where files were joined. If so, takes its separator. */
-static bool starts_table(const gt_csv_reader *reader, cursor *from) {
+static bool starts_table(const gt_csv_reader *reader, gt_csv_cursor *from) {
     if (holds_number(from->at))
         return false;
     candidate line = weigh_line(reader, *from);
     if (line.heads_rows && line.mostly_known)
         *from = line.start;
     return line.heads_rows && line.mostly_known;
-}
-
-static bool repeats(const gt_csv_row *row, const gt_csv_row *header) {
-    for (int i = 0; i < header->count || i < row->count; i++) {
-        const char *cell = i < row->count ? bare_name(row->cells[i]) : "";
-        const char *name = i < header->count ? header->cells[i] : "";
-        while (*name && in_name(*cell) == *name)
-            cell++, name++;
-        if (*name || *cell)
-            return false;
-    }
-    return true;
 }
 
 /* A row cut short after a known column would silently take defaults, and a longer one has slipped,
@@ -224,21 +123,21 @@ static gt_status fit_to_header(gt_csv_row *row, const gt_csv_row *header, const 
     return GT_OK;
 }
 
-static gt_status read_rows(const gt_csv_reader *reader, cursor *from, gt_csv_row *row) {
+static gt_status read_rows(const gt_csv_reader *reader, gt_csv_cursor *from, gt_csv_row *row) {
     gt_csv_row header = {0};
     bool known[GT_CSV_COLUMNS] = {0};
     while (*from->at) {
         bool is_first = header.count == 0;
-        if (!is_first && is_comment_or_rule(from->at)) {
-            skip_line(from);
+        if (!is_first && gt_csv_is_comment_or_rule(from->at)) {
+            gt_csv_skip_line(from);
             continue;
         }
         bool is_header = is_first || starts_table(reader, from);
-        GT_TRY(split_row(from, row));
-        if (!is_first && repeats(row, &header))
+        GT_TRY(gt_csv_split_row(from, row));
+        if (!is_first && gt_csv_repeats(row, &header))
             continue;
         if (is_header) {
-            make_names(row);
+            gt_csv_make_names(row);
             header = *row;
             for (int i = 0; i < header.count; i++)
                 known[i] = reader->knows(header.cells[i]);
@@ -262,7 +161,7 @@ gt_status gt_csv_read(const char *path, const gt_csv_reader *reader) {
     char *text;
     GT_TRY(gt_text_read(path, GT_CSV_LIMIT_MIB, &text));
     gt_replace_lookalikes(text);
-    cursor from = {.at = text, .line = 1};
+    gt_csv_cursor from = {.at = text, .line = 1};
     gt_csv_row row;
     gt_status status = GT_OK;
     if (!find_header(reader, &from))
