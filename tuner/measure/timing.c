@@ -8,6 +8,9 @@ enum { SAMPLES = 5, MOST_SAMPLES = 41, MOST_REPETITIONS = 256 };
 /* No launch is quicker, whatever a coarse timer reads. */
 #define SHORTEST_RUN 1e-8
 
+/* A run of up to this many seconds may only have waited for another program's time slice. */
+#define LONGEST_PAUSE 0.03
+
 typedef struct {
     const gt_fixture *fixture;
     gputune_plan *plan;
@@ -31,6 +34,11 @@ double gt_typical_time(double *times, int count, const gt_caps *caps) {
     return gt_quantile(times, count, caps->is_cpu ? 0.25 : 0.5);
 }
 
+/* A single run's time includes the wait for it, so a short one says little. */
+static bool one_run_settles(double once, double effort, double hopeless) {
+    return once > hopeless + 1e-4 || once > effort;
+}
+
 gt_status gt_time_plan(const gt_fixture *fixture, gputune_plan *plan, double effort,
                        double hopeless, double *seconds) {
     gt_device *device = &fixture->context->device;
@@ -38,8 +46,12 @@ gt_status gt_time_plan(const gt_fixture *fixture, gputune_plan *plan, double eff
     double times[MOST_SAMPLES];
     GT_TRY(device->backend->time(device, enqueue, &timed, 1, times, 1));
     double once = *seconds = fmax(times[0], SHORTEST_RUN);
-    /* A single run's time includes the wait for it, so a short one says little. */
-    if (once > hopeless + 1e-4 || once > effort)
+    if (one_run_settles(once, effort, hopeless) && once <= LONGEST_PAUSE) {
+        GT_TRY(device->backend->time(device, enqueue, &timed, 1, times, 1));
+        if (times[0] < once / 2)
+            once = *seconds = fmax(times[0], SHORTEST_RUN);
+    }
+    if (one_run_settles(once, effort, hopeless))
         return GT_OK;
 
     int repetitions = (int)fmax(1, fmin(MOST_REPETITIONS, effort / SAMPLES / once));

@@ -5,7 +5,8 @@
 #include "fixture.h"
 
 /* Spends about `effort` seconds, or one run if that is longer or already takes over `hopeless`
- * seconds. The result is the time of one run, and always positive. */
+ * seconds. A pause can make a short run look so, and a second one must then agree. The result is
+ * the time of one run, and always positive. */
 gt_status gt_time_plan(const gt_fixture *fixture, gputune_plan *plan, double effort,
                        double hopeless, double *seconds);
 
