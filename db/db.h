@@ -5,6 +5,8 @@
 
 #include "record.h"
 
+#include <stddef.h>
+
 typedef struct {
     struct sqlite3 *connection; /* NULL for a file that holds nothing */
     const char *path;           /* the caller's string */
@@ -14,6 +16,11 @@ typedef struct {
 } gt_db;
 
 typedef enum { GT_TRIALS, GT_WINNERS } gt_table;
+
+enum { GT_DB_SIGNATURE_BYTES = 16 };
+
+/* Whether a file that begins with these bytes is SQLite's. */
+bool gt_db_has_signature(const void *start, size_t size);
 
 /* Never creates or changes the file. One that is missing or empty reads as having no rows. */
 bool gt_db_open_to_read(gt_db *db, const char *path, int patience_ms);

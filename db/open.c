@@ -86,6 +86,11 @@ static bool open_file(gt_db *db, const char *path, purpose why, int patience_ms)
     return false;
 }
 
+bool gt_db_has_signature(const void *start, size_t size) {
+    static const char signature[GT_DB_SIGNATURE_BYTES] = "SQLite format 3";
+    return size >= sizeof signature && !memcmp(start, signature, sizeof signature);
+}
+
 bool gt_db_open_to_read(gt_db *db, const char *path, int patience_ms) {
     return open_file(db, path, TO_READ, patience_ms);
 }

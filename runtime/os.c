@@ -41,7 +41,7 @@ const char *gt_getenv(const char *name) {
 bool gt_getenv_switch(const char *name, bool if_unset) {
     static const char *const noes[] = {"0", "no", "false", "off"};
     const char *value = gt_getenv(name);
-    for (size_t i = 0; value && i < sizeof noes / sizeof *noes; i++)
+    for (int i = 0; value && i < GT_COUNT(noes); i++)
         if (!strcasecmp(value, noes[i]))
             return false;
     return value || if_unset;

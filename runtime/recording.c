@@ -1,5 +1,6 @@
 #include "recording.h"
 
+#include "db.h"
 #include "op.h"
 #include "os.h"
 
@@ -97,14 +98,13 @@ static void print_table(FILE *table) {
 }
 
 static bool is_database(const char *path) {
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof magic] = "";
+    char start[GT_DB_SIGNATURE_BYTES];
     FILE *file = fopen(path, "rbe");
     if (!file)
         return false;
-    bool read = fread(start, sizeof start, 1, file) == 1;
+    size_t size = fread(start, 1, sizeof start, file);
     fclose(file);
-    return read && !memcmp(start, magic, sizeof magic);
+    return gt_db_has_signature(start, size);
 }
 
 static bool write_file(void) {

@@ -58,12 +58,12 @@ static bool is_spelling_of(const char *text, const char *spellings) {
 static gt_status set_choice(gt_problem *problem, int field, const char *text) {
     const gt_field *about = &problem->op->fields[field];
     char known[256] = "";
+    char name[32];
     for (int64_t i = about->least; i <= about->most; i++) {
         const char *choice = about->choices[i];
         if (is_spelling_of(text, choice))
             return gt_problem_set(problem, field, i);
-        gt_append(known, sizeof known, "%s%.*s", *known ? ", " : "", (int)strcspn(choice, "|"),
-                  choice);
+        gt_append(known, sizeof known, "%s%s", *known ? ", " : "", gt_main_spelling(choice, name));
     }
     return gt_fail(GT_INVALID, "%s of %s is '%s', but must be one of %s", about->name,
                    problem->op->name, text, known);
@@ -91,7 +91,7 @@ void gt_field_text(const gt_problem *problem, int field, char text[static 32]) {
     const char *const *choices = problem->op->fields[field].choices;
     int64_t value = problem->field[field];
     if (choices)
-        snprintf(text, 32, "%.*s", (int)strcspn(choices[value], "|"), choices[value]);
+        gt_main_spelling(choices[value], text);
     else
         snprintf(text, 32, "%" PRId64, value);
 }

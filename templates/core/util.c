@@ -51,6 +51,11 @@ int gt_parse_ints(const char *text, char separator, int64_t *values, int most) {
     return 0;
 }
 
+const char *gt_main_spelling(const char *spellings, char text[static 32]) {
+    snprintf(text, 32, "%.*s", (int)strcspn(spellings, "|"), spellings);
+    return text;
+}
+
 gt_status gt_read_choice(const char *name, const char *value, const char *const *choices,
                          int *index) {
     char known[64] = "";

@@ -67,6 +67,9 @@ bool gt_parse_int(const char *text, int64_t *value);
 /* Reads up to `most` numbers joined by `separator`. Returns how many, or 0 for other text. */
 int gt_parse_ints(const char *text, char separator, int64_t *values, int most);
 
+/* The name in "name|alias|alias". Returns `text`. */
+const char *gt_main_spelling(const char *spellings, char text[static 32]);
+
 /* Finds `value` among `choices` (NULL at the end). `name` is for the message. */
 gt_status gt_read_choice(const char *name, const char *value, const char *const *choices,
                          int *index);

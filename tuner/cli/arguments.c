@@ -48,14 +48,21 @@ static flag_form form_of(const gt_command *command, gt_given_flag *given) {
 }
 
 /* A later flag overrides an earlier one, but two of these would read as a list. */
+static bool takes_one_value(const char *name) {
+    static const char *const names[] = {"device", "op", "workload", "dtype", "variant"};
+    for (int i = 0; i < GT_COUNT(names); i++)
+        if (!strcmp(name, names[i]))
+            return true;
+    return false;
+}
+
 static gt_status check_repeat(const gt_arguments *arguments, const gt_given_flag *given) {
-    static const char *const single[] = {"device", "op", "workload", "dtype", "variant"};
-    for (int i = 0; i < GT_COUNT(single); i++)
-        for (const gt_given_flag *earlier = arguments->flags;
-             earlier < given && !strcmp(given->name, single[i]); earlier++)
-            if (!strcmp(earlier->name, given->name) && strcmp(earlier->value, given->value) != 0)
-                return gt_fail(GT_INVALID, "--%s takes one value, but has both '%s' and '%s'",
-                               given->name, earlier->value, given->value);
+    if (!takes_one_value(given->name))
+        return GT_OK;
+    for (const gt_given_flag *earlier = arguments->flags; earlier < given; earlier++)
+        if (!strcmp(earlier->name, given->name) && strcmp(earlier->value, given->value) != 0)
+            return gt_fail(GT_INVALID, "--%s takes one value, but has both '%s' and '%s'",
+                           given->name, earlier->value, given->value);
     return GT_OK;
 }
 

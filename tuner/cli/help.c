@@ -31,9 +31,10 @@ void gt_visit_command_flags(const gt_command *command, gt_flag_visitor visit) {
 
 static void visit_field(const gt_field *field, gt_flag_visitor visit) {
     char value[64] = "";
+    char name[32];
     for (int64_t i = field->least; field->choices && i <= field->most; i++)
-        gt_append(value, sizeof value, "%s%.*s", *value ? "|" : "",
-                  (int)strcspn(field->choices[i], "|"), field->choices[i]);
+        gt_append(value, sizeof value, "%s%s", *value ? "|" : "",
+                  gt_main_spelling(field->choices[i], name));
     visit_flag(visit, field->name,
                gt_field_is_switch(field) ? NULL
                : *value                  ? value

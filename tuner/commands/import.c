@@ -98,13 +98,12 @@ static gt_status import_report(importing *run, gt_input *input) {
 }
 
 static gt_status import_file(importing *run, const char *path) {
-    static const char magic[] = "SQLite format 3";
     gt_input input;
     gt_status status = gt_input_open(&input, path);
     if (status == GT_OK)
-        status = gt_input_fill(&input, sizeof magic);
-    bool is_database = status == GT_OK && input.content.size >= sizeof magic &&
-                       !memcmp(input.content.bytes, magic, sizeof magic);
+        status = gt_input_fill(&input, GT_DB_SIGNATURE_BYTES);
+    bool is_database =
+        status == GT_OK && gt_db_has_signature(input.content.bytes, input.content.size);
     if (status == GT_OK)
         status =
             is_database ? import_database(run, path, input.file_size) : import_report(run, &input);

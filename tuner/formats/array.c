@@ -153,10 +153,10 @@ gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name) {
         gt_store_number(dtype, converted.data, i, value);
         if (size_of(value) > LARGEST_F16 && isfinite(size_of(value)) &&
             isinf(size_of(gt_load_number(dtype, converted.data, i)))) {
+            char type[32];
             gt_array_free(&converted);
-            return gt_fail(GT_INVALID, "%s holds a value of size %g, which is too large for %.*s",
-                           name, size_of(value), (int)strcspn(gt_dtype_names[dtype], "|"),
-                           gt_dtype_names[dtype]);
+            return gt_fail(GT_INVALID, "%s holds a value of size %g, which is too large for %s",
+                           name, size_of(value), gt_main_spelling(gt_dtype_names[dtype], type));
         }
     }
     free(array->data);

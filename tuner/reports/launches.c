@@ -33,10 +33,8 @@ static void add_ints(cJSON *object, const char *name, const int64_t *values, int
 }
 
 static void add_dtype(cJSON *object, const char *name, gt_dtype dtype) {
-    char text[16];
-    const char *names = gt_dtype_names[dtype];
-    snprintf(text, sizeof text, "%.*s", (int)strcspn(names, "|"), names);
-    cJSON_AddStringToObject(object, name, text);
+    char text[32];
+    cJSON_AddStringToObject(object, name, gt_main_spelling(gt_dtype_names[dtype], text));
 }
 
 cJSON *gt_launches_create(const gt_device_info *device) {
