@@ -241,8 +241,10 @@ typedef struct {
 } encoded_map;
 
 static gt_status encode_map(encoded_map *encoded, const gt_tensor_map *map, void *start) {
-    static const int types[] = {
-        [1] = CU_TENSOR_MAP_UINT8, [2] = CU_TENSOR_MAP_UINT16, [4] = CU_TENSOR_MAP_UINT32};
+    static const int types[] = {[1] = CU_TENSOR_MAP_UINT8,
+                                [2] = CU_TENSOR_MAP_UINT16,
+                                [4] = CU_TENSOR_MAP_UINT32,
+                                [8] = CU_TENSOR_MAP_UINT64};
     const int box[] = {128 / map->element_bytes, map->box_lines, 1};
     const int every_element[] = {1, 1, 1};
     return CALL(cuTensorMapEncodeTiled, encoded,

@@ -1,12 +1,12 @@
 # Measured by gputune 0.1.0 with driver 580.178.04, CUDA 13.0 and NVRTC 13.0.88.
 device cuda arch=90 units=132 NVIDIA H200
 matmul m=4096 n=4096 k=4096 dtype=f16
- 181640 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 band=8 split_k=1
+ 181640 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
  3601088 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
  319675 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
- 183529 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 band=16 split_k=1
- 192032 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
- 199130 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 band=8 split_k=1
+ 183529 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 192032 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 199130 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 share_tail=0 band=8 split_k=1
  421728 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
  589376 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
 matmul m=4096 n=4096 k=4096
@@ -18,21 +18,21 @@ matmul m=4096 n=4096 k=4096
  3054432 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=1
  4718208 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
 matmul m=4096 n=4096 k=4096 dtype=bf16
- 173888 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 band=8 split_k=1
+ 173888 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
  312325 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
  3621280 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
- 175627 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 band=16 split_k=1
- 184296 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
- 191223 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 band=8 split_k=1
+ 175627 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 184296 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 191223 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 share_tail=0 band=8 split_k=1
  588192 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  417792 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
 matmul m=4096 n=4096 k=4096 math=tf32
- 366800 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 band=8 split_k=1
+ 366800 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
  2624544 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
  761184 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
- 371979 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 band=16 split_k=1
- 405862 hopper block_m=128 block_n=128 cluster=2 slots=2 resident=1 band=8 split_k=1
- 404506 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 band=8 split_k=1
+ 371979 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 405862 hopper block_m=128 block_n=128 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
+ 404506 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 share_tail=0 band=8 split_k=1
  908352 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
  2599008 tiled block_m=64 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=2 split_k=1
 matmul m=4096 n=4096 k=4096 dtype=f64
@@ -44,12 +44,12 @@ matmul m=4096 n=4096 k=4096 dtype=f64
  5857024 tiled block_m=32 block_n=128 block_k=8 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
  5617600 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=1
 matmul m=1024 n=1024 k=1024 dtype=f16
- 6044 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 6044 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  12951 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
- 6334 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 6334 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  52384 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=2
  11038 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 6553 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 band=16 split_k=1
+ 6553 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 share_tail=0 band=16 split_k=1
  61475 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=2
 matmul m=1024 n=1024 k=1024
  51309 tiled block_m=64 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=2 split_k=4
@@ -60,23 +60,23 @@ matmul m=1024 n=1024 k=1024
  79209 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
  83843 tiled block_m=256 block_n=128 block_k=16 tile_m=8 tile_n=16 lanes_n=8 order=3 split_k=16
 matmul m=1024 n=1024 k=1024 dtype=bf16
- 6019 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 6019 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  13014 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
- 6295 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
- 6528 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 band=16 split_k=1
+ 6295 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 6528 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 share_tail=0 band=16 split_k=1
  10970 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  68320 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=4
  62112 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=2
  62961 tiled block_m=128 block_n=96 block_k=16 tile_m=8 tile_n=12 lanes_n=8 order=2 split_k=3
 matmul m=1024 n=1024 k=1024 math=tf32
- 14423 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 14423 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  51404 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=4
  33433 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=2
- 14853 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 band=16 split_k=1
- 15035 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 14853 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 share_tail=0 band=16 split_k=1
+ 15035 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  39621 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  51114 tiled block_m=64 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=2 split_k=4
- 17333 hopper block_m=128 block_n=128 cluster=2 slots=2 resident=1 band=8 split_k=1
+ 17333 hopper block_m=128 block_n=128 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
 matmul m=1024 n=1024 k=1024 dtype=f64
  46222 mma block_m=32 block_n=128 warp_m=16 warp_n=64 stages=3 split_k=1
  48205 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=2
@@ -86,11 +86,11 @@ matmul m=1024 n=1024 k=1024 dtype=f64
  104596 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=3
  135311 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
 matmul m=2048 n=2048 k=2048 trans_b=1 dtype=f16
- 25180 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 25180 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  427424 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
  40870 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
- 26768 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 band=16 split_k=1
- 26085 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 26768 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
+ 26085 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  55102 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  46631 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
  357664 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
@@ -103,20 +103,20 @@ matmul m=2048 n=2048 k=2048 trans_b=1
  462234 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=2
  665120 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
 matmul m=2048 n=2048 k=2048 trans_b=1 dtype=bf16
- 24102 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 24102 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  430701 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
  41164 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
- 25793 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 band=16 split_k=1
- 25010 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 25793 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
+ 25010 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  55163 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  46031 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
  370720 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1 dtype=f16
- 24905 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 24905 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  373632 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
  53180 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
- 26821 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 band=16 split_k=1
- 25913 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 26821 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
+ 25913 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  73663 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
  95931 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  367680 tiled block_m=64 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=2 split_k=1
@@ -129,23 +129,23 @@ matmul m=2048 n=2048 k=2048 trans_a=1
  566928 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
  398509 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=2
 matmul m=2048 n=2048 k=2048 trans_a=1 dtype=bf16
- 24151 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 24151 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  52897 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
  489632 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
- 25801 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 band=16 split_k=1
- 25164 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 25801 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
+ 25164 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  73672 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
  95697 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  374592 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
 matmul m=2048 n=2048 k=2048 trans_b=1 math=tf32
- 47719 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 47719 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  92039 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
- 50195 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 band=4 split_k=1
- 48606 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 band=16 split_k=1
- 49110 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 50195 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 share_tail=0 band=4 split_k=1
+ 48606 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
+ 49110 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  117444 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
  138539 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 48196 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 band=16 split_k=1
+ 48196 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 share_tail=0 band=16 split_k=1
 matmul m=2048 n=2048 k=2048 trans_b=1 dtype=f64
  299525 mma block_m=128 block_n=128 warp_m=64 warp_n=32 stages=4 split_k=1
  302520 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
@@ -202,11 +202,11 @@ haar height=4096 width=4096 levels=4 inverse=1
  33806 fused items=64 item_samples=16 tile_levels=3 register_levels=2 staged=0
 matmul m=16 n=4096 k=4096 dtype=f16
  12839 mma block_m=16 block_n=32 warp_m=16 warp_n=16 stages=6 split_k=1
- 14843 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 14843 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  48991 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=8
- 13379 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 13379 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  28220 direct tile_m=8 tile_n=4 items=256 sharers=32 ahead=2 split_k=2
- 13685 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 13685 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  12967 mma block_m=16 block_n=64 warp_m=16 warp_n=16 stages=6 split_k=1
  14494 mma block_m=32 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
 matmul m=16 n=4096 k=4096
@@ -215,8 +215,8 @@ matmul m=16 n=4096 k=4096
  46137 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=4
  55511 tiled block_m=64 block_n=128 block_k=32 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=4
 matmul m=4096 n=16 k=4096 dtype=f16
- 13812 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=2
- 16182 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 13812 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=2
+ 16182 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  17941 mma block_m=32 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
  50578 tiled block_m=128 block_n=32 block_k=8 tile_m=8 tile_n=4 lanes_n=8 order=2 split_k=8
  43215 direct tile_m=4 tile_n=8 items=256 sharers=32 ahead=2 split_k=2
@@ -230,13 +230,13 @@ matmul m=4096 n=16 k=4096
  98382 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=4
  100317 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=3
 matmul m=256 n=256 k=16384 dtype=f16
- 9307 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=16
+ 9307 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=16
  53330 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=32
- 9716 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=8
+ 9716 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=8
  22490 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=16
  62940 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=32
  73681 tiled block_m=128 block_n=48 block_k=16 tile_m=4 tile_n=12 lanes_n=4 order=2 split_k=32
- 10503 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=16
+ 10503 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=16
 matmul m=256 n=256 k=16384
  52815 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=32
  53563 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=32
@@ -245,11 +245,11 @@ matmul m=256 n=256 k=16384
  67313 tiled block_m=128 block_n=96 block_k=16 tile_m=8 tile_n=12 lanes_n=8 order=2 split_k=128
  63841 tiled block_m=64 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=2 split_k=128
 conv2d height=64 width=64 batch=16 in_channels=64 out_channels=64 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1 layout=nhwc dtype=f16
- 16141 hopper block_m=128 block_n=64 cluster=1 slots=1 resident=2 band=16 split_k=1
+ 16141 hopper block_m=128 block_n=64 cluster=1 slots=1 resident=2 share_tail=0 band=16 split_k=1
  21504 mma block_m=128 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  178784 implicit block_m=128 block_n=64 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
- 16302 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
- 16766 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 band=16 split_k=1
+ 16302 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 16766 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 share_tail=0 band=16 split_k=1
  22157 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  148960 implicit block_m=64 block_n=64 block_k=16 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
  196896 implicit block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
@@ -262,11 +262,11 @@ conv2d height=64 width=64 batch=16 in_channels=64 out_channels=64 pad_top=1 pad_
  180603 implicit block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
  208278 implicit block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
 conv2d height=16 width=16 batch=16 in_channels=256 out_channels=256 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1 layout=nhwc dtype=f16
- 11743 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
- 12509 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 11743 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 12509 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  20270 mma block_m=128 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=2
  145792 implicit block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=4
- 13452 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 band=16 split_k=1
+ 13452 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 share_tail=0 band=16 split_k=1
  19723 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  157952 implicit block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=2
 conv2d height=16 width=16 batch=16 in_channels=256 out_channels=256 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1
@@ -279,11 +279,11 @@ conv2d height=16 width=16 batch=16 in_channels=256 out_channels=256 pad_top=1 pa
  174571 implicit block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
  115616 implicit block_m=128 block_n=96 block_k=16 tile_m=8 tile_n=12 lanes_n=8 order=2 split_k=3
 conv2d height=16 width=16 filter_height=1 filter_width=1 batch=16 in_channels=1024 out_channels=1024 layout=nhwc dtype=f16
- 14402 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 14402 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  22182 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
  209056 implicit block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
- 15504 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 band=16 split_k=1
- 14824 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 15504 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
+ 14824 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  25396 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
  29769 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  185024 implicit block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
@@ -296,10 +296,10 @@ conv2d height=16 width=16 filter_height=1 filter_width=1 batch=16 in_channels=10
  218131 implicit block_m=64 block_n=64 block_k=16 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
  282656 implicit block_m=128 block_n=96 block_k=16 tile_m=8 tile_n=12 lanes_n=8 order=2 split_k=1
 conv2d height=16 width=16 in_channels=256 out_channels=256 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1 layout=nhwc dtype=f16
- 5764 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=4
+ 5764 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=4
  11580 mma block_m=32 block_n=32 warp_m=16 warp_n=16 stages=3 split_k=1
  17360 implicit block_m=64 block_n=128 block_k=32 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=16
- 5822 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=6
+ 5822 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=6
  6543 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=12
  16732 implicit block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=16
 conv2d height=16 width=16 in_channels=256 out_channels=256 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1
@@ -319,11 +319,11 @@ conv2d height=64 width=64 batch=16 in_channels=128 out_channels=128 groups=128 p
  21797 tiled group_rows=4 group_columns=8 tile_rows=2 tile_vectors=1 band=3 registers=64
  23325 tiled group_rows=4 group_columns=32 tile_rows=8 tile_vectors=1 band=3 registers=96
 matmul m=256 n=256 k=256 dtype=f16
- 2306 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 2306 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  2329 mma block_m=16 block_n=32 warp_m=16 warp_n=16 stages=6 split_k=1
  15185 per-element group_m=8 group_n=32
  6092 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=8
- 2353 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 2353 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  2329 mma block_m=64 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
  5712 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=4
  5046 tiled block_m=32 block_n=128 block_k=8 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=8
@@ -338,12 +338,12 @@ matmul m=256 n=256 k=256
  10588 tiled block_m=64 block_n=128 block_k=32 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=2
 matmul m=16 n=4096 k=4096 trans_b=1 dtype=f16
  13138 mma block_m=32 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
- 14792 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 14792 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  26694 direct tile_m=8 tile_n=4 items=256 sharers=32 ahead=2 split_k=2
  13269 mma block_m=16 block_n=32 warp_m=16 warp_n=16 stages=6 split_k=1
  49505 tiled block_m=32 block_n=128 block_k=8 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=8
- 15147 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
- 13606 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 15147 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 13606 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  13682 mma block_m=16 block_n=64 warp_m=16 warp_n=16 stages=6 split_k=1
 matmul m=16 n=4096 k=4096 trans_b=1
  39599 direct tile_m=8 tile_n=4 items=256 sharers=32 ahead=2 split_k=2
@@ -352,14 +352,14 @@ matmul m=16 n=4096 k=4096 trans_b=1
  62394 tiled block_m=64 block_n=128 block_k=32 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=4
  109745 tiled block_m=128 block_n=48 block_k=16 tile_m=4 tile_n=12 lanes_n=4 order=2 split_k=3
 matmul m=128 n=4096 k=1024 dtype=f16
- 5430 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 5430 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  8974 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  29618 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=4
- 5484 hopper block_m=64 block_n=64 cluster=1 slots=4 resident=1 band=16 split_k=1
- 6363 hopper block_m=64 block_n=96 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 5484 hopper block_m=64 block_n=64 cluster=1 slots=4 resident=1 share_tail=0 band=16 split_k=1
+ 6363 hopper block_m=64 block_n=96 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  9674 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
  35873 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=4
- 5700 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 5700 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
 matmul m=128 n=4096 k=1024
  29665 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=4
  30009 tiled block_m=64 block_n=128 block_k=32 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=2
@@ -370,14 +370,14 @@ matmul m=128 n=4096 k=1024
  67469 direct tile_m=8 tile_n=4 items=256 sharers=8 ahead=2 split_k=1
  105720 direct tile_m=8 tile_n=4 items=256 sharers=32 ahead=2 split_k=2
 matmul m=4096 n=128 k=1024 dtype=f16
- 5460 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 5460 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  9913 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  30453 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=4
- 6065 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 band=16 split_k=1
+ 6065 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 share_tail=0 band=16 split_k=1
  10308 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
  34786 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=4
- 7524 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
- 5958 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 7524 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 5958 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
 matmul m=4096 n=128 k=1024
  30075 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=4
  30376 tiled block_m=64 block_n=128 block_k=32 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=2
@@ -388,12 +388,12 @@ matmul m=4096 n=128 k=1024
  171200 direct tile_m=4 tile_n=8 items=256 sharers=8 ahead=2 split_k=1
  40140 tiled block_m=128 block_n=128 block_k=16 tile_m=16 tile_n=4 lanes_n=4 order=3 split_k=12
 matmul m=128 n=4096 k=1024 trans_b=1 dtype=f16
- 5409 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 5409 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  8653 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 5799 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 5799 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  45832 direct tile_m=8 tile_n=4 items=256 sharers=8 ahead=2 split_k=1
  9318 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
- 6159 hopper block_m=64 block_n=96 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 6159 hopper block_m=64 block_n=96 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  31816 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=4
  37567 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=4
 matmul m=128 n=4096 k=1024 trans_b=1
@@ -407,31 +407,31 @@ matmul m=128 n=4096 k=1024 trans_b=1
  68352 direct tile_m=8 tile_n=4 items=256 sharers=8 ahead=2 split_k=1
 matmul m=16 n=4096 k=4096 dtype=bf16
  12832 mma block_m=16 block_n=32 warp_m=16 warp_n=16 stages=6 split_k=1
- 14863 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 14863 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  31899 direct tile_m=8 tile_n=4 items=256 sharers=32 ahead=2 split_k=2
- 13638 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
- 13491 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 13638 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 13491 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  48084 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=8
  12974 mma block_m=16 block_n=64 warp_m=16 warp_n=16 stages=6 split_k=1
  14447 mma block_m=32 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
 matmul m=256 n=256 k=256 dtype=bf16
  2247 mma block_m=64 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
- 2324 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 2324 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  6072 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=8
  15714 per-element group_m=8 group_n=32
  2276 mma block_m=16 block_n=32 warp_m=16 warp_n=16 stages=6 split_k=1
  6033 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=4
- 2380 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 2380 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  5308 tiled block_m=32 block_n=128 block_k=8 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=8
 matmul m=16 n=4096 k=4096 trans_b=1 dtype=bf16
  13449 mma block_m=32 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
  42315 direct tile_m=8 tile_n=4 items=256 sharers=32 ahead=2 split_k=2
- 14830 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 14830 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  13583 mma block_m=16 block_n=32 warp_m=16 warp_n=16 stages=6 split_k=1
  49896 tiled block_m=32 block_n=128 block_k=8 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=8
- 13606 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 13606 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  13839 mma block_m=16 block_n=64 warp_m=16 warp_n=16 stages=6 split_k=1
- 13768 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 13768 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
 matmul m=256 n=256 k=256 dtype=f64
  3939 mma block_m=16 block_n=32 warp_m=16 warp_n=16 stages=6 split_k=1
  9906 tiled block_m=128 block_n=48 block_k=16 tile_m=4 tile_n=12 lanes_n=4 order=2 split_k=4
@@ -457,10 +457,10 @@ conv2d height=256 width=256 filter_height=7 filter_width=7 batch=16 in_channels=
  185789 implicit block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
  248423 implicit block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
 conv2d height=64 width=64 batch=16 in_channels=64 out_channels=128 stride_height=2 stride_width=2 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1 layout=nhwc dtype=f16
- 8086 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 8086 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  70489 implicit block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
  10188 mma block_m=128 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
- 8479 hopper block_m=128 block_n=160 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 8479 hopper block_m=128 block_n=160 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  9974 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
  12070 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  75572 implicit block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
@@ -526,14 +526,14 @@ haar width=16777216 dims=1 levels=16
  37805 fused items=32 item_samples=16 tile_levels=9 register_levels=2 staged=0
  41451 fused items=512 item_samples=32 tile_levels=12 register_levels=2 staged=1
 matmul m=2048 n=2048 k=2048 trans_a=1 math=tf32
- 67417 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 67417 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  112565 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
- 91005 hopper block_m=128 block_n=256 cluster=2 slots=1 resident=1 band=2 split_k=3
- 70105 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 band=16 split_k=1
- 71586 hopper block_m=128 block_n=128 cluster=2 slots=2 resident=1 band=8 split_k=1
+ 91005 hopper block_m=128 block_n=256 cluster=2 slots=1 resident=1 share_tail=0 band=2 split_k=3
+ 70105 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
+ 71586 hopper block_m=128 block_n=128 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
  134526 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
- 84129 hopper block_m=128 block_n=192 cluster=1 slots=2 resident=1 band=8 split_k=1
- 68091 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 band=16 split_k=1
+ 84129 hopper block_m=128 block_n=192 cluster=1 slots=2 resident=1 share_tail=0 band=8 split_k=1
+ 68091 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 share_tail=0 band=16 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1 dtype=f64
  313481 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
  694613 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
@@ -544,11 +544,11 @@ matmul m=2048 n=2048 k=2048 trans_a=1 dtype=f64
  759680 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=2
  1134720 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1 trans_b=1 dtype=f16
- 25060 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 25060 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  419584 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
  41732 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
- 26874 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 band=16 split_k=1
- 26036 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 band=16 split_k=1
+ 26874 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
+ 26036 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  49653 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
  69977 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  371648 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1

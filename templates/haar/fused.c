@@ -38,9 +38,10 @@ static const int guesses[3][5][PARAM_COUNT] = {
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     const int64_t *field = problem->field;
     bool aligned = gt_operand_is_aligned(problem, HAAR_OUTPUT);
+    bool is_deep = field[HAAR_DIMS] == 2 && !field[HAAR_INVERSE] && field[HAAR_LEVELS] > 5;
     (void)caps;
-    /* Wider tiles cut unaligned rows in fewer places. */
-    if (!aligned && number < 2)
+    /* Wider tiles cut unaligned rows in fewer places, and keep a taller tile's rows long. */
+    if ((!aligned || is_deep) && number < 2)
         number = 1 - number;
     if (!GT_SUGGEST_FROM(guesses[field[HAAR_DIMS] == 1 ? 0 : 1 + field[HAAR_INVERSE]], number,
                          values))
@@ -48,8 +49,7 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
     values[STAGED] = !aligned;
     if (field[HAAR_LEVELS] == 1)
         values[REGISTER_LEVELS] = 1;
-    if (field[HAAR_DIMS] == 2 && !field[HAAR_INVERSE] && field[HAAR_LEVELS] > 5 &&
-        count_at(problem, values, 6) > 0)
+    if (is_deep && count_at(problem, values, 6) > 0)
         values[TILE_LEVELS] = 6;
     /* Small signals would leave most of a tile empty. */
     while (values[ITEMS] > 32 && count_at(problem, values, values[TILE_LEVELS]) > 1 &&
@@ -101,20 +101,16 @@ static gt_haar_tiling add_tiling(gt_recipe *recipe, const gt_problem *problem, c
     };
 }
 
-/* A tile of 128 x 128: too tall to stream through memory well, but a last pass has little to move.
- */
-static const int finisher_values[PARAM_COUNT] = {256, 64, 7, 2, 0};
+/* Six levels of a whole image leave one average, so the last six of a deep transform have a square
+ * tile of their own. A wider one would be half empty, and take the slow path for edges. */
+static const int finisher_values[PARAM_COUNT] = {256, 16, 6, 2, 0};
 
-static bool finisher_saves_a_launch(const gt_problem *problem, const gt_caps *caps,
-                                    const int *values) {
+static bool has_finisher(const gt_problem *problem, const gt_caps *caps, const int *values) {
     const int64_t *field = problem->field;
-    int each = values[TILE_LEVELS];
-    int64_t last_two = each + (field[HAAR_LEVELS] - 1) % each + 1;
-    return field[HAAR_DIMS] == 2 && !field[HAAR_INVERSE] && field[HAAR_LEVELS] > 2 * each &&
-           last_two <= finisher_values[TILE_LEVELS] &&
-           caps->group_items >= finisher_values[ITEMS] &&
-           caps->shared_bytes >=
-               shared_elements(problem, finisher_values) * gt_element_bytes(problem);
+    int last_levels = finisher_values[TILE_LEVELS];
+    return field[HAAR_DIMS] == 2 && !field[HAAR_INVERSE] && values[TILE_LEVELS] <= last_levels &&
+           field[HAAR_LEVELS] >= values[TILE_LEVELS] + last_levels &&
+           caps->group_items >= finisher_values[ITEMS];
 }
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
@@ -132,7 +128,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         return "the tile is too wide for so few levels";
 
     gt_haar_tiling tiling = add_tiling(recipe, problem, values);
-    if (!finisher_saves_a_launch(problem, caps, values)) {
+    if (!has_finisher(problem, caps, values)) {
         gt_haar_add_passes(recipe, problem, &tiling, NULL);
         return NULL;
     }

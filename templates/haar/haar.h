@@ -67,7 +67,7 @@ typedef struct {
 int gt_haar_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources);
 
 /* Adds every pass, each with the arguments for pass.cl's PASS_PARAMETERS. A `finisher`, if not
- * NULL, takes all that is left after a pass, once it can. */
+ * NULL, does the last of the levels, as many as it can, in a pass of its own. */
 void gt_haar_add_passes(gt_recipe *recipe, const gt_problem *problem, const gt_haar_tiling *tiling,
                         const gt_haar_tiling *finisher);
 

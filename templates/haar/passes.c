@@ -66,11 +66,12 @@ void gt_haar_add_passes(gt_recipe *recipe, const gt_problem *problem, const gt_h
     plane planes[HAAR_MOST_LEVELS + 1] = {place_averages(recipe, problem, 0)};
     int stops[HAAR_MOST_LEVELS + 1] = {0};
     int count = 0;
+    int handover = finisher ? levels - finisher->most_levels : levels;
     while (stops[count] < levels) {
         int stop = stops[count] + tiling->most_levels;
-        bool finishes = finisher && count > 0 && levels - stops[count] <= finisher->most_levels;
-        stop =
-            finishes || stop >= levels ? levels : (int)gt_min(stop, levels - tiling->least_levels);
+        stop = stops[count] == handover ? levels
+               : stop >= handover       ? handover
+                                        : (int)gt_min(stop, handover - tiling->least_levels);
         planes[stop] = place_averages(recipe, problem, stop);
         stops[++count] = stop;
     }

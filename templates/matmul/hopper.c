@@ -3,12 +3,16 @@
 #include "sources.h"
 
 /* band and split_k are launch arguments; the parameters before them are compiled in. */
-enum { BLOCK_M, BLOCK_N, CLUSTER, SLOTS, RESIDENT, BAND, SPLIT_K, PARAM_COUNT };
+enum { BLOCK_M, BLOCK_N, CLUSTER, SLOTS, RESIDENT, SHARE_TAIL, BAND, SPLIT_K, PARAM_COUNT };
 
 enum { SLOT_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_BYTES = 128, MOST_STAGES = 8 };
 
 /* The shared memory that the system keeps for each block. */
 enum { RESERVED_BYTES = 1024 };
+
+/* A shared job has about so many pieces at most. Adding them up takes as long as TAIL_COST steps of
+ * one register of sums: some 20 us. */
+enum { MOST_PIECES = 8, TAIL_COST = 600000 };
 
 _Static_assert((int)PARAM_COUNT == GT_HOPPER_PARAM_COUNT, "loops.h has the count");
 
@@ -18,25 +22,69 @@ const gt_param gt_hopper_params[] = {
     [CLUSTER] = GT_PARAM("cluster", 1, 2),
     [SLOTS] = GT_PARAM("slots", 1, 2, 4),
     [RESIDENT] = GT_PARAM("resident", 1, 2),
+    [SHARE_TAIL] = GT_PARAM("share_tail", 0, 1),
     [BAND] = GT_PARAM("band", 2, 4, 8, 16),
     [SPLIT_K] = TENSOR_SPLIT_PARAM,
 };
 
 const char *const gt_hopper_sources[] = GT_HOPPER_SOURCES();
 
+static bool is_double(const gt_product *product) {
+    return gt_element_bytes(product->problem) >= 8;
+}
+
 /* Whether the sums fit in the registers of a multiprocessor that has `resident` blocks. */
 static bool sums_fit(const gt_product *product, const int *values, int resident) {
     /* An item's words, by resident blocks and by consuming warpgroups. */
     static const int most[][3] = {{192, 192, 96}, {64, 32, 0}};
-    int words = values[BLOCK_N] / (product->math == GT_SPLIT ? 1 : 2);
-    return words <= most[resident - 1][values[BLOCK_M] / 64 - 1];
+    /* Doubles need room for their factors too. */
+    static const int most_of_doubles[][3] = {{160, 160, 64}, {64, 0, 0}};
+    int words = values[BLOCK_N] / 2 * gt_tensor_sum_words(product);
+    return words <=
+           (is_double(product) ? most_of_doubles : most)[resident - 1][values[BLOCK_M] / 64 - 1];
 }
 
 static bool block_fits(const gt_product *product, const int *block) {
     return sums_fit(product, block, 1) && !(product->a.gathered && block[BLOCK_M] > 128);
 }
 
-/* The three best blocks by estimate, each first in clusters where that wastes few rows. */
+/* The last round of jobs, as hopper_tail.cu shares it out. */
+typedef struct {
+    int64_t first, count;
+    int64_t own_steps, other_steps; /* of each job */
+    int64_t blocks;                 /* that have any work */
+} tail;
+
+static tail find_tail(const gt_product *product, const gt_caps *caps, const int *values) {
+    int64_t jobs = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]);
+    int64_t steps = gt_tensor_step_count(product);
+    int64_t blocks = caps->units * values[RESIDENT];
+    tail last = {.first = jobs / blocks * blocks, .count = jobs % blocks, .blocks = blocks};
+    last.own_steps =
+        gt_max(gt_ceil_div(last.count * steps, blocks), gt_ceil_div(steps, MOST_PIECES));
+    last.other_steps = last.count > 0 ? steps - last.own_steps : 0;
+    if (last.first == 0 && last.other_steps > 0)
+        last.blocks = last.count + gt_ceil_div(last.count * last.other_steps, last.own_steps);
+    return last;
+}
+
+static const char *check_tail(const gt_product *product, const gt_caps *caps, const int *values) {
+    if (!is_double(product) || values[CLUSTER] > 1 || values[SPLIT_K] > 1)
+        return "only doubles share the tail, with no cluster or other split";
+    if (gt_tensor_step_count(product) > INT32_MAX / 4 / caps->units)
+        return "k is too long to share the tail";
+    return find_tail(product, caps, values).other_steps > 0 ? NULL : "the last round is full";
+}
+
+/* Whether sharing takes more off each block than the second kernel costs. */
+static bool tail_pays(const gt_product *product, const gt_caps *caps, const int *values) {
+    int64_t words = values[BLOCK_M] * values[BLOCK_N] * gt_tensor_sum_words(product);
+    return !check_tail(product, caps, values) &&
+           find_tail(product, caps, values).other_steps * words >= TAIL_COST;
+}
+
+/* The three best blocks by estimate, each first in clusters where that wastes few rows. Doubles
+ * gain nothing from those, and share the tail instead. */
 bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
     static const int blocks[][2] = {{128, 256}, {192, 192}, {128, 192}, {128, 160}, {128, 128},
                                     {128, 96},  {128, 64},  {128, 32},  {64, 256},  {64, 128},
@@ -48,12 +96,14 @@ bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int numbe
     values[BLOCK_M] = block[0];
     values[BLOCK_N] = block[1];
     int64_t down = gt_ceil_div(product->m, values[BLOCK_M]);
-    bool pairs_up = values[BLOCK_M] * values[BLOCK_N] >= 128 * 128 && (down % 2 == 0 || down > 40);
+    bool pairs_up = !is_double(product) && values[BLOCK_M] * values[BLOCK_N] >= 128 * 128 &&
+                    (down % 2 == 0 || down > 40);
     bool has_waves = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) > caps->units;
     values[CLUSTER] = number % 2 == 0 && pairs_up && has_waves ? 2 : 1;
     values[RESIDENT] = number % 2 == 0 && has_waves && sums_fit(product, values, 2) ? 2 : 1;
-    values[SLOTS] = values[BLOCK_M] > 128 || values[RESIDENT] > 1 ? 1 : 2;
-    values[BAND] = 16 / values[CLUSTER];
+    values[SLOTS] = values[BLOCK_M] > 128 || values[RESIDENT] > 1 || is_double(product) ? 1 : 2;
+    values[SHARE_TAIL] = number % 2 == 0 && tail_pays(product, caps, values);
+    values[BAND] = is_double(product) ? 8 : 16 / values[CLUSTER];
     return true;
 }
 
@@ -61,13 +111,14 @@ static gt_argument map_factor(gt_recipe *recipe, const gt_tensor_product *tensor
                               const gt_tensor_factor *factor, int box_lines) {
     int64_t matrices = factor->stride ? tensor->product.batch : 1;
     int64_t lines = factor->k_major ? factor->side : factor->k;
+    int parts = tensor->input_bytes == 16 ? 2 : 1; /* as MAP_ELEMENTS in hopper_ring.cu */
     int64_t layer = factor->planes > 1 ? factor->plane : factor->stride;
     return gt_add_tensor_map(
         recipe, &(gt_tensor_map){.start = factor->start,
-                                 .element_bytes = tensor->input_bytes,
+                                 .element_bytes = tensor->input_bytes / parts,
                                  .rounds_to_tf32 = tensor->product.math == GT_TF32,
-                                 .extent = {factor->k_major ? factor->k : factor->side, lines,
-                                            matrices * factor->planes},
+                                 .extent = {(factor->k_major ? factor->k : factor->side) * parts,
+                                            lines, matrices * factor->planes},
                                  .stride = {factor->pitch, layer ? layer : lines * factor->pitch},
                                  .box_lines = box_lines});
 }
@@ -90,8 +141,10 @@ static const char *check_product(const gt_product *product, const gt_caps *caps,
     int bytes = gt_element_bytes(product->problem);
     if (caps->arch != 90)
         return "it needs CUDA and sm_90";
-    if (bytes > 4)
-        return "wgmma has no such type";
+    if (bytes == 16 && gt_max(gt_max(product->m, product->n), product->k) > INT32_MAX / 4)
+        return "a size is too long for 32 bits";
+    if (is_double(product) && values[SLOTS] > 1)
+        return "doubles do not leave through slots";
     if (product->b.gathered ||
         (product->a.gathered && (bytes != 2 || !product->a.k_major || !product->a.aligned)))
         return "it gathers only whole vectors of halves along k";
@@ -101,7 +154,11 @@ static const char *check_product(const gt_product *product, const gt_caps *caps,
         return "the blocks of a cluster do not share a multiprocessor";
     if (values[CLUSTER] > 1 && (product->m <= values[BLOCK_M] || caps->units < values[CLUSTER]))
         return "half of the cluster would be idle";
-    return NULL;
+    return values[SHARE_TAIL] ? check_tail(product, caps, values) : NULL;
+}
+
+static int box_lines_of(const gt_tensor_product *tensor, const gt_tensor_factor *factor, int side) {
+    return factor->turned ? TENSOR_STEP_BYTES / tensor->input_bytes : side % 64 == 0 ? 64 : 32;
 }
 
 /* The map, one for the box at the factor's edge, and the layers from one matrix to the next. */
@@ -115,7 +172,7 @@ static void add_factor(gt_launch *launch, const gt_tensor_product *tensor,
 
 const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, const int *values,
                             const char *const *sources, gt_recipe *recipe) {
-    gt_tensor_reach reach = {.turned = gt_element_bytes(product->problem) == 2};
+    gt_tensor_reach reach = {.turned = gt_element_bytes(product->problem) != 4};
     gt_tensor_product tensor;
     const char *refusal = check_product(product, caps, values);
     if (refusal || (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
@@ -128,35 +185,54 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
         return "there are too many blocks";
 
     int consumers = values[BLOCK_M] / 64;
-    int b_box_lines = tensor.b.k_major && values[BLOCK_N] % 64 != 0 ? 32 : 64;
+    int a_box_lines = box_lines_of(&tensor, &tensor.a, values[BLOCK_M]);
+    int b_box_lines = box_lines_of(&tensor, &tensor.b, values[BLOCK_N]);
+    bool stores_boxes =
+        tensor.result.aligned && tensor.result.gap_count == 0 && !is_double(product);
     int64_t stage_bytes =
         (values[BLOCK_M] + gt_round_up(values[BLOCK_N], b_box_lines)) * TENSOR_STEP_BYTES;
-    int other_bytes = 4 * consumers * values[SLOTS] * SLOT_BYTES + BARRIER_BYTES;
+    int other_bytes = stores_boxes * 4 * consumers * values[SLOTS] * SLOT_BYTES + BARRIER_BYTES;
     int64_t room = (caps->shared_bytes + RESERVED_BYTES) / values[RESIDENT] - RESERVED_BYTES;
     int64_t stages = gt_max(2, gt_min(MOST_STAGES, (room - other_bytes) / stage_bytes));
-    bool stores_boxes = tensor.result.aligned && tensor.result.gap_count == 0;
     gt_tensor_add_program(&tensor, sources, recipe);
     gt_define_params(recipe, gt_hopper_params, BAND, values);
     gt_define(recipe, "STAGES", stages);
     gt_define(recipe, "A_TURNED", tensor.a.turned);
     gt_define(recipe, "B_TURNED", tensor.b.turned);
+    gt_define(recipe, "A_BOX_LINES", a_box_lines);
     gt_define(recipe, "B_BOX_LINES", b_box_lines);
     gt_define(recipe, "STORES_BOXES", stores_boxes);
 
     recipe->tiles = jobs * cluster;
-    gt_launch *launch = gt_product_add_launch(
-        recipe, product, "matmul_hopper",
-        gt_min(jobs, caps->units * values[RESIDENT] / cluster) * cluster, 128 * (consumers + 1));
+    tail last = values[SHARE_TAIL] ? find_tail(product, caps, values) : (tail){0};
+    int64_t blocks = values[SHARE_TAIL]
+                         ? last.blocks
+                         : gt_min(jobs, caps->units * values[RESIDENT] / cluster) * cluster;
+    gt_launch *launch =
+        gt_product_add_launch(recipe, product, "matmul_hopper", blocks, 128 * (consumers + 1));
     launch->starts_early = true;
     launch->shared_bytes = stages * stage_bytes + other_bytes;
     if (product->a.gathered)
         GT_ARGUMENTS(launch, tensor.a.start);
     else
-        add_factor(launch, &tensor, &tensor.a, 64, recipe);
+        add_factor(launch, &tensor, &tensor.a, a_box_lines, recipe);
     add_factor(launch, &tensor, &tensor.b, b_box_lines, recipe);
+    int first_shared = launch->argument_count;
+    if (values[SHARE_TAIL]) {
+        int64_t part_bytes = values[BLOCK_M] * values[BLOCK_N] * gt_sum_bytes(product->problem);
+        int64_t parts = gt_add_workspace(recipe, (last.blocks + last.count) * part_bytes);
+        GT_ARGUMENTS(launch, gt_workspace(parts), gt_int(last.first), gt_int(last.own_steps));
+    }
     GT_ARGUMENTS(launch, gt_int(values[BAND]), gt_int(jobs));
     gt_tensor_add_job(launch, &tensor, recipe);
     if (stores_boxes)
         GT_ARGUMENTS(launch, map_result(recipe, product, &tensor.result));
+    if (values[SHARE_TAIL]) {
+        gt_launch *adding = gt_product_add_launch(recipe, product, "matmul_hopper_tail",
+                                                  last.count * 4 * consumers, 32);
+        adding->starts_early = true;
+        gt_add_arguments(adding, launch->arguments + first_shared,
+                         launch->argument_count - first_shared);
+    }
     return gt_tensor_finish(&tensor, caps, recipe);
 }

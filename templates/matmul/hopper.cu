@@ -8,10 +8,10 @@
  *       +------------------------------------ empty ------+
  *
  * The blocks of a CLUSTER lie below each other, so they need the same B: each loads a share of its
- * boxes and broadcasts them. Results leave through SLOTS buffers of 16 rows x 128 bytes for each
- * warp, so that the next block's products start while they are still on their way.
+ * boxes and broadcasts them. The consumers are in hopper_wgmma.cu and hopper_doubles.cu.
  *
  * RESIDENT      blocks on each multiprocessor, so that one's stalls hide behind the other
+ * SHARE_TAIL    see hopper_tail.cu
  * A_GATHERED    the whole producing warpgroup copies A by cp.async, in the same layout
  * STORES_BOXES  C is aligned and has no gaps, so results can leave through the slots */
 
@@ -23,119 +23,6 @@
 #define PRODUCER_REGISTERS (A_GATHERED ? 72 : 56)
 #define CONSUMER_REGISTERS                                                                         \
     (REGISTERS_AT_LAUNCH + (REGISTERS_AT_LAUNCH - PRODUCER_REGISTERS) / CONSUMERS / 8 * 8)
-#define SLOT_COLUMNS (STEP_BYTES / (int)sizeof(RESULT))
-#define BOXED_COLUMNS (BLOCK_N / SLOT_COLUMNS * SLOT_COLUMNS)
-
-INLINE void start_step(T (&sums)[BLOCK_N / 2], const ring_cursor &ring, int consumer, bool add) {
-    ulong a = describe_lines(ring.data() + consumer * BOX_BYTES, BOX_BYTES);
-    ulong b = describe_lines(ring.data() + B_START, BOX_BYTES);
-    barrier_wait(ring.full(), ring.lap);
-    if (A_GATHERED)
-        fence_for_tma();
-    begin_products();
-    /* A description counts in 16 bytes. A product takes 32 bytes of each line, or 16 turned lines. */
-    const int along = 32 / 16;
-    const int down = 16 * STEP_BYTES / 16;
-    UNROLL
-    for (int i = 0; i < STEP_BYTES / 32; i++)
-        start_product(sums, a + i * (A_TURNED ? down : along), b + i * (B_TURNED ? down : along),
-                      add || i > 0);
-    end_products();
-}
-
-/* Each step starts before the one before it has ended, so the tensor cores never run dry. */
-INLINE void multiply_steps(T (&sums)[BLOCK_N / 2], ring_cursor &ring, int consumer, int steps,
-                           bool add) {
-    uint previous = 0;
-    hold_sums(sums);
-    NO_UNROLL
-    for (int step = 0; step < steps; step++) {
-        start_step(sums, ring, consumer, add || step > 0);
-        wait_for_products<1>();
-        if (step > 0)
-            release(previous);
-        previous = ring.empty();
-        ring.advance();
-    }
-    wait_for_products<0>();
-    hold_sums(sums);
-    release(previous);
-}
-
-/* One block's sums: see tensor.cu for the passes. */
-INLINE void multiply_block(T (&sums)[BLOCK_N / 2], ring_cursor &ring, int consumer, int steps) {
-#if IS_SPLIT
-    const int longest_small_sum = 32;
-    T part[BLOCK_N / 2] = {};
-    UNROLL
-    for (T &sum : sums)
-        sum = 0;
-    NO_UNROLL
-    for (int left = PASSES * steps, run; left > 0; left -= run) {
-        run = left > steps ? MIN(longest_small_sum, left - steps) : 1;
-        multiply_steps(part, ring, consumer, run, false);
-        UNROLL
-        for (int i = 0; i < BLOCK_N / 2; i++)
-            sums[i] += part[i];
-    }
-#else
-    NO_UNROLL
-    for (int weight = PLANES - 1; weight >= 0; weight--) {
-        multiply_steps(sums, ring, consumer, (weight + 1) * steps, weight < PLANES - 1);
-        if (weight > 0) {
-            UNROLL
-            for (T &sum : sums)
-                sum *= 256;
-        }
-    }
-#endif
-}
-
-/* A thread holds columns 2 (lane % 4) and the next of every 8, in rows lane / 4 and 8 below. */
-INLINE void store_through_slots(const T (&sums)[BLOCK_N / 2], const row_writer (&rows)[2],
-                                char *slots, int &slot, const tensor_map *c_map, int row,
-                                const block_job &job, int n) {
-    int lane = ITEM % 32;
-    UNROLL
-    for (int first = 0; first < BOXED_COLUMNS; first += SLOT_COLUMNS) {
-        if (job.column + first >= n)
-            break;
-        char *to = slots + slot * SLOT_BYTES;
-        slot = (slot + 1) % SLOTS;
-        if (lane == 0)
-            wait_for_stores<SLOTS - 1>();
-        __syncwarp();
-        UNROLL
-        for (int right = 0; right < SLOT_COLUMNS; right += 8) {
-            T bias[2] = {rows[0].bias(first + right), rows[0].bias(first + right + 1)};
-            int byte = (right + lane % 4 * 2) * sizeof(RESULT);
-            UNROLL
-            for (int below = 0; below < 2; below++) {
-                auto value = [&](int e) {
-                    T sum = sums[(first + right) / 2 + 2 * below + e];
-                    return finished_with(BIAS == BY_ROW ? rows[below].bias(0) : bias[e],
-                                         rows[below].at.alpha * sum);
-                };
-                write_pair((RESULT *)(to + swizzle(lane / 4 + 8 * below, byte)), value(0), value(1));
-            }
-        }
-        fence_for_tma();
-        __syncwarp();
-        if (lane == 0)
-            store_box(c_map, job.column + first, row, job.result, shared_address(to));
-    }
-}
-
-/* Stores the block's columns from `first` on. */
-template <int first>
-INLINE void store_directly(const T (&sums)[BLOCK_N / 2], const row_writer (&rows)[2]) {
-    if constexpr (first < BLOCK_N) {
-        UNROLL
-        for (int below = 0; below < 2; below++)
-            rows[below].shifted(first).template store<(BLOCK_N - first) / 8>(
-                [&](int j, int e) { return sums[first / 2 + 4 * j + 2 * below + e]; });
-    }
-}
 
 #define MAP_PARAMETER(name) const __grid_constant__ tensor_map name
 
@@ -150,8 +37,8 @@ matmul_hopper(
 #else
     MAP_PARAMETER(a_map), MAP_PARAMETER(a_edge), int a_layers,
 #endif
-    MAP_PARAMETER(b_map), MAP_PARAMETER(b_edge), int b_layers, int band, int job_count,
-    JOB_PARAMETERS
+    MAP_PARAMETER(b_map), MAP_PARAMETER(b_edge), int b_layers,
+    TAIL_PARAMETERS int band, int job_count, JOB_PARAMETERS
 #if STORES_BOXES
     , MAP_PARAMETER(c_map)
 #endif
@@ -162,18 +49,33 @@ matmul_hopper(
     const bool is_requester = warp == 4 * CONSUMERS;
     int index = GROUP / CLUSTER;
     block_job job;
-    auto take_job = [&] {
-        job = find_block(index, CLUSTER * BLOCK_M, BLOCK_N, band, m, n, all_steps, slices,
+    auto find_job = [&](int number) {
+        job = find_block(number, CLUSTER * BLOCK_M, BLOCK_N, band, m, n, all_steps, slices,
                          slice_steps);
         job.row += GROUP % CLUSTER * BLOCK_M;
         return true;
     };
+#if SHARE_TAIL
+    tail_cursor tail TAIL_VALUES;
+    auto take_job = [&] {
+        int number = index, first_step, steps;
+        if (!tail.take(number, first_step, steps))
+            return false;
+        find_job(number);
+        job.first_step = first_step;
+        job.steps = steps;
+        return true;
+    };
+    auto take_next_job = [&] { return index += GROUPS, take_job(); };
+#else
+    auto take_job = [&] { return find_job(index); };
     auto take_next_job = [&] { return (index += GROUPS / CLUSTER) < job_count && take_job(); };
+#endif
     auto a_boxes = [&] {
 #if A_GATHERED
         return box_reader<0, 64, false, 1>(nullptr, nullptr, 0, 0, 0);
 #else
-        return box_reader<BLOCK_M, 64, A_TURNED, 1>(&a_map, &a_edge, job.row, m,
+        return box_reader<BLOCK_M, A_BOX_LINES, A_TURNED, 1>(&a_map, &a_edge, job.row, m,
                                                     job.matrix * a_layers);
 #endif
     };
@@ -237,14 +139,23 @@ matmul_hopper(
     } else {
         if constexpr (TRADES_REGISTERS)
             take_registers<CONSUMER_REGISTERS>();
-        T sums[BLOCK_N / 2] = {};
-        int slot = 0;
+        warp_sums sums = {};
+        [[maybe_unused]] int slot = 0;
         do {
-            multiply_block(sums, ring, warp / 4, job.steps);
+            multiply_block(sums, ring, memory, warp, job.steps);
+#if SHARE_TAIL
+            if (tail.part >= 0) {
+                store_part(sums, own_sums(parts, tail.part, warp));
+                continue;
+            }
+#endif
+            BIND_TARGET(out, job.result);
+#if IS_DOUBLE
+            store_sums(sums, out, job, warp, m, n);
+#else
             int row = job.row + 16 * warp;
             if (row >= m)
                 continue;
-            BIND_TARGET(out, job.result);
             int column = job.column + ITEM % 4 * 2;
             const row_writer rows[2] = {{out, row + ITEM % 32 / 4, column, m, n},
                                         {out, row + ITEM % 32 / 4 + 8, column, m, n}};
@@ -257,6 +168,7 @@ matmul_hopper(
             }
 #endif
             store_directly<0>(sums, rows);
+#endif
         } while (take_next_job());
         wait_for_stores<0>();
     }

@@ -3,17 +3,18 @@
  *
  *     | stage 0: A, B | stage 1 | ... | slots for results | barriers |
  *
- * A_TURNED, B_TURNED  the factor is not k-major: its box holds 64 of k, each 64 along the side
- * B_BOX_LINES         64, or 32 for a k-major B whose block is not whole boxes of 64 */
+ * A_TURNED, B_TURNED        the factor is not k-major: its boxes are square, with a line for each k
+ * A_BOX_LINES, B_BOX_LINES  STEP_DEPTH if turned; else 64, or 32 for a block that needs it */
 
 #define CONSUMERS (BLOCK_M / 64)
 #define BOX_BYTES (64 * STEP_BYTES)
 #define B_START (CONSUMERS * BOX_BYTES)
-#define WHOLE_BOXES(lines) (((lines) + 63) / 64 * 64)
+#define WHOLE_BOXES(lines) (((lines) + STEP_DEPTH - 1) / STEP_DEPTH * STEP_DEPTH)
 #define STAGE_BYTES ((BLOCK_M + (B_TURNED ? WHOLE_BOXES(BLOCK_N) : BLOCK_N)) * STEP_BYTES)
 #define SLOT_BYTES (16 * STEP_BYTES)
 #define SLOTS_START (STAGES * STAGE_BYTES)
-#define BARRIERS_START (SLOTS_START + 4 * CONSUMERS * SLOTS * SLOT_BYTES)
+#define BARRIERS_START (SLOTS_START + STORES_BOXES * 4 * CONSUMERS * SLOTS * SLOT_BYTES)
+#define MAP_ELEMENTS (INPUT_BYTES == 16 ? 2 : 1) /* a map sees a c128 as two */
 
 /* A place in the ring. A barrier's parity flips on each lap. */
 struct ring_cursor {
@@ -64,7 +65,7 @@ template <int side, int box_lines, bool turned, int sharers> struct box_reader {
         for (int line = 0; line < side; line += box_lines)
             if (line < lines && line / box_lines % sharers == GROUP % sharers)
                 use(line, turned || line + box_lines <= lines ? map : edge,
-                    turned ? first + line : depth, turned ? depth : first + line);
+                    (turned ? first + line : depth) * MAP_ELEMENTS, turned ? depth : first + line);
     }
 
     __device__ void prefetch(int step) const {

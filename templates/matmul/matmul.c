@@ -10,7 +10,8 @@ static const gt_variant *const variants[] = {
 };
 
 /* `batched` and `direct` are for where a block would be mostly padding, of which tensor cores have
- * more to spare. `hopper` takes longer to start than a short, thin product is worth. */
+ * more to spare. `hopper` takes longer to start than a short, thin product is worth, and in
+ * doubles, padding and idle units cost it more than it gains. */
 static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt_variant *variant) {
     const int64_t *field = problem->field;
     gt_dtype dtype = gt_problem_dtype(problem);
@@ -23,6 +24,9 @@ static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt
     bool pads_blocks = !has_tensor_cores && !is_thin && wide <= 128 && (narrow | wide) % 64 != 0;
     if (variant == &gt_matmul_batched)
         return field[MATMUL_BATCH] < 2 * caps->units || !(is_small || pads_blocks);
+    if (variant == &gt_matmul_hopper && gt_element_bytes(problem) >= 8)
+        return narrow < 64 ||
+               (double)narrow * (double)wide * (double)field[MATMUL_BATCH] < 1024.0 * caps->units;
     if (variant == &gt_matmul_hopper)
         return narrow <= 16 && problem->bytes < 3e7;
     return variant == &gt_matmul_direct && !is_thin && !is_small;

@@ -10,6 +10,9 @@ enum { MOST_SUM_REGISTERS = 128 };
 /* Up to so many multiply-adds, a launch that repacks costs more than reading single elements. */
 #define LAUNCH_TERMS 1.5e8
 
+/* Past so many in doubles, blocks that lie unevenly cost more than an early start gains. */
+#define EARLY_DOUBLE_TERMS 5e7
+
 _Static_assert((int)PARAM_COUNT == GT_MMA_PARAM_COUNT, "loops.h has the count");
 
 const gt_param gt_mma_params[] = {
@@ -23,18 +26,13 @@ const gt_param gt_mma_params[] = {
 
 const char *const gt_mma_sources[] = GT_MMA_SOURCES();
 
-/* The registers that one sum takes: a split f32 has a short sum and a total. */
-static int sum_words(const gt_product *product) {
-    return product->math == GT_SPLIT ? 2 : gt_sum_bytes(product->problem) / 4;
-}
-
 static int sum_registers(const gt_product *product, const int *values) {
-    return values[WARP_M] * values[WARP_N] / 32 * sum_words(product);
+    return values[WARP_M] * values[WARP_N] / 32 * gt_tensor_sum_words(product);
 }
 
 /* In the registers of eight warps. A thin block has too few items to gather. */
 static bool block_fits(const gt_product *product, const int *block) {
-    return block[0] * block[1] * sum_words(product) <= 8 * 32 * MOST_SUM_REGISTERS &&
+    return block[0] * block[1] * gt_tensor_sum_words(product) <= 8 * 32 * MOST_SUM_REGISTERS &&
            (!product->add_gather || gt_min(block[0], block[1]) > 16);
 }
 
@@ -111,7 +109,7 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
     gt_define(recipe, "A_BY_ELEMENTS", tensor.a.by_elements);
     gt_define(recipe, "B_BY_ELEMENTS", tensor.b.by_elements);
     gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_mma", recipe->tiles, items);
-    launch->starts_early = true;
+    launch->starts_early = gt_element_bytes(product->problem) < 8 || terms <= EARLY_DOUBLE_TERMS;
     launch->shared_bytes = values[STAGES] * (step_bytes(product, &tensor.a, values[BLOCK_M]) +
                                              step_bytes(product, &tensor.b, values[BLOCK_N]));
     add_factor(launch, &tensor.a);

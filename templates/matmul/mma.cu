@@ -5,6 +5,9 @@
  *     | BLOCK_M of A, one step |    | warp 0 | warp 1 |
  *     | BLOCK_N of B, one step |    | warp 2 | warp 3 |
  *
+ * Doubles leave no room for two slabs in registers, and have slow products. So each fragment is
+ * loaded as its registers fall free, and no branch keeps the requests from between the products.
+ *
  * A_TURNED, B_TURNED  the factor is not k-major */
 
 #define WARPS_ACROSS (BLOCK_N / WARP_N)
@@ -12,10 +15,6 @@
 #define B_START LINES_BYTES(BLOCK_M, A_TURNED)
 #define STAGE_BYTES (B_START + LINES_BYTES(BLOCK_N, B_TURNED))
 #define BAND 8
-
-/* Doubles leave no room for two slabs in registers, and have slow products. So each fragment is
- * loaded as its registers fall free, and no branch keeps the requests from between the products. */
-#define IS_WIDE (sizeof(E) >= 8)
 
 INLINE void end_copy_group() {
     asm volatile("cp.async.commit_group;");
@@ -85,10 +84,6 @@ template <int side> struct turned_reader {
     }
 };
 
-/* All of a thread's sums, as one list. */
-#define SUM_COUNT (TILES_M * TILES_N * 4)
-#define SUM_AT(tiles, i) tiles[(i) / 4 / TILES_N][(i) / 4 % TILES_N][(i) % 4]
-
 KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB_PARAMETERS) {
     extern __shared__ __align__(128) char stages[];
     block_job job = find_block(GROUP, BLOCK_M, BLOCK_N, BAND, m, n, all_steps, slices, slice_steps);
@@ -116,7 +111,7 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
     int unrequested = PASSES * job.steps;
     auto request_step = [&](int stage) {
         bool exists = unrequested-- > 0;
-        if (exists || IS_WIDE) {
+        if (exists || IS_DOUBLE) {
             long byte = (long)(job.first_step + next.step) * STEP_BYTES;
             long end = exists ? k_bytes : byte;
             a_reader.request(stages + stage, next.a_plane, byte, end);
@@ -158,13 +153,13 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
                     request_step(stage);
                     stage = stage == (STAGES - 1) * STAGE_BYTES ? 0 : stage + STAGE_BYTES;
                 }
-                if (!IS_WIDE)
+                if (!IS_DOUBLE)
                     load_slab(stage, (slab + 1) % SLABS);
                 UNROLL
                 for (int t = 0; t < TILES_M * TILES_N; t++)
                     multiply_tile(sums[t / TILES_N][t % TILES_N], two[slab % 2], t / TILES_N,
                                   t % TILES_N);
-                if (IS_WIDE)
+                if (IS_DOUBLE)
                     load_slab(stage, (slab + 1) % SLABS);
             }
 #if IS_SPLIT
@@ -182,7 +177,7 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
 #endif
     }
 
-    if (IS_WIDE) /* zeros for the steps past the end are still on their way */
+    if (IS_DOUBLE) /* zeros for the steps past the end are still on their way */
         wait_for_steps<0>();
     YIELD_TURN();
     BIND_TARGET(out, job.result);

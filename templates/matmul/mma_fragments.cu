@@ -15,7 +15,7 @@
 #define TURNED_PITCH(side) ((side) * INPUT_BYTES + (INPUT_BYTES == 2 ? 16 : 32))
 #define LINES_BYTES(side, turned) ((turned) ? STEP_DEPTH * TURNED_PITCH(side) : (side) * STEP_BYTES)
 
-#if defined(IS_F64) || defined(IS_C128)
+#if IS_DOUBLE
 
 /* The order of k within a step is free. These are the k that a row's four lanes take in `turn`,
  * which spread over the banks. A turned factor's lines are stored in this order. */
@@ -55,59 +55,20 @@ INLINE void load_fragments(fragments &f, const char *a, const char *b, int slab)
     }
 }
 
-/* Adds a slab's product to two pairs of sums. `a` has the two rows' terms by turns. */
-INLINE void multiply_reals(double &s0, double &s1, double &s2, double &s3, const double (&a)[4],
-                           const double (&b)[2]) {
-#if __CUDA_ARCH__ >= 900
-    asm("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9},"
-        "{%0,%1,%2,%3};"
-        : "+d"(s0), "+d"(s1), "+d"(s2), "+d"(s3)
-        : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
-#else
-    auto small = [](double &first, double &second, double left, double right) {
-        asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-            : "+d"(first), "+d"(second)
-            : "d"(left), "d"(right));
-    };
-    UNROLL
-    for (int i = 0; i < 2; i++) {
-        small(s0, s1, a[2 * i], b[i]);
-        small(s2, s3, a[2 * i + 1], b[i]);
-    }
-#endif
-}
-
-#ifdef IS_C128
-
-/* A negation that keeps off the units for doubles. */
-INLINE double negated_if(bool wanted, double value) {
-    return __longlong_as_double(__double_as_longlong(value) ^ (ulong)wanted << 63);
-}
-
-/* The instruction's upper rows make the real parts, and its lower rows the imaginary ones:
- *
- *     | re a   -im a |   | re b |
- *     | im a    re a | x | im b |      */
 INLINE void multiply_tile(T (&s)[4], const fragments &f, int i, int j) {
+#ifdef IS_C128
     UNROLL
     for (int below = 0; below < 2; below++) {
-        E a = f.a[2 * i + below][0], b = f.b[j][0];
+        double a[4];
+        spread(a, f.a[2 * i + below][0]);
         T *pair = s + 2 * below;
-        multiply_reals(pair[0].x, pair[1].x, pair[0].y, pair[1].y,
-                       {a.x, negated_if(A_CONJUGATE, a.y),
-                        negated_if(A_CONJUGATE == B_CONJUGATE, a.y), negated_if(B_CONJUGATE, a.x)},
-                       {b.x, b.y});
+        multiply_reals(pair[0].x, pair[1].x, pair[0].y, pair[1].y, a, {f.b[j][0].x, f.b[j][0].y});
     }
-}
-
 #else
-
-INLINE void multiply_tile(T (&s)[4], const fragments &f, int i, int j) {
     const E *upper = f.a[2 * i], *lower = f.a[2 * i + 1];
     multiply_reals(s[0], s[1], s[2], s[3], {upper[0], lower[0], upper[1], lower[1]}, f.b[j]);
-}
-
 #endif
+}
 
 #else
 

@@ -27,13 +27,17 @@ static int input_bytes(const gt_product *product) {
     return planes == 1 ? gt_element_bytes(product->problem) : planes == 3 ? 2 : 1;
 }
 
-static int64_t step_count(const gt_product *product) {
+int gt_tensor_sum_words(const gt_product *product) {
+    return product->math == GT_SPLIT ? 2 : gt_sum_bytes(product->problem) / 4;
+}
+
+int64_t gt_tensor_step_count(const gt_product *product) {
     return gt_ceil_div(product->k * input_bytes(product), TENSOR_STEP_BYTES);
 }
 
 static int64_t fewest_slices(const gt_product *product) {
     bool sums_are_cut = plane_count(product) == 1 && gt_sum_bytes(product->problem) == 4;
-    return sums_are_cut ? gt_ceil_div(step_count(product), LONGEST_CUT_SUM) : 1;
+    return sums_are_cut ? gt_ceil_div(gt_tensor_step_count(product), LONGEST_CUT_SUM) : 1;
 }
 
 static int repack_tile_side(const gt_product *product) {
@@ -122,8 +126,9 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
     const char *refusal = check_product(product);
     if (refusal)
         return refusal;
-    *tensor = (gt_tensor_product){
-        .product = *product, .input_bytes = input_bytes(product), .steps = step_count(product)};
+    *tensor = (gt_tensor_product){.product = *product,
+                                  .input_bytes = input_bytes(product),
+                                  .steps = gt_tensor_step_count(product)};
     if (split_k > 1 && tensor->steps < 2 * split_k)
         return "k is too short to split so far";
     tensor->slice_steps = gt_ceil_div(tensor->steps, gt_max(split_k, fewest_slices(product)));
@@ -136,8 +141,7 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
     tensor->b = ready_factor(&tensor->product, &product->b, product->n, reach, recipe);
     recipe->main_launch = recipe->launch_count;
     tensor->result = gt_product_slices(recipe, product, tensor->slices > 1 ? tensor->slices : 0);
-    return recipe->workspace_bytes > LARGEST_WORKSPACE ? "the workspace would take over 1 GiB"
-                                                       : NULL;
+    return NULL;
 }
 
 void gt_tensor_add_program(const gt_tensor_product *tensor, const char *const *sources,
@@ -165,12 +169,19 @@ void gt_tensor_add_job(gt_launch *launch, const gt_tensor_product *tensor, gt_re
 
 const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *caps,
                              gt_recipe *recipe) {
+    if (recipe->workspace_bytes > LARGEST_WORKSPACE)
+        return "the workspace would take over 1 GiB";
     gt_product product = tensor->product;
     gt_product_add_reduction(recipe, &product, caps, &tensor->result);
     if (!product.guard)
         return NULL;
     product.guard = GT_IF_SET;
     return gt_tiled_build_plain(&product, caps, recipe);
+}
+
+/* Of one step for one element of C, in hundredths of a cycle. */
+static double product_cost(const gt_product *product) {
+    return dtype_of(product) == GT_C128 ? 25 : dtype_of(product) == GT_F64 ? 12.5 : 2.4;
 }
 
 /* A rough time, in hundredths of a cycle. A step costs its products and its loads, and a block a
@@ -181,11 +192,11 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
     int64_t waves =
         gt_ceil_div(gt_product_blocks(product, block[0], block[1]) * slices, caps->units);
     int passes = plane_count(product) * (plane_count(product) + 1) / 2;
-    double steps = (double)gt_ceil_div(step_count(product), slices) * passes + 3;
+    double steps = (double)gt_ceil_div(gt_tensor_step_count(product), slices) * passes + 3;
     double outputs = (double)gt_product_outputs(product);
     double reduction = slices > 1 ? 2.8e5 + 40 * outputs * slices / caps->units : 0;
     double lines = (double)(gt_min(block[0], product->m) + gt_min(block[1], product->n));
-    double step = 2.4 * block[0] * block[1] + 110 * lines + 6e3;
+    double step = product_cost(product) * block[0] * block[1] + 110 * lines + 6e3;
     double traffic = 6 * product->problem->bytes / caps->units;
     return fmax((double)waves * steps * step, traffic) + reduction;
 }
@@ -196,7 +207,7 @@ static int best_split(const gt_product *product, const gt_caps *caps, const int 
     int best = 1;
     for (int i = 1; i < splits.count; i++) {
         int split = splits.values[i];
-        if (step_count(product) >= 2 * split && blocks * split <= 2 * caps->units &&
+        if (gt_tensor_step_count(product) >= 2 * split && blocks * split <= 2 * caps->units &&
             gt_slices_fit(product, split) &&
             estimate(product, caps, block, split) < estimate(product, caps, block, best))
             best = split;

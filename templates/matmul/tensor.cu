@@ -99,6 +99,10 @@ INLINE void store_chunk(char *to, const E (&elements)[CHUNK]) {
     *(uint4 *)to = bytes;
 }
 
+/* A thread's sums of TILES_M x TILES_N tiles of mma.sync, as one list. */
+#define SUM_COUNT (TILES_M * TILES_N * 4)
+#define SUM_AT(tiles, i) tiles[(i) / 4 / TILES_N][(i) / 4 % TILES_N][(i) % 4]
+
 /* Tensor cores leave each thread pairs of neighbouring sums. */
 #if defined(IS_HALF) && !KEEPS_SUMS
 #define NARROWS 1

@@ -33,6 +33,11 @@ typedef struct {
     bool turned, unaligned; /* not both at once */
 } gt_tensor_reach;
 
+int64_t gt_tensor_step_count(const gt_product *product);
+
+/* The registers that one sum takes: a split f32 has a short sum and a total. */
+int gt_tensor_sum_words(const gt_product *product);
+
 /* Adds the launches that repack the factors that are out of the kernel's reach. Returns NULL, or
  * why tensor cores cannot take the product. */
 const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *product,

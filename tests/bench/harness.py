@@ -9,6 +9,7 @@ import ctypes as c
 import json
 import math
 import os
+import random
 import statistics
 import subprocess
 import tempfile
@@ -332,22 +333,24 @@ class Bench:
         return lambda: measure() / repetitions
 
     def by_speed(self, runners, sets):
-        """The runners, the fastest first, from a short look at each."""
+        """The runners, the fastest first, from short looks at each. They take turns, since the
+        clock drifts; those far behind get no second look."""
+        watches = [self.stopwatch(runner, sets, effort=0.2) for runner in runners]
+        times = [watch() for watch in watches]
+        near = [i for i, seconds in enumerate(times) if seconds < 1.3 * min(times)]
+        for i in near[::-1] + near:
+            times[i] = min(times[i], watches[i]())
+        return [runners[i] for i in sorted(range(len(runners)), key=times.__getitem__)]
 
-        def seconds(runner):
-            watch = self.stopwatch(runner, sets, effort=0.2)
-            first = watch()
-            return first if first > 0.01 else min(first, watch(), watch())
-
-        return sorted(runners, key=seconds) if len(runners) > 1 else runners
-
-    def compare(self, label, ours, peers, sets, **extra):
-        """Times the runners in turns and adds a row with each peer's time over ours."""
+    def compare(self, label, ours, peers, sets, effort=1, **extra):
+        """Times the runners in turns and adds a row with each peer's time over ours. A turn leaves
+        its mark on the card's clock, so each round has another order."""
         peers = {name: runner for name, runner in peers.items() if runner}
-        watches = {name: self.stopwatch(r, sets) for name, r in {"gputune": ours, **peers}.items()}
+        runners = {"gputune": ours, **peers}
+        watches = {name: self.stopwatch(runner, sets, effort) for name, runner in runners.items()}
         samples = {name: [] for name in watches}
-        for _ in range(self.options.rounds):
-            for name, watch in watches.items():
+        for number in range(self.options.rounds):
+            for name, watch in random.Random(number).sample(list(watches.items()), len(watches)):
                 if self.kind == "cpu":
                     time.sleep(0.2)  # for the last runner's threads to stop spinning
                     watch()

@@ -5,6 +5,9 @@ from products import Operands, Product, make_peers
 
 CUBE, LARGE_CUBE, ODD = (4096,) * 3, (8192,) * 3, (4095, 4097, 4093)
 
+# Turns so many times as long let the card settle on the clock that each side's own power allows.
+SUSTAINED = 20
+
 # The smaller cubes come first, so that tuning the larger starts from their winners.
 ROWS = [
     *(Product(kind, CUBE) for kind in ("tf32", "split", "f64", "c64", "c128", "i32")),
@@ -23,6 +26,9 @@ def run_row(bench, label, product):
     operands = Operands(bench, product)
     ours, peers = operands.ours(), make_peers(bench, label, operands)
     bench.compare(label, ours, peers, len(operands.sets), flops=product.flops)
+    if product.kind in ("f64", "c128"):
+        sets = len(operands.sets)
+        bench.compare(f"{label}, sustained", ours, peers, sets, SUSTAINED, flops=product.flops)
 
 
 def run(bench):

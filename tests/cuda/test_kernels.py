@@ -12,7 +12,8 @@ def passed_types(gputune, *words, **settings):
 
 
 def test_hopper(gputune):
-    assert passed_types(gputune, "--op=matmul", "--variant=hopper", "--cases=4") == TENSOR_TYPES
+    words = ("--op=matmul", "--variant=hopper", "--cases=4")
+    assert passed_types(gputune, *words) == TENSOR_TYPES | {"f64", "c128"}
 
 
 def test_mma(gputune):

@@ -57,10 +57,10 @@ TEST(device_buffers) {
     gputune_close(context);
 }
 
-/* Passes of three levels would take three launches for eight. */
-TEST(a_taller_tile_finishes_the_deep_levels) {
+/* Passes of three levels would take three launches for nine. */
+TEST(a_square_tile_finishes_the_last_six_levels) {
     gputune_context *context = open_on(NULL);
-    gt_problem problem = from_key("haar height=301 width=1100 levels=8 batch=2");
+    gt_problem problem = from_key("haar height=601 width=1100 levels=9 batch=2");
     gt_config config;
     gt_fixture *fixture;
     gputune_plan *plan;
@@ -143,7 +143,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(host_arrays_on_either_side),
         cmocka_unit_test(device_buffers),
-        cmocka_unit_test(a_taller_tile_finishes_the_deep_levels),
+        cmocka_unit_test(a_square_tile_finishes_the_last_six_levels),
         cmocka_unit_test(every_level_of_a_long_row_on_the_host),
         cmocka_unit_test(shapes),
         cmocka_unit_test(where_bands_lie),

@@ -1,6 +1,7 @@
 /* The search phase of a session. */
 #include "session.h"
 
+#include "cost.h"
 #include "results.h"
 #include "search.h"
 
@@ -150,6 +151,14 @@ static gt_status try_smaller(gt_session *session, const gt_job *job, gt_reply *r
     return GT_OK;
 }
 
+/* Other values of a launch argument, such as split_k, need no compiling. */
+static void vary_launch(const gt_session *session, gt_search *search, const gt_config *config) {
+    gt_recipe recipe;
+    if (session->strategy == GT_BY_MODEL &&
+        !gt_config_build(config, session->problem, &session->device->info.caps, &recipe))
+        gt_search_vary(search, config, gt_launch_params(config, &recipe));
+}
+
 static gt_status run_trial(gt_session *session, gt_search *search, const gt_ticket *ticket) {
     gt_job job = gt_session_job(session, &ticket->job.config);
     gt_reply reply = ticket->reply;
@@ -171,6 +180,7 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
             session->end = fmax(session->end, gt_now() + session->least_search);
         session->best_us = 1e6 * reply.seconds;
         session->compile_seconds = fmax(compile_seconds, session->compile_seconds / 2);
+        vary_launch(session, search, &job.config);
     }
     return gt_session_record(session, &job.config, &reply, estimated ? GT_OUTCOME_ESTIMATE : NULL,
                              compile_seconds);

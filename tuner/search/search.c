@@ -26,6 +26,8 @@ struct gt_search {
     bool gives_up; /* on a variant that has stopped improving */
     gt_config seeds[MOST_SEEDS];
     int seed_count, seeds_used;
+    gt_config varied;
+    unsigned varied_params;
     int space_count;
     space spaces[];
 };
@@ -106,6 +108,11 @@ void gt_search_seed(gt_search *search, const gt_config *config) {
         search->seeds[search->seed_count++] = *config;
 }
 
+void gt_search_vary(gt_search *search, const gt_config *config, unsigned params) {
+    search->varied = *config;
+    search->varied_params = params;
+}
+
 void gt_search_leave(gt_search *search, const gt_variant *variant) {
     for (int i = 0; i < search->space_count; i++)
         search->spaces[i].exhausted |= search->spaces[i].variant == variant;
@@ -144,16 +151,38 @@ static space *neediest(gt_search *search) {
     return pick;
 }
 
+static bool take_if_new(gt_search *search, const gt_config *config) {
+    int point;
+    space *in = find(search, config, &point);
+    if (!in || in->exhausted || gt_model_is_taken(in->model, point))
+        return false;
+    take(in, point);
+    return true;
+}
+
+static bool next_variation(gt_search *search, gt_config *config) {
+    for (int i = 0; search->varied_params >> i; i++) {
+        const gt_param *param = &search->varied.variant->params[i];
+        for (int v = 0; search->varied_params >> i & 1 && v < param->count; v++) {
+            *config = search->varied;
+            config->params[i] = param->values[v];
+            if (take_if_new(search, config))
+                return true;
+        }
+    }
+    search->varied_params = 0;
+    return false;
+}
+
 bool gt_search_next(gt_search *search, gt_config *config) {
     int point;
     while (search->seeds_used < search->seed_count) {
         *config = search->seeds[search->seeds_used++];
-        space *in = find(search, config, &point);
-        if (in && !in->exhausted && !gt_model_is_taken(in->model, point)) {
-            take(in, point);
+        if (take_if_new(search, config))
             return true;
-        }
     }
+    if (next_variation(search, config))
+        return true;
     for (space *in; (in = neediest(search)); in->exhausted = true)
         if ((point = gt_model_next(in->model)) >= 0) {
             take(in, point);

@@ -15,6 +15,10 @@ void gt_search_free(gt_search *search);
 /* Asks for a configuration to be tried before the search's own picks, if it is in the space. */
 void gt_search_seed(gt_search *search, const gt_config *config);
 
+/* Asks, after the seeds, for `config` with every other value of each parameter whose bit is in
+ * `params`. This replaces what is left of an earlier such request. */
+void gt_search_vary(gt_search *search, const gt_config *config, unsigned params);
+
 /* Tries nothing more of a variant, not even its seeds. */
 void gt_search_leave(gt_search *search, const gt_variant *variant);
 
