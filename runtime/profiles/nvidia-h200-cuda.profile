@@ -36,13 +36,14 @@ matmul m=4096 n=4096 k=4096 math=tf32
  908352 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
  2599008 tiled block_m=64 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=2 split_k=1
 matmul m=4096 n=4096 k=4096 dtype=f64
- 2379104 mma block_m=128 block_n=128 warp_m=64 warp_n=32 stages=4 split_k=1
- 5360576 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
- 2402895 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
- 2438944 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 5469024 tiled block_m=128 block_n=64 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
- 5857024 tiled block_m=32 block_n=128 block_k=8 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
- 5617600 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=1
+ 2355360 hopper block_m=128 block_n=128 cluster=1 slots=1 resident=1 share_tail=1 band=8 split_k=1
+ 2378914 hopper block_m=128 block_n=64 cluster=1 slots=1 resident=1 share_tail=1 band=8 split_k=1
+ 2378914 mma block_m=128 block_n=128 warp_m=64 warp_n=32 stages=4 split_k=1
+ 2378914 hopper block_m=192 block_n=64 cluster=2 slots=1 resident=1 share_tail=0 band=16 split_k=1
+ 2378914 hopper block_m=128 block_n=128 cluster=1 slots=1 resident=1 share_tail=0 band=8 split_k=1
+ 2378914 hopper block_m=128 block_n=96 cluster=1 slots=1 resident=1 share_tail=1 band=8 split_k=1
+ 2378914 hopper block_m=128 block_n=160 cluster=1 slots=1 resident=1 share_tail=1 band=8 split_k=1
+ 2406688 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
 matmul m=1024 n=1024 k=1024 dtype=f16
  6044 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  12951 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
@@ -78,13 +79,14 @@ matmul m=1024 n=1024 k=1024 math=tf32
  51114 tiled block_m=64 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=2 split_k=4
  17333 hopper block_m=128 block_n=128 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
 matmul m=1024 n=1024 k=1024 dtype=f64
- 46222 mma block_m=32 block_n=128 warp_m=16 warp_n=64 stages=3 split_k=1
- 48205 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=2
- 95648 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=2
- 49232 mma block_m=128 block_n=128 warp_m=64 warp_n=32 stages=4 split_k=2
- 97265 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=2
- 104596 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=3
- 135311 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
+ 39130 hopper block_m=128 block_n=64 cluster=1 slots=1 resident=1 share_tail=0 band=8 split_k=1
+ 39521 hopper block_m=128 block_n=64 cluster=2 slots=1 resident=1 share_tail=0 band=4 split_k=1
+ 43157 mma block_m=128 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
+ 46819 mma block_m=32 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
+ 42418 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
+ 40619 hopper block_m=128 block_n=32 cluster=1 slots=1 resident=1 share_tail=0 band=2 split_k=1
+ 46427 hopper block_m=128 block_n=128 cluster=1 slots=1 resident=1 share_tail=1 band=4 split_k=1
+ 43186 hopper block_m=64 block_n=32 cluster=1 slots=1 resident=2 share_tail=0 band=8 split_k=1
 matmul m=2048 n=2048 k=2048 trans_b=1 dtype=f16
  25180 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  427424 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
@@ -147,14 +149,14 @@ matmul m=2048 n=2048 k=2048 trans_b=1 math=tf32
  138539 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  48196 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 share_tail=0 band=16 split_k=1
 matmul m=2048 n=2048 k=2048 trans_b=1 dtype=f64
- 299525 mma block_m=128 block_n=128 warp_m=64 warp_n=32 stages=4 split_k=1
- 302520 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
- 688160 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
- 304864 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 726048 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
- 781088 tiled block_m=64 block_n=64 block_k=16 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
- 1003520 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
- 826496 tiled block_m=128 block_n=48 block_k=16 tile_m=4 tile_n=12 lanes_n=4 order=2 split_k=2
+ 289297 hopper block_m=128 block_n=128 cluster=1 slots=1 resident=1 share_tail=0 band=8 split_k=1
+ 297376 mma block_m=128 block_n=128 warp_m=64 warp_n=32 stages=4 split_k=1
+ 307113 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
+ 299333 mma block_m=64 block_n=128 warp_m=64 warp_n=32 stages=4 split_k=1
+ 292190 hopper block_m=128 block_n=128 cluster=2 slots=1 resident=1 share_tail=0 band=8 split_k=1
+ 298917 hopper block_m=192 block_n=64 cluster=1 slots=1 resident=1 share_tail=1 band=16 split_k=1
+ 308210 hopper block_m=128 block_n=32 cluster=1 slots=1 resident=1 share_tail=0 band=8 split_k=1
+ 292190 hopper block_m=128 block_n=64 cluster=1 slots=1 resident=1 share_tail=0 band=8 split_k=1
 conv2d height=4096 width=4096 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1
  33461 registers group_rows=4 group_columns=64 tile_rows=4 tile_vectors=1 band=3 registers=64
  33846 registers group_rows=1 group_columns=128 tile_rows=4 tile_vectors=1 band=3 registers=64
@@ -433,14 +435,14 @@ matmul m=16 n=4096 k=4096 trans_b=1 dtype=bf16
  13839 mma block_m=16 block_n=64 warp_m=16 warp_n=16 stages=6 split_k=1
  13768 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
 matmul m=256 n=256 k=256 dtype=f64
- 3939 mma block_m=16 block_n=32 warp_m=16 warp_n=16 stages=6 split_k=1
- 9906 tiled block_m=128 block_n=48 block_k=16 tile_m=4 tile_n=12 lanes_n=4 order=2 split_k=4
- 7510 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=4
- 11961 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=8
- 4052 mma block_m=32 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
- 4212 mma block_m=64 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
- 7297 tiled block_m=32 block_n=128 block_k=8 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=8
- 8087 tiled block_m=64 block_n=64 block_k=16 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=4
+ 3906 mma block_m=16 block_n=32 warp_m=16 warp_n=16 stages=6 split_k=1
+ 4211 mma block_m=64 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
+ 5012 hopper block_m=64 block_n=32 cluster=1 slots=1 resident=1 share_tail=0 band=2 split_k=8
+ 5341 hopper block_m=64 block_n=32 cluster=1 slots=1 resident=1 share_tail=1 band=2 split_k=1
+ 5277 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=1 share_tail=0 band=2 split_k=8
+ 5030 hopper block_m=64 block_n=32 cluster=1 slots=1 resident=2 share_tail=0 band=16 split_k=2
+ 4044 mma block_m=32 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
+ 5414 mma block_m=64 block_n=32 warp_m=32 warp_n=16 stages=6 split_k=1
 conv2d height=256 width=256 filter_height=7 filter_width=7 batch=16 in_channels=3 out_channels=64 stride_height=2 stride_width=2 pad_top=3 pad_left=3 pad_bottom=3 pad_right=3 layout=nhwc dtype=f16
  62258 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  146843 implicit block_m=128 block_n=64 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
@@ -535,14 +537,14 @@ matmul m=2048 n=2048 k=2048 trans_a=1 math=tf32
  84129 hopper block_m=128 block_n=192 cluster=1 slots=2 resident=1 share_tail=0 band=8 split_k=1
  68091 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 share_tail=0 band=16 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1 dtype=f64
- 313481 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
- 694613 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
- 324853 mma block_m=128 block_n=128 warp_m=64 warp_n=32 stages=4 split_k=1
- 324091 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 704928 tiled block_m=128 block_n=64 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
- 712352 tiled block_m=64 block_n=64 block_k=16 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
- 759680 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=2
- 1134720 tiled block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
+ 293347 hopper block_m=128 block_n=128 cluster=1 slots=1 resident=1 share_tail=0 band=8 split_k=1
+ 313294 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
+ 324496 hopper block_m=192 block_n=64 cluster=2 slots=1 resident=1 share_tail=0 band=8 split_k=1
+ 314350 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 share_tail=1 band=16 split_k=1
+ 296416 hopper block_m=128 block_n=96 cluster=1 slots=1 resident=1 share_tail=1 band=2 split_k=1
+ 296280 hopper block_m=128 block_n=64 cluster=1 slots=1 resident=1 share_tail=0 band=8 split_k=1
+ 296280 hopper block_m=128 block_n=128 cluster=2 slots=1 resident=1 share_tail=0 band=2 split_k=1
+ 309504 mma block_m=256 block_n=64 warp_m=32 warp_n=64 stages=4 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1 trans_b=1 dtype=f16
  25060 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  419584 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1

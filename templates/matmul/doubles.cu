@@ -1,6 +1,6 @@
 /* Products of f64 and c128 on tensor cores, by mma.sync. A tile of sums is 16 x 8. A lane has
- * columns 2 (lane % 4) and the next, in rows lane / 4 and 8 below. It brings some terms of those two
- * rows of A, and the same terms of column lane / 4 of B; which k they are is free. */
+ * columns 2 (lane % 4) and the next, in rows lane / 4 and 8 below. It brings some terms of those
+ * two rows of A, and the same terms of column lane / 4 of B; which k they are is free. */
 
 #if defined(IS_F64) || defined(IS_C128)
 #define IS_DOUBLE 1

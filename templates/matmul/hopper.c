@@ -48,6 +48,12 @@ static bool block_fits(const gt_product *product, const int *block) {
     return sums_fit(product, block, 1) && !(product->a.gathered && block[BLOCK_M] > 128);
 }
 
+/* In doubles, a lone consumer leaves the tensor cores idle while it loads. */
+static bool block_suits(const gt_product *product, const int *block) {
+    bool is_lone = block[BLOCK_M] == 64 && !sums_fit(product, block, 2);
+    return block_fits(product, block) && !(is_double(product) && is_lone && product->m > 64);
+}
+
 /* The last round of jobs, as hopper_tail.cu shares it out. */
 typedef struct {
     int64_t first, count;
@@ -89,7 +95,7 @@ bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int numbe
     static const int blocks[][2] = {{128, 256}, {192, 192}, {128, 192}, {128, 160}, {128, 128},
                                     {128, 96},  {128, 64},  {128, 32},  {64, 256},  {64, 128},
                                     {64, 96},   {64, 64},   {64, 32}};
-    const int *block = gt_tensor_rank(product, caps, blocks, GT_COUNT(blocks), block_fits,
+    const int *block = gt_tensor_rank(product, caps, blocks, GT_COUNT(blocks), block_suits,
                                       number / 2, &values[SPLIT_K]);
     if (number >= 6 || !block)
         return false;
@@ -170,6 +176,22 @@ static void add_factor(gt_launch *launch, const gt_tensor_product *tensor,
     GT_ARGUMENTS(launch, map, edge, gt_int(factor->stride ? factor->planes : 0));
 }
 
+/* Appends the arguments for hopper_tail.cu's TAIL_PARAMETERS. */
+static void add_tail(gt_launch *launch, const gt_product *product, const int *values,
+                     const tail *last, gt_recipe *recipe) {
+    int64_t part_bytes = values[BLOCK_M] * values[BLOCK_N] * gt_sum_bytes(product->problem);
+    int64_t parts = gt_add_workspace(recipe, (last->blocks + last->count) * part_bytes);
+    GT_ARGUMENTS(launch, gt_workspace(parts), gt_int(last->first), gt_int(last->own_steps));
+}
+
+/* It takes the main launch's arguments from number `first` on. */
+static void add_tail_launch(const gt_launch *main_launch, int first, const gt_product *product,
+                            int64_t warps, gt_recipe *recipe) {
+    gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_hopper_tail", warps, 32);
+    launch->starts_early = true;
+    gt_add_arguments(launch, main_launch->arguments + first, main_launch->argument_count - first);
+}
+
 const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, const int *values,
                             const char *const *sources, gt_recipe *recipe) {
     gt_tensor_reach reach = {.turned = gt_element_bytes(product->problem) != 4};
@@ -218,21 +240,13 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
         add_factor(launch, &tensor, &tensor.a, a_box_lines, recipe);
     add_factor(launch, &tensor, &tensor.b, b_box_lines, recipe);
     int first_shared = launch->argument_count;
-    if (values[SHARE_TAIL]) {
-        int64_t part_bytes = values[BLOCK_M] * values[BLOCK_N] * gt_sum_bytes(product->problem);
-        int64_t parts = gt_add_workspace(recipe, (last.blocks + last.count) * part_bytes);
-        GT_ARGUMENTS(launch, gt_workspace(parts), gt_int(last.first), gt_int(last.own_steps));
-    }
+    if (values[SHARE_TAIL])
+        add_tail(launch, product, values, &last, recipe);
     GT_ARGUMENTS(launch, gt_int(values[BAND]), gt_int(jobs));
     gt_tensor_add_job(launch, &tensor, recipe);
     if (stores_boxes)
         GT_ARGUMENTS(launch, map_result(recipe, product, &tensor.result));
-    if (values[SHARE_TAIL]) {
-        gt_launch *adding = gt_product_add_launch(recipe, product, "matmul_hopper_tail",
-                                                  last.count * 4 * consumers, 32);
-        adding->starts_early = true;
-        gt_add_arguments(adding, launch->arguments + first_shared,
-                         launch->argument_count - first_shared);
-    }
+    if (values[SHARE_TAIL])
+        add_tail_launch(launch, first_shared, product, last.count * 4 * consumers, recipe);
     return gt_tensor_finish(&tensor, caps, recipe);
 }

@@ -66,7 +66,10 @@ matmul_hopper(
         job.steps = steps;
         return true;
     };
-    auto take_next_job = [&] { return index += GROUPS, take_job(); };
+    auto take_next_job = [&] {
+        index += GROUPS;
+        return take_job();
+    };
 #else
     auto take_job = [&] { return find_job(index); };
     auto take_next_job = [&] { return (index += GROUPS / CLUSTER) < job_count && take_job(); };
@@ -76,7 +79,7 @@ matmul_hopper(
         return box_reader<0, 64, false, 1>(nullptr, nullptr, 0, 0, 0);
 #else
         return box_reader<BLOCK_M, A_BOX_LINES, A_TURNED, 1>(&a_map, &a_edge, job.row, m,
-                                                    job.matrix * a_layers);
+                                                             job.matrix * a_layers);
 #endif
     };
     auto b_boxes = [&] {

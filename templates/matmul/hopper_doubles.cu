@@ -73,7 +73,7 @@ INLINE void load_b(fragments &f, const char *stage, int warp, int j) {
 }
 
 /* There is room for a step of one factor, which is held, while the other passes by in fragments. */
-#define HOLDS_A (TILES_M <= 2)
+#define HOLDS_A (sizeof(E) == 8)
 #define HELD (HOLDS_A ? TILES_M : TILES_N)
 #define PASSING (HOLDS_A ? TILES_N : TILES_M)
 

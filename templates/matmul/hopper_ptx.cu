@@ -116,7 +116,7 @@ template <int pending> INLINE void wait_for_stores() {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(pending) : "memory");
 }
 
-/* ---- Warpgroups of 128 threads ---- */
+/* ---- Registers, which warpgroups of 128 threads can trade ---- */
 
 template <int count> INLINE void give_up_registers() {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(count));

@@ -1,5 +1,5 @@
-/* With SHARE_TAIL, the blocks that hopper.cu's last round would leave idle help the others. Each job
- * of that round keeps its `own` first steps, and the helpers take equal runs of all that is left:
+/* With SHARE_TAIL, the blocks that hopper.cu's last round would leave idle help the others. Each
+ * job of that round keeps its `own` first steps, and the helpers take equal runs of what is left:
  *
  *              k ->
  *     job 0   |    block 0    | block 3 |          Each piece's sums go to a part of the

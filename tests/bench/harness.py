@@ -333,12 +333,13 @@ class Bench:
         return lambda: measure() / repetitions
 
     def by_speed(self, runners, sets):
-        """The runners, the fastest first, from short looks at each. They take turns, since the
-        clock drifts; those far behind get no second look."""
+        """The runners, the fastest first, from short looks at each. The card rests before a look
+        at a long one, so that all meet the same clock. Those far behind get no second look."""
         watches = [self.stopwatch(runner, sets, effort=0.2) for runner in runners]
         times = [watch() for watch in watches]
         near = [i for i, seconds in enumerate(times) if seconds < 1.3 * min(times)]
         for i in near[::-1] + near:
+            time.sleep(0.04 if times[i] > 1e-3 else 0)
             times[i] = min(times[i], watches[i]())
         return [runners[i] for i in sorted(range(len(runners)), key=times.__getitem__)]
 
