@@ -1,7 +1,8 @@
 /* The conv2d op: its fields, their rules, and its table of variants. */
 #include "conv2d.h"
 
-#include "../matmul/product.h"
+#include "../matmul/loops.h"
+#include "lowering.h"
 
 #include <string.h>
 
@@ -15,7 +16,10 @@ static const gt_variant *const variants[] = {
 
 static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt_variant *variant) {
     gt_layer layer = gt_conv2d_layer(problem);
-    (void)caps;
+    gt_product product;
+    if (variant == &gt_conv2d_hopper && !gt_conv2d_lower(problem, true, &product) &&
+        gt_hopper_wastes_doubles(&product, caps))
+        return true;
     /* A larger filter loads each row several times over. `tiled` does better, and sooner where its
      * blocks are full and have little halo. */
     bool fills_blocks = layer.columns.out >= 256 && layer.rows.stride * layer.columns.stride == 1 &&

@@ -74,19 +74,27 @@ static tail find_tail(const gt_product *product, const gt_caps *caps, const int 
     return last;
 }
 
+/* What sharing takes off each block, as a share of what the second kernel costs. */
+static double tail_gain(const gt_product *product, const gt_caps *caps, const int *values) {
+    double words = values[BLOCK_M] * values[BLOCK_N] * gt_tensor_sum_words(product);
+    return (double)find_tail(product, caps, values).other_steps * words / TAIL_COST;
+}
+
 static const char *check_tail(const gt_product *product, const gt_caps *caps, const int *values) {
     if (!is_double(product) || values[CLUSTER] > 1 || values[SPLIT_K] > 1)
         return "only doubles share the tail, with no cluster or other split";
     if (gt_tensor_step_count(product) > INT32_MAX / 4 / caps->units)
         return "k is too long to share the tail";
-    return find_tail(product, caps, values).other_steps > 0 ? NULL : "the last round is full";
+    /* With few jobs, the second kernel has less to add up. */
+    bool has_few = 2 * gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) <= caps->units;
+    return tail_gain(product, caps, values) > (has_few ? 0 : 0.5)
+               ? NULL
+               : "the last round has too little to share";
 }
 
-/* Whether sharing takes more off each block than the second kernel costs. */
-static bool tail_pays(const gt_product *product, const gt_caps *caps, const int *values) {
-    int64_t words = values[BLOCK_M] * values[BLOCK_N] * gt_tensor_sum_words(product);
-    return !check_tail(product, caps, values) &&
-           find_tail(product, caps, values).other_steps * words >= TAIL_COST;
+bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps) {
+    return is_double(product) && (gt_min(product->m, product->n) < 64 ||
+                                  gt_product_outputs(product) < INT64_C(1024) * caps->units);
 }
 
 /* The three best blocks by estimate, each first in clusters where that wastes few rows. Doubles
@@ -108,7 +116,8 @@ bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int numbe
     values[CLUSTER] = number % 2 == 0 && pairs_up && has_waves ? 2 : 1;
     values[RESIDENT] = number % 2 == 0 && has_waves && sums_fit(product, values, 2) ? 2 : 1;
     values[SLOTS] = values[BLOCK_M] > 128 || values[RESIDENT] > 1 || is_double(product) ? 1 : 2;
-    values[SHARE_TAIL] = number % 2 == 0 && tail_pays(product, caps, values);
+    values[SHARE_TAIL] = number % 2 == 0 && !check_tail(product, caps, values) &&
+                         tail_gain(product, caps, values) >= 1;
     values[BAND] = is_double(product) ? 8 : 16 / values[CLUSTER];
     return true;
 }

@@ -32,6 +32,10 @@ bool gt_tiled_suggest(const gt_product *product, const gt_caps *caps, int number
 bool gt_mma_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
 bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
 
+/* Whether a product in f64 or c128 is so thin or small that `hopper`'s blocks would be mostly
+ * padding, or leave units idle. */
+bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps);
+
 const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const int *values,
                            const char *const *sources, gt_recipe *recipe);
 const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const int *values,

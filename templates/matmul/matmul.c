@@ -1,6 +1,8 @@
 /* The matmul op: its fields, their rules, and its table of variants. */
 #include "matmul.h"
 
+#include "loops.h"
+
 extern const gt_variant gt_matmul_batched, gt_matmul_direct, gt_matmul_hopper, gt_matmul_mma,
     gt_matmul_tiled, gt_matmul_cpu, gt_matmul_per_row, gt_matmul_per_element;
 
@@ -10,8 +12,7 @@ static const gt_variant *const variants[] = {
 };
 
 /* `batched` and `direct` are for where a block would be mostly padding, of which tensor cores have
- * more to spare. `hopper` takes longer to start than a short, thin product is worth, and in
- * doubles, padding and idle units cost it more than it gains. */
+ * more to spare. `hopper` takes longer to start than a short, thin product is worth. */
 static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt_variant *variant) {
     const int64_t *field = problem->field;
     gt_dtype dtype = gt_problem_dtype(problem);
@@ -24,11 +25,10 @@ static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt
     bool pads_blocks = !has_tensor_cores && !is_thin && wide <= 128 && (narrow | wide) % 64 != 0;
     if (variant == &gt_matmul_batched)
         return field[MATMUL_BATCH] < 2 * caps->units || !(is_small || pads_blocks);
-    if (variant == &gt_matmul_hopper && gt_element_bytes(problem) >= 8)
-        return narrow < 64 ||
-               (double)narrow * (double)wide * (double)field[MATMUL_BATCH] < 1024.0 * caps->units;
-    if (variant == &gt_matmul_hopper)
-        return narrow <= 16 && problem->bytes < 3e7;
+    if (variant == &gt_matmul_hopper) {
+        gt_product product = gt_matmul_product(problem);
+        return (narrow <= 16 && problem->bytes < 3e7) || gt_hopper_wastes_doubles(&product, caps);
+    }
     return variant == &gt_matmul_direct && !is_thin && !is_small;
 }
 

@@ -140,6 +140,24 @@ TEST(tensor_cores_take_a_long_k_in_slices) {
     }
 }
 
+static void expect_guess(const char *key, const char *variant) {
+    gt_caps caps = made_up_gpu(90);
+    gt_problem problem = from_key(key);
+    gt_config config;
+    assert_int_equal(gt_config_suggest(&problem, &caps, NULL, &config, 1), 1);
+    assert_string_equal(config.variant->name, variant);
+}
+
+TEST(thin_and_small_products_in_doubles_pass_over_hopper) {
+    expect_guess("matmul m=3000 n=3000 k=3000 dtype=c128", "hopper");
+    expect_guess("matmul m=40 n=8000 k=3000 dtype=c128", "mma");
+    expect_guess("matmul m=200 n=200 k=200 dtype=f64", "mma");
+#define LAYER                                                                                      \
+    "conv2d height=56 width=56 filter_height=1 filter_width=1 batch=8 in_channels=64 dtype=f64"
+    expect_guess(LAYER " out_channels=256", "hopper");
+    expect_guess(LAYER " out_channels=8", "mma");
+}
+
 TEST(host_code_agrees_with_the_reference_in_full) {
     for_random_problems(150, check_host_code);
 }
@@ -191,6 +209,7 @@ int main(void) {
         cmocka_unit_test(every_variant_takes_a_size_of_0),
         cmocka_unit_test(halves_round_to_nearest_even),
         cmocka_unit_test(tensor_cores_take_a_long_k_in_slices),
+        cmocka_unit_test(thin_and_small_products_in_doubles_pass_over_hopper),
         cmocka_unit_test(host_code_agrees_with_the_reference_in_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,11 +10,10 @@
 
 static gputune_context *gpu;
 
-/* One row of `jobs` blocks, with ragged edges and a k long enough for every block to help. */
+/* One row of `jobs` blocks, with ragged edges and a k long enough to be worth sharing. */
 static void check_jobs(int jobs, const char *options) {
     char key[GT_KEY_SIZE];
-    snprintf(key, sizeof key, "matmul m=61 n=%d k=%d %s", 32 * jobs - 2,
-             32 * gpu->device.info.caps.units + 150, options);
+    snprintf(key, sizeof key, "matmul m=61 n=%d k=5398 %s", 32 * jobs - 2, options);
     gt_problem problem = from_key(key);
     gt_config config;
     gt_fixture *fixture;
@@ -39,7 +38,7 @@ static void check_every_meeting(const char *options) {
     check_jobs(1, options);                     /* no whole round */
     check_jobs(units + 1, options);             /* many helpers for one job */
     check_jobs(units + units / 2 + 1, options); /* a helper's run crosses into the next job */
-    check_jobs(3 * units - 1, options);         /* one helper for all */
+    check_jobs(3 * units / 4, options);         /* and through several */
 }
 
 TEST(in_f64) {

@@ -151,7 +151,7 @@ static gt_status try_smaller(gt_session *session, const gt_job *job, gt_reply *r
     return GT_OK;
 }
 
-/* Other values of a launch argument, such as split_k, need no compiling. */
+/* Other values of a launch argument, such as split_k, seldom need compiling. */
 static void vary_launch(const gt_session *session, gt_search *search, const gt_config *config) {
     gt_recipe recipe;
     if (session->strategy == GT_BY_MODEL &&
