@@ -35,13 +35,11 @@ static bool is_double(const gt_product *product) {
 
 /* Whether the sums fit in the registers of a multiprocessor that has `resident` blocks. */
 static bool sums_fit(const gt_product *product, const int *values, int resident) {
-    /* An item's words, by resident blocks and by consuming warpgroups. */
-    static const int most[][3] = {{192, 192, 96}, {64, 32, 0}};
-    /* Doubles need room for their factors too. */
-    static const int most_of_doubles[][3] = {{160, 160, 64}, {64, 0, 0}};
+    /* An item's words, by resident blocks and by consuming warpgroups. The second table is for
+     * doubles, which need room for their factors too. */
+    static const int most[][2][3] = {{{192, 192, 96}, {64, 32, 0}}, {{160, 160, 64}, {64, 0, 0}}};
     int words = values[BLOCK_N] / 2 * gt_tensor_sum_words(product);
-    return words <=
-           (is_double(product) ? most_of_doubles : most)[resident - 1][values[BLOCK_M] / 64 - 1];
+    return words <= most[is_double(product)][resident - 1][values[BLOCK_M] / 64 - 1];
 }
 
 static bool block_fits(const gt_product *product, const int *block) {
