@@ -67,14 +67,15 @@ void gt_haar_add_passes(gt_recipe *recipe, const gt_problem *problem, const gt_h
     int stops[HAAR_MOST_LEVELS + 1] = {0};
     int count = 0;
     int handover = finisher ? levels - finisher->most_levels : levels;
-    while (stops[count] < levels) {
+    while (stops[count] < handover) {
         int stop = stops[count] + tiling->most_levels;
-        stop = stops[count] == handover ? levels
-               : stop >= handover       ? handover
-                                        : (int)gt_min(stop, handover - tiling->least_levels);
-        planes[stop] = place_averages(recipe, problem, stop);
-        stops[++count] = stop;
+        stops[++count] =
+            stop >= handover ? handover : (int)gt_min(stop, handover - tiling->least_levels);
     }
+    if (finisher)
+        stops[++count] = levels;
+    for (int i = 1; i <= count; i++)
+        planes[stops[i]] = place_averages(recipe, problem, stops[i]);
     for (int i = 0; i < count; i++) {
         int pass = problem->field[HAAR_INVERSE] ? count - 1 - i : i;
         add_pass(recipe, problem, finisher && pass == count - 1 ? finisher : tiling, planes,

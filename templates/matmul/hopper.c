@@ -29,17 +29,13 @@ const gt_param gt_hopper_params[] = {
 
 const char *const gt_hopper_sources[] = GT_HOPPER_SOURCES();
 
-static bool is_double(const gt_product *product) {
-    return gt_element_bytes(product->problem) >= 8;
-}
-
 /* Whether the sums fit in the registers of a multiprocessor that has `resident` blocks. */
 static bool sums_fit(const gt_product *product, const int *values, int resident) {
     /* An item's words, by resident blocks and by consuming warpgroups. The second table is for
      * doubles, which need room for their factors too. */
     static const int most[][2][3] = {{{192, 192, 96}, {64, 32, 0}}, {{160, 160, 64}, {64, 0, 0}}};
     int words = values[BLOCK_N] / 2 * gt_tensor_sum_words(product);
-    return words <= most[is_double(product)][resident - 1][values[BLOCK_M] / 64 - 1];
+    return words <= most[gt_is_double(product)][resident - 1][values[BLOCK_M] / 64 - 1];
 }
 
 static bool block_fits(const gt_product *product, const int *block) {
@@ -49,7 +45,7 @@ static bool block_fits(const gt_product *product, const int *block) {
 /* In doubles, a lone consumer leaves the tensor cores idle while it loads. */
 static bool block_suits(const gt_product *product, const int *block) {
     bool is_lone = block[BLOCK_M] == 64 && !sums_fit(product, block, 2);
-    return block_fits(product, block) && !(is_double(product) && is_lone && product->m > 64);
+    return block_fits(product, block) && !(gt_is_double(product) && is_lone && product->m > 64);
 }
 
 /* The last round of jobs, as hopper_tail.cu shares it out. */
@@ -79,7 +75,7 @@ static double tail_gain(const gt_product *product, const gt_caps *caps, const in
 }
 
 static const char *check_tail(const gt_product *product, const gt_caps *caps, const int *values) {
-    if (!is_double(product) || values[CLUSTER] > 1 || values[SPLIT_K] > 1)
+    if (!gt_is_double(product) || values[CLUSTER] > 1 || values[SPLIT_K] > 1)
         return "only doubles share the tail, with no cluster or other split";
     if (gt_tensor_step_count(product) > INT32_MAX / 4 / caps->units)
         return "k is too long to share the tail";
@@ -91,8 +87,8 @@ static const char *check_tail(const gt_product *product, const gt_caps *caps, co
 }
 
 bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps) {
-    return is_double(product) && (gt_min(product->m, product->n) < 64 ||
-                                  gt_product_outputs(product) < INT64_C(1024) * caps->units);
+    return gt_is_double(product) && (gt_min(product->m, product->n) < 64 ||
+                                     gt_product_outputs(product) < INT64_C(1024) * caps->units);
 }
 
 /* The three best blocks by estimate, each first in clusters where that wastes few rows. Doubles
@@ -108,15 +104,15 @@ bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int numbe
     values[BLOCK_M] = block[0];
     values[BLOCK_N] = block[1];
     int64_t down = gt_ceil_div(product->m, values[BLOCK_M]);
-    bool pairs_up = !is_double(product) && values[BLOCK_M] * values[BLOCK_N] >= 128 * 128 &&
+    bool pairs_up = !gt_is_double(product) && values[BLOCK_M] * values[BLOCK_N] >= 128 * 128 &&
                     (down % 2 == 0 || down > 40);
     bool has_waves = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) > caps->units;
     values[CLUSTER] = number % 2 == 0 && pairs_up && has_waves ? 2 : 1;
     values[RESIDENT] = number % 2 == 0 && has_waves && sums_fit(product, values, 2) ? 2 : 1;
-    values[SLOTS] = values[BLOCK_M] > 128 || values[RESIDENT] > 1 || is_double(product) ? 1 : 2;
+    values[SLOTS] = values[BLOCK_M] > 128 || values[RESIDENT] > 1 || gt_is_double(product) ? 1 : 2;
     values[SHARE_TAIL] = number % 2 == 0 && !check_tail(product, caps, values) &&
                          tail_gain(product, caps, values) >= 1;
-    values[BAND] = is_double(product) ? 8 : 16 / values[CLUSTER];
+    values[BAND] = gt_is_double(product) ? 8 : 16 / values[CLUSTER];
     return true;
 }
 
@@ -156,7 +152,7 @@ static const char *check_product(const gt_product *product, const gt_caps *caps,
         return "it needs CUDA and sm_90";
     if (bytes == 16 && gt_max(gt_max(product->m, product->n), product->k) > INT32_MAX / 4)
         return "a size is too long for 32 bits";
-    if (is_double(product) && values[SLOTS] > 1)
+    if (gt_is_double(product) && values[SLOTS] > 1)
         return "doubles do not leave through slots";
     if (product->b.gathered ||
         (product->a.gathered && (bytes != 2 || !product->a.k_major || !product->a.aligned)))
@@ -217,7 +213,7 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     int a_box_lines = box_lines_of(&tensor, &tensor.a, values[BLOCK_M]);
     int b_box_lines = box_lines_of(&tensor, &tensor.b, values[BLOCK_N]);
     bool stores_boxes =
-        tensor.result.aligned && tensor.result.gap_count == 0 && !is_double(product);
+        tensor.result.aligned && tensor.result.gap_count == 0 && !gt_is_double(product);
     int64_t stage_bytes =
         (values[BLOCK_M] + gt_round_up(values[BLOCK_N], b_box_lines)) * TENSOR_STEP_BYTES;
     int other_bytes = stores_boxes * 4 * consumers * values[SLOTS] * SLOT_BYTES + BARRIER_BYTES;

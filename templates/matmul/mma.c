@@ -109,7 +109,7 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
     gt_define(recipe, "A_BY_ELEMENTS", tensor.a.by_elements);
     gt_define(recipe, "B_BY_ELEMENTS", tensor.b.by_elements);
     gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_mma", recipe->tiles, items);
-    launch->starts_early = gt_element_bytes(product->problem) < 8 || terms <= EARLY_DOUBLE_TERMS;
+    launch->starts_early = !gt_is_double(product) || terms <= EARLY_DOUBLE_TERMS;
     launch->shared_bytes = values[STAGES] * (step_bytes(product, &tensor.a, values[BLOCK_M]) +
                                              step_bytes(product, &tensor.b, values[BLOCK_N]));
     add_factor(launch, &tensor.a);

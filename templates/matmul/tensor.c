@@ -41,7 +41,7 @@ static int64_t fewest_slices(const gt_product *product) {
 }
 
 static int repack_tile_side(const gt_product *product) {
-    return gt_element_bytes(product->problem) >= 8 ? 32 : 64;
+    return gt_is_double(product) ? 32 : 64;
 }
 
 static void need_repack_program(const gt_product *product, gt_recipe *recipe) {

@@ -33,6 +33,11 @@ typedef struct {
     bool turned, unaligned; /* not both at once */
 } gt_tensor_reach;
 
+/* f64 or c128, as IS_DOUBLE in doubles.cu. Tensor cores take no other type of their size. */
+static inline bool gt_is_double(const gt_product *product) {
+    return gt_element_bytes(product->problem) >= 8;
+}
+
 int64_t gt_tensor_step_count(const gt_product *product);
 
 /* The registers that one sum takes: a split f32 has a short sum and a total. */
