@@ -42,7 +42,7 @@ static double rate(double amount, double time_us) {
     return isfinite(value) ? value : 0;
 }
 
-static void add_timing(cJSON *object, const gt_record *record, const gt_result *result) {
+static void add_timing(cJSON *object, const gt_record *record, const gt_report_result *result) {
     cJSON_AddStringToObject(object, "variant", record->text[GT_VARIANT]);
     add_params(object, record->text[GT_PARAMS]);
     cJSON_AddNumberToObject(object, "time_us", record->time_us);
@@ -60,7 +60,7 @@ static void add_provenance(cJSON *object, const gt_record *record) {
     cJSON_AddNumberToObject(object, "measured_at", (double)record->measured_at);
 }
 
-static void add_summary(cJSON *object, const gt_result *result) {
+static void add_summary(cJSON *object, const gt_report_result *result) {
     const gt_records *trials = result->trials;
     cJSON *variants = cJSON_AddArrayToObject(object, "variants");
     int timed = 0;
@@ -100,7 +100,7 @@ static void add_log(cJSON *object, const gt_records *trials) {
     }
 }
 
-cJSON *gt_report_add(cJSON *report, const gt_result *result) {
+cJSON *gt_report_add(cJSON *report, const gt_report_result *result) {
     const char *const *subject = result->subject->text;
     cJSON *object = append_object(cJSON_GetObjectItemCaseSensitive(report, "results"));
     cJSON *device = cJSON_AddObjectToObject(object, "device");

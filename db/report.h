@@ -15,13 +15,13 @@ typedef struct {
     const gt_records *log;    /* listed one by one; or NULL */
     int reused;               /* how many of the trials an earlier run measured */
     double flops, bytes;      /* for rates; 0 if unknown */
-} gt_result;
+} gt_report_result;
 
 /* A report with no results yet. */
 cJSON *gt_report_create(const char *program_version);
 
 /* Returns the result's object, for the caller to add to. */
-cJSON *gt_report_add(cJSON *report, const gt_result *result);
+cJSON *gt_report_add(cJSON *report, const gt_report_result *result);
 
 cJSON *gt_report_add_break_even(cJSON *report, const gt_break_even *row);
 

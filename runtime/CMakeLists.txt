@@ -1,8 +1,10 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c api/*.c backends/*.c)
+set(folders api backends host plan platform select verify)
+list(TRANSFORM folders APPEND /*.c OUTPUT_VARIABLE patterns)
+file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 
 # The program and the tests link these objects directly, to reach what the library hides.
 add_library(gt_runtime_objects OBJECT ${sources})
-target_include_directories(gt_runtime_objects PUBLIC . include backends
+target_include_directories(gt_runtime_objects PUBLIC include ${folders}
                            PRIVATE ${GPUTUNE_OPENCL_INCLUDE_DIR})
 target_compile_definitions(gt_runtime_objects PRIVATE GT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(gt_runtime_objects PUBLIC gt_templates gt_db Threads::Threads ${CMAKE_DL_LIBS})

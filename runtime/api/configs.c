@@ -94,10 +94,8 @@ gputune_status gputune_launch_get(const gputune_config *config, int launch, cons
     const gt_launch *found;
     API_TRY(find_launch(config, launch, &found));
     const gt_setting values[] = {
-        {"groups", found->groups},
-        {"group_items", found->group_items},
-        {"shared_bytes", found->shared_bytes},
-        {"condition", found->condition},
+        {"groups", gt_launch_groups(found)},   {"group_items", gt_launch_group_items(found)},
+        {"shared_bytes", found->shared_bytes}, {"condition", found->condition},
         {"arguments", found->argument_count},
     };
     if (!find_value(values, GT_COUNT(values), name, value))

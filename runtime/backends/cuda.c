@@ -93,7 +93,7 @@ static gt_status read_caps(int device, gt_caps *caps) {
         .is_cuda = true,
         .has_f64 = true,
         .arch = 10 * major + minor,
-        .units = (int)gt_max(1, units),
+        .compute_units = (int)gt_max(1, units),
         .group_items = threads,
         .vector_bytes = GT_VECTOR_BYTES,
         .shared_bytes = shared,
@@ -203,9 +203,9 @@ static gt_status prepare_kernel(void *module, const gt_launch *launch, void **ke
     int most = 0;
     GT_TRY(CALL(cuModuleGetFunction, kernel, module, launch->entry));
     GT_TRY(CALL(cuFuncGetAttribute, &most, CU_FUNCTION_MAX_THREADS_PER_BLOCK, *kernel));
-    if (launch->group_items > most)
+    if (gt_launch_group_items(launch) > most)
         return gt_fail(GT_UNSUPPORTED, "the compiled kernel allows groups of %d, not %d", most,
-                       launch->group_items);
+                       (int)gt_launch_group_items(launch));
     return allow_shared_bytes(*kernel, (int)launch->shared_bytes);
 }
 
@@ -254,8 +254,8 @@ static gt_status encode_map(encoded_map *encoded, const gt_tensor_map *map, void
 }
 
 /* Before CUDA 12.3, a graph could not capture such a launch. */
-static bool starts_early(const gt_device *device, const gt_launch *launch) {
-    return launch->starts_early && device->info.caps.arch >= 90 && driver_level >= 12030;
+static bool is_dependent(const gt_device *device, const gt_launch *launch) {
+    return launch->is_dependent && device->info.caps.arch >= 90 && driver_level >= 12030;
 }
 
 static gt_status launch_in_context(const gt_device *device, void *kernel, const gt_launch *launch,
@@ -277,12 +277,12 @@ static gt_status launch_in_context(const gt_device *device, void *kernel, const 
     }
     static const gt_cuda_launch_attribute early = {CU_LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION,
                                                    {1}};
-    gt_cuda_launch_config config = {.grid = {(unsigned)launch->groups, 1, 1},
-                                    .block = {(unsigned)launch->group_items, 1, 1},
+    gt_cuda_launch_config config = {.grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
+                                    .block = {launch->group[0], launch->group[1], launch->group[2]},
                                     .shared_bytes = (unsigned)launch->shared_bytes,
                                     .stream = stream,
                                     .attributes = &early,
-                                    .attribute_count = starts_early(device, launch)};
+                                    .attribute_count = is_dependent(device, launch)};
     return CALL(cuLaunchKernelEx, &config, kernel, arguments, NULL);
 }
 

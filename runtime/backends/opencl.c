@@ -137,9 +137,9 @@ static gt_status find_kernel(gt_device *device, void *module, const gt_launch *l
     GT_TRY(gt_opencl_check(result, "clCreateKernel"));
     gt_status status = CL_CALL(clGetKernelWorkGroupInfo, found, device->id,
                                CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
-    if (status == GT_OK && (size_t)launch->group_items > most)
+    if (status == GT_OK && (size_t)gt_launch_group_items(launch) > most)
         status = gt_fail(GT_UNSUPPORTED, "the compiled kernel allows groups of %zu, not %d", most,
-                         launch->group_items);
+                         (int)gt_launch_group_items(launch));
     if (status == GT_OK)
         *kernel = found;
     else
@@ -177,9 +177,13 @@ static gt_status launch_kernel(gt_device *device, void *kernel, const gt_launch 
         GT_TRY(CL_CALL(clSetKernelArg, kernel, next++, sizeof(cl_mem), &value->buffer.handle));
         GT_TRY(CL_CALL(clSetKernelArg, kernel, next++, 8, &value->buffer.offset_bytes));
     }
-    size_t local = (size_t)launch->group_items;
-    size_t global = (size_t)launch->groups * local;
-    return CL_CALL(clEnqueueNDRangeKernel, stream, kernel, 1, NULL, &global, &local, 0, NULL, NULL);
+    size_t local[3];
+    size_t global[3];
+    for (int axis = 0; axis < 3; axis++) {
+        local[axis] = (size_t)launch->group[axis];
+        global[axis] = (size_t)launch->grid[axis] * local[axis];
+    }
+    return CL_CALL(clEnqueueNDRangeKernel, stream, kernel, 3, NULL, global, local, 0, NULL, NULL);
 }
 
 static void release_event(gt_device *device, void *event) {

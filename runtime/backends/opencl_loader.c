@@ -111,7 +111,7 @@ void gt_opencl_describe(cl_device_id id, gt_device_info *info) {
     info->caps = (gt_caps){
         .is_cpu = is_cpu,
         .has_f64 = doubles != 0,
-        .units = (int)gt_max(1, units),
+        .compute_units = (int)gt_max(1, units),
         .group_items = (int)gt_min((int64_t)group, (int64_t)sides[0]),
         .vector_bytes = is_cpu ? 4 * (int)floats : GT_VECTOR_BYTES,
         .shared_bytes = (int64_t)shared,

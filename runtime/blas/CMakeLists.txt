@@ -1,4 +1,5 @@
 add_library(gt_blas_objects OBJECT checks.c compute.c dispatch.c interface.c race.c system_blas.c)
+target_include_directories(gt_blas_objects PUBLIC .)
 target_link_libraries(gt_blas_objects PUBLIC gt_runtime)
 
 # It holds its own copy of the runtime, so that one file in LD_PRELOAD is enough.

@@ -1,6 +1,6 @@
 #include "compute.h"
 
-#include "api/api.h"
+#include "api.h"
 #include "host.h"
 
 #include <complex.h>

@@ -91,9 +91,9 @@ void gt_conv2d_add_layer(gt_launch *launch, const gt_layer *layer, gt_argument_k
         layer->columns.out, layer->rows.before, layer->columns.before, layer->x_pitch,
         layer->y_pitch,
     };
-    GT_ARGUMENTS(launch, gt_operand(CONV_X), gt_operand(CONV_W), gt_operand(CONV_Y));
+    GT_ARGUMENTS(launch, gt_operand_arg(CONV_X), gt_operand_arg(CONV_W), gt_operand_arg(CONV_Y));
     if (layer->has_bias)
-        GT_ARGUMENTS(launch, gt_operand(CONV_BIAS));
+        GT_ARGUMENTS(launch, gt_operand_arg(CONV_BIAS));
     for (int i = 0; i < GT_COUNT(sizes); i++)
         gt_add_arguments(launch, &(gt_argument){index, sizes[i]}, 1);
 }

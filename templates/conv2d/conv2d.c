@@ -186,9 +186,9 @@ static gt_status describe_images(gt_problem *problem, int operand) {
         return gt_fail(GT_INVALID, "%s is %" PRId64 ", but must be at least %" PRId64,
                        fields[CONV_X_PITCH + is_output].name, *pitch, length);
     int64_t plane = gt_mul(size[0], *pitch);
-    problem->operand[operand] = (gt_view){.name = is_output ? "Y" : "X",
-                                          .extent = {field[CONV_BATCH], planes, size[0], length},
-                                          .stride = {gt_mul(planes, plane), plane, *pitch}};
+    problem->operand[operand] = (gt_operand){.name = is_output ? "Y" : "X",
+                                             .extent = {field[CONV_BATCH], planes, size[0], length},
+                                             .stride = {gt_mul(planes, plane), plane, *pitch}};
     return GT_OK;
 }
 
@@ -213,12 +213,12 @@ static gt_status resolve(gt_problem *problem) {
     int64_t terms = gt_mul(field[CONV_IN_CHANNELS] / field[CONV_GROUPS],
                            gt_mul(field[CONV_FILTER_HEIGHT], field[CONV_FILTER_WIDTH]));
     problem->operand[CONV_W] =
-        (gt_view){.name = "W", .extent = {1, 1, 1, gt_mul(field[CONV_OUT_CHANNELS], terms)}};
+        (gt_operand){.name = "W", .extent = {1, 1, 1, gt_mul(field[CONV_OUT_CHANNELS], terms)}};
     problem->operand_count = 3;
     problem->output = CONV_Y;
     if (field[CONV_HAS_BIAS])
         gt_problem_add_bias(problem, field[CONV_OUT_CHANNELS]);
-    problem->flops = 2.0 * (double)gt_view_count(&problem->operand[CONV_Y]) * (double)terms;
+    problem->flops = 2.0 * (double)gt_operand_elements(&problem->operand[CONV_Y]) * (double)terms;
     return GT_OK;
 }
 

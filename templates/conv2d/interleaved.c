@@ -61,7 +61,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_define(recipe, "FLIP", layer.flip);
     gt_launch *launch = gt_add_launch(recipe, program, "conv2d_interleaved",
                                       gt_ceil_div(items, values[ITEMS]), values[ITEMS]);
-    launch->starts_early = true;
+    launch->is_dependent = true;
     gt_conv2d_add_layer(launch, &layer, GT_ARG_INT);
     GT_ARGUMENTS(launch, gt_int(across), gt_int(down));
     return NULL;

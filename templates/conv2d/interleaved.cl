@@ -23,7 +23,7 @@ INLINE void add_pixel(T *sums, const T *pixel, int i, int j, const T *weights) {
 
 /* An image has `down` x `across` tiles. */
 KERNEL(ITEMS, 1) conv2d_interleaved(LAYER_PARAMETERS, uint across, uint down) {
-    AWAIT_TURN();
+    GRID_DEPENDENCY_WAIT();
     BIND_LAYER(layer);
     int channels = layer->in_channels;
     uint index = GROUP * ITEMS + ITEM;

@@ -137,7 +137,7 @@ const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_produc
                             .math = (gt_math)problem->field[CONV_MATH],
                             .k = terms,
                             .batch = groups,
-                            .c = {.start = gt_operand(CONV_Y),
+                            .c = {.start = gt_operand_arg(CONV_Y),
                                   .alpha = gt_element_value(1),
                                   .beta = gt_element_value(0),
                                   .element_bytes = gt_element_bytes(problem),

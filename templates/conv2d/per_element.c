@@ -20,7 +20,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_layer layer = gt_conv2d_layer(problem);
     int program = gt_conv2d_add_program(recipe, problem, sources);
     gt_define_params(recipe, params, PARAM_COUNT, values);
-    int64_t groups = gt_ceil_div(gt_view_count(&problem->operand[CONV_Y]), values[ITEMS]);
+    int64_t groups = gt_ceil_div(gt_operand_elements(&problem->operand[CONV_Y]), values[ITEMS]);
     gt_launch *launch = gt_add_launch(recipe, program, "conv2d_per_element", groups, values[ITEMS]);
     gt_conv2d_add_layer(launch, &layer, GT_ARG_LONG);
     GT_ARGUMENTS(launch, gt_long(layer.rows.filter), gt_long(layer.columns.filter),

@@ -34,7 +34,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_launch *launch = gt_add_launch(recipe, tiling.program, "conv2d_registers",
                                       gt_ceil_div(stacks, values[GROUP_COLUMNS]),
                                       values[GROUP_ROWS] * values[GROUP_COLUMNS]);
-    launch->starts_early = true;
+    launch->is_dependent = true;
     gt_conv2d_add_layer(launch, &layer, GT_ARG_INT);
     GT_ARGUMENTS(launch, gt_int(tiling.across), gt_int(down));
     return NULL;

@@ -57,7 +57,7 @@ INLINE void sum_tile(T *sums, GLOBAL const E *plane, GLOBAL const E *filter,
 
 /* A plane has `across` tiles in a row, and `down` stacks of GROUP_ROWS tiles in a column. */
 KERNEL(ITEMS, RESIDENT) conv2d_registers(LAYER_PARAMETERS, uint across, uint down) {
-    AWAIT_TURN();
+    GRID_DEPENDENCY_WAIT();
     BIND_LAYER(layer);
     uint stack = GROUP * GROUP_COLUMNS + (uint)ITEM % GROUP_COLUMNS;
     uint plane = ONE_PLANE ? 0 : stack / (across * down);

@@ -39,7 +39,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         gt_add_launch(recipe, tiling.program, "conv2d_tiled", gt_mul(tiling.planes, down * across),
                       values[GROUP_ROWS] * values[GROUP_COLUMNS]);
     launch->shared_bytes = (rows * pitch + weights) * gt_sum_bytes(problem);
-    launch->starts_early = true;
+    launch->is_dependent = true;
     gt_conv2d_add_layer(launch, &layer, GT_ARG_INT);
     GT_ARGUMENTS(launch, gt_int(across), gt_int(down));
     return NULL;

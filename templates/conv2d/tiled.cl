@@ -89,7 +89,7 @@ INLINE void add_band(T *sums, SHARED const T *corner, SHARED const T *filter, in
 KERNEL(ITEMS, RESIDENT) conv2d_tiled(LAYER_PARAMETERS, uint across, uint down) {
     SHARED_ARRAY(T, block, BLOCK_SIZE + FILTER_ROWS * FILTER_PITCH);
     SHARED T *filter = block + BLOCK_SIZE;
-    AWAIT_TURN();
+    GRID_DEPENDENCY_WAIT();
     BIND_LAYER(layer);
     uint plane = ONE_PLANE ? 0 : GROUP / across / down;
     int block_row =

@@ -131,9 +131,10 @@ bool gt_conv2d_suggest_tiles(const gt_problem *problem, const gt_caps *caps,
     values[BAND] = fitting_band(problem, &layer, values[BAND]);
 
     /* Short tiles where tall ones would leave the device idle, or would mostly overhang. */
-    int64_t vectors = gt_view_count(&problem->operand[CONV_Y]) * words(problem) / 4;
+    int64_t vectors = gt_operand_elements(&problem->operand[CONV_Y]) * words(problem) / 4;
     while (values[TILE_ROWS] > 2 && values[TILE_ROWS] % 4 == 0 &&
-           (vectors / values[TILE_ROWS] < 256 * caps->units || values[TILE_ROWS] > layer.rows.out))
+           (vectors / values[TILE_ROWS] < 256 * caps->compute_units ||
+            values[TILE_ROWS] > layer.rows.out))
         values[TILE_ROWS] /= 2;
 
     const gt_param *registers = &gt_conv2d_tile_params[REGISTERS];

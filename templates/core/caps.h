@@ -10,7 +10,7 @@ typedef struct {
     bool is_cpu;
     bool has_f64;
     int arch;               /* CUDA compute capability, as 90 for sm_90; 0 under OpenCL */
-    int units;              /* multiprocessors or cores */
+    int compute_units;      /* multiprocessors or cores */
     int group_items;        /* the most work-items in a group */
     int vector_bytes;       /* the width of a CPU's vector registers */
     int64_t shared_bytes;   /* the most shared (local) memory for a group */

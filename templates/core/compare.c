@@ -13,6 +13,6 @@ void gt_compare_recipe(const gt_problem *problem, const gt_caps *caps, int64_t c
     gt_define(recipe, "RUN", run);
     gt_launch *launch =
         gt_add_launch(recipe, program, "compare", gt_ceil_div(count, items * run), items);
-    GT_ARGUMENTS(launch, gt_operand(0), gt_operand(1), gt_operand(2), gt_long(count), gt_scalar(0),
-                 gt_scalar(1));
+    GT_ARGUMENTS(launch, gt_operand_arg(0), gt_operand_arg(1), gt_operand_arg(2), gt_long(count),
+                 gt_scalar_arg(0), gt_scalar_arg(1));
 }

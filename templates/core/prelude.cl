@@ -61,9 +61,9 @@ typedef unsigned long ulong;
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)
 
-/* From sm_90 on, a launch marked `starts_early` may begin while the kernel before it still runs,
- * which hides its latency. Every item of its kernel must pass AWAIT_TURN before it touches global
- * memory or returns. After that, YIELD_TURN lets the next kernel begin without waiting for the end.
+/* From sm_90 on, a launch marked `is_dependent` may begin while the kernel before it still runs,
+ * which hides its latency. Every item of its kernel must pass GRID_DEPENDENCY_WAIT before it touches global
+ * memory or returns. After that, GRID_DEPENDENCY_LAUNCH lets the next kernel begin without waiting for the end.
  *
  * The compiler takes a restricted input for constant, and so may move its loads above a wait. It
  * cannot move them above a return, though this one is never taken: grids have one dimension. */
@@ -73,14 +73,14 @@ INLINE bool await_earlier_kernel() {
     asm volatile("griddepcontrol.wait;" : "+r"(rows)::"memory");
     return rows == 1;
 }
-#define AWAIT_TURN()                                                                               \
+#define GRID_DEPENDENCY_WAIT()                                                                               \
     if (!await_earlier_kernel())                                                                   \
     return
 /* In a large grid, each group's signal costs more than the early start gains. */
-#define YIELD_TURN()                                                                               \
+#define GRID_DEPENDENCY_LAUNCH()                                                                               \
     if (GROUPS <= 1024)                                                                            \
     asm volatile("griddepcontrol.launch_dependents;" ::: "memory")
 #else
-#define AWAIT_TURN()
-#define YIELD_TURN()
+#define GRID_DEPENDENCY_WAIT()
+#define GRID_DEPENDENCY_LAUNCH()
 #endif

@@ -100,7 +100,7 @@ static bool is_whole_vectors(const gt_problem *problem, int64_t elements) {
     return elements % (GT_VECTOR_BYTES / gt_element_bytes(problem)) == 0;
 }
 
-static bool has_aligned_strides(const gt_problem *problem, const gt_view *view) {
+static bool has_aligned_strides(const gt_problem *problem, const gt_operand *view) {
     for (int axis = 0; axis < 3; axis++)
         if (view->extent[axis] > 1 && !is_whole_vectors(problem, view->stride[axis]))
             return false;
@@ -116,8 +116,8 @@ gt_status gt_problem_resolve(gt_problem *problem) {
 
     problem->bytes = 0;
     for (int i = 0; i < problem->operand_count; i++) {
-        const gt_view *view = &problem->operand[i];
-        int64_t bytes = gt_mul(gt_view_count(view), gt_element_bytes(problem));
+        const gt_operand *view = &problem->operand[i];
+        int64_t bytes = gt_mul(gt_operand_elements(view), gt_element_bytes(problem));
         if (gt_max(bytes, gt_operand_bytes(problem, i)) > LARGEST_OPERAND_BYTES)
             return gt_fail(GT_INVALID, "the size is too large: %s of %s would take over 64 TiB",
                            view->name, op->name);
@@ -145,7 +145,7 @@ gt_status gt_problem_from_settings(gt_problem *problem, const char *op, const gt
 
 void gt_problem_add_bias(gt_problem *problem, int64_t count) {
     problem->operand[problem->operand_count++] =
-        (gt_view){.name = "bias", .extent = {1, 1, 1, count}, .is_addend = true};
+        (gt_operand){.name = "bias", .extent = {1, 1, 1, count}, .is_addend = true};
 }
 
 void gt_problem_make_dense(gt_problem *problem) {
@@ -161,7 +161,7 @@ static void write_key(const gt_problem *problem, bool whole, char key[static GT_
     for (int step = 0; step < op->field_count; step++) {
         int i = (step + GT_FIRST_OP_FIELD) % op->field_count; /* sizes read best first */
         if (!gt_field_is_in_key(&op->fields[i]) || problem->field[i] == op->fields[i].initial ||
-            (!whole && (op->fields[i].kind == GT_SIZE || op->fields[i].kind == GT_FINISH)))
+            (!whole && (op->fields[i].kind == GT_SIZE || op->fields[i].kind == GT_EPILOGUE)))
             continue;
         char value[32];
         gt_field_text(problem, i, value);
@@ -203,7 +203,7 @@ double gt_problem_distance(const gt_problem *a, const gt_problem *b) {
     for (int i = 0; i < a->op->field_count; i++) {
         if (a->field[i] == b->field[i] || !gt_field_is_in_key(&a->op->fields[i]))
             continue;
-        if (a->op->fields[i].kind == GT_FINISH) {
+        if (a->op->fields[i].kind == GT_EPILOGUE) {
             distance = fmax(distance, FINISH_DISTANCE);
             continue;
         }
@@ -215,8 +215,8 @@ double gt_problem_distance(const gt_problem *a, const gt_problem *b) {
 }
 
 int64_t gt_operand_bytes(const gt_problem *problem, int operand) {
-    const gt_view *view = &problem->operand[operand];
-    if (gt_view_count(view) == 0)
+    const gt_operand *view = &problem->operand[operand];
+    if (gt_operand_elements(view) == 0)
         return 0;
     int64_t span = view->extent[3];
     for (int axis = 0; axis < 3; axis++)
@@ -232,15 +232,15 @@ bool gt_operand_is_aligned(const gt_problem *problem, int operand) {
     return gt_run_is_aligned(problem, problem->operand[operand].extent[3]);
 }
 
-int64_t gt_view_rows(const gt_view *view) {
+int64_t gt_operand_rows(const gt_operand *view) {
     return gt_mul(gt_mul(view->extent[0], view->extent[1]), view->extent[2]);
 }
 
-int64_t gt_view_count(const gt_view *view) {
-    return gt_mul(gt_view_rows(view), view->extent[3]);
+int64_t gt_operand_elements(const gt_operand *view) {
+    return gt_mul(gt_operand_rows(view), view->extent[3]);
 }
 
-bool gt_view_is_dense(const gt_view *view) {
+bool gt_operand_is_dense(const gt_operand *view) {
     int64_t inner = view->extent[3];
     for (int axis = 2; axis >= 0; axis--) {
         if (view->extent[axis] > 1 && view->stride[axis] != inner)
@@ -250,7 +250,7 @@ bool gt_view_is_dense(const gt_view *view) {
     return true;
 }
 
-int64_t gt_view_row(const gt_view *view, int64_t row, int64_t at[static 4]) {
+int64_t gt_operand_row(const gt_operand *view, int64_t row, int64_t at[static 4]) {
     int64_t offset = 0;
     for (int axis = 2; axis >= 0; axis--) {
         at[axis] = row % view->extent[axis];

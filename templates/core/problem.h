@@ -24,13 +24,14 @@ enum { GT_FIELD_DTYPE, GT_FIELD_UNALIGNED, GT_FIRST_OP_FIELD };
 #define GT_LARGEST_SIZE (INT64_C(1) << 40)
 
 typedef enum {
-    GT_OPTION,  /* in the key; problems that differ in it are not neighbours */
-    GT_SWITCH,  /* an option that is 0 or 1 */
-    GT_FINISH,  /* in the key, but it only changes the last step, so a close neighbour may differ */
-    GT_SIZE,    /* in the key; problems that differ a little in it are neighbours */
-    GT_STRIDE,  /* not in the key; dense when unset */
-    GT_REQUEST, /* a switch that resolving turns into other fields, and clears */
-    GT_RESULT   /* worked out by the op, for callers to read */
+    GT_OPTION,   /* in the key; problems that differ in it are not neighbours */
+    GT_SWITCH,   /* an option that is 0 or 1 */
+    GT_EPILOGUE, /* in the key, but it only changes the last step, so a close neighbour may differ
+                  */
+    GT_SIZE,     /* in the key; problems that differ a little in it are neighbours */
+    GT_STRIDE,   /* not in the key; dense when unset */
+    GT_REQUEST,  /* a switch that resolving turns into other fields, and clears */
+    GT_RESULT    /* worked out by the op, for callers to read */
 } gt_field_kind;
 
 typedef struct {
@@ -54,9 +55,9 @@ typedef struct {
 enum { GT_NO_ACTIVATION, GT_RELU };
 extern const char *const gt_activation_names[];
 #define GT_BIAS_FIELD(help)                                                                        \
-    { "bias", GT_FINISH, 0, 0, 1, NULL, help }
+    { "bias", GT_EPILOGUE, 0, 0, 1, NULL, help }
 #define GT_ACTIVATION_FIELD                                                                        \
-    { "activation", GT_FINISH, GT_NO_ACTIVATION, 0, GT_RELU, gt_activation_names, "applied last" }
+    { "activation", GT_EPILOGUE, GT_NO_ACTIVATION, 0, GT_RELU, gt_activation_names, "applied last" }
 
 /* Where an operand's elements lie: element (i, j, r, c) is at i * stride[0] + j * stride[1] +
  * r * stride[2] + c. A "row" is one run of extent[3] adjacent elements. */
@@ -65,14 +66,14 @@ typedef struct {
     int64_t extent[4];
     int64_t stride[3];
     bool is_addend; /* an input that no scalar multiplies, so it is read whatever they are */
-} gt_view;
+} gt_operand;
 
 typedef struct {
     const gt_op *op;
     int64_t field[GT_MAX_FIELDS];
 
     /* Filled by gt_problem_resolve. */
-    gt_view operand[GT_MAX_OPERANDS];
+    gt_operand operand[GT_MAX_OPERANDS];
     int operand_count;
     int output; /* the one operand that is written */
     double flops;
@@ -128,7 +129,7 @@ static inline bool gt_field_is_in_key(const gt_field *field) {
 
 static inline bool gt_field_is_switch(const gt_field *field) {
     return field->kind == GT_SWITCH || field->kind == GT_REQUEST ||
-           (field->kind == GT_FINISH && !field->choices);
+           (field->kind == GT_EPILOGUE && !field->choices);
 }
 
 static inline gt_dtype gt_problem_dtype(const gt_problem *problem) {
@@ -158,11 +159,11 @@ bool gt_run_is_aligned(const gt_problem *problem, int64_t elements);
 /* Whether every row of the operand is made of whole, aligned 16-byte vectors. */
 bool gt_operand_is_aligned(const gt_problem *problem, int operand);
 
-int64_t gt_view_rows(const gt_view *view);
-int64_t gt_view_count(const gt_view *view);
-bool gt_view_is_dense(const gt_view *view);
+int64_t gt_operand_rows(const gt_operand *view);
+int64_t gt_operand_elements(const gt_operand *view);
+bool gt_operand_is_dense(const gt_operand *view);
 
 /* The offset in elements of a row's start. Its coordinates go to at[0..2]. */
-int64_t gt_view_row(const gt_view *view, int64_t row, int64_t at[static 4]);
+int64_t gt_operand_row(const gt_operand *view, int64_t row, int64_t at[static 4]);
 
 #endif

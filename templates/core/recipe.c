@@ -35,8 +35,9 @@ gt_launch *gt_add_launch(gt_recipe *recipe, int program, const char *entry, int6
     memset(launch, 0, offsetof(gt_launch, arguments));
     launch->program = program;
     launch->entry = entry;
-    launch->groups = groups;
-    launch->group_items = group_items;
+    launch->grid[0] = groups;
+    launch->group[0] = group_items;
+    launch->grid[1] = launch->grid[2] = launch->group[1] = launch->group[2] = 1;
     return launch;
 }
 
@@ -70,7 +71,7 @@ int gt_access_width(gt_recipe *recipe, const gt_problem *problem, gt_argument st
 }
 
 int gt_vector_width(gt_recipe *recipe, const gt_problem *problem, int operand) {
-    return gt_access_width(recipe, problem, gt_operand(operand),
+    return gt_access_width(recipe, problem, gt_operand_arg(operand),
                            gt_operand_is_aligned(problem, operand));
 }
 

@@ -42,9 +42,9 @@ typedef struct {
 #define gt_int(value) ((gt_argument){GT_ARG_INT, (value)})
 #define gt_long(value) ((gt_argument){GT_ARG_LONG, (value)})
 #define gt_element_value(value) ((gt_argument){GT_ARG_ELEMENT, (value)})
-#define gt_scalar(index) ((gt_argument){GT_ARG_SCALAR, (index)})
-#define gt_operand(index) ((gt_argument){GT_ARG_OPERAND, (index)})
-#define gt_workspace(offset) ((gt_argument){GT_ARG_WORKSPACE, (offset)})
+#define gt_scalar_arg(index) ((gt_argument){GT_ARG_SCALAR, (index)})
+#define gt_operand_arg(index) ((gt_argument){GT_ARG_OPERAND, (index)})
+#define gt_workspace_arg(offset) ((gt_argument){GT_ARG_WORKSPACE, (offset)})
 
 /* A three-dimensional array as Hopper's tensor memory accelerator moves it: in boxes of `box_lines`
  * lines of 128 bytes, swizzled. */
@@ -60,20 +60,29 @@ typedef struct {
 /* Alpha is a run's first scalar. The numbers are those of the public gputune_condition. */
 typedef enum { GT_ALWAYS, GT_IF_ALPHA, GT_IF_NO_ALPHA } gt_condition;
 
-/* Grids have one dimension, the only one that CUDA lets grow past 65,535 groups. */
+/* The built-in kernels use only the first dimension, the one in which CUDA lets a grid grow past
+ * 65,535 groups. */
 typedef struct {
     int program;
     const char *entry;
     gt_condition condition;
     /* See prelude.cl. Groups then go to whichever units fall free first, and so may lie unevenly:
      * this is not for a few groups with much arithmetic, of which several fit on a unit. */
-    bool starts_early;
-    int64_t groups;
-    int group_items;
+    bool is_dependent;
+    int64_t grid[3];      /* in groups */
+    int group[3];         /* in work-items */
     int64_t shared_bytes; /* the size of the kernel's SHARED_ARRAY */
     int argument_count;
     gt_argument arguments[GT_MAX_ARGUMENTS];
 } gt_launch;
+
+static inline int64_t gt_launch_groups(const gt_launch *launch) {
+    return gt_mul(gt_mul(launch->grid[0], launch->grid[1]), launch->grid[2]);
+}
+
+static inline int64_t gt_launch_group_items(const gt_launch *launch) {
+    return gt_mul(gt_mul(launch->group[0], launch->group[1]), launch->group[2]);
+}
 
 typedef struct {
     int64_t workspace_bytes;
@@ -96,6 +105,7 @@ int gt_add_program(gt_recipe *recipe, const gt_problem *problem, const char *con
 /* Adds a #define, in capitals, to the program added last. */
 void gt_define(gt_recipe *recipe, const char *name, int64_t value);
 
+/* Adds a launch of one dimension. The caller may then set the other two. */
 gt_launch *gt_add_launch(gt_recipe *recipe, int program, const char *entry, int64_t groups,
                          int group_items);
 

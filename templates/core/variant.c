@@ -46,11 +46,11 @@ static const char *check_limits(const gt_recipe *recipe, const gt_caps *caps) {
         return "the workspace is larger than the device's largest buffer";
     for (int i = 0; i < recipe->launch_count; i++) {
         const gt_launch *launch = &recipe->launches[i];
-        if (launch->group_items > caps->group_items)
+        if (gt_launch_group_items(launch) > caps->group_items)
             return "the group has more work-items than the device allows";
         if (launch->shared_bytes > caps->shared_bytes)
             return "the group needs more shared memory than the device has";
-        if (launch->groups > INT32_MAX)
+        if (launch->grid[0] > INT32_MAX || gt_max(launch->grid[1], launch->grid[2]) > UINT16_MAX)
             return "the grid has more groups than one launch can take";
     }
     return NULL;

@@ -40,7 +40,7 @@ static gt_launch *add(const builder *b, const char *entry, int64_t groups) {
 }
 
 static gt_argument reserve(const builder *b, int64_t bytes) {
-    return gt_workspace(gt_add_workspace(b->recipe, bytes));
+    return gt_workspace_arg(gt_add_workspace(b->recipe, bytes));
 }
 
 /* Runs `each` searches, already begun, in each of `lists` runs of `length` values of CLEAN. */
@@ -49,7 +49,7 @@ static void add_searches(const builder *b, gt_argument searches, int64_t lists, 
     for (int shift = 8 * gt_element_bytes(b->haar); (shift -= DIGIT_BITS) >= 0;) {
         gt_launch *count = add(b, "select_count", lists * each * b->parts);
         count->shared_bytes = sizeof(uint32_t) << DIGIT_BITS;
-        GT_ARGUMENTS(count, searches, gt_int(shift), gt_operand(DENOISE_CLEAN), gt_int(length),
+        GT_ARGUMENTS(count, searches, gt_int(shift), gt_operand_arg(DENOISE_CLEAN), gt_int(length),
                      gt_int(each));
         GT_ARGUMENTS(add(b, "select_digit", lists * each), searches, gt_int(shift));
     }
@@ -62,16 +62,17 @@ static void add_noise(const builder *b, const gt_denoising *job) {
     gt_argument zeros = reserve(b, b->channels * b->parts * b->items * (int64_t)sizeof(uint32_t));
     gt_argument searches = reserve(b, b->channels * MEDIAN_SEARCHES * SEARCH_BYTES);
     if (job->estimate_noise) {
-        GT_ARGUMENTS(add(b, "noise_magnitudes", b->channels * b->parts), gt_operand(DENOISE_NOISY),
-                     gt_int(b->haar->field[HAAR_HEIGHT]), gt_int(b->haar->field[HAAR_WIDTH]),
-                     gt_int(job->white), gt_operand(DENOISE_CLEAN), zeros);
+        GT_ARGUMENTS(add(b, "noise_magnitudes", b->channels * b->parts),
+                     gt_operand_arg(DENOISE_NOISY), gt_int(b->haar->field[HAAR_HEIGHT]),
+                     gt_int(b->haar->field[HAAR_WIDTH]), gt_int(job->white),
+                     gt_operand_arg(DENOISE_CLEAN), zeros);
         gt_launch *launch = add(b, "noise_begin", b->channels);
         launch->shared_bytes = sizeof(uint32_t);
         GT_ARGUMENTS(launch, zeros, gt_int(length), searches);
         add_searches(b, searches, b->channels, MEDIAN_SEARCHES, length);
     }
     GT_ARGUMENTS(add(b, "noise_sigma", b->channels), searches, gt_int(job->estimate_noise),
-                 gt_scalar(DENOISE_SIGMA), gt_operand(DENOISE_SIGMAS));
+                 gt_scalar_arg(DENOISE_SIGMA), gt_operand_arg(DENOISE_SIGMAS));
 }
 
 static gt_launch *add_over_bands(const builder *b, const char *entry, int64_t groups,
@@ -79,7 +80,7 @@ static gt_launch *add_over_bands(const builder *b, const char *entry, int64_t gr
     const int64_t *field = b->haar->field;
     gt_launch *launch = add(b, entry, groups);
     launch->shared_bytes = b->items * gt_element_bytes(b->haar);
-    GT_ARGUMENTS(launch, gt_operand(DENOISE_COEFFICIENTS), gt_int(field[HAAR_HEIGHT]),
+    GT_ARGUMENTS(launch, gt_operand_arg(DENOISE_COEFFICIENTS), gt_int(field[HAAR_HEIGHT]),
                  gt_int(field[HAAR_WIDTH]), gt_long(field[HAAR_COEFFICIENT_HEIGHT]),
                  gt_long(field[HAAR_COEFFICIENT_WIDTH]), gt_int(field[HAAR_LEVELS]), energies);
     return launch;
@@ -93,16 +94,16 @@ void gt_denoise_shrink_recipe(const gt_denoising *job, const gt_caps *caps, gt_r
     add_noise(&b, job);
     if (!job->visu)
         add_over_bands(&b, "band_energy", groups, energies);
-    GT_ARGUMENTS(add_over_bands(&b, "band_shrink", groups, energies), gt_operand(DENOISE_SIGMAS),
-                 gt_int(job->visu), gt_scalar(DENOISE_VISU_FACTOR), gt_int(job->hard),
-                 gt_int(job->white));
+    GT_ARGUMENTS(add_over_bands(&b, "band_shrink", groups, energies),
+                 gt_operand_arg(DENOISE_SIGMAS), gt_int(job->visu),
+                 gt_scalar_arg(DENOISE_VISU_FACTOR), gt_int(job->hard), gt_int(job->white));
 }
 
 void gt_denoise_finish_recipe(const gt_denoising *job, const gt_caps *caps, gt_recipe *recipe) {
     builder b = begin(job, caps, recipe);
-    GT_ARGUMENTS(add(&b, "finish_channels", b.channels * b.parts), gt_operand(DENOISE_NOISY),
-                 gt_operand(DENOISE_SIGMAS), gt_int(b.samples), gt_int(job->white),
-                 gt_operand(DENOISE_CLEAN));
+    GT_ARGUMENTS(add(&b, "finish_channels", b.channels * b.parts), gt_operand_arg(DENOISE_NOISY),
+                 gt_operand_arg(DENOISE_SIGMAS), gt_int(b.samples), gt_int(job->white),
+                 gt_operand_arg(DENOISE_CLEAN));
     if (job->saturated < 0)
         return;
     /* All channels are stretched alike, which keeps the balance of the colours. */
@@ -112,5 +113,5 @@ void gt_denoise_finish_recipe(const gt_denoising *job, const gt_caps *caps, gt_r
                  gt_int((int64_t)(job->saturated * (double)(count - 1))), searches);
     add_searches(&b, searches, 1, STRETCH_SEARCHES, count);
     GT_ARGUMENTS(add(&b, "stretch", b.parts), searches, gt_int(count), gt_int(job->stretch_white),
-                 gt_operand(DENOISE_CLEAN));
+                 gt_operand_arg(DENOISE_CLEAN));
 }

@@ -53,16 +53,16 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     int half_size = rows * values[TILE_WIDTH] >> dims;
     int64_t groups = 0;
     for (int i = 0; i < recipe->launch_count; i++)
-        groups = gt_max(groups, recipe->launches[i].groups);
+        groups = gt_max(groups, recipe->launches[i].grid[0]);
     if (groups > INT32_MAX)
         return "there are too many tiles";
-    groups = gt_min(groups, caps->units * values[GROUPS_PER_CORE]);
+    groups = gt_min(groups, caps->compute_units * values[GROUPS_PER_CORE]);
     int64_t scratch = gt_add_workspace(recipe, groups * 2 * half_size * gt_element_bytes(problem));
     for (int i = 0; i < recipe->launch_count; i++) {
         gt_launch *launch = &recipe->launches[i];
-        GT_ARGUMENTS(launch, gt_int(launch->groups), gt_int(rows), gt_int(values[TILE_WIDTH]),
-                     gt_workspace(scratch), gt_int(half_size));
-        launch->groups = gt_min(launch->groups, groups);
+        GT_ARGUMENTS(launch, gt_int(launch->grid[0]), gt_int(rows), gt_int(values[TILE_WIDTH]),
+                     gt_workspace_arg(scratch), gt_int(half_size));
+        launch->grid[0] = gt_min(launch->grid[0], groups);
     }
     return NULL;
 }

@@ -90,7 +90,7 @@ static gt_haar_tiling add_tiling(gt_recipe *recipe, const gt_problem *problem, c
     return (gt_haar_tiling){
         .program = program,
         .entry = "haar_fused",
-        .starts_early = true,
+        .is_dependent = true,
         .narrow = fits_32_bits(problem),
         .items = values[ITEMS],
         .tile_height = rows,

@@ -124,7 +124,7 @@ INLINE GLOBAL T *slot_target(GLOBAL T *details, Shape shape, Tile tile, int leve
 KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
     SHARED_ARRAY(T, tree, TREE_SLOTS + AVERAGE_SLOTS + (STAGED ? (BANDS - 1) * COUNT_AT(1) : 0));
     SHARED T *stage = tree + TREE_SLOTS + AVERAGE_SLOTS;
-    AWAIT_TURN();
+    GRID_DEPENDENCY_WAIT();
     BEGIN_PASS();
     Tile tile = tile_at(shape, GROUP, tiles_down, tiles_across, TILE_HEIGHT, TILE_WIDTH);
     Patch patches[PATCHES];

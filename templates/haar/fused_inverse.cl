@@ -106,7 +106,7 @@ KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
     SHARED_ARRAY(T, stage, STAGE_SLOTS + TREE_SLOTS + ROOTS * DEEP_LEVELS);
     SHARED T *tree = stage + STAGE_SLOTS;
     SHARED T *terms = tree + TREE_SLOTS;
-    AWAIT_TURN();
+    GRID_DEPENDENCY_WAIT();
     BEGIN_PASS();
     Tile tile = tile_at(shape, GROUP, tiles_down, tiles_across, TILE_HEIGHT, TILE_WIDTH);
     details += tile.signal * details_stride;

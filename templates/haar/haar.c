@@ -112,9 +112,9 @@ static gt_status describe_operand(gt_problem *problem, int operand, int pitch_fi
     if (operand == HAAR_OUTPUT && batch > 1 && *stride < span)
         return gt_fail(GT_INVALID, "%s is %" PRId64 ", so outputs of %" PRId64 " would overlap",
                        fields[pitch_field + 1].name, *stride, span);
-    problem->operand[operand] = (gt_view){.name = operand == HAAR_INPUT ? "input" : "output",
-                                          .extent = {1, batch, height, width},
-                                          .stride = {0, *stride, *pitch}};
+    problem->operand[operand] = (gt_operand){.name = operand == HAAR_INPUT ? "input" : "output",
+                                             .extent = {1, batch, height, width},
+                                             .stride = {0, *stride, *pitch}};
     return GT_OK;
 }
 
@@ -145,7 +145,7 @@ static gt_status resolve(gt_problem *problem) {
 static void default_size(gt_problem *problem, const gt_caps *caps, int step) {
     static const int halvings[][3] = {{8, 10, 11}, {9, 11, 12}, {9, 12, 13}};
     int64_t *field = problem->field;
-    int bits = halvings[caps->is_cpu ? 0 : caps->units < 40 ? 1 : 2][step];
+    int bits = halvings[caps->is_cpu ? 0 : caps->compute_units < 40 ? 1 : 2][step];
     bool flat = field[HAAR_DIMS] == 1;
     field[HAAR_WIDTH] = INT64_C(1) << gt_max(flat ? 2 * bits : bits, field[HAAR_LEVELS]);
     field[HAAR_HEIGHT] = flat ? 1 : field[HAAR_WIDTH];

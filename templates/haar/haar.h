@@ -55,7 +55,7 @@ static inline int64_t gt_haar_side_at(int64_t side, int level) {
 typedef struct {
     int program;
     const char *entry;
-    bool starts_early;
+    bool is_dependent;
     bool narrow; /* the program defines NARROW: see bands.cl */
     int items;
     int64_t tile_height, tile_width;

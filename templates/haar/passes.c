@@ -19,21 +19,21 @@ static plane among_coefficients(const gt_problem *problem, int level) {
     const int64_t *field = problem->field;
     int64_t step = gt_haar_bands_at(problem, level).step;
     int64_t pitch = field[HAAR_DIMS] == 2 ? step * field[HAAR_COEFFICIENT_PITCH] : 0;
-    return (plane){gt_operand(field[HAAR_INVERSE] ? HAAR_INPUT : HAAR_OUTPUT), pitch,
+    return (plane){gt_operand_arg(field[HAAR_INVERSE] ? HAAR_INPUT : HAAR_OUTPUT), pitch,
                    field[HAAR_COEFFICIENT_STRIDE], step};
 }
 
 static plane place_averages(gt_recipe *recipe, const gt_problem *problem, int level) {
     const int64_t *field = problem->field;
     if (level == 0)
-        return (plane){gt_operand(field[HAAR_INVERSE] ? HAAR_OUTPUT : HAAR_INPUT),
+        return (plane){gt_operand_arg(field[HAAR_INVERSE] ? HAAR_OUTPUT : HAAR_INPUT),
                        field[HAAR_SIGNAL_PITCH], field[HAAR_SIGNAL_STRIDE], 1};
     if (level == field[HAAR_LEVELS])
         return among_coefficients(problem, level);
     int64_t pitch = gt_round_up(gt_haar_side_at(field[HAAR_WIDTH], level), 4);
     int64_t stride = pitch * gt_haar_side_at(field[HAAR_HEIGHT], level);
     int64_t bytes = field[HAAR_BATCH] * stride * gt_element_bytes(problem);
-    return (plane){gt_workspace(gt_add_workspace(recipe, bytes)), pitch, stride, 1};
+    return (plane){gt_workspace_arg(gt_add_workspace(recipe, bytes)), pitch, stride, 1};
 }
 
 static gt_argument index_of(const gt_haar_tiling *tiling, int64_t value) {
@@ -49,7 +49,7 @@ static void add_pass(gt_recipe *recipe, const gt_problem *problem, const gt_haar
     gt_launch *launch = gt_add_launch(recipe, tiling->program, tiling->entry,
                                       problem->field[HAAR_BATCH] * down * across, tiling->items);
     launch->shared_bytes = tiling->shared_bytes;
-    launch->starts_early = tiling->starts_early;
+    launch->is_dependent = tiling->is_dependent;
     GT_ARGUMENTS(launch, index_of(tiling, whole.height), index_of(tiling, whole.width),
                  index_of(tiling, whole.down), index_of(tiling, whole.across), gt_int(down),
                  gt_int(across), gt_int(last - first),

@@ -94,7 +94,7 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
     double instructions = (double)group.steps * step + per_move * sums;
     double items = (double)(gt_ceil_div(product->batch, group.matrices) * group.items);
     double crowding = 1 + (double)group.registers / 300;
-    return instructions * (crowding * items / (128 * caps->units) + 8);
+    return instructions * (crowding * items / (128 * caps->compute_units) + 8);
 }
 
 /* The best tile and depth by estimate, for each size of group. */
@@ -155,7 +155,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_launch *launch =
         gt_product_add_launch(recipe, &product, "matmul_batched",
                               gt_ceil_div(product.batch, group.matrices), (int)group.items);
-    launch->starts_early = true;
+    launch->is_dependent = true;
     launch->shared_bytes = group.matrices * gt_sum_bytes(problem) *
                            (group.a.lines * group.a.pitch + group.b.lines * group.b.pitch);
     gt_product_add_factors(launch, &product);

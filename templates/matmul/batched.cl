@@ -120,7 +120,7 @@ KERNEL(ITEMS, RESIDENT) matmul_batched(FACTOR_PARAMETERS, RESULT_PARAMETERS, uin
     T a_held[ACCESSES(A_LINES, A_LENGTH, A_WIDTH) * A_WIDTH];
     T b_held[ACCESSES(B_LINES, B_LENGTH, B_WIDTH) * B_WIDTH];
 
-    AWAIT_TURN();
+    GRID_DEPENDENCY_WAIT();
     fetch(FACTOR_A, a_held, a, lda, stride_a, matrices, m, k);
     fetch(FACTOR_B, b_held, b, ldb, stride_b, matrices, n, k);
     NO_UNROLL

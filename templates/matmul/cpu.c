@@ -33,7 +33,8 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
     gt_product product = gt_matmul_product(problem);
     int64_t across = product.batch * gt_ceil_div(product.n, values[BLOCK_N]);
     int i = params[BLOCK_M].count - 1;
-    while (i > 0 && across * gt_ceil_div(product.m, params[BLOCK_M].values[i]) < 2 * caps->units)
+    while (i > 0 &&
+           across * gt_ceil_div(product.m, params[BLOCK_M].values[i]) < 2 * caps->compute_units)
         i--;
     values[BLOCK_M] = params[BLOCK_M].values[i];
     return true;

@@ -58,10 +58,10 @@ static const char *check_sharing(const gt_product *product, const gt_caps *caps,
         return "there are more sharers than items";
     if (parts > 1 && product->k < parts * depth_of(product) * (values[SPLIT_K] > 1 ? 4 : 1))
         return "k is too short to split so far";
-    if (parts > 1 && tile_count(product, values) > 16384 * gt_max(caps->units, 16) / parts)
+    if (parts > 1 && tile_count(product, values) > 16384 * gt_max(caps->compute_units, 16) / parts)
         return "the device is full without splitting k so far";
     if (product->k > LONGEST_LONELY_SUM * parts && values[SPLIT_K] < 32 &&
-        tile_count(product, values) < 32 * caps->units / parts)
+        tile_count(product, values) < 32 * caps->compute_units / parts)
         return "k is too long for so few items";
     if (values[SPLIT_K] > 1 && !gt_slices_fit(product, values[SPLIT_K]))
         return "the slices would take over 64 MiB";
@@ -93,7 +93,7 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
         (values[TILE_M] + values[TILE_N]) * depth_of(&product) * gt_sum_bytes(problem) / 4;
     values[AHEAD] = loaded_words <= 32 ? 4 : loaded_words <= 64 ? 2 : 1;
 
-    int64_t wanted = (int64_t)caps->units * 512 << number;
+    int64_t wanted = (int64_t)caps->compute_units * 512 << number;
     int64_t items = tile_count(&product, values);
     int64_t runs = product.k / depth_of(&product);
     for (; items < wanted && runs >= 4 && values[SHARERS] < 32; items *= 2, runs /= 2)
@@ -135,7 +135,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_launch *launch =
         gt_product_add_launch(recipe, &product, "matmul_direct",
                               gt_ceil_div(tiles, values[ITEMS] / values[SHARERS]), values[ITEMS]);
-    launch->starts_early = true;
+    launch->is_dependent = true;
     if (values[SHARERS] > 1)
         launch->shared_bytes =
             values[TILE_M] * values[TILE_N] * (values[ITEMS] + 32 / run) * gt_sum_bytes(problem);

@@ -113,8 +113,8 @@ matmul_direct(FACTOR_PARAMETERS, RESULT_PARAMETERS, uint down, uint across, uint
     BIND_FACTORS(result / slices);
     BIND_TARGET(out, result);
 
-    AWAIT_TURN();
-    YIELD_TURN();
+    GRID_DEPENDENCY_WAIT();
+    GRID_DEPENDENCY_LAUNCH();
     T sums[SUMS] = {(T)0};
     sum_tile(sums, &A_AT(row, from), lda, m - row, &B_AT(from, column), ldb, n - column, count);
 #if SHARERS > 1

@@ -58,7 +58,7 @@ typedef struct {
 static tail find_tail(const gt_product *product, const gt_caps *caps, const int *values) {
     int64_t jobs = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]);
     int64_t steps = gt_tensor_step_count(product);
-    int64_t blocks = caps->units * values[RESIDENT];
+    int64_t blocks = caps->compute_units * values[RESIDENT];
     tail last = {.first = jobs / blocks * blocks, .count = jobs % blocks, .blocks = blocks};
     last.own_steps =
         gt_max(gt_ceil_div(last.count * steps, blocks), gt_ceil_div(steps, MOST_PIECES));
@@ -77,18 +77,20 @@ static double tail_gain(const gt_product *product, const gt_caps *caps, const in
 static const char *check_tail(const gt_product *product, const gt_caps *caps, const int *values) {
     if (!gt_is_double(product) || values[CLUSTER] > 1 || values[SPLIT_K] > 1)
         return "only doubles share the tail, with no cluster or other split";
-    if (gt_tensor_step_count(product) > INT32_MAX / 4 / caps->units)
+    if (gt_tensor_step_count(product) > INT32_MAX / 4 / caps->compute_units)
         return "k is too long to share the tail";
     /* With few jobs, the second kernel has less to add up. */
-    bool has_few = 2 * gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) <= caps->units;
+    bool has_few =
+        2 * gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) <= caps->compute_units;
     return tail_gain(product, caps, values) > (has_few ? 0 : 0.5)
                ? NULL
                : "the last round has too little to share";
 }
 
 bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps) {
-    return gt_is_double(product) && (gt_min(product->m, product->n) < 64 ||
-                                     gt_product_outputs(product) < INT64_C(1024) * caps->units);
+    return gt_is_double(product) &&
+           (gt_min(product->m, product->n) < 64 ||
+            gt_product_outputs(product) < INT64_C(1024) * caps->compute_units);
 }
 
 /* The three best blocks by estimate, each first in clusters where that wastes few rows. Doubles
@@ -106,7 +108,8 @@ bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int numbe
     int64_t down = gt_ceil_div(product->m, values[BLOCK_M]);
     bool pairs_up = !gt_is_double(product) && values[BLOCK_M] * values[BLOCK_N] >= 128 * 128 &&
                     (down % 2 == 0 || down > 40);
-    bool has_waves = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) > caps->units;
+    bool has_waves =
+        gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) > caps->compute_units;
     values[CLUSTER] = number % 2 == 0 && pairs_up && has_waves ? 2 : 1;
     values[RESIDENT] = number % 2 == 0 && has_waves && sums_fit(product, values, 2) ? 2 : 1;
     values[SLOTS] = values[BLOCK_M] > 128 || values[RESIDENT] > 1 || gt_is_double(product) ? 1 : 2;
@@ -161,7 +164,8 @@ static const char *check_product(const gt_product *product, const gt_caps *caps,
         return "the block does not fit in registers";
     if (values[RESIDENT] > 1 && values[CLUSTER] > 1)
         return "the blocks of a cluster do not share a multiprocessor";
-    if (values[CLUSTER] > 1 && (product->m <= values[BLOCK_M] || caps->units < values[CLUSTER]))
+    if (values[CLUSTER] > 1 &&
+        (product->m <= values[BLOCK_M] || caps->compute_units < values[CLUSTER]))
         return "half of the cluster would be idle";
     return values[SHARE_TAIL] ? check_tail(product, caps, values) : NULL;
 }
@@ -184,14 +188,14 @@ static void add_tail(gt_launch *launch, const gt_product *product, const int *va
                      const tail *last, gt_recipe *recipe) {
     int64_t part_bytes = values[BLOCK_M] * values[BLOCK_N] * gt_sum_bytes(product->problem);
     int64_t parts = gt_add_workspace(recipe, (last->blocks + last->count) * part_bytes);
-    GT_ARGUMENTS(launch, gt_workspace(parts), gt_int(last->first), gt_int(last->own_steps));
+    GT_ARGUMENTS(launch, gt_workspace_arg(parts), gt_int(last->first), gt_int(last->own_steps));
 }
 
 /* It takes the main launch's arguments from number `first` on. */
 static void add_tail_launch(const gt_launch *main_launch, int first, const gt_product *product,
                             int64_t warps, gt_recipe *recipe) {
     gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_hopper_tail", warps, 32);
-    launch->starts_early = true;
+    launch->is_dependent = true;
     gt_add_arguments(launch, main_launch->arguments + first, main_launch->argument_count - first);
 }
 
@@ -206,7 +210,7 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     int64_t jobs =
         gt_product_blocks(product, cluster * values[BLOCK_M], values[BLOCK_N]) * tensor.slices;
     if (jobs > INT32_MAX / 2 ||
-        (values[SPLIT_K] > 1 && jobs * cluster > 8 * gt_max(caps->units, 16)))
+        (values[SPLIT_K] > 1 && jobs * cluster > 8 * gt_max(caps->compute_units, 16)))
         return "there are too many blocks";
 
     int consumers = values[BLOCK_M] / 64;
@@ -232,10 +236,10 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     tail last = values[SHARE_TAIL] ? find_tail(product, caps, values) : (tail){0};
     int64_t blocks = values[SHARE_TAIL]
                          ? last.blocks
-                         : gt_min(jobs, caps->units * values[RESIDENT] / cluster) * cluster;
+                         : gt_min(jobs, caps->compute_units * values[RESIDENT] / cluster) * cluster;
     gt_launch *launch =
         gt_product_add_launch(recipe, product, "matmul_hopper", blocks, 128 * (consumers + 1));
-    launch->starts_early = true;
+    launch->is_dependent = true;
     launch->shared_bytes = stages * stage_bytes + other_bytes;
     if (product->a.gathered)
         GT_ARGUMENTS(launch, tensor.a.start);

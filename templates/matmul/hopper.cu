@@ -109,8 +109,8 @@ matmul_hopper(
         }
     }
     sync_cluster();
-    AWAIT_TURN();
-    YIELD_TURN();
+    GRID_DEPENDENCY_WAIT();
+    GRID_DEPENDENCY_LAUNCH();
     HEED_GUARD();
 
     if (warp >= 4 * CONSUMERS) {

@@ -58,8 +58,8 @@ INLINE void add_part(warp_sums &sums, const double *from) {
 
 /* A group stands in for one consuming warp of one job. */
 KERNEL(32, 1) matmul_hopper_tail(TAIL_PARAMETERS int band, int job_count, JOB_PARAMETERS) {
-    AWAIT_TURN();
-    YIELD_TURN();
+    GRID_DEPENDENCY_WAIT();
+    GRID_DEPENDENCY_LAUNCH();
     const tail_cursor tail TAIL_VALUES;
     int number = GROUP / WARPS, warp = GROUP % WARPS;
     warp_sums sums = {};

@@ -24,7 +24,7 @@ static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt
     bool is_small = wide <= 24;
     bool pads_blocks = !has_tensor_cores && !is_thin && wide <= 128 && (narrow | wide) % 64 != 0;
     if (variant == &gt_matmul_batched)
-        return field[MATMUL_BATCH] < 2 * caps->units || !(is_small || pads_blocks);
+        return field[MATMUL_BATCH] < 2 * caps->compute_units || !(is_small || pads_blocks);
     if (variant == &gt_matmul_hopper) {
         gt_product product = gt_matmul_product(problem);
         return (narrow <= 16 && problem->bytes < 3e7) || gt_hopper_wastes_doubles(&product, caps);
@@ -104,18 +104,18 @@ static gt_status describe_operand(gt_problem *problem, int operand) {
     int64_t batch = problem->field[MATMUL_BATCH];
     if (*stride == 0 && operand != MATMUL_C)
         batch = gt_min(batch, 1);
-    problem->operand[operand] = (gt_view){
+    problem->operand[operand] = (gt_operand){
         .name = names[operand], .extent = {1, batch, lines, length}, .stride = {0, *stride, *ld}};
     return GT_OK;
 }
 
 /* Matrices may follow each other, or stand side by side within the leading dimension. */
-static bool matrices_overlap(const gt_view *view) {
+static bool matrices_overlap(const gt_operand *view) {
     int64_t batch = view->extent[1];
     int64_t length = view->extent[3];
     int64_t stride = view->stride[1];
     int64_t ld = view->stride[2];
-    if (batch <= 1 || gt_view_count(view) == 0)
+    if (batch <= 1 || gt_operand_elements(view) == 0)
         return false;
     bool follow = stride >= gt_add(gt_mul(view->extent[2] - 1, ld), length);
     bool side_by_side = stride >= length && gt_add(gt_mul(batch - 1, stride), length) <= ld;
@@ -142,7 +142,8 @@ static gt_status resolve(gt_problem *problem) {
     problem->output = MATMUL_C;
     if (field[MATMUL_HAS_BIAS])
         gt_problem_add_bias(problem, field[MATMUL_N]);
-    problem->flops = (is_complex ? 8.0 : 2.0) * (double)gt_view_count(&problem->operand[MATMUL_C]) *
+    problem->flops = (is_complex ? 8.0 : 2.0) *
+                     (double)gt_operand_elements(&problem->operand[MATMUL_C]) *
                      (double)field[MATMUL_K];
     return GT_OK;
 }
@@ -151,7 +152,7 @@ static void default_size(gt_problem *problem, const gt_caps *caps, int step) {
     static const int cpu[] = {128, 512, 1024};
     static const int small_gpu[] = {256, 1024, 2048};
     static const int large_gpu[] = {256, 1024, 4096};
-    const int *sizes = caps->is_cpu ? cpu : caps->units < 40 ? small_gpu : large_gpu;
+    const int *sizes = caps->is_cpu ? cpu : caps->compute_units < 40 ? small_gpu : large_gpu;
     for (int i = MATMUL_M; i <= MATMUL_K; i++)
         problem->field[i] = sizes[step];
 }

@@ -96,7 +96,7 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
     if (refusal || (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
         return refusal;
     recipe->tiles = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) * tensor.slices;
-    if (values[SPLIT_K] > 1 && recipe->tiles > 16 * gt_max(caps->units, 16))
+    if (values[SPLIT_K] > 1 && recipe->tiles > 16 * gt_max(caps->compute_units, 16))
         return "the device is full without splitting k so far";
 
     gt_tensor_add_program(&tensor, sources, recipe);
@@ -109,7 +109,7 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
     gt_define(recipe, "A_BY_ELEMENTS", tensor.a.by_elements);
     gt_define(recipe, "B_BY_ELEMENTS", tensor.b.by_elements);
     gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_mma", recipe->tiles, items);
-    launch->starts_early = !gt_is_double(product) || terms <= EARLY_DOUBLE_TERMS;
+    launch->is_dependent = !gt_is_double(product) || terms <= EARLY_DOUBLE_TERMS;
     launch->shared_bytes = values[STAGES] * (step_bytes(product, &tensor.a, values[BLOCK_M]) +
                                              step_bytes(product, &tensor.b, values[BLOCK_N]));
     add_factor(launch, &tensor.a);

@@ -127,7 +127,7 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
         load_fragments(two[slab % 2], own_a + stage, own_b + stage, slab);
     };
 
-    AWAIT_TURN();
+    GRID_DEPENDENCY_WAIT();
     HEED_GUARD();
     NO_UNROLL
     for (int stage = 0; stage < STAGES; stage++)
@@ -179,7 +179,7 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
 
     if (IS_DOUBLE) /* zeros for the steps past the end are still on their way */
         wait_for_steps<0>();
-    YIELD_TURN();
+    GRID_DEPENDENCY_LAUNCH();
     BIND_TARGET(out, job.result);
     int row = job.row + warp_row + ITEM % 32 / 4;
     int column = job.column + warp_column + ITEM % 4 * 2;

@@ -15,7 +15,8 @@ int64_t gt_product_outputs(const gt_product *product) {
 }
 
 int gt_factor_width(gt_recipe *recipe, const gt_product *product, const gt_factor *factor) {
-    return gt_access_width(recipe, product->problem, gt_operand(factor->operand), factor->aligned);
+    return gt_access_width(recipe, product->problem, gt_operand_arg(factor->operand),
+                           factor->aligned);
 }
 
 int gt_result_width(gt_recipe *recipe, const gt_product *product, const gt_result *result) {
@@ -57,15 +58,15 @@ void gt_product_add_factors(gt_launch *launch, const gt_product *product) {
     const gt_factor *a = &product->a;
     const gt_factor *b = &product->b;
     GT_ARGUMENTS(launch, gt_long(product->m), gt_long(product->n), gt_long(product->k),
-                 gt_operand(a->operand), gt_long(a->ld), gt_long(a->stride), gt_operand(b->operand),
-                 gt_long(b->ld), gt_long(b->stride));
+                 gt_operand_arg(a->operand), gt_long(a->ld), gt_long(a->stride),
+                 gt_operand_arg(b->operand), gt_long(b->ld), gt_long(b->stride));
 }
 
 void gt_product_add_result(gt_launch *launch, const gt_product *product, const gt_result *result) {
     GT_ARGUMENTS(launch, result->alpha, result->beta, result->start, gt_long(result->ld),
                  gt_long(result->stride));
     if (result->bias)
-        GT_ARGUMENTS(launch, gt_operand(product->problem->operand_count - 1),
+        GT_ARGUMENTS(launch, gt_operand_arg(product->problem->operand_count - 1),
                      gt_long(result->bias_stride));
     for (int i = 0; i < result->gap_count; i++)
         GT_ARGUMENTS(launch, gt_int(result->gaps[i].run), gt_long(result->gaps[i].skip));
@@ -88,7 +89,7 @@ gt_result gt_product_slices(gt_recipe *recipe, const gt_product *product, int co
                         .ld = product->n,
                         .stride = product->m * product->n,
                         .count = product->batch * count};
-    slices.start = gt_workspace(gt_add_workspace(recipe, slices.count * slices.stride * bytes));
+    slices.start = gt_workspace_arg(gt_add_workspace(recipe, slices.count * slices.stride * bytes));
     return slices;
 }
 
@@ -114,10 +115,10 @@ void gt_product_add_reduction(gt_recipe *recipe, const gt_product *product, cons
     if (slices->start.kind != GT_ARG_WORKSPACE)
         return;
     /* With few elements, each gets an item of its own, so that more loads are in flight. */
-    bool is_large = gt_product_outputs(product) >= 512 * caps->units;
+    bool is_large = gt_product_outputs(product) >= 512 * caps->compute_units;
     int width = is_large ? gt_result_width(recipe, product, &product->c) : 1;
     gt_launch *launch = add_pass_over_c(recipe, product, caps, "matmul_reduce", width);
-    launch->starts_early = true;
+    launch->is_dependent = true;
     GT_ARGUMENTS(launch, slices->start, gt_int(slices->count / product->batch), gt_int(width));
     gt_product_add_result(launch, product, &product->c);
 }

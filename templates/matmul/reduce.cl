@@ -31,8 +31,8 @@ INLINE void sum_slices(target at, GLOBAL const T *part, uint slice_size, int cou
 KERNEL(ITEMS, 1)
 matmul_reduce(long m, long n, long total, INPUT_OF(T, slices), int count, int width,
               RESULT_PARAMETERS) {
-    AWAIT_TURN();
-    YIELD_TURN();
+    GRID_DEPENDENCY_WAIT();
+    GRID_DEPENDENCY_LAUNCH();
     HEED_GUARD();
     BIND(slices);
     BIND_TARGET(first, 0);

@@ -70,8 +70,8 @@ matmul_repack(long extent, long k, INPUT(from), long ld, long stride, int k_majo
 #endif
 ) {
     SHARED_ARRAY(E, tile, TILE_SIDE * LINE);
-    AWAIT_TURN();
-    YIELD_TURN();
+    GRID_DEPENDENCY_WAIT();
+    GRID_DEPENDENCY_LAUNCH();
     uint along = pitch / TILE_DEPTH;
     uint across = (extent + TILE_SIDE - 1) / TILE_SIDE;
     uint matrix = GROUP / along / across;

@@ -64,15 +64,16 @@ static gt_tensor_factor repack(const gt_product *product, const gt_factor *facto
     packed.pitch = packed.k * input_bytes(product);
     packed.plane = side * packed.pitch;
     packed.stride = factor->stride ? packed.planes * packed.plane : 0;
-    packed.start = gt_workspace(gt_add_workspace(recipe, matrices * packed.planes * packed.plane));
+    packed.start =
+        gt_workspace_arg(gt_add_workspace(recipe, matrices * packed.planes * packed.plane));
 
     need_repack_program(product, recipe);
     gt_launch *launch =
         gt_product_add_launch(recipe, product, "matmul_repack",
                               matrices * gt_ceil_div(side, tile_side) * (packed.k / 64), 256);
-    launch->starts_early = true;
+    launch->is_dependent = true;
     launch->shared_bytes = tile_side * 66 * gt_element_bytes(product->problem);
-    GT_ARGUMENTS(launch, gt_long(side), gt_long(product->k), gt_operand(factor->operand),
+    GT_ARGUMENTS(launch, gt_long(side), gt_long(product->k), gt_operand_arg(factor->operand),
                  gt_long(factor->ld), gt_long(factor->stride), gt_int(factor->k_major),
                  packed.start, gt_long(packed.k));
     if (product->guard)
@@ -87,10 +88,10 @@ static gt_tensor_factor ready_factor(const gt_product *product, const gt_factor 
     bool by_elements = !factor->aligned && factor->k_major && reach.unaligned;
     if (!factor->gathered && (plane_count(product) > 1 || !(by_vectors || by_elements)))
         return repack(product, factor, side, recipe);
-    gt_rely_on_alignment(recipe, product->problem, gt_operand(factor->operand), by_vectors);
+    gt_rely_on_alignment(recipe, product->problem, gt_operand_arg(factor->operand), by_vectors);
     /* The distance to a second line or matrix is free where there is none, and may be unaligned. */
     return (gt_tensor_factor){
-        .start = gt_operand(factor->operand),
+        .start = gt_operand_arg(factor->operand),
         .k_major = factor->k_major,
         .turned = !factor->k_major && !factor->gathered,
         .by_elements = by_elements,
@@ -104,7 +105,7 @@ static gt_tensor_factor ready_factor(const gt_product *product, const gt_factor 
 /* Splitting sets a flag where it meets a value that it cannot serve: see repack.cu. */
 static void add_guard(gt_product *product, gt_recipe *recipe) {
     product->guard = GT_IF_CLEAR;
-    product->flag = gt_workspace(gt_add_workspace(recipe, sizeof(uint32_t)));
+    product->flag = gt_workspace_arg(gt_add_workspace(recipe, sizeof(uint32_t)));
     need_repack_program(product, recipe);
     GT_ARGUMENTS(gt_product_add_launch(recipe, product, "matmul_clear_flag", 1, 1), product->flag);
 }
@@ -190,14 +191,14 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
                        int split) {
     int slices = (int)gt_max(split, fewest_slices(product));
     int64_t waves =
-        gt_ceil_div(gt_product_blocks(product, block[0], block[1]) * slices, caps->units);
+        gt_ceil_div(gt_product_blocks(product, block[0], block[1]) * slices, caps->compute_units);
     int passes = plane_count(product) * (plane_count(product) + 1) / 2;
     double steps = (double)gt_ceil_div(gt_tensor_step_count(product), slices) * passes + 3;
     double outputs = (double)gt_product_outputs(product);
-    double reduction = slices > 1 ? 2.8e5 + 40 * outputs * slices / caps->units : 0;
+    double reduction = slices > 1 ? 2.8e5 + 40 * outputs * slices / caps->compute_units : 0;
     double lines = (double)(gt_min(block[0], product->m) + gt_min(block[1], product->n));
     double step = product_cost(product) * block[0] * block[1] + 110 * lines + 6e3;
-    double traffic = 6 * product->problem->bytes / caps->units;
+    double traffic = 6 * product->problem->bytes / caps->compute_units;
     return fmax((double)waves * steps * step, traffic) + reduction;
 }
 
@@ -207,8 +208,8 @@ static int best_split(const gt_product *product, const gt_caps *caps, const int 
     int best = 1;
     for (int i = 1; i < splits.count; i++) {
         int split = splits.values[i];
-        if (gt_tensor_step_count(product) >= 2 * split && blocks * split <= 2 * caps->units &&
-            gt_slices_fit(product, split) &&
+        if (gt_tensor_step_count(product) >= 2 * split &&
+            blocks * split <= 2 * caps->compute_units && gt_slices_fit(product, split) &&
             estimate(product, caps, block, split) < estimate(product, caps, block, best))
             best = split;
     }

@@ -71,7 +71,7 @@ static const char *check_split(const gt_product *product, const gt_caps *caps, c
         return NULL;
     if (product->k < 4 * slices * values[BLOCK_K])
         return "k is too short to split so far";
-    if (block_count(product, values) * slices > 16 * gt_max(caps->units, 16))
+    if (block_count(product, values) * slices > 16 * gt_max(caps->compute_units, 16))
         return "the device is full without splitting k so far";
     if (!gt_slices_fit(product, slices))
         return "the slices would take over 64 MiB";
@@ -82,13 +82,14 @@ static const char *check_split(const gt_product *product, const gt_caps *caps, c
 static double estimate(const gt_product *product, const gt_caps *caps, const int *values,
                        double efficiency) {
     int slices = values[SPLIT_K];
-    double blocks_each = (double)gt_ceil_div(block_count(product, values) * slices, caps->units);
+    double blocks_each =
+        (double)gt_ceil_div(block_count(product, values) * slices, caps->compute_units);
     double items_each = blocks_each * item_count(values);
     double latency_hidden = items_each >= 256 ? 1 : items_each >= 128 ? 0.8 : items_each / 200;
     double depth = (double)gt_ceil_div(product->k, slices) + 48;
     double time = blocks_each * values[BLOCK_M] * values[BLOCK_N] * depth;
     double outputs = (double)gt_product_outputs(product);
-    double reduction = slices > 1 ? 4e5 + 48 * outputs * slices / caps->units : 0;
+    double reduction = slices > 1 ? 4e5 + 48 * outputs * slices / caps->compute_units : 0;
     return time / (efficiency * latency_hidden) + reduction;
 }
 

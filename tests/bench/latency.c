@@ -49,8 +49,8 @@ static void print_host_times(gputune_context *context, gputune_plan *plan) {
         double start = gt_now();
         for (int i = 0; i < BURST; i++)
             require(round % 2 ? (int)gputune_plan_run(plan, operands, 3, scalars, stream)
-                              : cu.cuLaunchKernel(plan->main.kernels[0], launch->groups, 1, 1,
-                                                  launch->group_items, 1, 1, launch->shared_bytes,
+                              : cu.cuLaunchKernel(plan->main.kernels[0], launch->grid[0], 1, 1,
+                                                  launch->group[0], 1, 1, launch->shared_bytes,
                                                   stream, arguments, NULL));
         times[round % 2][round / 2] = 1e6 * (gt_now() - start) / BURST;
     }

@@ -56,7 +56,7 @@ bool fuzz_params(const gt_buffer *input) {
     gt_recipe recipe;
     if (!gt_config_build(&config, &problem, &device.info.caps, &recipe))
         for (int i = 0; i < recipe.launch_count; i++)
-            REQUIRE(recipe.launches[i].groups > 0 && recipe.workspace_bytes >= 0);
+            REQUIRE(recipe.launches[i].grid[0] > 0 && recipe.workspace_bytes >= 0);
     return true;
 }
 

@@ -1,7 +1,7 @@
 /* The drop-in's break-even, on made-up times. Each test has a type or a size of its own. */
 #include "testing.h"
 
-#include "blas/race.h"
+#include "race.h"
 
 static gt_gemm cube(gt_dtype dtype, int side) {
     return (gt_gemm){.dtype = dtype, .m = side, .n = side, .k = side};

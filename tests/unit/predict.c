@@ -33,7 +33,7 @@ static void start(const made_up_law *chosen) {
     device = (gt_device){.backend = &gt_cuda,
                          .info = {.name = "Made-up GPU", .driver = "1.0", .caps = made_up_gpu(75)},
                          .compiler = "NVRTC 1.0"};
-    device.info.caps.units = law->units;
+    device.info.caps.compute_units = law->units;
     snprintf(paths.db, sizeof paths.db, "/tmp/gputune-test-XXXXXX");
     int file = mkstemp(paths.db);
     assert_true(file >= 0 && close(file) == 0 && gt_db_open_to_write(&db, paths.db, 0));
@@ -89,13 +89,13 @@ static double true_time(const gt_config *config, const gt_problem *problem) {
     double luck = 1 - 0.25 * (double)(gt_random(&kernel) % 1000) / 1000;
     double rate = law->flops_per_us * luck * sums / (sums + 10) / (1 + 6 / rows + 6 / columns);
 
-    double blocks = (double)recipe.launches[0].groups;
-    double items = recipe.launches[0].group_items;
+    double blocks = (double)recipe.launches[0].grid[0];
+    double items = recipe.launches[0].group[0];
     double resident = fmax(1, floor(65536 / ((sums + 48) * items)));
     double k = (double)problem->operand[0].extent[3];
     double depth = ceil(k / split / step) * step;
     double arithmetic = 0;
-    int64_t each = gt_ceil_div(recipe.launches[0].groups, law->units);
+    int64_t each = gt_ceil_div(recipe.launches[0].grid[0], law->units);
     for (int i = 0; i < 2; i++) { /* the full rounds, and the last */
         double together = i == 0 ? resident : fmod((double)each, resident);
         double rounds = i == 0 ? floor((double)each / resident) : together > 0;

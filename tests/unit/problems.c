@@ -136,7 +136,8 @@ TEST(tensor_cores_take_a_long_k_in_slices) {
         assert_int_equal(gt_config_suggest(&problem, &caps, variant, &config, 1), 1);
         assert_null(gt_config_build(&config, &problem, &caps, &recipe));
         assert_int_equal(recipe.workspace_bytes,
-                         slices * gt_view_count(&problem.operand[problem.output]) * sizeof(float));
+                         slices * gt_operand_elements(&problem.operand[problem.output]) *
+                             sizeof(float));
     }
 }
 

@@ -78,7 +78,8 @@ TEST(an_exact_winner_comes_before_a_prediction_and_the_users_first) {
 TEST(a_profile_serves_its_architecture_under_its_backend) {
     snprintf(device.info.name, sizeof device.info.name, "Made-up GPU with less memory");
     assert_choice(SHIPPED, "shipped", WIDE);
-    device.info.caps.units = 114; /* where the winner's 256 tiles leave most of a wave empty */
+    device.info.caps.compute_units =
+        114; /* where the winner's 256 tiles leave most of a wave empty */
     assert_choice(SHIPPED, "shipped", SQUARE);
     device.info.caps = made_up_gpu(80);
     assert_choice(SHIPPED, "heuristic", NULL);

@@ -34,7 +34,7 @@ static void check_jobs(int jobs, const char *options) {
 }
 
 static void check_every_meeting(const char *options) {
-    int units = gpu->device.info.caps.units;
+    int units = gpu->device.info.caps.compute_units;
     check_jobs(1, options);                     /* no whole round */
     check_jobs(units + 1, options);             /* many helpers for one job */
     check_jobs(units + units / 2 + 1, options); /* a helper's run crosses into the next job */

@@ -126,10 +126,10 @@ static uint64_t hash_of_texts(void) {
         gt_entry_init(&entry, &gpu->device, &problem, &choice.config);
         entry.record.time_us = 1234.5;
         cJSON *report = gt_report_create("1");
-        gt_report_add(report, &(gt_result){.subject = &entry.record,
-                                           .best = &entry.record,
-                                           .origin = "tuned",
-                                           .flops = problem.flops});
+        gt_report_add(report, &(gt_report_result){.subject = &entry.record,
+                                                  .best = &entry.record,
+                                                  .origin = "tuned",
+                                                  .flops = problem.flops});
         char *json = cJSON_PrintUnformatted(cJSON_GetObjectItem(report, "results"));
         assert_non_null(strstr(json, "1234.5"));
         hash = gt_hash_text(hash, json);

@@ -69,7 +69,7 @@ void gt_add_fields(cJSON *object, const gt_problem *problem, bool with_strides) 
     }
 }
 
-cJSON *gt_add_result(cJSON *report, gt_result result, const gt_problem *problem) {
+cJSON *gt_add_result(cJSON *report, gt_report_result result, const gt_problem *problem) {
     if (!problem)
         return gt_report_add(report, &result);
     result.flops = problem->flops;
@@ -79,7 +79,7 @@ cJSON *gt_add_result(cJSON *report, gt_result result, const gt_problem *problem)
     return object;
 }
 
-void gt_add_task_result(cJSON *report, gt_result result, const gt_task *task) {
+void gt_add_task_result(cJSON *report, gt_report_result result, const gt_task *task) {
     cJSON *object = gt_add_result(report, result, &task->problem);
     if (task->line > 0)
         cJSON_AddNumberToObject(object, "count", (double)task->count);

@@ -28,10 +28,10 @@ bool gt_record_problem(const gt_record *record, gt_problem *problem);
 void gt_add_fields(cJSON *object, const gt_problem *problem, bool with_strides);
 
 /* Adds a result with its problem's named fields and rates. `problem` may be NULL. */
-cJSON *gt_add_result(cJSON *report, gt_result result, const gt_problem *problem);
+cJSON *gt_add_result(cJSON *report, gt_report_result result, const gt_problem *problem);
 
 /* The same, with the count of a task that came from a file. */
-void gt_add_task_result(cJSON *report, gt_result result, const gt_task *task);
+void gt_add_task_result(cJSON *report, gt_report_result result, const gt_task *task);
 
 /* Refuses a --report or --output that cannot be written, or that is the database itself. */
 gt_status gt_check_report_path(const char *path, const gt_paths *paths);

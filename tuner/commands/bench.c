@@ -1,7 +1,7 @@
 #include "commands.h"
 
 #include "console.h"
-#include "crew.h"
+#include "pool.h"
 #include "results.h"
 #include "workload.h"
 
@@ -11,7 +11,7 @@
 #define EFFORT_SECONDS 0.3
 
 /* Like a plan, it passes over choices that do not compile or fit. A wrong one is an error. */
-static gt_status measure(gt_crew *crew, const gt_workload *workload, const gt_problem *problem,
+static gt_status measure(gt_pool *pool, const gt_workload *workload, const gt_problem *problem,
                          gt_choice *choice, gt_reply *reply) {
     gt_choice choices[GT_MAX_CHOICES];
     int count;
@@ -19,11 +19,11 @@ static gt_status measure(gt_crew *crew, const gt_workload *workload, const gt_pr
                            &(gt_plan_options){.variant = workload->variant}, choices, &count));
     gt_job job = {.of = gt_plain_case(problem), .effort = EFFORT_SECONDS, .hopeless = INFINITY};
     job.of.timed = true;
-    crew->patience = 120 + problem->flops / 1e8;
+    pool->patience = 120 + problem->flops / 1e8;
     for (int i = 0; i < count; i++) {
         *choice = choices[i];
         job.config = choice->config;
-        GT_TRY(gt_crew_test(crew, &job, reply));
+        GT_TRY(gt_pool_test(pool, &job, reply));
         if (reply->status != GT_UNSUPPORTED && reply->status != GT_COMPILE_FAILED)
             break;
     }
@@ -32,19 +32,19 @@ static gt_status measure(gt_crew *crew, const gt_workload *workload, const gt_pr
     return GT_OK;
 }
 
-static gt_status bench_problem(const gt_arguments *arguments, gt_crew *crew,
+static gt_status bench_problem(const gt_arguments *arguments, gt_pool *pool,
                                const gt_workload *workload, const gt_task *task, cJSON *report) {
     const gt_problem *problem = &task->problem;
     gt_choice choice = {0};
     gt_reply reply = {0};
-    GT_TRY(measure(crew, workload, problem, &choice, &reply));
+    GT_TRY(measure(pool, workload, problem, &choice, &reply));
     gt_entry entry;
     gt_entry_init(&entry, &workload->device, problem, &choice.config);
     gt_record *record = &entry.record;
     record->time_us = round(reply.seconds * 1e9) / 1e3;
     const char *origin = gt_origin_name(choice.origin);
-    gt_add_task_result(report, (gt_result){.subject = record, .best = record, .origin = origin},
-                       task);
+    gt_add_task_result(
+        report, (gt_report_result){.subject = record, .best = record, .origin = origin}, task);
     if (!gt_has_flag(arguments, "json"))
         gt_print_choice(record, origin, problem);
     return GT_OK;
@@ -52,15 +52,15 @@ static gt_status bench_problem(const gt_arguments *arguments, gt_crew *crew,
 
 static gt_status bench_workload(const gt_arguments *arguments, const gt_workload *workload) {
     const char *path = gt_flag_value(arguments, "report");
-    gt_crew *crew;
+    gt_pool *pool;
     GT_TRY(gt_workload_check_measurable(workload));
     GT_TRY(gt_check_report_path(path, &workload->paths));
-    GT_TRY(gt_crew_start(&crew, &workload->device, &workload->paths));
+    GT_TRY(gt_pool_start(&pool, &workload->device, &workload->paths));
     cJSON *report = gt_report_create(gputune_version());
     gt_status status = GT_OK;
     for (int i = 0; i < workload->task_count && status == GT_OK; i++)
-        status = bench_problem(arguments, crew, workload, &workload->tasks[i], report);
-    gt_crew_stop(crew);
+        status = bench_problem(arguments, pool, workload, &workload->tasks[i], report);
+    gt_pool_stop(pool);
     if (status == GT_OK)
         return gt_deliver_json(arguments, report, path);
     cJSON_Delete(report);

@@ -39,12 +39,12 @@ static gt_status run_once(gputune_context *context, const gt_problem *problem,
 }
 
 static gt_status check_agreement(const gt_problem *problem, const gt_host_data *sides) {
-    const gt_view *view = &problem->operand[problem->output];
+    const gt_operand *view = &problem->operand[problem->output];
     gt_dtype dtype = gt_problem_dtype(problem);
     double tolerance = problem->op->tolerance(problem);
-    for (int64_t row = 0, rows = gt_view_rows(view); row < rows; row++) {
+    for (int64_t row = 0, rows = gt_operand_rows(view); row < rows; row++) {
         int64_t at[4];
-        int64_t start = gt_view_row(view, row, at);
+        int64_t start = gt_operand_row(view, row, at);
         for (int64_t i = start; i < start + view->extent[3]; i++)
             if (!gt_is_within(dtype, gt_load_number(dtype, sides[0].operand[problem->output], i),
                               gt_load_number(dtype, sides[1].operand[problem->output], i),

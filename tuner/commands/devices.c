@@ -18,7 +18,7 @@ static void add_device(cJSON *list, int index, const gt_device *device) {
     cJSON_AddStringToObject(object, "compiler", device->compiler);
     if (caps->is_cuda)
         cJSON_AddNumberToObject(object, "arch", caps->arch);
-    cJSON_AddNumberToObject(object, "units", caps->units);
+    cJSON_AddNumberToObject(object, "units", caps->compute_units);
     cJSON_AddNumberToObject(object, "group_items", caps->group_items);
     cJSON_AddNumberToObject(object, "shared_bytes", (double)caps->shared_bytes);
     cJSON_AddNumberToObject(object, "memory_bytes", (double)caps->memory_bytes);
@@ -34,7 +34,7 @@ static void print_device(int index, const gt_device *device) {
     printf("   driver %s; compiler %s\n", device->info.driver,
            *device->compiler ? device->compiler : "missing: install NVRTC or set GPUTUNE_NVRTC");
     printf("   %d units, %.1f GiB, groups of up to %d items and %" PRId64 " KiB, %s f64\n",
-           caps->units, (double)caps->memory_bytes / 0x1p30, caps->group_items,
+           caps->compute_units, (double)caps->memory_bytes / 0x1p30, caps->group_items,
            caps->shared_bytes >> 10, caps->has_f64 ? "with" : "no");
 }
 

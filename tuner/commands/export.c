@@ -21,11 +21,12 @@ static bool export_problem(gt_db *db, const gt_record *name, cJSON *report) {
                 gt_db_find(db, GT_WINNERS, &filter, &winners);
     if (read && trials.count + winners.count > 0) {
         gt_problem problem;
-        gt_result result = {.subject = winners.count ? winners.at : &trials.at[trials.count - 1],
-                            .best = winners.at,
-                            .origin = "tuned",
-                            .trials = &trials,
-                            .log = &trials};
+        gt_report_result result = {.subject =
+                                       winners.count ? winners.at : &trials.at[trials.count - 1],
+                                   .best = winners.at,
+                                   .origin = "tuned",
+                                   .trials = &trials,
+                                   .log = &trials};
         gt_add_result(report, result, gt_record_problem(name, &problem) ? &problem : NULL);
     }
     gt_records_free(&trials);

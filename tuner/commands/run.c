@@ -69,7 +69,7 @@ static gt_status read_bias(gt_file_run *run, const gt_problem *resolved, void **
     const char *path = gt_flag_value(run->arguments, "bias-file");
     int operand = resolved->operand_count - 1;
     gt_array *bias = &run->inputs[operand];
-    int64_t wanted = gt_view_count(&resolved->operand[operand]);
+    int64_t wanted = gt_operand_elements(&resolved->operand[operand]);
     char shape[192];
     if (!path)
         return gt_fail(GT_INVALID, "run takes the bias from a file: give --bias-file FILE");

@@ -2,7 +2,7 @@
 #include "commands.h"
 
 #include "console.h"
-#include "crew.h"
+#include "pool.h"
 #include "results.h"
 #include "selftest_cases.h"
 #include "workload.h"
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     gt_device device;
     gt_case_source source;
-    gt_crew *crew;
+    gt_pool *pool;
     int64_t first_case, rounds;
     double seconds; /* 0 if only the rounds count */
     subject *subjects;
@@ -124,12 +124,12 @@ static gt_status run_case(selftest *test, gt_ticket *ticket) {
         return gt_fail(GT_IO_FAILED, "%s", reply->message);
     for (int i = 0; i < runs && reply->status == GT_OK; i++) {
         memcpy(of->scalars, scalars[i], sizeof scalars[i]);
-        gt_status status = gt_crew_test(test->crew, &ticket->job, reply);
+        gt_status status = gt_pool_test(test->pool, &ticket->job, reply);
         /* The host code's disagreement with the reference is a failed case too. */
         if (status != GT_WRONG_RESULT)
             GT_TRY(status);
         else
-            *reply = test->crew->tester_reply;
+            *reply = test->pool->tester_reply;
     }
     if (reply->status == GT_OK) {
         who->passed++;
@@ -158,12 +158,12 @@ static bool has_more_cases(const selftest *test) {
 }
 
 static void queue_cases(selftest *test) {
-    for (; gt_crew_has_room(test->crew) && has_more_cases(test); test->drawn++) {
+    for (; gt_pool_has_room(test->pool) && has_more_cases(test); test->drawn++) {
         subject *who = subject_of(test, test->drawn);
         gt_job job;
         if (!is_absent(test, who) && gt_draw_case(&test->source, &who->fields, who->variant,
                                                   case_of(test, test->drawn), &job))
-            gt_crew_queue(test->crew, &job, test->drawn);
+            gt_pool_queue(test->pool, &job, test->drawn);
         else
             who->skipped++;
     }
@@ -180,12 +180,12 @@ static void show_progress(const selftest *test) {
 
 /* The time gives way until one case has run. */
 static gt_status run_cases(selftest *test) {
-    for (queue_cases(test); gt_crew_queued(test->crew) > 0; queue_cases(test)) {
+    for (queue_cases(test); gt_pool_queued(test->pool) > 0; queue_cases(test)) {
         gt_ticket ticket;
         if (test->seconds > 0 && test->finished > 0)
-            test->crew->stop_at = gt_start_time() + test->seconds;
+            test->pool->stop_at = gt_start_time() + test->seconds;
         show_progress(test);
-        GT_TRY(gt_crew_take(test->crew, &ticket));
+        GT_TRY(gt_pool_take(test->pool, &ticket));
         GT_TRY(run_case(test, &ticket));
     }
     return GT_OK;
@@ -274,7 +274,7 @@ static gt_status run_test(selftest *test, const gt_arguments *arguments) {
     GT_TRY(gt_read_paths(arguments, &paths));
     GT_TRY(gt_check_report_path(gt_flag_value(arguments, "report"), &paths));
     GT_TRY(gt_read_device(arguments, &test->device));
-    GT_TRY(gt_crew_start(&test->crew, &test->device, &paths));
+    GT_TRY(gt_pool_start(&test->pool, &test->device, &paths));
 
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "format", "gputune-selftest");
@@ -285,7 +285,7 @@ static gt_status run_test(selftest *test, const gt_arguments *arguments) {
     cJSON_AddNumberToObject(document, "seed", (double)test->source.seed);
     test->failures = cJSON_AddArrayToObject(document, "failures");
     gt_status status = run_cases(test);
-    gt_crew_stop(test->crew);
+    gt_pool_stop(test->pool);
     if (status == GT_OK || status == GT_INTERRUPTED)
         return summarise(test, arguments, document);
     cJSON_Delete(document);

@@ -49,9 +49,9 @@ static bool show_winner(const gt_record *winner, void *closure) {
     if (known && !is_wanted(list->arguments, &problem))
         return true;
     bool stale = !gt_record_is_current(winner, device_of(list, winner));
-    cJSON *result = gt_add_result(list->report,
-                                  (gt_result){.subject = winner, .best = winner, .origin = "tuned"},
-                                  known ? &problem : NULL);
+    cJSON *result = gt_add_result(
+        list->report, (gt_report_result){.subject = winner, .best = winner, .origin = "tuned"},
+        known ? &problem : NULL);
     cJSON_AddBoolToObject(result, "stale", stale);
     if (!gt_has_flag(list->arguments, "json"))
         gt_print_choice(winner, stale ? "stale: tune again" : "tuned", known ? &problem : NULL);
@@ -125,7 +125,8 @@ static gt_status show_choices(const gt_arguments *arguments, const gt_workload *
         gt_entry_init(&entry, &workload->device, problem, &choices[0].config);
         recall_time(&workload->paths, record);
         const char *origin = gt_origin_name(choices[0].origin);
-        gt_add_task_result(report, (gt_result){.subject = record, .best = record, .origin = origin},
+        gt_add_task_result(report,
+                           (gt_report_result){.subject = record, .best = record, .origin = origin},
                            &workload->tasks[i]);
         if (!gt_has_flag(arguments, "json"))
             gt_print_choice(record, origin, problem);

@@ -169,16 +169,16 @@ static void report_session(tuning *run, const gt_session *session, const gt_task
     gt_entry subject;
     gt_entry_init(&subject, session->device, session->problem, NULL);
     gt_add_task_result(run->report,
-                       (gt_result){.subject = &subject.record,
-                                   .best = session->winner.at,
-                                   .origin = "tuned",
-                                   .trials = &session->trials,
-                                   .reused = session->reused},
+                       (gt_report_result){.subject = &subject.record,
+                                          .best = session->winner.at,
+                                          .origin = "tuned",
+                                          .trials = &session->trials,
+                                          .reused = session->reused},
                        task);
     note_failure(run, session);
 }
 
-static gt_status tune_with_crew(tuning *run, const gt_workload *workload, gt_crew *crew,
+static gt_status tune_with_pool(tuning *run, const gt_workload *workload, gt_pool *pool,
                                 double end) {
     int count = workload->task_count;
     gt_session *sessions = calloc(count + 1, sizeof *sessions);
@@ -189,7 +189,7 @@ static gt_status tune_with_crew(tuning *run, const gt_workload *workload, gt_cre
                                    .device = &workload->device,
                                    .paths = &workload->paths,
                                    .only = workload->variant,
-                                   .crew = crew,
+                                   .pool = pool,
                                    .db = &run->db,
                                    .strategy = (gt_strategy)run->strategy,
                                    .seed = (uint64_t)run->seed,
@@ -213,12 +213,12 @@ static gt_status tune_device(tuning *run, int index) {
     const gt_workload *workload = &run->workloads[index];
     double now = gt_now();
     double end = now + (run->start + run->budget - now) / (run->workload_count - index);
-    gt_crew *crew;
-    GT_TRY(gt_crew_start(&crew, &workload->device, &workload->paths));
-    crew->tick = show_progress;
-    crew->tick_closure = run;
-    gt_status status = tune_with_crew(run, workload, crew, end);
-    gt_crew_stop(crew);
+    gt_pool *pool;
+    GT_TRY(gt_pool_start(&pool, &workload->device, &workload->paths));
+    pool->tick = show_progress;
+    pool->tick_closure = run;
+    gt_status status = tune_with_pool(run, workload, pool, end);
+    gt_pool_stop(pool);
     return status;
 }
 

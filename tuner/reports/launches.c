@@ -80,7 +80,7 @@ static void add_operands(cJSON *object, const plan *of) {
     const gt_problem *problem = of->problem;
     cJSON *operands = cJSON_AddArrayToObject(object, "operands");
     for (int i = 0; i < problem->operand_count; i++) {
-        const gt_view *view = &problem->operand[i];
+        const gt_operand *view = &problem->operand[i];
         const int64_t strides[] = {view->stride[0], view->stride[1], view->stride[2], 1};
         bool in_vectors = of->config->recipe.aligned_operands >> i & 1;
         cJSON *operand = append(operands);
@@ -170,8 +170,8 @@ static void add_launch(cJSON *launches, const plan *of, const gt_launch *launch)
     add_int(entry, "program", of->programs[launch->program]);
     cJSON_AddStringToObject(entry, "entry", launch->entry);
     cJSON_AddStringToObject(entry, "condition", conditions[launch->condition]);
-    add_int(entry, "groups", launch->groups);
-    add_int(entry, "group_items", launch->group_items);
+    add_int(entry, "groups", gt_launch_groups(launch));
+    add_int(entry, "group_items", gt_launch_group_items(launch));
     add_int(entry, "shared_bytes", launch->shared_bytes);
     cJSON *arguments = cJSON_AddArrayToObject(entry, "arguments");
     for (int i = 0; i < launch->argument_count; i++)

@@ -42,7 +42,7 @@ static gt_status reuse_trials(gt_session *session, gt_search *search, const gt_r
             return gt_out_of_memory();
         session->reused++;
         gt_search_tell(search, &config, gt_record_is_timed(trial) ? trial->time_us : INFINITY,
-                       trial->compile_ms / 1e3 / session->crew->compiler_count);
+                       trial->compile_ms / 1e3 / session->pool->compiler_count);
         if (gt_record_is(trial, GT_OUTCOME_OK) && gt_record_is_timed(trial))
             session->best_us = fmin(session->best_us, trial->time_us);
     }
@@ -142,7 +142,7 @@ static gt_status try_smaller(gt_session *session, const gt_job *job, gt_reply *r
             gt_config_build(&job->config, problem, &session->device->info.caps, &recipe))
             continue;
         part.hopeless = 0;
-        GT_TRY(gt_crew_test(session->crew, &part, reply));
+        GT_TRY(gt_pool_test(session->pool, &part, reply));
         reply->seconds *= job->of.problem.flops / problem->flops;
         *estimated = reply->status == GT_OK && reply->seconds > limit;
         if (!*estimated || reply->seconds / 8 > limit)
@@ -170,10 +170,10 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
     if (reply.status == GT_OK)
         GT_TRY(try_smaller(session, &job, &reply, &estimated));
     if (reply.status == GT_OK && !estimated)
-        GT_TRY(gt_crew_test(session->crew, &job, &reply));
+        GT_TRY(gt_pool_test(session->pool, &job, &reply));
 
     bool timed = reply.status == GT_OK;
-    double cost = gt_now() - start + compile_seconds / session->crew->compiler_count;
+    double cost = gt_now() - start + compile_seconds / session->pool->compiler_count;
     gt_search_tell(search, &job.config, timed ? 1e6 * reply.seconds : INFINITY, cost);
     if (timed && !estimated && 1e6 * reply.seconds < session->best_us) {
         if (isinf(session->best_us) && session->least_search > 0)
@@ -186,42 +186,42 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
                              compile_seconds);
 }
 
-/* The crew's patience with one candidate, and when it must stop for the finals. */
+/* The pool's patience with one candidate, and when it must stop for the finals. */
 static void set_deadlines(gt_session *session, double start) {
-    gt_crew *crew = session->crew;
+    gt_pool *pool = session->pool;
     double share = session->least_search > 0 ? session->least_search : session->end - start;
     bool has_best = isfinite(session->best_us);
     double run = has_best ? 1e-6 * session->best_us : session->problem->flops / 1e11;
-    crew->patience =
+    pool->patience =
         session->timeout > 0 ? session->timeout : fmax(has_best ? 10 : 60, share / 4) + 200 * run;
-    crew->stop_at = session->end;
+    pool->stop_at = session->end;
     if (has_best)
-        crew->stop_at -= fmin(share / 3, gt_session_finals_seconds(session));
+        pool->stop_at -= fmin(share / 3, gt_session_finals_seconds(session));
     else if (session->insist)
-        crew->stop_at = fmax(session->end, start + 3 * crew->patience);
+        pool->stop_at = fmax(session->end, start + 3 * pool->patience);
 }
 
 static gt_status run_trials(gt_session *session, gt_search *search, double start) {
-    gt_crew *crew = session->crew;
+    gt_pool *pool = session->pool;
     for (;;) {
         set_deadlines(session, start);
         gt_config config;
         if (session->hasty && isfinite(session->best_us))
             return GT_OK;
-        while ((session->hasty ? gt_crew_queued(crew) == 0 : gt_crew_has_room(crew)) &&
+        while ((session->hasty ? gt_pool_queued(pool) == 0 : gt_pool_has_room(pool)) &&
                gt_search_next(search, &config)) {
             gt_job job = gt_session_job(session, &config);
-            gt_crew_queue(crew, &job, 0);
+            gt_pool_queue(pool, &job, 0);
         }
-        if (gt_crew_queued(crew) == 0)
+        if (gt_pool_queued(pool) == 0)
             return GT_OK;
         gt_ticket ticket;
-        GT_TRY(gt_crew_take(crew, &ticket));
+        GT_TRY(gt_pool_take(pool, &ticket));
         /* A trial may start only in time, but may end a little late: stopping it would cost a new
          * worker for the finals. */
-        if (gt_now() > crew->stop_at)
+        if (gt_now() > pool->stop_at)
             return GT_OK;
-        crew->stop_at = fmax(crew->stop_at, (crew->stop_at + session->end) / 2);
+        pool->stop_at = fmax(pool->stop_at, (pool->stop_at + session->end) / 2);
         GT_TRY(run_trial(session, search, &ticket));
     }
 }
@@ -235,7 +235,7 @@ gt_status gt_session_explore(gt_session *session) {
     gt_status status = load_history(session, search);
     if (status == GT_OK)
         status = run_trials(session, search, start);
-    gt_crew_cancel(session->crew);
+    gt_pool_cancel(session->pool);
     gt_search_free(search);
     return status == GT_INTERRUPTED && !gt_stop_signal() ? GT_OK : status;
 }

@@ -112,7 +112,7 @@ static gt_status take_turn(gt_session *session, runner *who, double spare) {
     gt_job job = gt_session_job(session, &who->config);
     gt_reply reply;
     job.effort = fmin(LONGEST_TURN, fmax(job.effort, has_long_turns(session) ? spare : 0));
-    GT_TRY(gt_crew_test(session->crew, &job, &reply));
+    GT_TRY(gt_pool_test(session->pool, &job, &reply));
     who->out = reply.status != GT_OK;
     if (who->out)
         return record(session, &who->config, &reply);
@@ -214,7 +214,7 @@ static gt_status check_hard_cases(gt_session *session, runner *who) {
         if (shifted)
             job.of.shift = gt_element_bytes(tuned);
         gt_reply reply;
-        GT_TRY(gt_crew_test(session->crew, &job, &reply));
+        GT_TRY(gt_pool_test(session->pool, &job, &reply));
         if (reply.status != GT_OK) {
             char key[GT_KEY_SIZE];
             gt_problem_key(&ragged, key);
@@ -264,7 +264,7 @@ static gt_status find_winner(gt_session *session) {
 }
 
 gt_status gt_session_finals(gt_session *session) {
-    session->crew->stop_at = INFINITY;
+    session->pool->stop_at = INFINITY;
     gt_status status = find_winner(session);
     depose_if_wrong(session);
     return status;

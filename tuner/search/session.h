@@ -2,9 +2,9 @@
 #ifndef GT_SESSION_H
 #define GT_SESSION_H
 
-#include "crew.h"
 #include "db.h"
 #include "model.h"
+#include "pool.h"
 
 typedef struct {
     /* Given by the caller. */
@@ -12,7 +12,7 @@ typedef struct {
     const gt_device *device;
     const gt_paths *paths;
     const gt_variant *only; /* or NULL */
-    gt_crew *crew;
+    gt_pool *pool;
     gt_db *db;
     gt_strategy strategy;
     uint64_t seed;

@@ -130,7 +130,7 @@ typedef struct work {
             const void *function;
             fake_index grid_size, block_size;
             unsigned shared_bytes;
-            bool starts_early;
+            bool is_dependent;
             char parameters[MOST_PARAMETER_BYTES]; /* end to end */
         } launch;
     };

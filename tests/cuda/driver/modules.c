@@ -142,7 +142,7 @@ static void run_launch(const work *item) {
                             item->launch.grid_size,
                             item->launch.block_size,
                             item->launch.shared_bytes,
-                            item->launch.starts_early,
+                            item->launch.is_dependent,
                             arguments,
                             is_allocated};
     char cause[CAUSE_SIZE];
@@ -190,7 +190,7 @@ static int launch_kernel(const gt_cuda_launch_config *config, void *handle, void
         REQUIRE(config->attributes[i].id == CU_LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION &&
                     device_arch() >= 90,
                 NOT_SUPPORTED);
-        item.launch.starts_early = config->attributes[i].value[0];
+        item.launch.is_dependent = config->attributes[i].value[0];
     }
     TRY(check_sizes(entry, item.launch.grid_size, item.launch.block_size));
     REQUIRE(config->shared_bytes <= (unsigned)entry->most_shared_bytes, INVALID_VALUE);

@@ -21,7 +21,7 @@ typedef struct {
     const fake_kernel *kernel;
     fake_index grid_size, block_size;
     unsigned shared_bytes;
-    bool starts_early; /* as a programmatic dependent of the launch before */
+    bool is_dependent; /* as a programmatic dependent of the launch before */
     void *const *arguments;
     bool (*is_allocated)(const void *start, size_t bytes);
 } kernel_launch;

@@ -71,7 +71,7 @@ static void reset_thread(block *group, int index, fake_index block_index) {
     one->block = group;
     one->index = index;
     one->state = FRESH;
-    one->has_its_turn = !launch->starts_early;
+    one->has_its_turn = !launch->is_dependent;
     one->site = NULL;
     reset_groups(&one->copies);
     reset_groups(&one->stores);

@@ -1,7 +1,7 @@
 /* The workers of one command: several that compile, and one that runs candidates on the device. A
  * worker that crashes, hangs or fails on the device is replaced, and only its job is blamed. */
-#ifndef GT_CREW_H
-#define GT_CREW_H
+#ifndef GT_POOL_H
+#define GT_POOL_H
 
 #include "process.h"
 #include "turns.h"
@@ -41,25 +41,25 @@ typedef struct {
     gt_reply tester_reply;
     gt_ticket tickets[GT_MOST_QUEUED];
     int64_t next_serial;
-} gt_crew;
+} gt_pool;
 
 /* Workers start when first needed. If the cache cannot be written, a temporary one is used. */
-gt_status gt_crew_start(gt_crew **crew, const gt_device *device, const gt_paths *paths);
-void gt_crew_stop(gt_crew *crew);
+gt_status gt_pool_start(gt_pool **pool, const gt_device *device, const gt_paths *paths);
+void gt_pool_stop(gt_pool *pool);
 
 /* Whether another job would keep a compiler busy. On a CPU, where compiling would spoil timing,
  * jobs go in batches: there is no room until the last batch has been taken. */
-bool gt_crew_has_room(const gt_crew *crew);
-int gt_crew_queued(const gt_crew *crew);
-void gt_crew_queue(gt_crew *crew, const gt_job *job, int tag);
+bool gt_pool_has_room(const gt_pool *pool);
+int gt_pool_queued(const gt_pool *pool);
+void gt_pool_queue(gt_pool *pool, const gt_job *job, int tag);
 
 /* Waits for a queued job to be compiled, or to fail at it as its reply says, and takes it off. */
-gt_status gt_crew_take(gt_crew *crew, gt_ticket *ticket);
+gt_status gt_pool_take(gt_pool *pool, gt_ticket *ticket);
 
 /* Drops every queued job. */
-void gt_crew_cancel(gt_crew *crew);
+void gt_pool_cancel(gt_pool *pool);
 
 /* Runs a job. The reply says how the candidate did; a failure of this call is not its fault. */
-gt_status gt_crew_test(gt_crew *crew, const gt_job *job, gt_reply *reply);
+gt_status gt_pool_test(gt_pool *pool, const gt_job *job, gt_reply *reply);
 
 #endif

@@ -31,10 +31,10 @@ static double squared_step(double a, double b) {
 /* The output's extents and the work for each element describe a problem whatever its options. The
  * fields, where they mean the same, can tell more. */
 double gt_shape_distance(const gt_problem *a, const gt_problem *b) {
-    const gt_view *first = &a->operand[a->output];
-    const gt_view *second = &b->operand[b->output];
-    double by_output = squared_step(a->flops / 2 / (double)gt_view_count(first),
-                                    b->flops / 2 / (double)gt_view_count(second));
+    const gt_operand *first = &a->operand[a->output];
+    const gt_operand *second = &b->operand[b->output];
+    double by_output = squared_step(a->flops / 2 / (double)gt_operand_elements(first),
+                                    b->flops / 2 / (double)gt_operand_elements(second));
     for (int axis = 0; axis < 4; axis++)
         by_output += squared_step((double)first->extent[axis], (double)second->extent[axis]);
     double largest_step = gt_problem_distance(a, b);

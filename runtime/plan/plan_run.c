@@ -6,7 +6,7 @@ bool gt_operand_is_used(const gt_problem *problem, int operand, const gt_number 
         operand = problem->output;
     if (operand != problem->output && (problem->flops == 0 || scalars[0] == 0))
         return false;
-    return gt_view_count(&problem->operand[operand]) > 0;
+    return gt_operand_elements(&problem->operand[operand]) > 0;
 }
 
 /* What decides a buffer's alignment. */

@@ -1,4 +1,4 @@
-#include "crew.h"
+#include "pool.h"
 
 #include "cache_folder.h"
 
@@ -17,12 +17,12 @@ enum { MOST_OPENCL_GPU_COMPILERS = 8 };
 #define SLOW_HOST 5e8
 #define PREPARE_PATIENCE 120.0
 
-static bool is_cpu(const gt_crew *crew) {
-    return crew->request.device.caps.is_cpu;
+static bool is_cpu(const gt_pool *pool) {
+    return pool->request.device.caps.is_cpu;
 }
 
-gt_status gt_crew_start(gt_crew **crew, const gt_device *device, const gt_paths *paths) {
-    gt_crew *made = calloc(1, sizeof *made);
+gt_status gt_pool_start(gt_pool **pool, const gt_device *device, const gt_paths *paths) {
+    gt_pool *made = calloc(1, sizeof *made);
     if (!made)
         return gt_out_of_memory();
     gt_status status =
@@ -39,7 +39,7 @@ gt_status gt_crew_start(gt_crew **crew, const gt_device *device, const gt_paths 
     made->stop_at = INFINITY;
     gt_turns_open(&made->turns, device->info.identity);
     gt_catch_stop_signals();
-    *crew = made;
+    *pool = made;
     return GT_OK;
 }
 
@@ -48,22 +48,22 @@ static void dismiss(gt_member *member) {
     member->busy = false;
 }
 
-void gt_crew_stop(gt_crew *crew) {
-    for (int i = 0; i <= crew->compiler_count; i++)
-        dismiss(&crew->members[i]);
-    gt_turns_close(&crew->turns);
-    gt_cache_folder_close(crew->request.cache, crew->temporary_cache);
-    free(crew);
+void gt_pool_stop(gt_pool *pool) {
+    for (int i = 0; i <= pool->compiler_count; i++)
+        dismiss(&pool->members[i]);
+    gt_turns_close(&pool->turns);
+    gt_cache_folder_close(pool->request.cache, pool->temporary_cache);
+    free(pool);
 }
 
-static gt_status ask(gt_crew *crew, gt_member *member, gt_request_kind kind, const gt_job *job,
+static gt_status ask(gt_pool *pool, gt_member *member, gt_request_kind kind, const gt_job *job,
                      double patience) {
     if (!member->process.pid)
         GT_TRY(gt_process_spawn(&member->process));
-    crew->request.kind = kind;
-    gt_request_set_job(&crew->request, job);
+    pool->request.kind = kind;
+    gt_request_set_job(&pool->request, job);
     /* If the worker is gone, waiting for its reply finds that out. */
-    gt_process_send(&member->process, &crew->request, sizeof crew->request);
+    gt_process_send(&member->process, &pool->request, sizeof pool->request);
     member->busy = true;
     member->started = gt_now();
     member->deadline = member->started + patience;
@@ -71,8 +71,8 @@ static gt_status ask(gt_crew *crew, gt_member *member, gt_request_kind kind, con
 }
 
 /* Takes the member's reply, or makes one for its death or its lateness. */
-static void hear(gt_crew *crew, gt_member *member, bool spoke) {
-    gt_reply *reply = member->ticket ? &member->ticket->reply : &crew->tester_reply;
+static void hear(gt_pool *pool, gt_member *member, bool spoke) {
+    gt_reply *reply = member->ticket ? &member->ticket->reply : &pool->tester_reply;
     const char *who = member->ticket ? "the compiler" : "the worker";
     char how[64] = "";
     if (!spoke) {
@@ -91,28 +91,28 @@ static void hear(gt_crew *crew, gt_member *member, bool spoke) {
     member->busy = false;
 }
 
-static int count_tickets(const gt_crew *crew, int state) {
+static int count_tickets(const gt_pool *pool, int state) {
     int count = 0;
     for (int i = 0; i < GT_MOST_QUEUED; i++)
-        count += (int)crew->tickets[i].state == state;
+        count += (int)pool->tickets[i].state == state;
     return count;
 }
 
-static gt_ticket *oldest_ticket(gt_crew *crew, int state) {
+static gt_ticket *oldest_ticket(gt_pool *pool, int state) {
     gt_ticket *oldest = NULL;
-    for (gt_ticket *ticket = crew->tickets; ticket < crew->tickets + GT_MOST_QUEUED; ticket++)
+    for (gt_ticket *ticket = pool->tickets; ticket < pool->tickets + GT_MOST_QUEUED; ticket++)
         if ((int)ticket->state == state && (!oldest || ticket->serial < oldest->serial))
             oldest = ticket;
     return oldest;
 }
 
-static gt_status hand_out_tickets(gt_crew *crew) {
-    for (int i = 1; i <= crew->compiler_count; i++) {
-        gt_member *member = &crew->members[i];
-        gt_ticket *ticket = member->busy ? NULL : oldest_ticket(crew, GT_WAITING);
+static gt_status hand_out_tickets(gt_pool *pool) {
+    for (int i = 1; i <= pool->compiler_count; i++) {
+        gt_member *member = &pool->members[i];
+        gt_ticket *ticket = member->busy ? NULL : oldest_ticket(pool, GT_WAITING);
         if (!ticket)
             continue;
-        GT_TRY(ask(crew, member, GT_ASK_COMPILE, &ticket->job, crew->patience));
+        GT_TRY(ask(pool, member, GT_ASK_COMPILE, &ticket->job, pool->patience));
         member->ticket = ticket;
         ticket->state = GT_COMPILING;
     }
@@ -120,104 +120,104 @@ static gt_status hand_out_tickets(gt_crew *crew) {
 }
 
 /* Keeps the compilers going, and waits at most `seconds` for any worker to finish. */
-static gt_status attend(gt_crew *crew, double seconds) {
+static gt_status attend(gt_pool *pool, double seconds) {
     if (gt_stop_signal())
         return gt_fail(GT_INTERRUPTED, "stopped by a signal");
-    if (gt_now() > crew->stop_at)
+    if (gt_now() > pool->stop_at)
         return gt_fail(GT_INTERRUPTED, "the budget is spent");
-    GT_TRY(hand_out_tickets(crew));
+    GT_TRY(hand_out_tickets(pool));
     gt_member *busy[1 + GT_MOST_COMPILERS];
     gt_process *processes[1 + GT_MOST_COMPILERS] = {0};
     bool ready[1 + GT_MOST_COMPILERS];
     int count = 0;
-    for (int i = 0; i <= crew->compiler_count; i++)
-        if (crew->members[i].busy) {
-            busy[count] = &crew->members[i];
-            processes[count++] = &crew->members[i].process;
+    for (int i = 0; i <= pool->compiler_count; i++)
+        if (pool->members[i].busy) {
+            busy[count] = &pool->members[i];
+            processes[count++] = &pool->members[i].process;
         }
     gt_process_wait(processes, count, seconds, ready);
     for (int i = 0; i < count; i++)
         if (ready[i] || gt_now() > busy[i]->deadline)
-            hear(crew, busy[i], ready[i]);
-    if (crew->tick)
-        crew->tick(crew->tick_closure);
+            hear(pool, busy[i], ready[i]);
+    if (pool->tick)
+        pool->tick(pool->tick_closure);
     return GT_OK;
 }
 
-int gt_crew_queued(const gt_crew *crew) {
-    return GT_MOST_QUEUED - count_tickets(crew, GT_FREE);
+int gt_pool_queued(const gt_pool *pool) {
+    return GT_MOST_QUEUED - count_tickets(pool, GT_FREE);
 }
 
-bool gt_crew_has_room(const gt_crew *crew) {
-    int queued = gt_crew_queued(crew);
-    if (is_cpu(crew))
-        return queued < crew->compiler_count && queued == count_tickets(crew, GT_WAITING);
-    return queued <= crew->compiler_count;
+bool gt_pool_has_room(const gt_pool *pool) {
+    int queued = gt_pool_queued(pool);
+    if (is_cpu(pool))
+        return queued < pool->compiler_count && queued == count_tickets(pool, GT_WAITING);
+    return queued <= pool->compiler_count;
 }
 
-void gt_crew_queue(gt_crew *crew, const gt_job *job, int tag) {
-    *oldest_ticket(crew, GT_FREE) =
-        (gt_ticket){.job = *job, .tag = tag, .state = GT_WAITING, .serial = crew->next_serial++};
+void gt_pool_queue(gt_pool *pool, const gt_job *job, int tag) {
+    *oldest_ticket(pool, GT_FREE) =
+        (gt_ticket){.job = *job, .tag = tag, .state = GT_WAITING, .serial = pool->next_serial++};
 }
 
-gt_status gt_crew_take(gt_crew *crew, gt_ticket *ticket) {
-    int needed = is_cpu(crew) ? gt_crew_queued(crew) : 1;
-    while (count_tickets(crew, GT_COMPILED) < needed)
-        GT_TRY(attend(crew, 0.05));
-    gt_ticket *compiled = oldest_ticket(crew, GT_COMPILED);
+gt_status gt_pool_take(gt_pool *pool, gt_ticket *ticket) {
+    int needed = is_cpu(pool) ? gt_pool_queued(pool) : 1;
+    while (count_tickets(pool, GT_COMPILED) < needed)
+        GT_TRY(attend(pool, 0.05));
+    gt_ticket *compiled = oldest_ticket(pool, GT_COMPILED);
     *ticket = *compiled;
     compiled->state = GT_FREE;
     return GT_OK;
 }
 
-void gt_crew_cancel(gt_crew *crew) {
-    for (int i = 1; i <= crew->compiler_count; i++)
-        if (crew->members[i].busy) {
-            dismiss(&crew->members[i]);
-            crew->members[i].ticket = NULL;
+void gt_pool_cancel(gt_pool *pool) {
+    for (int i = 1; i <= pool->compiler_count; i++)
+        if (pool->members[i].busy) {
+            dismiss(&pool->members[i]);
+            pool->members[i].ticket = NULL;
         }
-    memset(crew->tickets, 0, sizeof crew->tickets);
+    memset(pool->tickets, 0, sizeof pool->tickets);
 }
 
-static gt_status call_tester(gt_crew *crew, gt_request_kind kind, const gt_job *job,
+static gt_status call_tester(gt_pool *pool, gt_request_kind kind, const gt_job *job,
                              double patience) {
-    gt_member *tester = &crew->members[0];
-    gt_status status = ask(crew, tester, kind, job, patience);
+    gt_member *tester = &pool->members[0];
+    gt_status status = ask(pool, tester, kind, job, patience);
     while (status == GT_OK && tester->busy)
-        status = attend(crew, 0.05);
+        status = attend(pool, 0.05);
     /* After a fault the driver may fail every call, and a stray write may have hit the inputs. */
-    gt_status result = crew->tester_reply.status;
+    gt_status result = pool->tester_reply.status;
     if (status != GT_OK ||
         (result != GT_OK && result != GT_UNSUPPORTED && result != GT_COMPILE_FAILED)) {
         dismiss(tester);
-        crew->tests_by_tester = 0;
+        pool->tests_by_tester = 0;
     }
     return status;
 }
 
 /* A turn is waited for only so long: its holder may have been suspended. */
-static gt_status wait_for_turn(gt_crew *crew) {
-    double give_up_at = gt_now() + crew->patience;
-    while (!gt_turns_try(&crew->turns) && gt_now() < give_up_at)
-        GT_TRY(attend(crew, 0.002));
+static gt_status wait_for_turn(gt_pool *pool) {
+    double give_up_at = gt_now() + pool->patience;
+    while (!gt_turns_try(&pool->turns) && gt_now() < give_up_at)
+        GT_TRY(attend(pool, 0.002));
     return GT_OK;
 }
 
-gt_status gt_crew_test(gt_crew *crew, const gt_job *job, gt_reply *reply) {
-    if (crew->tests_by_tester++ == TESTS_PER_TESTER) {
-        dismiss(&crew->members[0]);
-        crew->tests_by_tester = 0;
+gt_status gt_pool_test(gt_pool *pool, const gt_job *job, gt_reply *reply) {
+    if (pool->tests_by_tester++ == TESTS_PER_TESTER) {
+        dismiss(&pool->members[0]);
+        pool->tests_by_tester = 0;
     }
     const gt_problem *problem = &job->of.problem;
-    GT_TRY(call_tester(crew, GT_ASK_PREPARE, job,
+    GT_TRY(call_tester(pool, GT_ASK_PREPARE, job,
                        PREPARE_PATIENCE + (problem->flops + 10 * problem->bytes) / SLOW_HOST));
-    if (crew->tester_reply.status != GT_OK)
-        return gt_fail(crew->tester_reply.status, "%s", crew->tester_reply.message);
+    if (pool->tester_reply.status != GT_OK)
+        return gt_fail(pool->tester_reply.status, "%s", pool->tester_reply.message);
 
-    gt_status status = job->effort > 0 ? wait_for_turn(crew) : GT_OK;
+    gt_status status = job->effort > 0 ? wait_for_turn(pool) : GT_OK;
     if (status == GT_OK)
-        status = call_tester(crew, GT_ASK_TEST, job, crew->patience);
-    gt_turns_give_up(&crew->turns);
-    *reply = crew->tester_reply;
+        status = call_tester(pool, GT_ASK_TEST, job, pool->patience);
+    gt_turns_give_up(&pool->turns);
+    *reply = pool->tester_reply;
     return status;
 }

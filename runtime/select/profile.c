@@ -53,7 +53,7 @@ static double read_device(const char *text, const gt_device *device, gt_profile 
     *profile = (gt_profile){text, (int)units};
     if (!strcmp(rest, device->info.name))
         return 0;
-    return arch == 0 ? INFINITY : 1.0 + abs(profile->units - caps->units);
+    return arch == 0 ? INFINITY : 1.0 + abs(profile->units - caps->compute_units);
 }
 
 bool gt_profile_find(const char *const *profiles, const gt_device *device, gt_profile *profile) {
@@ -90,7 +90,8 @@ bool gt_profile_winner(const gt_profile *profile, const gt_problem *problem, con
     char key[GT_KEY_SIZE];
     line_text line;
     gt_problem_key(problem, key);
-    for (const char *text = profile->rows; profile->units == caps->units && next_line(&text, line);)
+    for (const char *text = profile->rows;
+         profile->units == caps->compute_units && next_line(&text, line);)
         if (!strcmp(line, key)) {
             gt_neighbour own = {.problem = *problem, .caps = *caps};
             read_times(text, &own, NULL);
@@ -109,7 +110,7 @@ static uint64_t kernels_of(const gt_problem *options, const gt_problem *sizes,
     for (int i = 0; i < op->field_count; i++)
         if (op->fields[i].kind == GT_SIZE)
             problem.field[i] = sizes->field[i];
-        else if (op->fields[i].kind == GT_STRIDE || op->fields[i].kind == GT_FINISH)
+        else if (op->fields[i].kind == GT_STRIDE || op->fields[i].kind == GT_EPILOGUE)
             problem.field[i] = op->fields[i].initial;
     op->default_size(&problem, caps, 2);
     if (gt_problem_resolve(&problem) != GT_OK)
@@ -158,7 +159,7 @@ void gt_profile_offer(const gt_profile *profile, gt_neighbours *list) {
             continue;
         gt_neighbour neighbour = {
             .problem = stored, .caps = *list->caps, .distance = distance, .shipped = true};
-        neighbour.caps.units = profile->units;
+        neighbour.caps.compute_units = profile->units;
         read_times(text, &neighbour, list->guess);
         gt_neighbours_offer(list, &neighbour);
     }
@@ -168,7 +169,7 @@ void gt_profile_write_device(FILE *out, const gt_device *device) {
     fprintf(out, "# Measured by gputune %s with driver %s and %s.\n", GT_VERSION,
             device->info.driver, device->compiler);
     fprintf(out, "device %s arch=%d units=%d %s\n", device->backend->name, device->info.caps.arch,
-            device->info.caps.units, device->info.name);
+            device->info.caps.compute_units, device->info.name);
 }
 
 void gt_profile_write_problem(FILE *out, const gt_neighbour *measured) {

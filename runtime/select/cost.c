@@ -22,13 +22,14 @@ gt_speeds gt_typical_speeds(const gt_caps *caps) {
     return (gt_speeds){.launch_us = caps->is_cpu    ? 15
                                     : caps->is_cuda ? 2
                                                     : 4,
-                       .bytes_per_us = caps->units * (caps->is_cpu ? 8e3 : 25e3)};
+                       .bytes_per_us = caps->compute_units * (caps->is_cpu ? 8e3 : 25e3)};
 }
 
 int64_t gt_tile_count(const gt_recipe *recipe) {
     if (recipe->launch_count == 0)
         return 1;
-    return gt_max(1, recipe->tiles ? recipe->tiles : recipe->launches[recipe->main_launch].groups);
+    return gt_max(1, recipe->tiles ? recipe->tiles
+                                   : gt_launch_groups(&recipe->launches[recipe->main_launch]));
 }
 
 static bool is_defined(const gt_recipe *recipe, const char *name) {
@@ -47,7 +48,7 @@ unsigned gt_launch_params(const gt_config *config, const gt_recipe *recipe) {
 }
 
 static double output_count(const gt_problem *problem) {
-    return (double)gt_view_count(&problem->operand[problem->output]);
+    return (double)gt_operand_elements(&problem->operand[problem->output]);
 }
 
 /* 0 if the configuration is refused. */
@@ -99,8 +100,9 @@ bool gt_cost_of(const gt_config *config, const gt_problem *problem, const gt_cap
         return false;
     const gt_launch *launch = &recipe.launches[recipe.main_launch];
     int64_t tiles = gt_tile_count(&recipe);
-    double waves = (double)gt_ceil_div(tiles, caps->units);
-    double items = (double)(gt_ceil_div(launch->groups, caps->units) * launch->group_items);
+    double waves = (double)gt_ceil_div(tiles, caps->compute_units);
+    double items = (double)(gt_ceil_div(gt_launch_groups(launch), caps->compute_units) *
+                            gt_launch_group_items(launch));
     double waiting = caps->is_cpu || items >= ITEMS_TO_FILL ? 1 : sqrt(ITEMS_TO_FILL / items);
     double output_bytes = output_count(problem) * gt_element_bytes(problem);
     *cost = (gt_cost){.serial_bytes = output_bytes + 2 * (double)recipe.workspace_bytes,

@@ -54,7 +54,7 @@ gt_status gt_transfer_reserve(gt_transfer *transfer, int operand, int64_t bytes)
 typedef struct {
     gt_device *device;
     gt_direction way;
-    gt_view view;
+    gt_operand view;
     int element_bytes;
     int64_t bytes;
     char *host;
@@ -76,8 +76,9 @@ static void stage(const movement *job, char *chunk, int64_t from, int64_t to) {
         int64_t at[4];
         int64_t within = from % row_bytes;
         int64_t bytes = gt_min(row_bytes - within, to - from);
-        char *place =
-            job->host + gt_view_row(&job->view, from / row_bytes, at) * job->element_bytes + within;
+        char *place = job->host +
+                      gt_operand_row(&job->view, from / row_bytes, at) * job->element_bytes +
+                      within;
         if (job->way == GT_TO_DEVICE)
             memcpy(chunk, place, (size_t)bytes);
         else
@@ -113,12 +114,12 @@ static bool has_pinned_memory(gt_transfer *transfer) {
 
 gt_status gt_transfer_move(gt_transfer *transfer, gt_direction way, const gt_problem *problem,
                            int operand, void *host) {
-    const gt_view *view = &problem->operand[operand];
-    int64_t count = gt_view_count(view);
-    bool dense = gt_view_is_dense(view);
+    const gt_operand *view = &problem->operand[operand];
+    int64_t count = gt_operand_elements(view);
+    bool dense = gt_operand_is_dense(view);
     movement job = {.device = &transfer->context->device,
                     .way = way,
-                    .view = dense ? (gt_view){.extent = {1, 1, 1, count}} : *view,
+                    .view = dense ? (gt_operand){.extent = {1, 1, 1, count}} : *view,
                     .element_bytes = gt_element_bytes(problem),
                     .bytes = count * gt_element_bytes(problem),
                     .host = host,

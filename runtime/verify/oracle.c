@@ -45,17 +45,17 @@ typedef struct {
 /* Each run of a row has a sequence of its own, so the values do not depend on the shares. */
 static gt_status fill_share(void *closure, int part, int parts) {
     const filling *job = closure;
-    const gt_view *view = &job->problem->operand[job->operand];
+    const gt_operand *view = &job->problem->operand[job->operand];
     gt_dtype dtype = gt_problem_dtype(job->problem);
     int reals = gt_dtype_is_complex(dtype) ? 2 : 1;
     if (reals == 2)
         dtype = dtype == GT_C64 ? GT_F32 : GT_F64;
     int64_t length = reals * view->extent[3];
     int64_t across = gt_ceil_div(length, RUN);
-    int64_t runs = gt_view_rows(view) * across;
+    int64_t runs = gt_operand_rows(view) * across;
     for (int64_t run = runs * part / parts; run < runs * (part + 1) / parts; run++) {
         int64_t at[4];
-        int64_t start = reals * gt_view_row(view, run / across, at);
+        int64_t start = reals * gt_operand_row(view, run / across, at);
         uint64_t random = gt_hash(0, (int64_t[]){job->operand, run}, 2 * sizeof run);
         for (int64_t i = run % across * RUN, end = gt_min(length, i + RUN); i < end; i++) {
             int64_t bits = (int64_t)gt_random(&random);
@@ -79,9 +79,9 @@ bool gt_is_within(gt_dtype dtype, gt_number got, gt_number expected, double tole
 
 static gt_status check_element(const gt_problem *problem, const gt_host_data *data,
                                const void *output, int64_t index) {
-    const gt_view *view = &problem->operand[problem->output];
+    const gt_operand *view = &problem->operand[problem->output];
     int64_t at[4];
-    int64_t start = gt_view_row(view, index / view->extent[3], at);
+    int64_t start = gt_operand_row(view, index / view->extent[3], at);
     at[3] = index % view->extent[3];
     gt_number got = gt_load_number(gt_problem_dtype(problem), output, start + at[3]);
     gt_number expected = problem->op->reference(problem, data, at);
@@ -94,7 +94,7 @@ static gt_status check_element(const gt_problem *problem, const gt_host_data *da
 
 gt_status gt_compute_expected(const gt_problem *problem, const gt_host_data *data, void *output,
                               double terms) {
-    int64_t count = gt_view_count(&problem->operand[problem->output]);
+    int64_t count = gt_operand_elements(&problem->operand[problem->output]);
     if (count == 0)
         return GT_OK;
     gt_host_data computed = *data;
