@@ -1,9 +1,9 @@
 add_subdirectory(formats)
 
 file(GLOB sources CONFIGURE_DEPENDS cli/*.c commands/*.c measure/*.c reports/*.c
-     search/*.c workers/*.c)
+     schedule/*.c search/*.c workers/*.c)
 add_library(gt_tuner STATIC ${sources})
-target_include_directories(gt_tuner PUBLIC cli commands measure reports search workers)
+target_include_directories(gt_tuner PUBLIC cli commands measure reports schedule search workers)
 target_link_libraries(gt_tuner PUBLIC gt_runtime gt_formats)
 
 add_executable(gputune_program main.c)

@@ -2,6 +2,7 @@
 #ifndef GT_WORKLOAD_H
 #define GT_WORKLOAD_H
 
+#include "arguments.h"
 #include "tasks.h"
 
 gt_status gt_read_paths(const gt_arguments *arguments, gt_paths *paths);

@@ -2,6 +2,7 @@
 #ifndef GT_WORKLOAD_FILE_H
 #define GT_WORKLOAD_FILE_H
 
+#include "arguments.h"
 #include "tasks.h"
 
 /* Adds a task for each row. `op` is from --op, or NULL. */

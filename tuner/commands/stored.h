@@ -3,13 +3,10 @@
 #define GT_STORED_H
 
 #include "arguments.h"
-#include "db.h"
+#include "trials.h"
 
 /* Unlike the library, these commands tell of a database that cannot be read. */
 gt_status gt_stored_open(gt_db *db, const char *path);
-
-/* Makes the database, and its folder, if need be. */
-gt_status gt_stored_open_to_write(gt_db *db, const char *path);
 
 /* Narrows by --op and --device, where given. The filter points into `device`. */
 gt_status gt_stored_filter(const gt_arguments *arguments, gt_device *device, gt_record *filter);

@@ -2,8 +2,8 @@
 #include "session.h"
 
 #include "cost.h"
-#include "results.h"
 #include "search.h"
+#include "trials.h"
 
 #include <math.h>
 #include <stdlib.h>

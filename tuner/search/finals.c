@@ -3,8 +3,8 @@
  * pass harder cases. */
 #include "session.h"
 
-#include "results.h"
 #include "timing.h"
+#include "trials.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "session.h"
 
-#include "results.h"
+#include "trials.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,10 @@
-/* The problems that a command works on, from its flags or from a file. */
+/* The problems to tune or to measure on one device. */
 #ifndef GT_TASKS_H
 #define GT_TASKS_H
 
-#include "arguments.h"
+#include "device.h"
+#include "op.h"
+#include "paths.h"
 
 typedef struct {
     gt_problem problem; /* resolved */
