@@ -1,8 +1,26 @@
 #include "api.h"
 
 #include "config.h"
+#include "stack.h"
 
 #include <string.h>
+
+typedef struct {
+    gputune_config **config;
+    gputune_context *context;
+    gt_problem problem;
+    gt_plan_options options;
+} lookup;
+
+static gt_status look_up(void *closure) {
+    const lookup *asked = closure;
+    const gt_device *device = &asked->context->device;
+    gt_choice choices[GT_MAX_CHOICES];
+    int count;
+    GT_TRY(gt_plan_choices(device, &asked->context->paths, &asked->problem, &asked->options,
+                           choices, &count));
+    return gt_config_describe(asked->config, &choices[0], &asked->problem, &device->info.caps);
+}
 
 gputune_status gputune_lookup(gputune_config **config, gputune_context *context,
                               const gputune_problem *problem, const char *const *options) {
@@ -10,17 +28,11 @@ gputune_status gputune_lookup(gputune_config **config, gputune_context *context,
     *config = NULL;
     API_REQUIRE(context);
     API_REQUIRE(problem);
-    gt_problem resolved;
-    gt_plan_options parsed;
+    lookup asked = {.config = config, .context = context};
     gt_config exact;
-    gt_choice choices[GT_MAX_CHOICES];
-    int count;
-    API_TRY(gt_api_resolve(problem, &resolved));
-    API_TRY(gt_api_plan_options(resolved.op, options, &parsed, &exact));
-    API_TRY(
-        gt_plan_choices(&context->device, &context->paths, &resolved, &parsed, choices, &count));
-    return (gputune_status)gt_config_describe(config, &choices[0], &resolved,
-                                              &context->device.info.caps);
+    API_TRY(gt_api_resolve(problem, &asked.problem));
+    API_TRY(gt_api_plan_options(asked.problem.op, options, &asked.options, &exact));
+    return (gputune_status)gt_on_large_stack(look_up, &asked);
 }
 
 gputune_status gputune_config_text(const gputune_config *config, const char *name,

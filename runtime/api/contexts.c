@@ -57,6 +57,9 @@ gputune_status gputune_open_cuda(gputune_context **context, void *cuda_context,
                                  const char *const *options) {
     API_REQUIRE(context);
     *context = NULL;
+    API_TRY(gt_check_not_forked());
+    if (!cuda_context)
+        API_TRY(gt_cuda_current_context(&cuda_context));
     return open_context(context, NULL, &gt_cuda, cuda_context, options);
 }
 

@@ -1,6 +1,7 @@
 #include "api.h"
 
 #include "config.h"
+#include "stack.h"
 
 gputune_status gputune_plan_create(gputune_plan **plan, gputune_context *context,
                                    const gputune_problem *problem, const char *const *options) {
@@ -38,6 +39,12 @@ gputune_status gputune_plan_workspace_bytes(const gputune_plan *plan, int64_t *b
     return GPUTUNE_OK;
 }
 
+static gt_status describe(void *closure) {
+    gputune_plan *plan = closure;
+    return gt_config_describe(&plan->description, &plan->choice, &plan->problem,
+                              &plan->context->device.info.caps);
+}
+
 gputune_status gputune_plan_config(const gputune_plan *plan, const gputune_config **config) {
     API_REQUIRE(plan);
     API_REQUIRE(config);
@@ -46,8 +53,7 @@ gputune_status gputune_plan_config(const gputune_plan *plan, const gputune_confi
     gt_status status = GT_OK;
     pthread_mutex_lock(&shared->lock);
     if (!plan->description)
-        status = gt_config_describe(&shared->description, &plan->choice, &plan->problem,
-                                    &plan->context->device.info.caps);
+        status = gt_on_large_stack(describe, shared);
     *config = plan->description;
     pthread_mutex_unlock(&shared->lock);
     return (gputune_status)status;

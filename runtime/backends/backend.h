@@ -120,4 +120,7 @@ struct gt_backend {
 
 extern const gt_backend gt_cuda, gt_opencl;
 
+/* The calling thread's. Fails if it has none. */
+gt_status gt_cuda_current_context(void **context);
+
 #endif

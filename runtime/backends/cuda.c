@@ -4,6 +4,7 @@
 #include "cuda_driver.h"
 #include "nvrtc.h"
 #include "os.h"
+#include "stack.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -143,13 +144,21 @@ static gt_status open_device(gt_device *device) {
     return CALL(cuDevicePrimaryCtxRetain, &device->context, id);
 }
 
+static gt_status start_driver_as_work(void *unused) {
+    (void)unused;
+    return start_driver();
+}
+
+gt_status gt_cuda_current_context(void **context) {
+    GT_TRY(gt_on_large_stack(start_driver_as_work, NULL));
+    GT_TRY(CALL(cuCtxGetCurrent, context));
+    return *context ? GT_OK
+                    : gt_fail(GT_INVALID, "no CUDA context was given, and this thread has none");
+}
+
 static gt_status adopt(gt_device *device, void *native) {
     GT_TRY(start_driver());
     device->context = native;
-    if (!native)
-        GT_TRY(CALL(cuCtxGetCurrent, &device->context));
-    if (!device->context)
-        return gt_fail(GT_INVALID, "no CUDA context was given, and this thread has none");
     int id = 0;
     visit here;
     GT_TRY(enter(device, ENQUEUES, &here));

@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include "os.h"
+#include "stack.h"
 
 #include <string.h>
 
@@ -55,8 +56,14 @@ static gt_status find_by_index_or_name(const char *name, gt_device_info *info) {
                    index);
 }
 
-gt_status gt_device_find(const char *name, gt_device_info *info) {
-    GT_TRY(gt_check_not_forked());
+typedef struct {
+    const char *name;
+    gt_device_info *info;
+} search;
+
+static gt_status find(void *closure) {
+    const char *name = ((search *)closure)->name;
+    gt_device_info *info = ((search *)closure)->info;
     if (!name && !(name = gt_getenv("GPUTUNE_DEVICE")))
         name = "0";
     if (!*name)
@@ -66,6 +73,11 @@ gt_status gt_device_find(const char *name, gt_device_info *info) {
         if (strlen(gt_backends[b]->name) == prefix && !strncmp(name, gt_backends[b]->name, prefix))
             return find_in_backend(gt_backends[b], name + prefix, info);
     return find_by_index_or_name(name, info);
+}
+
+gt_status gt_device_find(const char *name, gt_device_info *info) {
+    GT_TRY(gt_check_not_forked());
+    return gt_on_large_stack(find, &(search){name, info});
 }
 
 void gt_device_init(gt_device *device, const gt_device_info *info) {

@@ -2,6 +2,7 @@
 
 #include "break_even.h"
 #include "plan_cache.h"
+#include "stack.h"
 #include "threads.h"
 #include "transfer.h"
 
@@ -84,7 +85,8 @@ static void add_host_limit(const gt_break_even *row, void *closure) {
 }
 
 /* The site's sizes count only where the user has measured none. */
-static void read_host_limits(gputune_context *context) {
+static gt_status read_host_limits(void *closure) {
+    gputune_context *context = closure;
     const char *const paths[] = {context->paths.db, context->paths.site_db};
     gt_record filter = {.text = {context->device.info.name, context->device.backend->name}};
     for (int i = 0; i < GT_COUNT(paths) && context->host_limit_count == 0; i++) {
@@ -95,6 +97,7 @@ static void read_host_limits(gputune_context *context) {
         gt_db_close(&db);
     }
     context->host_limits_read = true;
+    return GT_OK;
 }
 
 /* Less work than the break-even problem is not enough: with much more of it for each byte, as from
@@ -104,7 +107,7 @@ bool gt_stays_on_host(gputune_context *context, const gt_problem *problem) {
         return context->side == GT_HOST_SIDE;
     pthread_mutex_lock(&context->lock);
     if (!context->host_limits_read)
-        read_host_limits(context);
+        gt_on_large_stack(read_host_limits, context);
     pthread_mutex_unlock(&context->lock);
     for (int i = 0; i < context->host_limit_count; i++) {
         const gt_host_limit *limit = &context->host_limits[i];

@@ -1,8 +1,11 @@
 #include "threads.h"
 
+#include "stack.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct {
     gt_share share;
@@ -23,12 +26,12 @@ static void *run_task(void *closure) {
 }
 
 gt_status gt_run_shares(gt_share share, void *closure, int parts) {
-    if (parts <= 1)
+    task *tasks = parts > 1 ? malloc(parts * sizeof *tasks) : NULL;
+    if (!tasks)
         return share(closure, 0, 1);
-    task tasks[GT_MOST_SHARES];
     for (int i = 0; i < parts; i++) {
         tasks[i] = (task){.share = share, .closure = closure, .part = i, .parts = parts};
-        tasks[i].started = i > 0 && !pthread_create(&tasks[i].thread, NULL, run_task, &tasks[i]);
+        tasks[i].started = i > 0 && gt_start_thread(&tasks[i].thread, run_task, &tasks[i]);
     }
     gt_status status = GT_OK;
     for (int i = 0; i < parts; i++) {
@@ -39,5 +42,6 @@ gt_status gt_run_shares(gt_share share, void *closure, int parts) {
         if (tasks[i].status != GT_OK)
             status = gt_fail(tasks[i].status, "%s", tasks[i].message);
     }
+    free(tasks);
     return status;
 }

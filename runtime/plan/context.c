@@ -1,6 +1,7 @@
 #include "context.h"
 
 #include "cache.h"
+#include "stack.h"
 #include "transfer.h"
 
 #include <errno.h>
@@ -13,36 +14,53 @@ typedef struct gt_module {
     void *handle;
 } gt_module;
 
-static gt_status wrap_device(gputune_context **context, gt_device *device, const gt_paths *paths) {
-    gputune_context *made = calloc(1, sizeof *made);
-    if (!made) {
-        device->backend->close(device);
-        return gt_out_of_memory();
+/* Either `info`, or a backend and what to adopt. */
+typedef struct {
+    gputune_context **context;
+    const gt_paths *paths;
+    const gt_device_info *info;
+    const gt_backend *backend;
+    void *native;
+} opening;
+
+static gt_status open_device(gt_device *device, const opening *how) {
+    if (how->info) {
+        gt_device_init(device, how->info);
+        return device->backend->open(device);
     }
-    made->device = *device;
-    made->paths = *paths;
+    device->adopted = true;
+    GT_TRY(how->backend->adopt(device, how->native));
+    gt_device_info info = device->info;
+    gt_device_init(device, &info);
+    return GT_OK;
+}
+
+static gt_status open_context(void *closure) {
+    const opening *how = closure;
+    gputune_context *made = calloc(1, sizeof *made);
+    if (!made)
+        return gt_out_of_memory();
+    gt_status status = open_device(&made->device, how);
+    if (status != GT_OK) {
+        free(made);
+        return status;
+    }
+    made->paths = *how->paths;
     made->holders = 1;
     pthread_mutex_init(&made->lock, NULL);
-    *context = made;
+    *how->context = made;
     return GT_OK;
 }
 
 gt_status gt_context_open(gputune_context **context, const gt_device_info *info,
                           const gt_paths *paths) {
-    gt_device device = {0};
-    gt_device_init(&device, info);
-    GT_TRY(device.backend->open(&device));
-    return wrap_device(context, &device, paths);
+    return gt_on_large_stack(open_context, &(opening){context, paths, .info = info});
 }
 
 gt_status gt_context_adopt(gputune_context **context, const gt_backend *backend, void *native,
                            const gt_paths *paths) {
-    gt_device device = {.adopted = true};
     GT_TRY(gt_check_not_forked());
-    GT_TRY(backend->adopt(&device, native));
-    gt_device_info info = device.info;
-    gt_device_init(&device, &info);
-    return wrap_device(context, &device, paths);
+    return gt_on_large_stack(open_context, &(opening){context, paths, NULL, backend, native});
 }
 
 void gt_context_retain(gputune_context *context) {
@@ -58,15 +76,20 @@ static void unload_modules(gputune_context *context) {
     }
 }
 
-void gt_context_release(gputune_context *context) {
-    /* In a forked child any call into the driver may hang. */
-    if (!context || gt_was_forked() || --context->holders > 0)
-        return;
+static gt_status destroy(void *closure) {
+    gputune_context *context = closure;
     gt_transfer_free(context->spare_transfer);
     unload_modules(context);
     context->device.backend->close(&context->device);
     pthread_mutex_destroy(&context->lock);
     free(context);
+    return GT_OK;
+}
+
+void gt_context_release(gputune_context *context) {
+    /* In a forked child any call into the driver may hang. */
+    if (context && !gt_was_forked() && --context->holders == 0)
+        gt_on_large_stack(destroy, context);
 }
 
 static gt_status compile(gt_device *device, const gt_program *program, gt_binary *binary) {

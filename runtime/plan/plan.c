@@ -3,6 +3,7 @@
 
 #include "config.h"
 #include "recording.h"
+#include "stack.h"
 
 #include <stdlib.h>
 
@@ -146,11 +147,10 @@ static void log_choice(const gputune_plan *plan) {
            gt_origin_name(plan->choice.origin));
 }
 
-gt_status gt_plan_create(gputune_plan **plan, gputune_context *context, const gt_problem *problem,
-                         const gt_plan_options *options) {
+static gt_status create(gputune_plan **plan, gputune_context *context, const gt_problem *problem,
+                        const gt_plan_options *options) {
     gt_choice choices[GT_MAX_CHOICES];
     int count;
-    GT_TRY(gt_check_not_forked());
     GT_TRY(gt_plan_choices(&context->device, &context->paths, problem, options, choices, &count));
 
     gputune_plan *made = calloc(1, sizeof *made);
@@ -176,6 +176,24 @@ gt_status gt_plan_create(gputune_plan **plan, gputune_context *context, const gt
     made->runs = options->bare ? NULL : gt_recording_counter(problem);
     *plan = made;
     return GT_OK;
+}
+
+typedef struct {
+    gputune_plan **plan;
+    gputune_context *context;
+    const gt_problem *problem;
+    const gt_plan_options *options;
+} request;
+
+static gt_status create_requested(void *closure) {
+    const request *asked = closure;
+    return create(asked->plan, asked->context, asked->problem, asked->options);
+}
+
+gt_status gt_plan_create(gputune_plan **plan, gputune_context *context, const gt_problem *problem,
+                         const gt_plan_options *options) {
+    GT_TRY(gt_check_not_forked());
+    return gt_on_large_stack(create_requested, &(request){plan, context, problem, options});
 }
 
 void gt_plan_release(gputune_plan *plan) {

@@ -40,6 +40,29 @@ TEST(a_new_thread_needs_no_context_and_is_left_with_none) {
     gputune_close(job.gpu);
 }
 
+static void *adopt_the_current_context(void *context) {
+    gputune_context *gpu;
+    void *used = NULL;
+    cuCtxPushCurrent_v2(context);
+    if (gputune_open_cuda(&gpu, NULL, NULL) == GPUTUNE_OK)
+        gputune_context_handles(gpu, &used, NULL);
+    gputune_close(gpu);
+    cuCtxPopCurrent_v2(NULL);
+    return used;
+}
+
+TEST(a_thread_with_a_small_stack_adopts_its_current_context) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    void *used;
+    assert_ok(pthread_attr_init(&attributes));
+    assert_ok(pthread_attr_setstacksize(&attributes, 64 << 10));
+    assert_ok(pthread_create(&thread, &attributes, adopt_the_current_context, current_context()));
+    assert_ok(pthread_join(thread, &used));
+    assert_ptr_equal(used, current_context());
+    pthread_attr_destroy(&attributes);
+}
+
 TEST(an_adopted_context_is_used_and_outlives_the_library) {
     void *own;
     void *used;
@@ -118,6 +141,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_APPLICATION(the_callers_context_stays_current),
         IN_APPLICATION(a_new_thread_needs_no_context_and_is_left_with_none),
+        IN_APPLICATION(a_thread_with_a_small_stack_adopts_its_current_context),
         IN_APPLICATION(an_adopted_context_is_used_and_outlives_the_library),
         IN_APPLICATION(what_is_no_context_is_not_swapped_for_the_current_one),
         IN_APPLICATION(twins_share_binaries_and_no_handles),

@@ -1,0 +1,124 @@
+/* The public calls on a thread with little stack, with every cache empty. */
+#include "gputune.h"
+
+#include "folders.h"
+#include "testing.h"
+#include "util.h"
+
+#include <pthread.h>
+#include <ucontext.h>
+
+/* The sanitizers' frames and threads are several times as large. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+enum { STACK_BYTES = 1 << 20 };
+#else
+enum { STACK_BYTES = 64 << 10 };
+#endif
+
+enum { SIDE = 256, AREA = SIDE * SIDE };
+
+static char folder[] = "/tmp/gputune-test-XXXXXX";
+
+/* cmocka's assertions are for the main thread only. */
+#define CHECK(condition)                                                                           \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            fprintf(stderr, "line %d: %s (%s)\n", __LINE__, #condition, gputune_last_error());     \
+            abort();                                                                               \
+        }                                                                                          \
+    } while (0)
+
+static void compute_on_arrays(const char *side) {
+    static float ones[AREA], result[AREA];
+    for (int i = 0; i < AREA; i++)
+        ones[i] = 1;
+    gputune_context *gpu;
+    CHECK(!gputune_open(&gpu, NULL, (const char *[]){side, NULL}));
+    CHECK(!gputune_gemm_host(gpu, GPUTUNE_F32, GPUTUNE_ROW_MAJOR, 0, 0, SIDE, SIDE, SIDE,
+                             &(float){1}, ones, SIDE, ones, SIDE, &(float){0}, result, SIDE));
+    CHECK(result[AREA - 1] == SIDE);
+    CHECK(!gputune_conv2d_host(gpu, GPUTUNE_F32, GPUTUNE_BORDER_EDGE, 9, 9, 3, 3, ones, 9, ones,
+                               result, 9));
+    CHECK(result[80] == 9);
+    CHECK(!gputune_haar_host(gpu, GPUTUNE_F32, GPUTUNE_FORWARD, 2, 2, 1, ones, result));
+    CHECK(result[0] == 2);
+    gputune_close(gpu);
+}
+
+static void plan_and_describe(void) {
+    gputune_context *gpu;
+    gputune_problem *problem;
+    gputune_plan *plan;
+    gputune_config *config;
+    const gputune_config *planned;
+    CHECK(!gputune_open(&gpu, NULL, NULL));
+    CHECK(!gputune_problem_create(&problem, "matmul"));
+    CHECK(!gputune_problem_set_text(problem, "size", "2"));
+    CHECK(!gputune_lookup(&config, gpu, problem, NULL));
+    CHECK(!gputune_plan_create(&plan, gpu, problem, NULL));
+    CHECK(!gputune_plan_config(plan, &planned));
+    gputune_config_destroy(config);
+    gputune_close(gpu);
+    gputune_plan_destroy(plan);
+    gputune_problem_destroy(problem);
+}
+
+static void call_everything(void) {
+    compute_on_arrays("side=auto");
+    compute_on_arrays("side=host");
+    plan_and_describe();
+
+    gputune_context *gpu;
+    CHECK(gputune_open(&gpu, "no such device", NULL) == GPUTUNE_NO_DEVICE);
+    CHECK(strstr(gputune_last_error(), "no such device"));
+}
+
+static void *run_thread(void *done) {
+    call_everything();
+    *(bool *)done = true;
+    return NULL;
+}
+
+TEST(on_a_thread) {
+    pthread_attr_t attributes;
+    pthread_t thread;
+    bool done = false;
+    assert_ok(pthread_attr_init(&attributes));
+    assert_ok(pthread_attr_setstacksize(&attributes, STACK_BYTES));
+    /* A large frame could step over a guard of one page. */
+    assert_ok(pthread_attr_setguardsize(&attributes, 1 << 20));
+    assert_ok(pthread_create(&thread, &attributes, run_thread, &done));
+    assert_ok(pthread_join(thread, NULL));
+    pthread_attr_destroy(&attributes);
+    assert_true(done);
+}
+
+/* Its thread has a large stack, which the library must not take for the one in use. */
+TEST(in_a_coroutine) {
+    static struct { char below[1 << 20], stack[STACK_BYTES]; } memory;
+    ucontext_t caller, coroutine;
+    assert_ok(getcontext(&coroutine));
+    coroutine.uc_stack = (stack_t){.ss_sp = memory.stack, .ss_size = STACK_BYTES};
+    coroutine.uc_link = &caller;
+    makecontext(&coroutine, plan_and_describe, 0);
+    assert_ok(swapcontext(&caller, &coroutine));
+    for (int i = 0; i < GT_COUNT(memory.below); i++)
+        assert_int_equal(memory.below[i], 0);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {cmocka_unit_test(on_a_thread),
+                                       cmocka_unit_test(in_a_coroutine)};
+    char record[sizeof folder + 16];
+    if (!mkdtemp(folder))
+        return 1;
+    snprintf(record, sizeof record, "%s/record.csv", folder);
+    setenv("GPUTUNE_RECORD", record, 1);
+    setenv("GPUTUNE_CACHE", folder, 1);
+    setenv("POCL_CACHE_DIR", folder, 1);
+    setenv("GPUTUNE_SHIPPED", "yes", 1);
+    setenv("GPUTUNE_LOG", "1", 1);
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    remove_tree(folder);
+    return failures;
+}
