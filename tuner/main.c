@@ -2,8 +2,10 @@
 #include "console.h"
 #include "help.h"
 #include "json_memory.h"
+#include "output_file.h"
 #include "process.h"
 #include "worker.h"
+#include "workload.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -23,6 +25,13 @@ static int exit_status(gt_status status) {
     }
 }
 
+static gt_status run_command(const gt_arguments *arguments) {
+    gt_paths paths;
+    GT_TRY(gt_read_paths(arguments, &paths));
+    gt_output_protect(&paths);
+    return arguments->command->run(arguments);
+}
+
 static gt_status run(int argc, char **argv) {
     gt_arguments arguments;
     gt_status status = gt_arguments_parse(&arguments, gt_commands, argc, argv);
@@ -34,7 +43,7 @@ static gt_status run(int argc, char **argv) {
             printf(gt_has_flag(&arguments, "json") ? "{\"version\": \"%s\"}\n" : "gputune %s\n",
                    gputune_version());
         else
-            status = arguments.command->run(&arguments);
+            status = run_command(&arguments);
     }
     gt_arguments_free(&arguments);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == GT_OK)

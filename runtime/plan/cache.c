@@ -1,6 +1,7 @@
 #include "cache.h"
 
 #include "os.h"
+#include "replace_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -173,7 +173,7 @@ static gt_status create(gputune_plan **plan, gputune_context *context, const gt_
     }
     if (gt_is_logging())
         log_choice(made);
-    made->runs = options->bare ? NULL : gt_recording_counter(problem);
+    made->runs = options->bare ? NULL : gt_recording_counter(problem, &context->paths);
     *plan = made;
     return GT_OK;
 }

@@ -1,8 +1,9 @@
 #include "recording.h"
 
-#include "db.h"
+#include "file_names.h"
 #include "op.h"
 #include "os.h"
+#include "replace_file.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -20,6 +21,7 @@ typedef struct entry {
 static struct {
     pthread_mutex_t lock;
     char path[GT_PATH_SIZE]; /* settled by the first plan */
+    bool names_database;     /* of some plan's context, whether or not it exists yet */
     entry *first, *last, *buckets[BUCKETS];
     int count;
     long long runs_written;
@@ -44,13 +46,16 @@ static entry *find_or_add(const gt_problem *problem) {
     return added;
 }
 
-atomic_llong *gt_recording_counter(const gt_problem *problem) {
+atomic_llong *gt_recording_counter(const gt_problem *problem, const gt_paths *paths) {
     const char *pattern = gt_getenv("GPUTUNE_RECORD");
     if (!pattern || problem->flops == 0)
         return NULL;
     pthread_mutex_lock(&recording.lock);
-    if (!*recording.path)
+    if (!*recording.path) {
         gt_process_path(recording.path, pattern);
+        gt_make_parents(recording.path); /* a file that is yet to be made is known by its folder */
+    }
+    recording.names_database = recording.names_database || gt_is_database(recording.path, paths);
     entry *found = find_or_add(problem);
     pthread_mutex_unlock(&recording.lock);
     return found ? &found->runs : NULL;
@@ -97,16 +102,6 @@ static void print_table(FILE *table) {
     }
 }
 
-static bool is_database(const char *path) {
-    char start[GT_DB_SIGNATURE_BYTES];
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return false;
-    size_t size = fread(start, 1, sizeof start, file);
-    fclose(file);
-    return gt_db_has_signature(start, size);
-}
-
 static bool write_file(void) {
     char *text = NULL;
     size_t size = 0;
@@ -114,9 +109,10 @@ static bool write_file(void) {
     if (!table)
         return false;
     print_table(table);
-    bool written = fclose(table) == 0 && !gt_is_special_file(recording.path) &&
-                   !is_database(recording.path) && gt_make_parents(recording.path) &&
-                   gt_replace_file(recording.path, text, size, "", 0);
+    bool written = fclose(table) == 0 && !recording.names_database &&
+                   !gt_is_special_file(recording.path) && !gt_is_database(recording.path, NULL) &&
+                   gt_make_parents(recording.path) &&
+                   gt_replace_user_file(recording.path, text, size, "", 0);
     free(text);
     return written;
 }

@@ -8,7 +8,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -172,25 +171,4 @@ void *gt_read_file(const char *path, size_t most, size_t *size) {
     }
     fclose(file);
     return bytes;
-}
-
-bool gt_replace_file(const char *path, const void *head, size_t head_size, const void *body,
-                     size_t body_size) {
-    /* Not mkstemp, whose mode would keep a shared cache from other users. */
-    static atomic_uint serial;
-    char temporary[GT_PATH_SIZE + 64];
-    FILE *file;
-    do { /* a killed process with the same id, as in a container, may have left the name taken */
-        snprintf(temporary, sizeof temporary, "%s.%d-%u.part", path, (int)getpid(), serial++);
-    } while (!(file = fopen(temporary, "wbxe")) && errno == EEXIST);
-    if (!file)
-        return false;
-    bool written = fwrite(head, 1, head_size, file) == head_size &&
-                   fwrite(body, 1, body_size, file) == body_size;
-    if (fclose(file) == 0 && written && rename(temporary, path) == 0)
-        return true;
-    int cause = errno;
-    unlink(temporary);
-    errno = cause;
-    return false;
 }

@@ -61,8 +61,4 @@ bool gt_make_parents(const char *path);
 /* The whole file, to be freed by the caller; NULL if it cannot be read or is over `most` bytes. */
 void *gt_read_file(const char *path, size_t most, size_t *size);
 
-/* Replaces a file by renaming, so that readers see all of it or none. */
-bool gt_replace_file(const char *path, const void *head, size_t head_size, const void *body,
-                     size_t body_size);
-
 #endif

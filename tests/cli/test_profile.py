@@ -36,4 +36,4 @@ def test_a_run_that_was_cut_short_goes_on_and_the_profile_grows(gputune, device)
 
 
 def test_a_profile_cannot_replace_the_database(gputune):
-    assert "is the database" in gputune.refusal("--op=matmul", "--profile", gputune.db)
+    assert "is a database" in gputune.refusal("--op=matmul", "--profile", gputune.db)

@@ -32,7 +32,7 @@ MATMUL = ("--op", "matmul")
         ((*MATMUL, "--variant", "best"), "no variant 'best'"),
         ((*MATMUL, "--device", "99"), "no device '99'"),
         ((*MATMUL, "--device", "opencl:x"), "needs a number"),
-        ((*MATMUL, "--report", "tuned.db", "--db", "tuned.db"), "is the database"),
+        ((*MATMUL, "--report", "tuned.db", "--db", "tuned.db"), "is a database"),
         ((*MATMUL, "--op=haar"), "both 'matmul' and 'haar'"),
         (("--workload=a.csv", "--workload=b.csv"), "both 'a.csv' and 'b.csv'"),
         ((*MATMUL, "--report", "-"), "/dev/stdout"),

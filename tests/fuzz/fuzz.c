@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "folders.h"
 #include "made_up_devices.h"
+#include "replace_file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

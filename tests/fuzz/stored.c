@@ -41,8 +41,10 @@ static void choose_from(char *path) {
 
 static void export_in_every_format(char *path) {
     char *const outputs[] = {"out.json", "out.t4", "out.csv", "out.html"};
-    for (int i = 0; i < GT_COUNT(outputs); i++)
+    for (int i = 0; i < GT_COUNT(outputs); i++) {
+        remove(outputs[i]);
         REQUIRE(FUZZ_COMMAND("export", "--db", path, "-o", outputs[i]) == GT_OK);
+    }
 }
 
 /* What import accepts must survive an export and another import. */

@@ -7,6 +7,7 @@
 
 #include "folders.h"
 #include "keys.h"
+#include "replace_file.h"
 #include "testing.h"
 
 #include <locale.h>

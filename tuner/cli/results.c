@@ -9,15 +9,27 @@
 #include <stdio.h>
 #include <string.h>
 
-gt_status gt_check_report_path(const char *path, const gt_paths *paths) {
-    if (!path)
-        return GT_OK;
-    if (gt_is_same_file(path, paths->db) || gt_is_same_file(path, paths->site_db))
-        return gt_fail(GT_INVALID, "%s is the database; name another file for the report", path);
-    return gt_output_check(path);
+/* Of the documents that list results, one that lists none. */
+static bool has_nothing(const cJSON *document) {
+    if (gt_member_is(document, "format", "gputune-selftest"))
+        return gt_member_number(document, "passed") + gt_member_number(document, "failed") == 0;
+    if (gt_member_is(document, "format", "gputune-source"))
+        return !gt_first(gt_member(document, "plans"));
+    GT_FOR_EACH (result, gt_member(document, "results")) {
+        const cJSON *trials = gt_member(result, "trials");
+        if (cJSON_IsObject(gt_member(result, "best")) ||
+            gt_member_number(trials, "ok") + gt_member_number(trials, "failed") > 0)
+            return false;
+    }
+    return gt_member_is(document, "format", "gputune-report") &&
+           !gt_first(gt_member(document, "break_evens"));
 }
 
 gt_status gt_deliver_json(const gt_arguments *arguments, cJSON *document, const char *path) {
+    if (has_nothing(document) && gt_output_has_content(path)) {
+        gt_warn("there is nothing to report, so %s stays as it was", path);
+        path = NULL;
+    }
     gt_repair_text(document);
     char *text = gt_json_lacked_memory() ? NULL : cJSON_Print(document);
     cJSON_Delete(document);

@@ -6,10 +6,8 @@
 #include "trials.h"
 #include "workload.h"
 
-/* Refuses a --report or --output that cannot be written, or that is the database itself. */
-gt_status gt_check_report_path(const char *path, const gt_paths *paths);
-
-/* Writes the document to `path` if not NULL, and to standard output with --json. Frees it. */
+/* Writes the document to `path` if not NULL, and to standard output with --json. Frees it. A report
+ * without a single result replaces no file, and a warning says so. */
 gt_status gt_deliver_json(const gt_arguments *arguments, cJSON *document, const char *path);
 
 /* "51.2 TFLOP/s", or a rate of bytes for problems that memory limits. Returns `text`. */

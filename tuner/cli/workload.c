@@ -2,6 +2,7 @@
 
 #include "db.h"
 #include "file_message.h"
+#include "file_names.h"
 #include "fixture.h"
 #include "output_file.h"
 #include "problem_flags.h"

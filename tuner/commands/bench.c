@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "console.h"
+#include "output_file.h"
 #include "pool.h"
 #include "results.h"
 #include "workload.h"
@@ -54,7 +55,7 @@ static gt_status bench_workload(const gt_arguments *arguments, const gt_workload
     const char *path = gt_flag_value(arguments, "report");
     gt_pool *pool;
     GT_TRY(gt_workload_check_measurable(workload));
-    GT_TRY(gt_check_report_path(path, &workload->paths));
+    GT_TRY(gt_output_check(path));
     GT_TRY(gt_pool_start(&pool, &workload->device, &workload->paths));
     cJSON *report = gt_report_create(gputune_version());
     gt_status status = GT_OK;

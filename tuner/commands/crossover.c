@@ -173,8 +173,8 @@ static gt_status conclude(crossover *run, const gt_arguments *arguments, gt_db *
                  : GT_OK;
 }
 
-static gt_status check_chart_path(const char *path, const gt_paths *paths) {
-    GT_TRY(gt_check_report_path(path, paths));
+static gt_status check_chart_path(const char *path) {
+    GT_TRY(gt_output_check(path));
     if (path && !gt_path_ends_with(path, ".svg") && !gt_output_is_stream(path))
         return gt_fail(GT_INVALID, "the chart is SVG, so %s must end in .svg", path);
     return GT_OK;
@@ -188,8 +188,8 @@ static gt_status find_crossover(const gt_arguments *arguments) {
     GT_TRY(plan_rows(&run, arguments, op));
     GT_TRY(gt_flag_number(arguments, "budget", 0.001, 1e7, &run.budget));
     GT_TRY(gt_read_paths(arguments, &run.paths));
-    GT_TRY(gt_check_report_path(gt_flag_value(arguments, "report"), &run.paths));
-    GT_TRY(check_chart_path(gt_flag_value(arguments, "output"), &run.paths));
+    GT_TRY(gt_output_check(gt_flag_value(arguments, "report")));
+    GT_TRY(check_chart_path(gt_flag_value(arguments, "output")));
     GT_TRY(gt_read_device(arguments, &run.device));
     GT_TRY(gt_stored_open_to_write(&db, run.paths.db));
 

@@ -2,6 +2,7 @@
 
 #include "console.h"
 #include "import_checks.h"
+#include "output_file.h"
 #include "reports.h"
 #include "results.h"
 #include "stored.h"
@@ -76,8 +77,7 @@ static gt_status export(const gt_arguments *arguments) {
     GT_TRY(gt_read_paths(arguments, &paths));
     GT_TRY(gt_stored_filter(arguments, &device, &filter));
     filter.text[GT_PROBLEM] = problem;
-    GT_TRY(gt_check_report_path(output, &paths));
-    /* A mistyped --db must not replace a good report by an empty one. */
+    GT_TRY(gt_output_check(output));
     if (access(paths.db, F_OK) != 0)
         return gt_fail(GT_INVALID, "there is no database at '%s'", paths.db);
 

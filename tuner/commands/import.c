@@ -1,10 +1,10 @@
 #include "commands.h"
 
 #include "file_message.h"
+#include "file_names.h"
 #include "import_checks.h"
 #include "input_file.h"
 #include "merge.h"
-#include "output_file.h"
 #include "process.h"
 #include "report_read.h"
 #include "results.h"

@@ -2,6 +2,7 @@
 #include "commands.h"
 
 #include "console.h"
+#include "output_file.h"
 #include "pool.h"
 #include "results.h"
 #include "selftest_cases.h"
@@ -272,7 +273,7 @@ static gt_status run_test(selftest *test, const gt_arguments *arguments) {
     GT_TRY(choose_subjects(test, arguments));
     GT_TRY(order_subjects(test));
     GT_TRY(gt_read_paths(arguments, &paths));
-    GT_TRY(gt_check_report_path(gt_flag_value(arguments, "report"), &paths));
+    GT_TRY(gt_output_check(gt_flag_value(arguments, "report")));
     GT_TRY(gt_read_device(arguments, &test->device));
     GT_TRY(gt_pool_start(&test->pool, &test->device, &paths));
 

@@ -38,13 +38,13 @@ static gt_status join(char path[static GT_PATH_SIZE], const char *folder, const 
 }
 
 /* The description comes last, so that it never names a file that is not there. */
-static gt_status write_folder(const gt_arguments *arguments, const gt_workload *workload,
-                              const cJSON *document, const char *folder) {
+static gt_status write_folder(const gt_arguments *arguments, const cJSON *document,
+                              const char *folder) {
     char description[GT_PATH_SIZE];
     GT_TRY(join(description, folder, "kernels.json"));
     if (!gt_make_parents(description))
         return gt_fail(GT_IO_FAILED, "cannot make the folder %s: %s", folder, strerror(errno));
-    GT_TRY(gt_check_report_path(description, &workload->paths));
+    GT_TRY(gt_output_check(description));
     GT_FOR_EACH (program, gt_member(document, "programs")) {
         char path[GT_PATH_SIZE];
         const char *text = gt_member_text(program, "text");
@@ -85,8 +85,7 @@ static gt_status write_workload(const gt_arguments *arguments, const gt_workload
     if (status == GT_OK && !folder && gt_has_flag(arguments, "json"))
         return gt_deliver_json(arguments, document, NULL);
     if (status == GT_OK)
-        status = folder ? write_folder(arguments, workload, document, folder)
-                        : print_as_one_file(document);
+        status = folder ? write_folder(arguments, document, folder) : print_as_one_file(document);
     cJSON_Delete(document);
     return status;
 }

@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "console.h"
+#include "output_file.h"
 #include "results.h"
 #include "stored.h"
 #include "tune_budget.h"
@@ -289,8 +290,8 @@ static gt_status check_and_tune(tuning *run) {
         GT_TRY(gt_workload_check_measurable(&run->workloads[i]));
     }
     const gt_paths *paths = &run->workloads[0].paths;
-    GT_TRY(gt_check_report_path(gt_flag_value(arguments, "report"), paths));
-    GT_TRY(gt_check_report_path(gt_flag_value(arguments, "profile"), paths));
+    GT_TRY(gt_output_check(gt_flag_value(arguments, "report")));
+    GT_TRY(gt_output_check(gt_flag_value(arguments, "profile")));
     if (gt_has_flag(arguments, "profile") && run->workload_count > 1)
         return gt_fail(GT_INVALID, "a profile is of one device, but --device all finds several");
     GT_TRY(gt_stored_open_to_write(&run->db, paths->db));

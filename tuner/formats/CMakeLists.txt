@@ -7,4 +7,4 @@ add_library(gt_formats STATIC
     picture.c orientation.c jpeg_file.c png_file.c pnm_file.c tiff_read.c tiff_stream.c tiff_write.c
     text_file.c csv.c csv_lines.c table.c table_rows.c)
 target_include_directories(gt_formats PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(gt_formats PUBLIC gt_templates PRIVATE PNG::PNG JPEG::JPEG TIFF::TIFF m)
+target_link_libraries(gt_formats PUBLIC gt_runtime PRIVATE PNG::PNG JPEG::JPEG TIFF::TIFF m)

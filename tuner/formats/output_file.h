@@ -1,16 +1,21 @@
-/* Output files that appear whole or not at all. */
+/* Every file that a command writes goes through here. It appears whole or not at all. */
 #ifndef GT_OUTPUT_FILE_H
 #define GT_OUTPUT_FILE_H
 
+#include "paths.h"
 #include "status.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Refuses, before any work is done, a path that could not be written. */
+/* No output replaces an SQLite file. This adds the databases in use, which may not exist yet. */
+void gt_output_protect(const gt_paths *paths);
+
+/* Refuses, before any work is done, a path that gt_output_write would refuse. NULL passes. */
 gt_status gt_output_check(const char *path);
 
-bool gt_is_same_file(const char *a, const char *b);
+/* Whether writing to `path` would replace a file that has something in it. False for NULL. */
+bool gt_output_has_content(const char *path);
 
 /* In any letter case. False for a NULL ending. */
 bool gt_path_ends_with(const char *path, const char *ending);

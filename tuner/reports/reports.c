@@ -22,7 +22,7 @@ static bool suits_path(const gt_report_format *format, const char *path) {
     return false;
 }
 
-/* JSON under one of these names would mislead, or replace a database. */
+/* JSON under one of these names would mislead. */
 static gt_status check_not_another_format(const char *path) {
     static const char *const endings[] = {".db",  ".sqlite", ".sqlite3", ".xlsx", ".xls",
                                           ".ods", ".tsv",    ".pdf",     ".gz",   ".zip"};
@@ -61,15 +61,29 @@ static gt_status write_file(const gt_report_format *format, const cJSON *report,
     return status;
 }
 
+/* Only JSON lists break-even sizes, and T4 lists trials alone. */
+static bool has_rows(const gt_report_format *format, const cJSON *document) {
+    return gt_first(gt_member(document, "results")) ||
+           (!format->write && gt_first(gt_member(document, "break_evens")));
+}
+
 gt_status gt_deliver_report(const gt_arguments *arguments, const gt_report_format *format,
                             cJSON *report, const char *path) {
     gt_repair_text(report);
-    if (!format->convert && !format->write)
-        return gt_deliver_json(arguments, report, path);
-    gt_status status = format->convert ? gt_deliver_json(arguments, format->convert(report), path)
-                                       : write_file(format, report, path);
-    if (status == GT_OK && format->write && gt_has_flag(arguments, "json"))
-        return gt_deliver_json(arguments, report, NULL);
+    if (format->convert) {
+        cJSON *converted = format->convert(report);
+        cJSON_Delete(report);
+        report = converted;
+    }
+    gt_status status = GT_OK;
+    if (gt_json_lacked_memory())
+        status = gt_out_of_memory();
+    else if (!has_rows(format, report) && gt_output_has_content(path))
+        status = gt_fail(GT_INVALID, "there is nothing to export, so %s stays as it was", path);
+    else if (format->write)
+        status = write_file(format, report, path);
+    if (status == GT_OK && (!format->write || gt_has_flag(arguments, "json")))
+        return gt_deliver_json(arguments, report, format->write ? NULL : path);
     cJSON_Delete(report);
     return status;
 }

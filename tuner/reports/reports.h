@@ -18,7 +18,8 @@ typedef struct {
 /* By --format, else by the ending of --output, else JSON. */
 gt_status gt_read_report_format(const gt_arguments *arguments, const gt_report_format **format);
 
-/* As gt_deliver_json. Where the format is not a JSON one, --json prints the report itself. */
+/* As gt_deliver_json, but it is an error that an export with no rows would replace a file. Where
+ * the format is not a JSON one, --json prints the report itself. */
 gt_status gt_deliver_report(const gt_arguments *arguments, const gt_report_format *format,
                             cJSON *report, const char *path);
 
