@@ -14,6 +14,7 @@ typedef unsigned int uint;
 typedef unsigned long ulong;
 #define KERNEL(items, resident) extern "C" __global__ void __launch_bounds__(items, resident)
 #define INLINE static __device__ __forceinline__
+#define DO_NO_UNROLL NO_UNROLL do
 #define GLOBAL
 #define SHARED
 #define SHARED_ARRAY(type, name, count) extern __shared__ __align__(16) type name[]
@@ -33,7 +34,16 @@ typedef unsigned long ulong;
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 #define KERNEL(items, resident) __kernel __attribute__((reqd_work_group_size(items, 1, 1))) void
+/* Only compilers that are known to take them get the hints that Mesa's does not: forced inlining
+ * makes it miscompile, and a pragma on a `do` loop makes it abort. */
+#if defined(__NV_CL_C_VERSION) || defined(cl_nv_pragma_unroll) || defined(__NVPTX__) ||            \
+    defined(POCL_DEVICE_ADDRESS_BITS)
 #define INLINE static inline __attribute__((always_inline))
+#define DO_NO_UNROLL NO_UNROLL do
+#else
+#define INLINE static inline
+#define DO_NO_UNROLL do
+#endif
 #define GLOBAL __global
 #define SHARED __local
 #define SHARED_ARRAY(type, name, count) __local type name[count] __attribute__((aligned(64)))

@@ -75,8 +75,7 @@ matmul_tiled(FACTOR_PARAMETERS, GATHER_PARAMETERS RESULT_PARAMETERS, int slices,
     load_fragment(&fragments[0], stages, stage, &j, 0);
 
     /* The last step hands over stale values that nothing uses, which is cheaper than a branch. */
-    NO_UNROLL
-    do {
+    DO_NO_UNROLL {
         multiply_most(sums, fragments, stages, stage, &j);
         stage ^= STAGE_BYTES;
         hand_over(&held, &a_reader, &b_reader, stage, --steps > 1);
