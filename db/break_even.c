@@ -6,8 +6,8 @@
 
 static bool put(gt_db *db, const gt_break_even *row, const char *condition) {
     gt_record text = {.text = {row->device, row->backend, row->op, row->family, row->problem}};
-    char *sql =
-        sqlite3_mprintf("INSERT OR REPLACE INTO break_evens SELECT ?,?,?,?,?,?,?,? %s", condition);
+    char *sql = sqlite3_mprintf(
+        "INSERT OR REPLACE INTO break_evens (" COLUMNS ") SELECT ?,?,?,?,?,?,?,? %s", condition);
     sqlite3_stmt *statement = gt_db_prepare(db, sql, &text);
     if (!statement)
         return false;

@@ -1,20 +1,15 @@
 #include "db.h"
 
+#include "migrate.h"
 #include "schema.h"
 #include "statement.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const char *const table_names[] = {[GT_TRIALS] = "trials", [GT_WINNERS] = "winners"};
-
 static const char *const column_names[GT_TEXT_COLUMNS] = {
     "device", "backend", "op",       "problem", "variant", "params",
     "source", "driver",  "compiler", "outcome", "note"};
-
-#define COLUMNS                                                                                    \
-    "device, backend, op, problem, variant, params, source, driver, compiler, outcome, note, "     \
-    "time_us, compile_ms, measured_at"
 
 /* A long path loses its start, so that the reason is never cut off. */
 bool gt_db_fail(gt_db *db, const char *reason) {
@@ -40,6 +35,11 @@ static int system_error(sqlite3 *connection, int code) {
 bool gt_db_fail_in_sqlite(gt_db *db) {
     char reason[160];
     int code = sqlite3_errcode(db->connection);
+    db->unfit |= code == SQLITE_NOTADB;
+    db->half_written = sqlite3_extended_errcode(db->connection) == SQLITE_READONLY_ROLLBACK;
+    if (db->half_written)
+        return gt_db_fail(db, "a write to it was cut short; `gputune show`, run by someone who may "
+                              "write to it, repairs that");
     int cause = system_error(db->connection, code);
     if (code == SQLITE_TOOBIG)
         snprintf(reason, sizeof reason, "a row is larger than the limit of %d KiB",
@@ -52,6 +52,13 @@ bool gt_db_fail_in_sqlite(gt_db *db) {
 
 sqlite3_stmt *gt_db_prepare(gt_db *db, char *sql, const gt_record *record) {
     sqlite3_stmt *statement = NULL;
+    if (sql && !strncmp(sql, "SELECT", 6)) {
+        sqlite3_str *whole = sqlite3_str_new(db->connection);
+        gt_db_append_stand_ins(db, whole);
+        sqlite3_str_appendall(whole, sql);
+        sqlite3_free(sql);
+        sql = sqlite3_str_finish(whole);
+    }
     if (!sql)
         gt_db_fail(db, "out of memory");
     else if (sqlite3_prepare_v2(db->connection, sql, -1, &statement, NULL) != SQLITE_OK)
@@ -86,11 +93,8 @@ void gt_db_bind_record(sqlite3_stmt *statement, const gt_record *record) {
 
 bool gt_db_put(gt_db *db, gt_table table, const gt_record *record) {
     /* A trial that is timed again keeps its place, so the order stays that of the search. */
-    static const char in_place[] =
-        "ON CONFLICT (device, backend, op, problem, variant, params, source, driver, compiler) DO "
-        "UPDATE SET (outcome, note, time_us, compile_ms, measured_at) = (?10, ?11, ?12, ?13, ?14)";
-    char *sql = sqlite3_mprintf("INSERT OR REPLACE INTO %s VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?) %s",
-                                table_names[table], table == GT_TRIALS ? in_place : "");
+    char *sql = sqlite3_mprintf("INSERT OR REPLACE INTO %s " GT_RECORD_VALUES " %s",
+                                gt_table_names[table], table == GT_TRIALS ? GT_UPDATE_TRIAL : "");
     sqlite3_stmt *statement = gt_db_prepare(db, sql, record);
     if (!statement)
         return false;
@@ -140,8 +144,10 @@ static bool visit_rows(gt_db *db, const char *select, const char *order, const g
 bool gt_db_visit(gt_db *db, gt_table table, const gt_record *filter, gt_record_visitor visit,
                  void *closure) {
     if (table == GT_TRIALS)
-        return visit_rows(db, "SELECT " COLUMNS " FROM trials", "rowid", filter, visit, closure);
-    return visit_rows(db, "SELECT " COLUMNS " FROM winners", "1, 2, 3, 4", filter, visit, closure);
+        return visit_rows(db, "SELECT " GT_RECORD_COLUMNS " FROM trials", "rowid", filter, visit,
+                          closure);
+    return visit_rows(db, "SELECT " GT_RECORD_COLUMNS " FROM winners", "1, 2, 3, 4", filter, visit,
+                      closure);
 }
 
 bool gt_db_walk_winners(gt_db *db, const gt_record *filter, const char *start, bool upwards,

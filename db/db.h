@@ -10,12 +10,14 @@
 typedef struct {
     struct sqlite3 *connection; /* NULL for a file that holds nothing */
     const char *path;           /* the caller's string */
+    int version;                /* of the file's tables: see schema.h */
     bool half_written;          /* it did not open because a writer died in mid-commit */
-    bool unfit;                 /* it did not open because it is no database of this version */
+    bool unfit;                 /* it did not open because it is newer, or not our database */
     char error[400];
 } gt_db;
 
-typedef enum { GT_TRIALS, GT_WINNERS } gt_table;
+/* The first two hold records. For the third, see break_even.h. */
+typedef enum { GT_TRIALS, GT_WINNERS, GT_BREAK_EVENS, GT_TABLE_COUNT } gt_table;
 
 enum { GT_DB_SIGNATURE_BYTES = 16 };
 
@@ -28,7 +30,7 @@ bool gt_db_open_to_read(gt_db *db, const char *path, int patience_ms);
 /* The same, but first rolls back what a writer that died has left half done. */
 bool gt_db_recover_and_read(gt_db *db, const char *path, int patience_ms);
 
-/* Creates the file if need be, but not its folder. */
+/* Creates the file if need be, but not its folder, and upgrades one of an earlier version. */
 bool gt_db_open_to_write(gt_db *db, const char *path, int patience_ms);
 
 /* Safe after a failed open. */

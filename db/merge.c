@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-#define TRIAL_KEY "device, backend, op, problem, variant, params, source, driver, compiler"
-
 static bool execute(gt_db *db, const char *sql) {
     sqlite3_stmt *statement = gt_db_prepare(db, sqlite3_mprintf("%s", sql), &(gt_record){0});
     return statement && gt_db_finish(db, statement, sqlite3_step(statement));
@@ -13,10 +11,7 @@ static bool execute(gt_db *db, const char *sql) {
 
 bool gt_merge_begin(gt_merge *merge) {
     static const char put_trial[] =
-        "INSERT INTO trials VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT (" TRIAL_KEY ") "
-        "DO UPDATE SET (outcome, note, time_us, compile_ms, measured_at) = (?10, ?11, ?12, ?13, "
-        "?14) "
-        "WHERE ?14 > measured_at";
+        "INSERT INTO trials " GT_RECORD_VALUES " " GT_UPDATE_TRIAL " WHERE ?14 > measured_at";
     if (!execute(merge->db, "BEGIN IMMEDIATE"))
         return false;
     merge->put_trial = gt_db_prepare(merge->db, sqlite3_mprintf("%s", put_trial), &(gt_record){0});
@@ -25,8 +20,8 @@ bool gt_merge_begin(gt_merge *merge) {
 
 bool gt_merge_end(gt_merge *merge, bool commit) {
     static const char depose_wrong_winners[] =
-        "DELETE FROM winners WHERE (" TRIAL_KEY ") IN "
-        "(SELECT " TRIAL_KEY " FROM trials WHERE outcome = '" GT_OUTCOME_WRONG "')";
+        "DELETE FROM winners WHERE (" GT_TRIAL_KEY ") IN "
+        "(SELECT " GT_TRIAL_KEY " FROM trials WHERE outcome = '" GT_OUTCOME_WRONG "')";
     sqlite3_finalize(merge->put_trial);
     merge->put_trial = NULL;
     if (commit && execute(merge->db, depose_wrong_winners) && execute(merge->db, "COMMIT"))

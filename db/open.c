@@ -1,5 +1,5 @@
 /* Opening and closing. A file may come from anyone, so nothing in its schema is ever run. */
-#include "schema.h"
+#include "migrate.h"
 #include "statement.h"
 
 #include <errno.h>
@@ -49,27 +49,13 @@ static bool connect(gt_db *db, purpose why, int patience_ms) {
 }
 
 static bool check_schema(gt_db *db, purpose why) {
-    gt_schema_state state = gt_schema_prepare(db->connection, why == TO_WRITE);
-    db->unfit = state == GT_SCHEMA_NEWER || state == GT_SCHEMA_FOREIGN ||
-                sqlite3_errcode(db->connection) == SQLITE_NOTADB;
-    switch (state) {
-    case GT_SCHEMA_CURRENT:
-        if (why == TO_WRITE)
-            leave_wal_mode(db->connection);
-        return true;
-    case GT_SCHEMA_EMPTY:
+    if (!gt_db_read_version(db) || (why == TO_WRITE && !gt_db_migrate(db)))
+        return false;
+    if (why == TO_WRITE)
+        leave_wal_mode(db->connection);
+    else if (db->version == 0)
         gt_db_close(db);
-        return true;
-    case GT_SCHEMA_NEWER:
-        return gt_db_fail(db, "it was written by a newer version of gputune");
-    case GT_SCHEMA_FOREIGN:
-        return gt_db_fail(db, "it belongs to some other program");
-    default:
-        db->half_written = sqlite3_extended_errcode(db->connection) == SQLITE_READONLY_ROLLBACK;
-        return db->half_written ? gt_db_fail(db, "a write to it was cut short; `gputune show`, run "
-                                                 "by someone who may write to it, mends that")
-                                : gt_db_fail_in_sqlite(db);
-    }
+    return true;
 }
 
 static bool open_file(gt_db *db, const char *path, purpose why, int patience_ms) {
@@ -109,14 +95,15 @@ void gt_db_close(gt_db *db) {
     db->connection = NULL;
 }
 
-/* The query gives a row for each fault. */
+/* The query gives a row for each fault; or one that says "ok", as quick_check does. */
 static bool has_no_fault(gt_db *db, const char *query, const char *reason) {
     sqlite3_stmt *statement = gt_db_prepare(db, sqlite3_mprintf("%s", query), &(gt_record){0});
     if (!statement)
         return false;
     int step = sqlite3_step(statement);
+    bool is_sound = step != SQLITE_ROW || !strcmp(gt_db_text(statement, 0), "ok");
     return gt_db_finish(db, statement, step == SQLITE_ROW ? SQLITE_DONE : step) &&
-           (step != SQLITE_ROW || gt_db_fail(db, reason));
+           (is_sound || gt_db_fail(db, reason));
 }
 
 bool gt_db_check(gt_db *db) {
@@ -127,7 +114,8 @@ bool gt_db_check(gt_db *db) {
     static const char computed_columns[] =
         "SELECT 1 FROM sqlite_master AS t, pragma_table_xinfo(t.name) AS c "
         "WHERE t.rootpage > 0 AND c.hidden";
-    static const char damage[] = "SELECT 1 FROM pragma_quick_check(1) WHERE quick_check != 'ok'";
+    /* Not as a table-valued function, whose argument SQLite 3.46 and later take for a table. */
+    static const char damage[] = "PRAGMA quick_check(1)";
     static const char not_plain[] = "its tables are not the plain ones that gputune writes";
     if (!db->connection)
         return true;

@@ -1,22 +1,29 @@
-/* The tables, and how a file of any released version is brought up to date. */
+/* The tables, as the numbered steps that build them. A file's version is the number of steps that
+ * it has had: a new file takes them all, and an older one the rest when it is next opened to write.
+ */
 #ifndef GT_SCHEMA_H
 #define GT_SCHEMA_H
 
-#include <sqlite3.h>
-#include <stdbool.h>
+#include "db.h"
 
 /* SQL for the number after a key's first '='. */
 #define GT_FIRST_NUMBER(key) "CAST(substr(" key ", instr(" key ", '=') + 1) AS INTEGER)"
 
-typedef enum {
-    GT_SCHEMA_CURRENT,
-    GT_SCHEMA_EMPTY,   /* a file with nothing in it yet */
-    GT_SCHEMA_NEWER,   /* written by a later gputune */
-    GT_SCHEMA_FOREIGN, /* some other program's database */
-    GT_SCHEMA_FAILED   /* SQLite has the reason */
-} gt_schema_state;
+#define GT_TRIAL_KEY "device, backend, op, problem, variant, params, source, driver, compiler"
 
-/* Looks at the file, and if `may_write`, gives an empty one its tables. */
-gt_schema_state gt_schema_prepare(sqlite3 *connection, bool may_write);
+/* In the order of gt_record. */
+#define GT_RECORD_COLUMNS GT_TRIAL_KEY ", outcome, note, time_us, compile_ms, measured_at"
+
+typedef struct {
+    const char *sql; /* runs inside the upgrade's transaction */
+    /* A reader never changes a file, so for each table these stand in for the columns that the step
+     * adds, as in "'time' AS objective". */
+    const char *stand_ins[GT_TABLE_COUNT];
+} gt_migration;
+
+extern const char *const gt_table_names[GT_TABLE_COUNT];
+
+/* The step from `version` - 1 to `version`, which counts from 1. NULL past the latest. */
+const gt_migration *gt_migration_to(int version);
 
 #endif

@@ -60,6 +60,16 @@ target_include_directories(gputune_faulty PRIVATE ${PROJECT_SOURCE_DIR}/template
                            ${PROJECT_BINARY_DIR}/templates)
 target_link_libraries(gputune_faulty PRIVATE gt_tuner)
 
+# A later version of the program, whose database has had one more migration.
+add_executable(gputune_next ${PROJECT_SOURCE_DIR}/tuner/main.c)
+foreach(target gputune_next test_stand_ins)
+  target_sources(${target} PRIVATE faults/next_format.c)
+  target_link_libraries(${target} PRIVATE gt_tuner SQLite::SQLite3)
+  target_link_options(${target} PRIVATE LINKER:--wrap=gt_migration_to)
+endforeach()
+target_compile_definitions(test_stand_ins
+                           PRIVATE FIXTURE="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/version-1.db")
+
 # The program on a device whose trials take no time, and a disk that fails.
 if(NOT GPUTUNE_SANITIZE)
   add_executable(gputune_instant faults/instant_device.c ${PROJECT_SOURCE_DIR}/tuner/main.c)
