@@ -9,10 +9,62 @@ static bool execute(gt_db *db, const char *sql) {
     return statement && gt_db_finish(db, statement, sqlite3_step(statement));
 }
 
+#define SPELLING "spelling(op, variant, params)"
+#define IF_HIGHER                                                                                  \
+    " WHERE standing(excluded.outcome, excluded.measured_at) > standing(outcome, measured_at)"
+
+static const char *value_text(sqlite3_value *value) {
+    const unsigned char *text = sqlite3_value_text(value);
+    return text ? (const char *)text : "";
+}
+
+static const char *spell(const gt_merge *merge, const gt_record *record,
+                         char text[static GT_SPELLING_SIZE]) {
+    return merge->spell ? merge->spell(record, text) : record->text[GT_PARAMS];
+}
+
+static void spelling(sqlite3_context *call, int count, sqlite3_value **values) {
+    (void)count;
+    const gt_merge *merge = sqlite3_user_data(call);
+    char text[GT_SPELLING_SIZE];
+    gt_record record = {.text = {[GT_OP] = value_text(values[0]),
+                                 [GT_VARIANT] = value_text(values[1]),
+                                 [GT_PARAMS] = value_text(values[2])}};
+    sqlite3_result_text(call, spell(merge, &record, text), -1, SQLITE_TRANSIENT);
+}
+
+static void standing(sqlite3_context *call, int count, sqlite3_value **values) {
+    (void)count;
+    sqlite3_result_int64(call,
+                         gt_trial_standing(value_text(values[0]), sqlite3_value_int64(values[1])));
+}
+
+static bool define(gt_merge *merge, const char *name, int count,
+                   void (*function)(sqlite3_context *, int, sqlite3_value **)) {
+    return sqlite3_create_function(merge->db->connection, name, count, SQLITE_UTF8, merge, function,
+                                   NULL, NULL) == SQLITE_OK ||
+           gt_db_fail_in_sqlite(merge->db);
+}
+
+/* A trial keeps its row, and so its place in the search, unless its new spelling already has one.
+ */
+static bool respell_rows(gt_db *db) {
+    static const char join_repeats[] =
+        "INSERT INTO trials (" GT_RECORD_COLUMNS
+        ") SELECT device, backend, op, problem, variant, " SPELLING
+        ", source, driver, compiler, outcome, note, time_us, compile_ms, measured_at FROM trials "
+        "WHERE params != " SPELLING " " GT_UPDATE_TRIAL IF_HIGHER;
+    return execute(db, "UPDATE winners SET params = " SPELLING " WHERE params != " SPELLING) &&
+           execute(db,
+                   "UPDATE OR IGNORE trials SET params = " SPELLING " WHERE params != " SPELLING) &&
+           execute(db, join_repeats) && execute(db, "DELETE FROM trials WHERE params != " SPELLING);
+}
+
 bool gt_merge_begin(gt_merge *merge) {
     static const char put_trial[] =
-        "INSERT INTO trials " GT_RECORD_VALUES " " GT_UPDATE_TRIAL " WHERE ?14 > measured_at";
-    if (!execute(merge->db, "BEGIN IMMEDIATE"))
+        "INSERT INTO trials " GT_RECORD_VALUES " " GT_UPDATE_TRIAL IF_HIGHER;
+    if (!define(merge, "spelling", 3, spelling) || !define(merge, "standing", 2, standing) ||
+        !execute(merge->db, "BEGIN IMMEDIATE") || !respell_rows(merge->db))
         return false;
     merge->put_trial = gt_db_prepare(merge->db, sqlite3_mprintf("%s", put_trial), &(gt_record){0});
     return merge->put_trial != NULL;
@@ -31,7 +83,10 @@ bool gt_merge_end(gt_merge *merge, bool commit) {
 }
 
 bool gt_merge_trial(gt_merge *merge, const gt_record *trial) {
-    gt_db_bind_record(merge->put_trial, trial);
+    char text[GT_SPELLING_SIZE];
+    gt_record row = *trial;
+    row.text[GT_PARAMS] = spell(merge, trial, text);
+    gt_db_bind_record(merge->put_trial, &row);
     int step = sqlite3_step(merge->put_trial);
     if (step != SQLITE_DONE) {
         gt_db_finish(merge->db, merge->put_trial, step);
@@ -65,15 +120,20 @@ static bool find_like(gt_db *db, gt_table table, const gt_record *record, int co
 }
 
 bool gt_merge_winner(gt_merge *merge, const gt_record *winner) {
+    char text[GT_SPELLING_SIZE];
+    gt_record offer = *winner;
+    offer.text[GT_PARAMS] = spell(merge, winner, text);
     gt_records holder = {0};
     gt_records trial = {0};
-    bool done = find_like(merge->db, GT_WINNERS, winner, GT_VARIANT, &holder) &&
-                find_like(merge->db, GT_TRIALS, winner, GT_OUTCOME, &trial);
-    bool known = trial.count > 0 && trial.at->measured_at >= winner->measured_at;
-    bool wins = holder.count > 0 ? !known && unseats(merge, winner, holder.at)
+    bool done = find_like(merge->db, GT_WINNERS, &offer, GT_VARIANT, &holder) &&
+                find_like(merge->db, GT_TRIALS, &offer, GT_OUTCOME, &trial);
+    bool known =
+        trial.count > 0 && gt_trial_standing(trial.at->text[GT_OUTCOME], trial.at->measured_at) >=
+                               gt_trial_standing(GT_OUTCOME_OK, offer.measured_at);
+    bool wins = holder.count > 0 ? !known && unseats(merge, &offer, holder.at)
                                  : !known || !gt_record_is(trial.at, GT_OUTCOME_WRONG);
     if (done && wins) {
-        done = gt_db_put(merge->db, GT_WINNERS, winner);
+        done = gt_db_put(merge->db, GT_WINNERS, &offer);
         merge->winners++;
     }
     gt_records_free(&holder);

@@ -1,5 +1,4 @@
-/* Adding another database's rows, in one transaction. Adding the same rows again changes nothing.
- */
+/* Adding rows from elsewhere, in one transaction. Adding the same rows again changes nothing. */
 #ifndef GT_MERGE_H
 #define GT_MERGE_H
 
@@ -8,21 +7,23 @@
 typedef struct {
     gt_db *db;
     int (*worth)(const gt_record *winner); /* a winner of more worth stays or comes, however slow */
+    gt_speller spell;                      /* or NULL, to take parameters as they are spelled */
     int trials, winners, break_evens;      /* how many have been added or replaced */
     struct sqlite3_stmt *put_trial;
 } gt_merge;
 
+/* Respells the rows already there, so that each trial has one. */
 bool gt_merge_begin(gt_merge *merge);
 
 /* Commits or rolls back. Call it even after a failure. */
 bool gt_merge_end(gt_merge *merge, bool commit);
 
-/* Of two measurements of one trial, the later stays. */
+/* Of two measurements of one trial, that of higher standing stays. */
 bool gt_merge_trial(gt_merge *merge, const gt_record *trial);
 
-/* Offer a problem's winner before its trials: one that is already known as a trial has had its
- * chance. Against a winner of the same worth, the faster stays; but the later does if the
- * configuration is the same, or the driver or compiler is not. */
+/* Offer a problem's winner before its trials: one that is already known as a trial, ok or wrong,
+ * has had its chance. Against a winner of the same worth, the faster stays; but the later does if
+ * the configuration is the same, or the driver or compiler is not. */
 bool gt_merge_winner(gt_merge *merge, const gt_record *winner);
 
 /* The most variants that the trials of any one problem name so far. */

@@ -34,16 +34,20 @@ bool gt_records_add(gt_records *records, const gt_record *record) {
     return true;
 }
 
+static bool overwrite(gt_record *kept, const gt_record *record) {
+    void *old_text = (void *)kept->text[0];
+    gt_record copy;
+    if (!copy_record(&copy, record))
+        return false;
+    *kept = copy;
+    free(old_text);
+    return true;
+}
+
 bool gt_records_put(gt_records *records, const gt_record *record) {
-    for (int i = 0; i < records->count; i++) {
-        if (!gt_record_matches(&records->at[i], record, GT_OUTCOME))
-            continue;
-        gt_record old = records->at[i];
-        if (!copy_record(&records->at[i], record))
-            return false;
-        free((void *)old.text[0]);
-        return true;
-    }
+    for (int i = 0; i < records->count; i++)
+        if (gt_record_matches(&records->at[i], record, GT_OUTCOME))
+            return overwrite(&records->at[i], record);
     return gt_records_add(records, record);
 }
 
@@ -68,6 +72,72 @@ bool gt_record_is(const gt_record *record, const char *outcome) {
 bool gt_record_is_timed(const gt_record *record) {
     return record->time_us > 0 &&
            (gt_record_is(record, GT_OUTCOME_OK) || gt_record_is(record, GT_OUTCOME_ESTIMATE));
+}
+
+int64_t gt_trial_standing(const char *outcome, int64_t measured_at) {
+    const int64_t last_date = (INT64_C(1) << 56) - 1;
+    bool is_wrong = !strcmp(outcome, GT_OUTCOME_WRONG);
+    bool is_verdict = is_wrong || !strcmp(outcome, GT_OUTCOME_OK);
+    int64_t rank = is_verdict ? 2 : !strcmp(outcome, GT_OUTCOME_ESTIMATE);
+    int64_t date = measured_at < 0 ? 0 : measured_at > last_date ? last_date : measured_at;
+    return rank << 57 | date << 1 | is_wrong;
+}
+
+static int64_t standing(const gt_record *trial) {
+    return gt_trial_standing(trial->text[GT_OUTCOME], trial->measured_at);
+}
+
+static int by_trial_then_place(const void *a, const void *b) {
+    const gt_record *first = *(gt_record *const *)a;
+    const gt_record *second = *(gt_record *const *)b;
+    int order = 0;
+    for (int i = 0; i < GT_OUTCOME && order == 0; i++)
+        order = strcmp(first->text[i], second->text[i]);
+    return order ? order : (first > second) - (first < second);
+}
+
+static bool join_repeats(gt_records *records) {
+    gt_record **sorted = calloc(records->count, sizeof(gt_record *));
+    if (!sorted)
+        return false;
+    for (int i = 0; i < records->count; i++)
+        sorted[i] = &records->at[i];
+    qsort(sorted, records->count, sizeof(gt_record *), by_trial_then_place);
+    for (int first = 0, i = 1; i < records->count; i++) {
+        gt_record loser = *sorted[i];
+        if (!gt_record_matches(sorted[first], &loser, GT_OUTCOME)) {
+            first = i;
+            continue;
+        }
+        if (standing(&loser) > standing(sorted[first])) {
+            loser = *sorted[first];
+            *sorted[first] = *sorted[i];
+        }
+        free((void *)loser.text[0]);
+        sorted[i]->text[0] = NULL;
+    }
+    free(sorted);
+    int kept = 0;
+    for (int i = 0; i < records->count; i++)
+        if (records->at[i].text[0])
+            records->at[kept++] = records->at[i];
+    records->count = kept;
+    return true;
+}
+
+bool gt_records_respell(gt_records *records, gt_speller spell) {
+    bool changed = false;
+    for (int i = 0; i < records->count; i++) {
+        char text[GT_SPELLING_SIZE];
+        gt_record respelled = records->at[i];
+        respelled.text[GT_PARAMS] = spell(&records->at[i], text);
+        if (!strcmp(respelled.text[GT_PARAMS], records->at[i].text[GT_PARAMS]))
+            continue;
+        if (!overwrite(&records->at[i], &respelled))
+            return false;
+        changed = true;
+    }
+    return !changed || join_repeats(records);
 }
 
 const gt_record *gt_records_best(const gt_records *records, const char *variant) {

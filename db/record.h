@@ -56,6 +56,20 @@ bool gt_record_is(const gt_record *record, const char *outcome);
 /* Whether it has a time, measured or estimated. */
 bool gt_record_is_timed(const gt_record *record);
 
+/* Of two records of one trial, that of higher standing counts. A verdict on the whole problem (ok
+ * or wrong) outranks an estimate, and that a failure to run, which may have been the device's
+ * fault. Among equals the later is higher, and within one second, wrong. */
+int64_t gt_trial_standing(const char *outcome, int64_t measured_at);
+
+/* Gives the one spelling that all lists of parameters for the record's configuration share: either
+ * `text`, which it fills, or the record's own. It reads the op, the variant and the parameters. */
+enum { GT_SPELLING_SIZE = 2048 };
+typedef const char *(*gt_speller)(const gt_record *record, char text[static GT_SPELLING_SIZE]);
+
+/* Respells the parameters. Records that thereby become one trial are joined in the place of the
+ * first. False without memory. */
+bool gt_records_respell(gt_records *records, gt_speller spell);
+
 /* The fastest timed record of a variant, or NULL. */
 const gt_record *gt_records_best(const gt_records *records, const char *variant);
 

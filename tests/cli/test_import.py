@@ -1,6 +1,8 @@
 """Merging reports and databases. The results are made up, so nothing is compiled."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -193,3 +195,66 @@ def test_a_row_chooses_among_built_in_kernels_and_brings_nothing(gputune, result
     ):
         gputune("import", save(gputune, "odd.json", result(**change)), f"--db={number}.db")
         assert kernels(f"{number}.db") == untuned
+
+
+def outcomes(program):
+    return [trial["outcome"] for each in program.json("export")["results"] for trial in each["log"]]
+
+
+def test_the_order_of_members_does_not_matter(gputune, result):
+    """group_n=7 and "retired" are configurations that this build does not know."""
+    first = result(params={"group_n": 8, "group_m": 1})
+    first["log"] = [
+        first["best"],
+        result(params={"group_n": 7, "group_m": 1})["best"],
+        result(variant="retired", params={"z": 1, "a": 2})["best"],
+    ]
+    path = gputune.folder / save(gputune, "in.json", first)
+    gputune("import", path)
+    before = gputune("export", "--json").stdout
+    path.write_text(json.dumps(json.loads(path.read_text()), sort_keys=True))
+    assert not any(gputune.json("import", path).values())
+    gputune("import", path, "--db=new.db")
+    assert gputune("export", "--json", "--db=new.db").stdout == before
+
+    wrong = result() | {"source": None, "log": [result(8, 0, 100, outcome="wrong")["best"]]}
+    gputune("import", save(gputune, "wrong.json", wrong))
+    assert (winners(gputune), outcomes(gputune)) == ([], ["wrong", "ok", "ok"])
+
+
+def test_a_database_that_spells_one_trial_in_two_ways(gputune, result):
+    first = result()
+    first["log"] = [first["best"], result(16, 7)["best"], result(32, 6, 200)["best"]]
+    gputune("import", save(gputune, "in.json", first))
+    with closing(sqlite3.connect(gputune.db)) as db, db:
+        db.execute("UPDATE winners SET params = 'group_n=8 group_m=1'")
+        db.execute("UPDATE trials SET params = 'group_n=8 group_m=1' WHERE time_us = 5")
+        db.execute("UPDATE trials SET params = 'group_n=16 group_m=1' WHERE time_us = 6")
+    assert gputune.json("show", "--op=matmul", "--size=64")["results"][0]["best"]["time_us"] == 5
+    assert "group_m=1 group_n=8" in gputune("show").stdout
+    exported = gputune.json("export")
+    assert [trial["time_us"] for trial in exported["results"][0]["log"]] == [5, 6]
+    assert not any(gputune.json("import", save(gputune, "again.json", result())).values())
+    assert gputune.json("export") == exported
+    with closing(sqlite3.connect(gputune.db)) as db:
+        assert db.execute("SELECT count(*) FROM trials").fetchone() == (2,)
+
+
+@pytest.mark.parametrize("outcome", ["crash", "timeout", "refused", "compile", "estimate"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_later_failure_to_run_costs_no_winner_and_no_time(gputune, result, outcome, order):
+    """As a failing device leaves them: the fast kernel failed, and a slow one won."""
+    failing = result(16, 9400, 200)
+    failing["log"] = [result(8, 0, 200, outcome=outcome)["best"], failing["best"]]
+    reports = save(gputune, "good.json", result(8, 111)), save(gputune, "failing.json", failing)
+    for report in reports[::order]:
+        gputune("import", report)
+    assert (winners(gputune), outcomes(gputune)) == ([8], ["ok", "ok"])
+    assert not any(gputune.json("import", *reports).values())
+
+
+def test_a_crash_does_not_clear_a_wrong_result(gputune, result):
+    log = [result(8, 0, at, outcome=word)["best"] for at, word in [(200, "wrong"), (300, "crash")]]
+    failures = save(gputune, "failures.json", result() | {"source": None, "log": log})
+    gputune("import", failures, save(gputune, "old.json", result()))
+    assert (winners(gputune), outcomes(gputune)) == ([], ["wrong"])

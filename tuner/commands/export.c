@@ -20,6 +20,11 @@ static bool export_problem(gt_db *db, const gt_record *name, cJSON *report) {
     gt_records winners = {0};
     bool read = gt_db_find(db, GT_TRIALS, &filter, &trials) &&
                 gt_db_find(db, GT_WINNERS, &filter, &winners);
+    if (read && !(gt_records_respell(&trials, gt_stored_spelling) &&
+                  gt_records_respell(&winners, gt_stored_spelling))) {
+        snprintf(db->error, sizeof db->error, "out of host memory");
+        read = false;
+    }
     if (read && trials.count + winners.count > 0) {
         gt_problem problem;
         gt_report_result result = {.subject =

@@ -146,7 +146,7 @@ static gt_status import(const gt_arguments *arguments) {
         return gt_fail(GT_INVALID, "import takes every device's results; narrow them with export");
     GT_TRY(gt_read_paths(arguments, &paths));
     GT_TRY(gt_stored_open_to_write(&db, paths.db));
-    importing run = {.merge = {.db = &db, .worth = worth}};
+    importing run = {.merge = {.db = &db, .worth = worth, .spell = gt_stored_spelling}};
     gt_status status = import_files(&run, arguments);
     gt_db_close(&db);
     GT_TRY(status);

@@ -42,8 +42,12 @@ static bool is_wanted(const gt_arguments *arguments, const gt_problem *problem) 
            gt_problem_distance(problem, &changed) == 0;
 }
 
-static bool show_winner(const gt_record *winner, void *closure) {
+static bool show_winner(const gt_record *stored, void *closure) {
     listing *list = closure;
+    char params[GT_SPELLING_SIZE];
+    gt_record respelled = *stored;
+    respelled.text[GT_PARAMS] = gt_stored_spelling(stored, params);
+    const gt_record *winner = &respelled;
     gt_problem problem;
     bool known = gt_record_problem(winner, &problem);
     if (known && !is_wanted(list->arguments, &problem))
@@ -93,13 +97,15 @@ static gt_status show_winners(const gt_arguments *arguments) {
 static void recall_time(const gt_paths *paths, gt_record *record) {
     const char *const databases[] = {paths->site_db, paths->db};
     gt_record filter = {0};
-    memcpy(filter.text, record->text, GT_SOURCE * sizeof filter.text[0]);
+    memcpy(filter.text, record->text, GT_PARAMS * sizeof filter.text[0]);
     record->measured_at = 0;
     for (int i = 0; i < GT_COUNT(databases); i++) {
         gt_db db;
         gt_records found = {0};
         if (gt_stored_open(&db, databases[i]) == GT_OK &&
-            gt_db_find(&db, GT_WINNERS, &filter, &found) && found.count > 0) {
+            gt_db_find(&db, GT_WINNERS, &filter, &found) && found.count > 0 &&
+            gt_records_respell(&found, gt_stored_spelling) &&
+            gt_record_matches(found.at, record, GT_SOURCE)) {
             record->time_us = found.at[0].time_us;
             record->measured_at = found.at[0].measured_at;
         }

@@ -11,4 +11,8 @@ gt_status gt_stored_open(gt_db *db, const char *path);
 /* Narrows by --op and --device, where given. The filter points into `device`. */
 gt_status gt_stored_filter(const gt_arguments *arguments, gt_device *device, gt_record *filter);
 
+/* A gt_speller. Where this build knows the configuration, it is gt_config_text's, with every
+ * default spelled out. Elsewhere it is the same words, sorted. */
+const char *gt_stored_spelling(const gt_record *record, char text[static GT_SPELLING_SIZE]);
+
 #endif

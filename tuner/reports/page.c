@@ -22,7 +22,7 @@ static bool is_built_in(const cJSON *result, const cJSON *entry) {
 static void write_variant(FILE *out, const cJSON *result, const cJSON *variant, double fastest) {
     bool won = gt_same_member(variant, gt_member(result, "best"), "variant");
     double time = gt_trial_time(variant);
-    char text[GT_KEY_SIZE];
+    char text[GT_PARAMS_SIZE];
     gt_markup(out, won ? "<div class=\"best\">" : "<div>");
     gt_markup(out, "<div class=\"line\"><span><b>$</b>$$</span><span>$$",
               gt_member_text(variant, "variant"), won ? " (winner)" : "",
@@ -79,7 +79,7 @@ static int by_reason_then_place(const void *a, const void *b) {
 
 /* Writes the first failure together with those that failed alike, and returns how many. */
 static int write_alike(FILE *out, const failure *first, int most) {
-    char params[GT_KEY_SIZE];
+    char params[GT_PARAMS_SIZE];
     int count = 1;
     while (count < most && compare_reasons(first, first + count) == 0)
         count++;

@@ -40,10 +40,10 @@ double gt_trial_time(const cJSON *trial) {
     return timed ? fmax(0, gt_member_number(trial, "time_us")) : 0;
 }
 
-const char *gt_trial_params(const cJSON *trial, char text[static GT_KEY_SIZE]) {
+const char *gt_trial_params(const cJSON *trial, char text[static GT_PARAMS_SIZE]) {
     text[0] = '\0';
     GT_FOR_EACH (param, gt_member(trial, "params"))
-        gt_append(text, GT_KEY_SIZE, "%s%.40s=%.0f", *text ? " " : "", param->string,
+        gt_append(text, GT_PARAMS_SIZE, "%s%.40s=%.0f", *text ? " " : "", param->string,
                   param->valuedouble);
     return text;
 }

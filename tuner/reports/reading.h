@@ -3,6 +3,7 @@
 #define GT_READING_H
 
 #include "problem.h"
+#include "variant.h"
 
 #include <cjson/cJSON.h>
 
@@ -26,7 +27,7 @@ double gt_trial_time(const cJSON *trial);
 bool gt_trial_is_estimate(const cJSON *trial);
 
 /* Parameters as "name=value name=value". Returns `text`. */
-const char *gt_trial_params(const cJSON *trial, char text[static GT_KEY_SIZE]);
+const char *gt_trial_params(const cJSON *trial, char text[static GT_PARAMS_SIZE]);
 
 /* When it was measured, as "2024-05-17T09:30:00Z"; "" if that is no date. Returns `text`. */
 const char *gt_trial_date(const cJSON *trial, char text[static 32]);

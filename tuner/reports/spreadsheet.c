@@ -34,7 +34,7 @@ static void write_row(FILE *out, const cJSON *result, const gt_problem *problem,
     const cJSON *device = gt_member(result, "device");
     bool is_winner = trial == gt_member(result, "best");
     double time = gt_trial_time(trial);
-    char text[GT_KEY_SIZE];
+    char text[GT_PARAMS_SIZE];
     fputs(is_winner ? "winner" : "trial", out);
     write_text(out, gt_member_text(device, "name"));
     write_text(out, gt_member_text(device, "backend"));
