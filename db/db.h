@@ -24,14 +24,17 @@ enum { GT_DB_SIGNATURE_BYTES = 16 };
 /* Whether a file that begins with these bytes is SQLite's. */
 bool gt_db_has_signature(const void *start, size_t size);
 
-/* Never creates or changes the file. One that is missing or empty reads as having no rows. */
-bool gt_db_open_to_read(gt_db *db, const char *path, int patience_ms);
+/* A statement waits up to `busy_timeout_ms` for another process's lock.
+ *
+ * This one never creates or changes the file. One that is missing or empty reads as having no rows.
+ */
+bool gt_db_open_to_read(gt_db *db, const char *path, int busy_timeout_ms);
 
 /* The same, but first rolls back what a writer that died has left half done. */
-bool gt_db_recover_and_read(gt_db *db, const char *path, int patience_ms);
+bool gt_db_recover_and_read(gt_db *db, const char *path, int busy_timeout_ms);
 
 /* Creates the file if need be, but not its folder, and upgrades one of an earlier version. */
-bool gt_db_open_to_write(gt_db *db, const char *path, int patience_ms);
+bool gt_db_open_to_write(gt_db *db, const char *path, int busy_timeout_ms);
 
 /* Safe after a failed open. */
 void gt_db_close(gt_db *db);

@@ -71,12 +71,12 @@ bool gt_merge_begin(gt_merge *merge) {
 }
 
 bool gt_merge_end(gt_merge *merge, bool commit) {
-    static const char depose_wrong_winners[] =
+    static const char drop_wrong_winners[] =
         "DELETE FROM winners WHERE (" GT_TRIAL_KEY ") IN "
         "(SELECT " GT_TRIAL_KEY " FROM trials WHERE outcome = '" GT_OUTCOME_WRONG "')";
     sqlite3_finalize(merge->put_trial);
     merge->put_trial = NULL;
-    if (commit && execute(merge->db, depose_wrong_winners) && execute(merge->db, "COMMIT"))
+    if (commit && execute(merge->db, drop_wrong_winners) && execute(merge->db, "COMMIT"))
         return true;
     sqlite3_exec(merge->db->connection, "ROLLBACK", NULL, NULL, NULL);
     return !commit;
@@ -102,14 +102,14 @@ static bool same_text(const gt_record *a, const gt_record *b, int column) {
     return !strcmp(a->text[column], b->text[column]);
 }
 
-static bool unseats(const gt_merge *merge, const gt_record *offer, const gt_record *holder) {
-    int gain = merge->worth(offer) - merge->worth(holder);
+static bool replaces(const gt_merge *merge, const gt_record *candidate, const gt_record *current) {
+    int gain = merge->priority(candidate) - merge->priority(current);
     if (gain != 0)
         return gain > 0;
-    if (gt_record_matches(offer, holder, GT_SOURCE) || !same_text(offer, holder, GT_DRIVER) ||
-        !same_text(offer, holder, GT_COMPILER))
-        return offer->measured_at > holder->measured_at;
-    return offer->time_us < holder->time_us;
+    if (gt_record_matches(candidate, current, GT_SOURCE) ||
+        !same_text(candidate, current, GT_DRIVER) || !same_text(candidate, current, GT_COMPILER))
+        return candidate->measured_at > current->measured_at;
+    return candidate->time_us < current->time_us;
 }
 
 static bool find_like(gt_db *db, gt_table table, const gt_record *record, int columns,
@@ -121,22 +121,22 @@ static bool find_like(gt_db *db, gt_table table, const gt_record *record, int co
 
 bool gt_merge_winner(gt_merge *merge, const gt_record *winner) {
     char text[GT_SPELLING_SIZE];
-    gt_record offer = *winner;
-    offer.text[GT_PARAMS] = spell(merge, winner, text);
-    gt_records holder = {0};
+    gt_record candidate = *winner;
+    candidate.text[GT_PARAMS] = spell(merge, winner, text);
+    gt_records current = {0};
     gt_records trial = {0};
-    bool done = find_like(merge->db, GT_WINNERS, &offer, GT_VARIANT, &holder) &&
-                find_like(merge->db, GT_TRIALS, &offer, GT_OUTCOME, &trial);
+    bool done = find_like(merge->db, GT_WINNERS, &candidate, GT_VARIANT, &current) &&
+                find_like(merge->db, GT_TRIALS, &candidate, GT_OUTCOME, &trial);
     bool known =
         trial.count > 0 && gt_trial_standing(trial.at->text[GT_OUTCOME], trial.at->measured_at) >=
-                               gt_trial_standing(GT_OUTCOME_OK, offer.measured_at);
-    bool wins = holder.count > 0 ? !known && unseats(merge, &offer, holder.at)
-                                 : !known || !gt_record_is(trial.at, GT_OUTCOME_WRONG);
+                               gt_trial_standing(GT_OUTCOME_OK, candidate.measured_at);
+    bool wins = current.count > 0 ? !known && replaces(merge, &candidate, current.at)
+                                  : !known || !gt_record_is(trial.at, GT_OUTCOME_WRONG);
     if (done && wins) {
-        done = gt_db_put(merge->db, GT_WINNERS, &offer);
+        done = gt_db_put(merge->db, GT_WINNERS, &candidate);
         merge->winners++;
     }
-    gt_records_free(&holder);
+    gt_records_free(&current);
     gt_records_free(&trial);
     return done;
 }

@@ -6,9 +6,9 @@
 
 typedef struct {
     gt_db *db;
-    int (*worth)(const gt_record *winner); /* a winner of more worth stays or comes, however slow */
-    gt_speller spell;                      /* or NULL, to take parameters as they are spelled */
-    int trials, winners, break_evens;      /* how many have been added or replaced */
+    int (*priority)(const gt_record *winner); /* the higher wins, however slow it is */
+    gt_speller spell;                         /* or NULL, to take parameters as they are spelled */
+    int trials, winners, break_evens;         /* how many have been added or replaced */
     struct sqlite3_stmt *put_trial;
 } gt_merge;
 
@@ -21,9 +21,10 @@ bool gt_merge_end(gt_merge *merge, bool commit);
 /* Of two measurements of one trial, that of higher standing stays. */
 bool gt_merge_trial(gt_merge *merge, const gt_record *trial);
 
-/* Offer a problem's winner before its trials: one that is already known as a trial, ok or wrong,
- * has had its chance. Against a winner of the same worth, the faster stays; but the later does if
- * the configuration is the same, or the driver or compiler is not. */
+/* Merge a problem's winner before its trials: one that is already there as a trial, ok or wrong,
+ * has lost before and does not replace the winner. Of two winners with the same priority, the
+ * faster stays; but the later does if the configuration is the same, or the driver or compiler
+ * differs. */
 bool gt_merge_winner(gt_merge *merge, const gt_record *winner);
 
 /* The most variants that the trials of any one problem name so far. */

@@ -8,7 +8,7 @@
 
 typedef enum { TO_READ, TO_RECOVER, TO_WRITE } purpose;
 
-static void distrust(sqlite3 *connection) {
+static void restrict_features(sqlite3 *connection) {
     sqlite3_db_config(connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
     sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
     sqlite3_db_config(connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
@@ -28,7 +28,7 @@ static void leave_wal_mode(sqlite3 *connection) {
     sqlite3_exec(connection, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
 }
 
-static bool connect(gt_db *db, purpose why, int patience_ms) {
+static bool connect(gt_db *db, purpose why, int busy_timeout_ms) {
     static const int flags[] = {[TO_READ] = SQLITE_OPEN_READONLY,
                                 [TO_RECOVER] = SQLITE_OPEN_READWRITE,
                                 [TO_WRITE] = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE};
@@ -42,8 +42,8 @@ static bool connect(gt_db *db, purpose why, int patience_ms) {
         return gt_db_fail_in_sqlite(db);
     if (why == TO_WRITE && sqlite3_db_readonly(db->connection, "main"))
         return gt_db_fail(db, "the file is read-only");
-    sqlite3_busy_timeout(db->connection, patience_ms);
-    distrust(db->connection);
+    sqlite3_busy_timeout(db->connection, busy_timeout_ms);
+    restrict_features(db->connection);
     allow_checkpoint(db->connection, false);
     return true;
 }
@@ -58,7 +58,7 @@ static bool check_schema(gt_db *db, purpose why) {
     return true;
 }
 
-static bool open_file(gt_db *db, const char *path, purpose why, int patience_ms) {
+static bool open_file(gt_db *db, const char *path, purpose why, int busy_timeout_ms) {
     *db = (gt_db){.path = path};
     struct stat file;
     bool exists = stat(path, &file) == 0;
@@ -66,7 +66,7 @@ static bool open_file(gt_db *db, const char *path, purpose why, int patience_ms)
         return errno == ENOENT || errno == ENOTDIR || gt_db_fail(db, strerror(errno));
     if (exists && !S_ISREG(file.st_mode))
         return gt_db_fail(db, "it is not a regular file");
-    if (connect(db, why, patience_ms) && check_schema(db, why))
+    if (connect(db, why, busy_timeout_ms) && check_schema(db, why))
         return true;
     gt_db_close(db);
     return false;
@@ -77,17 +77,17 @@ bool gt_db_has_signature(const void *start, size_t size) {
     return size >= sizeof signature && !memcmp(start, signature, sizeof signature);
 }
 
-bool gt_db_open_to_read(gt_db *db, const char *path, int patience_ms) {
-    return open_file(db, path, TO_READ, patience_ms);
+bool gt_db_open_to_read(gt_db *db, const char *path, int busy_timeout_ms) {
+    return open_file(db, path, TO_READ, busy_timeout_ms);
 }
 
-bool gt_db_recover_and_read(gt_db *db, const char *path, int patience_ms) {
-    return open_file(db, path, TO_READ, patience_ms) ||
-           (db->half_written && open_file(db, path, TO_RECOVER, patience_ms));
+bool gt_db_recover_and_read(gt_db *db, const char *path, int busy_timeout_ms) {
+    return open_file(db, path, TO_READ, busy_timeout_ms) ||
+           (db->half_written && open_file(db, path, TO_RECOVER, busy_timeout_ms));
 }
 
-bool gt_db_open_to_write(gt_db *db, const char *path, int patience_ms) {
-    return open_file(db, path, TO_WRITE, patience_ms);
+bool gt_db_open_to_write(gt_db *db, const char *path, int busy_timeout_ms) {
+    return open_file(db, path, TO_WRITE, busy_timeout_ms);
 }
 
 void gt_db_close(gt_db *db) {

@@ -29,7 +29,7 @@ sqlite3_stmt *gt_db_prepare(gt_db *db, char *sql, const gt_record *record);
 void gt_db_bind_record(sqlite3_stmt *statement, const gt_record *record);
 
 /* Finalizes the statement, and says whether its last step reached the end. A change made by one
- * statement takes the write lock at once, and so honours the patience. */
+ * statement takes the write lock at once, and so honours the busy timeout. */
 bool gt_db_finish(gt_db *db, sqlite3_stmt *statement, int last_step);
 
 /* "" where there is none. */

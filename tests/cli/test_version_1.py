@@ -18,9 +18,20 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 DATABASE, REPORT = FIXTURES / "version-1.db", FIXTURES / "version-1.json"
 MEASURED = "variant params source_hash driver compiler time_us compile_ms measured_at".split()
 BREAK_EVEN = "family reached host_cores measured_at".split()
+STORED_PARAMS = {
+    (result["op"], trial["variant"], name)
+    for result in json.loads(REPORT.read_bytes())["results"]
+    for trial in [*result["log"], *filter(None, [result["best"]])]
+    for name in trial["params"]
+}
 
 
 def row(subject, source, names):
+    """Without the parameters that a variant has gained since, which are shown at their defaults."""
+    if "params" in names:
+        variant = subject["op"], source["variant"]
+        kept = {k: v for k, v in source["params"].items() if (*variant, k) in STORED_PARAMS}
+        source = source | {"params": kept}
     device = subject["device"]
     place = [device["name"], device["backend"], subject["op"], subject["problem"]]
     return json.dumps(place + [source[name] for name in names], sort_keys=True)

@@ -116,9 +116,9 @@ static void print_table(const crossover *run, const char *title) {
     printf("%s\n  %-13s %10s %10s %9s %10s %13s\n", title, "size", "host", "device", "speed-up",
            "unpinned", "kernel alone");
     for (const gt_crossover_row *row = run->rows; row < run->rows + run->measured; row++) {
-        char text[GT_WAYS][32];
-        for (int way = 0; way < GT_WAYS; way++)
-            gt_time_text(row->microseconds[way], text[way]);
+        char text[GT_METHOD_COUNT][32];
+        for (int method = 0; method < GT_METHOD_COUNT; method++)
+            gt_time_text(row->microseconds[method], text[method]);
         printf("  %-13s %10s %10s %8.2fx %10s %13s\n", row->size, text[GT_ON_HOST],
                text[GT_ON_DEVICE], row->microseconds[GT_ON_HOST] / row->microseconds[GT_ON_DEVICE],
                row->microseconds[GT_UNPINNED] > 0 ? text[GT_UNPINNED] : "-", text[GT_KERNEL_ALONE]);
@@ -126,25 +126,26 @@ static void print_table(const crossover *run, const char *title) {
     if (run->stopped_by)
         printf("  Larger sizes are past %s.\n", run->stopped_by);
     if (run->break_even >= 0)
-        printf("  With its transfers, the device pays from size %s.",
+        printf("  With its transfers, the device is faster from size %s.",
                run->rows[run->break_even].size);
     else
-        printf("  With its transfers, the device does not pay up to size %s.",
+        printf("  With its transfers, the device is slower up to size %s.",
                run->rows[run->measured - 1].size);
     printf(" Stored in %s\n", run->paths.db);
 }
 
 static cJSON *make_report(const crossover *run, const gt_break_even *stored) {
-    static const char *const names[GT_WAYS] = {"host_us", "device_us", "unpinned_us", "kernel_us"};
+    static const char *const names[GT_METHOD_COUNT] = {"host_us", "device_us", "unpinned_us",
+                                                       "kernel_us"};
     cJSON *report = gt_report_create(gputune_version());
     cJSON *sizes = cJSON_AddArrayToObject(gt_report_add_break_even(report, stored), "sizes");
     for (const gt_crossover_row *row = run->rows; row < run->rows + run->measured; row++) {
         cJSON *entry = cJSON_CreateObject();
         cJSON_AddStringToObject(entry, "size", row->size);
-        for (int way = 0; way < GT_WAYS; way++)
-            if (row->microseconds[way] > 0)
-                cJSON_AddNumberToObject(entry, names[way],
-                                        round(row->microseconds[way] * 1e3) / 1e3);
+        for (int method = 0; method < GT_METHOD_COUNT; method++)
+            if (row->microseconds[method] > 0)
+                cJSON_AddNumberToObject(entry, names[method],
+                                        round(row->microseconds[method] * 1e3) / 1e3);
         cJSON_AddItemToArray(sizes, entry);
     }
     return report;

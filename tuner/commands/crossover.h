@@ -10,13 +10,13 @@ enum {
     GT_ON_DEVICE, /* as the library's host-array calls do it, transfers included */
     GT_UNPINNED,  /* the same without pinned memory; 0 on a CPU, which has none */
     GT_KERNEL_ALONE,
-    GT_WAYS
+    GT_METHOD_COUNT
 };
 
 typedef struct {
     char size[32];
     gt_problem problem;
-    double microseconds[GT_WAYS];
+    double microseconds[GT_METHOD_COUNT];
 } gt_crossover_row;
 
 /* Times one row in about `effort` seconds, or a few runs, and checks that the sides agree. */

@@ -11,7 +11,7 @@ enum { WIDTH = 720, HEIGHT = 420, LEFT = 64, RIGHT = 690, TOP = 72, BOTTOM = 366
 
 static const struct {
     const char *name, *colour, *dashes;
-} lines[GT_WAYS] = {
+} lines[GT_METHOD_COUNT] = {
     [GT_ON_HOST] = {"host", "#d55e00", "none"},
     [GT_ON_DEVICE] = {"device, with transfers", "#0072b2", "none"},
     [GT_UNPINNED] = {"without pinned memory", "#56b4e9", "6 4"},
@@ -43,9 +43,9 @@ static void draw_axes(chart *on) {
     on->lowest = 9;
     on->highest = -3;
     for (int row = 0; row < on->count; row++) {
-        for (int way = 0; way < GT_WAYS; way++)
-            if (on->rows[row].microseconds[way] > 0) {
-                int power = (int)floor(log10(on->rows[row].microseconds[way]));
+        for (int method = 0; method < GT_METHOD_COUNT; method++)
+            if (on->rows[row].microseconds[method] > 0) {
+                int power = (int)floor(log10(on->rows[row].microseconds[method]));
                 on->lowest = (int)gt_max(-3, gt_min(on->lowest, power));
                 on->highest = (int)gt_max(on->highest, power + 1);
             }
@@ -62,24 +62,24 @@ static void draw_axes(chart *on) {
     draw_text(on, (LEFT + RIGHT) / 2.0, BOTTOM + 42, "middle", "size");
 }
 
-static void draw_line(const chart *on, int way, int legend_x) {
+static void draw_line(const chart *on, int method, int legend_x) {
     fprintf(on->out,
             "<path fill=\"none\" stroke=\"%s\" stroke-width=\"2\" stroke-dasharray=\"%s\" "
             "d=\"M%d 48h24",
-            lines[way].colour, lines[way].dashes, legend_x);
+            lines[method].colour, lines[method].dashes, legend_x);
     for (int row = 0; row < on->count; row++)
         fprintf(on->out, "%c%.1f %.1f", row ? 'L' : 'M', x_of(on, row),
-                y_of(on, log10(on->rows[row].microseconds[way])));
+                y_of(on, log10(on->rows[row].microseconds[method])));
     fputs("\"/>\n", on->out);
     for (int row = 0; row < on->count; row++)
         fprintf(on->out, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"3\" fill=\"%s\"/>\n", x_of(on, row),
-                y_of(on, log10(on->rows[row].microseconds[way])), lines[way].colour);
-    draw_text(on, legend_x + 30, 52, "start", lines[way].name);
+                y_of(on, log10(on->rows[row].microseconds[method])), lines[method].colour);
+    draw_text(on, legend_x + 30, 52, "start", lines[method].name);
 }
 
 gt_status gt_crossover_chart(const char *path, const char *title, const gt_crossover_row *rows,
                              int count, int break_even) {
-    static const int legend_x[GT_WAYS] = {LEFT, 150, 450, 330};
+    static const int legend_x[GT_METHOD_COUNT] = {LEFT, 150, 450, 330};
     char *text = NULL;
     size_t size = 0;
     chart on = {.out = open_memstream(&text, &size), .rows = rows, .count = count};
@@ -98,9 +98,9 @@ gt_status gt_crossover_chart(const char *path, const char *title, const gt_cross
                 BOTTOM);
         draw_text(&on, x_of(&on, break_even), TOP - 4, "middle", "break-even");
     }
-    for (int way = 0; way < GT_WAYS; way++)
-        if (rows[0].microseconds[way] > 0)
-            draw_line(&on, way, legend_x[way]);
+    for (int method = 0; method < GT_METHOD_COUNT; method++)
+        if (rows[0].microseconds[method] > 0)
+            draw_line(&on, method, legend_x[method]);
     fputs("</svg>\n", on.out);
     gt_status status =
         fclose(on.out) == 0 ? gt_output_write(path, text, size, "", 0) : gt_out_of_memory();

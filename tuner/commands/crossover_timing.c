@@ -29,11 +29,11 @@ static gt_status time_kernel(gputune_context *context, gt_crossover_row *row, do
 }
 
 static gt_status run_once(gputune_context *context, const gt_problem *problem,
-                          const gt_host_data *data, int way, double *microseconds) {
-    context->no_pinning = way == GT_UNPINNED;
+                          const gt_host_data *data, int method, double *microseconds) {
+    context->no_pinning = method == GT_UNPINNED;
     double start = gt_now();
-    GT_TRY(way == GT_ON_HOST ? gt_compute_on_host(problem, data)
-                             : gt_compute_on_device(context, problem, data, NULL));
+    GT_TRY(method == GT_ON_HOST ? gt_compute_on_host(problem, data)
+                                : gt_compute_on_device(context, problem, data, NULL));
     *microseconds = 1e6 * (gt_now() - start);
     return GT_OK;
 }
@@ -55,23 +55,23 @@ static gt_status check_agreement(const gt_problem *problem, const gt_host_data *
 }
 
 /* `sides` are the host's arrays and the device's, which share their inputs. The first round warms
- * up, and after it the ways take turns. */
+ * up, and after it the methods take turns. */
 static gt_status time_calls(gputune_context *context, gt_crossover_row *row,
                             const gt_host_data *sides, double effort) {
     const gt_caps *caps = &context->device.info.caps;
-    int ways = caps->is_cpu ? GT_UNPINNED : GT_KERNEL_ALONE;
-    double times[GT_WAYS][MOST_ROUNDS];
-    for (int way = GT_ON_HOST; way <= GT_ON_DEVICE; way++)
-        GT_TRY(run_once(context, &row->problem, &sides[way], way, times[way]));
+    int methods = caps->is_cpu ? GT_UNPINNED : GT_KERNEL_ALONE;
+    double times[GT_METHOD_COUNT][MOST_ROUNDS];
+    for (int method = GT_ON_HOST; method <= GT_ON_DEVICE; method++)
+        GT_TRY(run_once(context, &row->problem, &sides[method], method, times[method]));
     GT_TRY(check_agreement(&row->problem, sides));
     double end = gt_now() + effort;
     int rounds = 0;
     for (; rounds < LEAST_ROUNDS || (rounds < MOST_ROUNDS && gt_now() < end); rounds++)
-        for (int way = 0; way < ways; way++)
-            GT_TRY(run_once(context, &row->problem, &sides[way != GT_ON_HOST], way,
-                            &times[way][rounds]));
-    for (int way = 0; way < ways; way++)
-        row->microseconds[way] = gt_typical_time(times[way], rounds, caps);
+        for (int method = 0; method < methods; method++)
+            GT_TRY(run_once(context, &row->problem, &sides[method != GT_ON_HOST], method,
+                            &times[method][rounds]));
+    for (int method = 0; method < methods; method++)
+        row->microseconds[method] = gt_typical_time(times[method], rounds, caps);
     return GT_OK;
 }
 

@@ -33,7 +33,7 @@ static void print_device(int index, const gt_device *device) {
            device->info.name, caps->is_cpu ? "CPU" : "GPU");
     printf("   driver %s; compiler %s\n", device->info.driver,
            *device->compiler ? device->compiler : "missing: install NVRTC or set GPUTUNE_NVRTC");
-    printf("   %d units, %.1f GiB, groups of up to %d items and %" PRId64 " KiB, %s f64\n",
+    printf("   %d compute units, %.1f GiB, groups of up to %d items and %" PRId64 " KiB, %s f64\n",
            caps->compute_units, (double)caps->memory_bytes / 0x1p30, caps->group_items,
            caps->shared_bytes >> 10, caps->has_f64 ? "with" : "no");
 }

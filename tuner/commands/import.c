@@ -22,8 +22,8 @@ typedef struct {
     gt_status status; /* why a row stopped the import */
 } importing;
 
-/* A winner that this build can use outranks one that it cannot, and today's source an older one. */
-static int worth(const gt_record *winner) {
+/* Winners that this build can use come first, and among them those of today's kernel source. */
+static int priority(const gt_record *winner) {
     const gt_op *op;
     gt_config config;
     if (gt_op_find(winner->text[GT_OP], &op) != GT_OK ||
@@ -146,7 +146,7 @@ static gt_status import(const gt_arguments *arguments) {
         return gt_fail(GT_INVALID, "import takes every device's results; narrow them with export");
     GT_TRY(gt_read_paths(arguments, &paths));
     GT_TRY(gt_stored_open_to_write(&db, paths.db));
-    importing run = {.merge = {.db = &db, .worth = worth, .spell = gt_stored_spelling}};
+    importing run = {.merge = {.db = &db, .priority = priority, .spell = gt_stored_spelling}};
     gt_status status = import_files(&run, arguments);
     gt_db_close(&db);
     GT_TRY(status);

@@ -5,7 +5,7 @@
 #include "arguments.h"
 #include "trials.h"
 
-/* Unlike the library, these commands tell of a database that cannot be read. */
+/* Unlike the library, these commands report a database that cannot be read. */
 gt_status gt_stored_open(gt_db *db, const char *path);
 
 /* Narrows by --op and --device, where given. The filter points into `device`. */

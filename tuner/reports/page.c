@@ -97,7 +97,7 @@ static void write_failures(FILE *out, const cJSON *result) {
     const cJSON *trials = gt_member(result, "log");
     failure *failures = cJSON_malloc((cJSON_GetArraySize(trials) + 1) * sizeof *failures);
     if (!failures)
-        return; /* gt_json_lacked_memory tells */
+        return; /* gt_json_lacked_memory reports it */
     int count = 0;
     GT_FOR_EACH (trial, trials)
         if (gt_trial_time(trial) == 0) {
@@ -129,7 +129,7 @@ static void write_summary(FILE *out, const cJSON *result) {
             failed + gt_member_number(counts, "ok"));
 }
 
-static void write_problem(FILE *out, const cJSON *result, const gt_leaders *leaders) {
+static void write_problem(FILE *out, const cJSON *result, const gt_peaks *peaks) {
     write_summary(out, result);
     fputs("<div class=\"parts\"><div><h3>Variants</h3>\n", out);
     write_variants(out, result);
@@ -138,7 +138,7 @@ static void write_problem(FILE *out, const cJSON *result, const gt_leaders *lead
     fputs("</div><div class=\"wide\"><h3>Effect of each parameter</h3>\n", out);
     gt_page_effects(out, result);
     fputs("</div><div><h3>Distance to the measured limits</h3>\n", out);
-    gt_page_limits(out, result, leaders);
+    gt_page_limits(out, result, peaks);
     fputs("</div><div><h3>Failures</h3>\n", out);
     write_failures(out, result);
     fputs("</div></div>", out);
@@ -148,22 +148,22 @@ static void write_problem(FILE *out, const cJSON *result, const gt_leaders *lead
 static const cJSON *write_device(FILE *out, const cJSON *first, bool unfolded) {
     const cJSON *device = gt_member(first, "device");
     const cJSON *end = first;
-    gt_leaders leaders = {0};
+    gt_peaks peaks = {0};
     for (; end && gt_same_member(gt_member(end, "device"), device, "name") &&
            gt_same_member(gt_member(end, "device"), device, "backend");
          end = end->next)
-        gt_leaders_add(&leaders, end);
+        gt_peaks_add(&peaks, end);
     gt_markup(out, "<h2>$ ($)</h2>\n", gt_member_text(device, "name"),
               gt_member_text(device, "backend"));
-    const cJSON *told = NULL;
+    const cJSON *last_shown = NULL;
     for (const cJSON *result = first; result && result != end; result = result->next) {
         device = gt_member(result, "device");
-        if (!told || !cJSON_Compare(device, told, true))
+        if (!last_shown || !cJSON_Compare(device, last_shown, true))
             gt_markup(out, "<p class=\"note\">Driver $; compiler $</p>\n",
                       gt_member_text(device, "driver"), gt_member_text(device, "compiler"));
-        told = device;
+        last_shown = device;
         gt_markup(out, "<details class=\"problem\"$>", unfolded ? " open" : "");
-        write_problem(out, result, &leaders);
+        write_problem(out, result, &peaks);
         fputs("</details>\n", out);
     }
     return end;

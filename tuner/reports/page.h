@@ -17,11 +17,11 @@ void gt_page_effects(FILE *out, const cJSON *result);
 typedef struct {
     const cJSON *by_bytes;
     const cJSON *by_flops[2 * GT_DTYPE_COUNT]; /* for each type, and each kind of math */
-} gt_leaders;
+} gt_peaks;
 
-void gt_leaders_add(gt_leaders *leaders, const cJSON *result);
+void gt_peaks_add(gt_peaks *peaks, const cJSON *result);
 
-/* The winner's rates against those of the leaders, to which it has been added. */
-void gt_page_limits(FILE *out, const cJSON *result, const gt_leaders *leaders);
+/* The winner's rates against those of the peaks, to which it has been added. */
+void gt_page_limits(FILE *out, const cJSON *result, const gt_peaks *peaks);
 
 #endif

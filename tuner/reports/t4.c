@@ -40,7 +40,7 @@ static void copy_text(cJSON *to, const cJSON *from, const char *name) {
     cJSON_AddStringToObject(to, name, gt_member_text(from, name));
 }
 
-/* T4 describes one search; this tells apart the several of a database. */
+/* T4 describes one search; this says which of a database's searches a trial is from. */
 static void add_origin(cJSON *entry, const cJSON *result, const cJSON *trial) {
     static const char *const own[] = {"driver", "compiler", "source_hash", "outcome", "note"};
     const cJSON *device = gt_member(result, "device");
