@@ -26,6 +26,7 @@ foreach(source IN LISTS unit_tests)
   target_link_libraries(test_${name} PRIVATE gt_tuner PkgConfig::cmocka)
   add_gputune_test(unit.${name} test_${name})
 endforeach()
+target_compile_definitions(test_release_winners PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
 target_link_libraries(test_blas_race PRIVATE gt_blas_objects)
 gputune_embed_profiles(test_profiles ${CMAKE_CURRENT_SOURCE_DIR}/unit/made_up.profile)
 

@@ -28,9 +28,11 @@ gt_status gt_api_compute_host(gputune_context *context, const gt_problem *proble
             continue;
         if (!data->operand[i])
             return gt_fail(GT_INVALID, "%s is NULL", name);
-        if (i != problem->output && data->operand[i] == data->operand[problem->output])
-            return gt_fail(GT_INVALID, "%s is the output too, and %s cannot work in place", name,
-                           problem->op->name);
+        for (int other = 0; other < problem->operand_count; other++)
+            if (other != i && gt_operand_is_written(&problem->operand[other]) &&
+                data->operand[i] == data->operand[other])
+                return gt_fail(GT_INVALID, "%s is the output too, and %s cannot work in place",
+                               name, problem->op->name);
     }
     /* Options are about plans, so they ask for the device. */
     if (!options && gt_stays_on_host(context, problem)) {

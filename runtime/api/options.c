@@ -62,9 +62,6 @@ gt_status gt_api_read_run(const gt_problem *problem, int count, const void *scal
                        problem->operand_count, count);
     if (scalars && problem->op->scalar_count == 0)
         return gt_fail(GT_INVALID, "%s takes no scalars", problem->op->name);
-    for (int i = 0; i < GT_MAX_SCALARS; i++)
-        values[i] = scalars
-                        ? gt_load_number(gt_arithmetic_dtype(gt_problem_dtype(problem)), scalars, i)
-                        : i == 0;
+    gt_read_scalars(problem, scalars, values);
     return GT_OK;
 }

@@ -35,16 +35,18 @@ gt_status gt_compute_on_host(const gt_problem *problem, const gt_host_data *data
 
 static gt_status run_with_copies(gputune_plan *plan, gt_transfer *transfer,
                                  const gt_problem *problem, const gt_host_data *data) {
-    int output = problem->output;
     for (int i = 0; i < problem->operand_count; i++) {
         if (!gt_operand_is_used(problem, i, data->scalar))
             continue;
         GT_TRY(gt_transfer_reserve(transfer, i, gt_operand_bytes(&plan->problem, i)));
-        if (i != output || data->scalar[1] != 0)
+        if (gt_operand_is_read(problem, i, data->scalar))
             GT_TRY(gt_transfer_move(transfer, GT_TO_DEVICE, problem, i, data->operand[i]));
     }
     GT_TRY(gt_plan_run(plan, transfer->buffers, data->scalar, NULL, NULL, NULL));
-    return gt_transfer_move(transfer, GT_TO_HOST, problem, output, data->operand[output]);
+    for (int i = 0; i < problem->operand_count; i++)
+        if (gt_operand_is_written(&problem->operand[i]) && gt_operand_bytes(problem, i) > 0)
+            GT_TRY(gt_transfer_move(transfer, GT_TO_HOST, problem, i, data->operand[i]));
+    return GT_OK;
 }
 
 gt_status gt_compute_on_device(gputune_context *context, const gt_problem *problem,

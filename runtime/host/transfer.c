@@ -120,8 +120,8 @@ gt_status gt_transfer_move(gt_transfer *transfer, gt_direction way, const gt_pro
     movement job = {.device = &transfer->context->device,
                     .way = way,
                     .view = dense ? (gt_operand){.extent = {1, 1, 1, count}} : *view,
-                    .element_bytes = gt_element_bytes(problem),
-                    .bytes = count * gt_element_bytes(problem),
+                    .element_bytes = gt_dtype_bytes(view->dtype),
+                    .bytes = count * gt_dtype_bytes(view->dtype),
                     .host = host,
                     .buffer = transfer->buffers[operand]};
     if (job.bytes >= LEAST_PINNED_BYTES && has_pinned_memory(transfer)) {

@@ -41,11 +41,7 @@ gt_status gt_plan_create(gputune_plan **plan, gputune_context *context, const gt
 void gt_plan_release(gputune_plan *plan);
 
 /* Checks the operands and launches. `workspace` and `event` may be NULL. */
-gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands,
-                      const gt_number scalars[static GT_MAX_SCALARS], void *stream,
-                      const gputune_buffer *workspace, void **event);
-
-/* Whether a run reads or writes the operand: not if it is empty, or an input while alpha is 0. */
-bool gt_operand_is_used(const gt_problem *problem, int operand, const gt_number *scalars);
+gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands, const gt_number *scalars,
+                      void *stream, const gputune_buffer *workspace, void **event);
 
 #endif

@@ -1,14 +1,6 @@
 /* Running plans. Nothing here compiles, allocates, waits for the device or reads a file. */
 #include "plan.h"
 
-bool gt_operand_is_used(const gt_problem *problem, int operand, const gt_number *scalars) {
-    if (problem->operand[operand].is_addend)
-        operand = problem->output;
-    if (operand != problem->output && (problem->flops == 0 || scalars[0] == 0))
-        return false;
-    return gt_operand_elements(&problem->operand[operand]) > 0;
-}
-
 /* What decides a buffer's alignment. */
 static uintptr_t position(const gt_device *device, const gputune_buffer *buffer) {
     return device->backend->buffer_address(buffer->handle) + (uintptr_t)buffer->offset_bytes;
@@ -48,7 +40,6 @@ static bool start_together(const gt_device *device, const gputune_buffer *a,
 static gt_status choose_route(const gputune_plan *plan, const gt_run *run, const gt_route **route) {
     const gt_problem *problem = &plan->problem;
     const gt_device *device = &plan->context->device;
-    const gputune_buffer *output = &run->operands[problem->output];
     *route = &plan->main;
     for (int i = 0; i < problem->operand_count; i++) {
         const gputune_buffer *buffer = &run->operands[i];
@@ -56,10 +47,12 @@ static gt_status choose_route(const gputune_plan *plan, const gt_run *run, const
         if (!gt_operand_is_used(problem, i, run->scalars))
             continue;
         GT_TRY(check_buffer(device, buffer, name, gt_operand_bytes(problem, i),
-                            gt_element_bytes(problem)));
-        if (i != problem->output && start_together(device, buffer, output))
-            return gt_fail(GT_INVALID, "%s is the output too, and %s cannot work in place", name,
-                           problem->op->name);
+                            gt_dtype_bytes(problem->operand[i].dtype)));
+        for (int other = 0; other < problem->operand_count; other++)
+            if (other != i && gt_operand_is_written(&problem->operand[other]) &&
+                start_together(device, buffer, &run->operands[other]))
+                return gt_fail(GT_INVALID, "%s is the output too, and %s cannot work in place",
+                               name, problem->op->name);
         if (plan->main.recipe.aligned_operands >> i & 1 &&
             position(device, buffer) % GT_VECTOR_BYTES != 0)
             *route = plan->unaligned;
@@ -78,12 +71,12 @@ static gt_status launch_in_own_workspace(gputune_plan *plan, const gt_route *rou
     return status ? status : marked;
 }
 
-gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands,
-                      const gt_number scalars[static GT_MAX_SCALARS], void *stream,
-                      const gputune_buffer *workspace, void **event) {
+gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands, const gt_number *scalars,
+                      void *stream, const gputune_buffer *workspace, void **event) {
     gt_device *device = &plan->context->device;
-    gt_run run = {operands, workspace ? *workspace : plan->workspace,
-                  gt_problem_dtype(&plan->problem), scalars, stream ? stream : device->stream};
+    gt_run run = {
+        operands, workspace ? *workspace : plan->workspace, gt_problem_dtype(&plan->problem),
+        scalars,  stream ? stream : device->stream,         plan->problem.op->scalars};
     const gt_route *route;
     GT_TRY(gt_check_not_forked());
     GT_TRY(choose_route(plan, &run, &route));

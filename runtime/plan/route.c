@@ -28,8 +28,7 @@ void gt_route_unload(gt_route *route, gputune_context *context) {
     }
 }
 
-static void bind_element(gt_value *value, gt_dtype dtype, gt_number number) {
-    dtype = gt_arithmetic_dtype(dtype);
+static void bind_number(gt_value *value, gt_dtype dtype, gt_number number) {
     value->size = (size_t)gt_dtype_bytes(dtype);
     gt_store_number(dtype, &value->bytes, 0, number);
 }
@@ -52,10 +51,13 @@ static void bind(gt_value *value, gt_argument argument, const gt_recipe *recipe,
         value->bytes.i64 = argument.value;
         break;
     case GT_ARG_ELEMENT:
-        bind_element(value, run->dtype, (double)argument.value);
+        bind_number(value, gt_arithmetic_dtype(run->dtype), (double)argument.value);
         break;
     case GT_ARG_SCALAR:
-        bind_element(value, run->dtype, run->scalars[argument.value]);
+        bind_number(value,
+                    run->described ? gt_scalar_dtype(&run->described[argument.value], run->dtype)
+                                   : gt_arithmetic_dtype(run->dtype),
+                    run->scalars[argument.value]);
         break;
     case GT_ARG_OPERAND:
         value->buffer = run->operands[argument.value];
@@ -67,10 +69,10 @@ static void bind(gt_value *value, gt_argument argument, const gt_recipe *recipe,
 }
 
 gt_status gt_route_launch(const gt_route *route, gt_device *device, const gt_run *run) {
-    gt_condition skipped = run->scalars[0] != 0 ? GT_IF_NO_ALPHA : GT_IF_ALPHA;
     for (int i = 0; i < route->recipe.launch_count; i++) {
         const gt_launch *launch = &route->recipe.launches[i];
-        if (launch->condition == skipped)
+        if (launch->condition != GT_ALWAYS &&
+            (launch->condition == GT_IF_ALPHA) != (run->scalars[0] != 0))
             continue;
         gt_value values[GT_MAX_ARGUMENTS];
         for (int a = 0; a < launch->argument_count; a++)

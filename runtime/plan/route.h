@@ -16,6 +16,7 @@ typedef struct {
     gt_dtype dtype;
     const gt_number *scalars;
     void *stream;
+    const gt_scalar *described; /* the scalars, or NULL if all have the type of the accumulators */
 } gt_run;
 
 /* Loads the kernels of `route->recipe`. On failure nothing is left to unload. */

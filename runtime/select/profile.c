@@ -112,7 +112,8 @@ static uint64_t kernels_of(const gt_problem *options, const gt_problem *sizes,
             problem.field[i] = sizes->field[i];
         else if (op->fields[i].kind == GT_STRIDE || op->fields[i].kind == GT_EPILOGUE)
             problem.field[i] = op->fields[i].initial;
-    op->default_size(&problem, caps, 2);
+    if (op->default_size)
+        op->default_size(&problem, caps, 2);
     if (gt_problem_resolve(&problem) != GT_OK)
         return 0;
     uint64_t hash = 1;

@@ -1,5 +1,5 @@
 /* An input's slot is [shift | elements], and ends with its last element, so that a memory checker
- * sees any stray read. The output's is [guard | shift | elements | guard]. */
+ * sees any stray read. An output's is [guard | shift | elements | guard]. */
 #include "fixture.h"
 
 #include "compare.h"
@@ -14,26 +14,28 @@ enum { GUARD_BYTES = 1024, MOST_COPIES = 64 };
 #define REFERENCE_TERMS 2e6
 
 gt_case gt_plain_case(const gt_problem *problem) {
-    return (gt_case){.problem = *problem,
-                     .scalars = GT_PLAIN_SCALARS,
-                     .shift = problem->field[GT_FIELD_UNALIGNED] ? gt_element_bytes(problem) : 0};
+    gt_case plain = {.problem = *problem, .shift = (int)problem->field[GT_FIELD_UNALIGNED]};
+    gt_read_scalars(problem, NULL, plain.scalars);
+    return plain;
 }
 
 bool gt_case_equal(const gt_case *a, const gt_case *b) {
-    return a->problem.op == b->problem.op &&
-           !memcmp(a->problem.field, b->problem.field, sizeof a->problem.field) &&
-           a->scalars[0] == b->scalars[0] && a->scalars[1] == b->scalars[1] &&
-           a->shift == b->shift && a->timed == b->timed;
+    bool same = a->problem.op == b->problem.op &&
+                !memcmp(a->problem.field, b->problem.field, sizeof a->problem.field) &&
+                a->shift == b->shift && a->timed == b->timed;
+    for (int i = 0; same && i < a->problem.op->scalar_count; i++)
+        same = a->scalars[i] == b->scalars[i];
+    return same;
 }
 
 gt_status gt_fixture_check_fit(const gt_problem *problem, const gt_device_info *device) {
-    int64_t operands = 0;
+    int64_t needed = 0;
     int64_t largest = 0;
     for (int i = 0; i < problem->operand_count; i++) {
-        operands += gt_operand_bytes(problem, i);
-        largest = gt_max(largest, gt_operand_bytes(problem, i) + 3 * GUARD_BYTES);
+        int64_t bytes = gt_operand_bytes(problem, i);
+        needed += gt_operand_is_written(&problem->operand[i]) ? 2 * bytes : bytes;
+        largest = gt_max(largest, bytes + 3 * GUARD_BYTES);
     }
-    int64_t needed = operands + gt_operand_bytes(problem, problem->output);
     int64_t host = (int64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
     char key[GT_KEY_SIZE];
     gt_problem_key(problem, key);
@@ -52,16 +54,25 @@ gt_status gt_fixture_check_fit(const gt_problem *problem, const gt_device_info *
     return GT_OK;
 }
 
+static const gt_operand *about(const gt_fixture *fixture, int operand) {
+    return &fixture->of.problem.operand[operand];
+}
+
+static bool is_output(const gt_fixture *fixture, int operand) {
+    return gt_operand_is_written(about(fixture, operand));
+}
+
 static int64_t lead_bytes(const gt_fixture *fixture, int operand) {
-    return fixture->of.shift + (operand == fixture->of.problem.output ? GUARD_BYTES : 0);
+    return fixture->of.shift * gt_dtype_bytes(about(fixture, operand)->dtype) +
+           (is_output(fixture, operand) ? GUARD_BYTES : 0);
 }
 
 static int64_t slot_pitch(const gt_fixture *fixture, int operand) {
-    return gt_round_up(fixture->slot_bytes[operand], 256);
+    return gt_round_up(fixture->operands[operand].slot_bytes, 256);
 }
 
 static gputune_buffer slot(const gt_fixture *fixture, int operand, int copy) {
-    return gt_buffer_at(fixture->operands[operand], copy * slot_pitch(fixture, operand));
+    return gt_buffer_at(fixture->operands[operand].slots, copy * slot_pitch(fixture, operand));
 }
 
 static gt_status upload_new(gt_device *device, gputune_buffer *buffer, int64_t size,
@@ -72,8 +83,8 @@ static gt_status upload_new(gt_device *device, gputune_buffer *buffer, int64_t s
 
 static gt_status place_operand(gt_fixture *fixture, int operand, const void *memory) {
     gt_device *device = &fixture->context->device;
-    int64_t bytes = fixture->slot_bytes[operand];
-    GT_TRY(upload_new(device, &fixture->operands[operand],
+    int64_t bytes = fixture->operands[operand].slot_bytes;
+    GT_TRY(upload_new(device, &fixture->operands[operand].slots,
                       (fixture->copies - 1) * slot_pitch(fixture, operand) + bytes, memory, bytes));
     for (int copy = 1; copy < fixture->copies && bytes; copy++)
         GT_TRY(device->backend->copy(device, slot(fixture, operand, copy),
@@ -81,41 +92,67 @@ static gt_status place_operand(gt_fixture *fixture, int operand, const void *mem
     return GT_OK;
 }
 
-/* `slots` receives host memory to free: one for each operand, then one for the expected output. */
-static gt_status make_data(gt_fixture *fixture, char **slots) {
-    const gt_problem *problem = &fixture->of.problem;
-    const gt_number *scalars = fixture->of.scalars;
-    gt_device *device = &fixture->context->device;
-    gt_host_data data = {.scalar = {scalars[0], scalars[1]}};
-    for (int i = 0; i < problem->operand_count; i++) {
-        bool is_output = i == problem->output;
-        int64_t bytes =
-            lead_bytes(fixture, i) + gt_operand_bytes(problem, i) + (is_output ? GUARD_BYTES : 0);
-        bytes = is_output ? gt_round_up(bytes, 4) : bytes; /* it is filled by words */
-        fixture->slot_bytes[i] = bytes;
-        if (!(slots[i] = malloc((size_t)bytes + 1)))
-            return gt_out_of_memory();
-        data.operand[i] = slots[i] + lead_bytes(fixture, i);
-        /* What a zero scalar multiplies stays poison: it must not be read. */
-        gt_poison(slots[i], bytes, is_output ? GT_OUTPUT_POISON : GT_INPUT_POISON);
-        if (scalars[is_output] != 0 || problem->operand[i].is_addend)
-            gt_fill_operand(problem, i, data.operand[i]);
-        GT_TRY(place_operand(fixture, i, slots[i]));
-    }
+/* Slots in host memory: each operand's before a run, and each output's after it. */
+typedef struct {
+    char *before[GT_MAX_OPERANDS], *after[GT_MAX_OPERANDS];
+} host_slots;
 
-    int64_t bytes = fixture->slot_bytes[problem->output];
-    char *expected = slots[GT_MAX_OPERANDS] = malloc((size_t)bytes);
-    if (!expected || !slots[problem->output])
+static gt_status make_operand(gt_fixture *fixture, int operand, host_slots *host) {
+    const gt_problem *problem = &fixture->of.problem;
+    gt_fixture_operand *made = &fixture->operands[operand];
+    bool written = is_output(fixture, operand);
+    bool read = gt_operand_is_read(problem, operand, fixture->of.scalars);
+    int64_t bytes = lead_bytes(fixture, operand) + gt_operand_bytes(problem, operand);
+    if (written)
+        bytes = gt_round_up(bytes + GUARD_BYTES, 4); /* it is filled by words */
+    made->slot_bytes = bytes;
+    char *before = host->before[operand] = malloc((size_t)bytes + 1);
+    char *after = host->after[operand] = written ? malloc((size_t)bytes) : NULL;
+    if (!before || (written && !after))
         return gt_out_of_memory();
-    if (scalars[1] == 0) {
-        gt_poison(expected, bytes, GT_OUTPUT_POISON);
-    } else {
-        memcpy(expected, slots[problem->output], (size_t)bytes);
-        GT_TRY(upload_new(device, &fixture->before, bytes, expected, bytes));
+
+    /* What must not be read stays poison. */
+    gt_poison(before, bytes, written ? GT_OUTPUT_POISON : GT_INPUT_POISON);
+    if (read)
+        gt_fill_operand(problem, operand, before + lead_bytes(fixture, operand));
+    GT_TRY(place_operand(fixture, operand, before));
+    if (written && read) {
+        memcpy(after, before, (size_t)bytes);
+        return upload_new(&fixture->context->device, &made->before, bytes, before, bytes);
     }
-    GT_TRY(gt_compute_expected(problem, &data, expected + lead_bytes(fixture, problem->output),
-                               REFERENCE_TERMS));
-    return upload_new(device, &fixture->after, bytes, expected, bytes);
+    if (written)
+        gt_poison(after, bytes, GT_OUTPUT_POISON);
+    return GT_OK;
+}
+
+static gt_status make_data(gt_fixture *fixture, host_slots *host) {
+    const gt_problem *problem = &fixture->of.problem;
+    gt_host_data data = {0};
+    void *expected[GT_MAX_OPERANDS] = {0};
+    memcpy(data.scalar, fixture->of.scalars, sizeof data.scalar);
+    for (int i = 0; i < problem->operand_count; i++) {
+        GT_TRY(make_operand(fixture, i, host));
+        data.operand[i] = host->before[i] + lead_bytes(fixture, i);
+        expected[i] = host->after[i] ? host->after[i] + lead_bytes(fixture, i) : NULL;
+    }
+    GT_TRY(gt_compute_expected(problem, &data, expected, REFERENCE_TERMS));
+    for (int i = 0; i < problem->operand_count; i++) {
+        gt_fixture_operand *made = &fixture->operands[i];
+        if (is_output(fixture, i))
+            GT_TRY(upload_new(&fixture->context->device, &made->after, made->slot_bytes,
+                              host->after[i], made->slot_bytes));
+    }
+    return GT_OK;
+}
+
+static gt_status load_compare(gt_fixture *fixture, int operand) {
+    gt_fixture_operand *made = &fixture->operands[operand];
+    gt_dtype dtype = about(fixture, operand)->dtype;
+    if (!(made->compare = calloc(1, sizeof *made->compare)))
+        return gt_out_of_memory();
+    gt_compare_recipe(dtype, &fixture->context->device.info.caps,
+                      made->slot_bytes / gt_dtype_bytes(dtype), &made->compare->recipe);
+    return gt_route_load(made->compare, fixture->context, true);
 }
 
 static gt_status fill_fixture(gt_fixture *fixture) {
@@ -124,16 +161,17 @@ static gt_status fill_fixture(gt_fixture *fixture) {
     double enough = ceil(2.5 * (double)device->info.caps.cache_bytes / (problem->bytes + 1));
     fixture->copies = fixture->of.timed ? (int)fmax(1, fmin(MOST_COPIES, enough)) : 1;
 
-    char *slots[GT_MAX_OPERANDS + 1] = {0};
-    gt_status status = make_data(fixture, slots);
-    for (int i = 0; i < GT_COUNT(slots); i++)
-        free(slots[i]);
+    host_slots host = {0};
+    gt_status status = make_data(fixture, &host);
+    for (int i = 0; i < problem->operand_count; i++) {
+        free(host.before[i]);
+        free(host.after[i]);
+    }
     GT_TRY(status);
-    GT_TRY(gt_device_allocate(device, sizeof(double), &fixture->verdict));
-    gt_compare_recipe(problem, &device->info.caps,
-                      fixture->slot_bytes[problem->output] / gt_element_bytes(problem),
-                      &fixture->compare.recipe);
-    return gt_route_load(&fixture->compare, fixture->context, true);
+    for (int i = 0; i < problem->operand_count; i++)
+        if (is_output(fixture, i))
+            GT_TRY(load_compare(fixture, i));
+    return gt_device_allocate(device, sizeof(double), &fixture->verdict);
 }
 
 gt_status gt_fixture_create(gt_fixture **fixture, gputune_context *context, const gt_case *of) {
@@ -155,13 +193,17 @@ void gt_fixture_free(gt_fixture *fixture) {
     if (!fixture)
         return;
     gt_device *device = &fixture->context->device;
-    for (int i = 0; i < GT_MAX_OPERANDS; i++)
-        gt_device_release(device, &fixture->operands[i]);
-    gt_device_release(device, &fixture->before);
-    gt_device_release(device, &fixture->after);
+    for (int i = 0; i < fixture->of.problem.operand_count; i++) {
+        gt_fixture_operand *operand = &fixture->operands[i];
+        gt_device_release(device, &operand->slots);
+        gt_device_release(device, &operand->before);
+        gt_device_release(device, &operand->after);
+        if (operand->compare)
+            gt_route_unload(operand->compare, fixture->context);
+        free(operand->compare);
+    }
     gt_device_release(device, &fixture->workspace);
     gt_device_release(device, &fixture->verdict);
-    gt_route_unload(&fixture->compare, fixture->context);
     free(fixture);
 }
 
@@ -196,22 +238,22 @@ static gt_status check_workspace_guard(gt_fixture *fixture, int64_t offset) {
     return GT_OK;
 }
 
-static gt_status describe_difference(gt_fixture *fixture, int64_t index) {
-    const gt_problem *problem = &fixture->of.problem;
+static gt_status describe_difference(gt_fixture *fixture, int operand, int64_t index) {
+    const gt_operand *output = about(fixture, operand);
     gt_device *device = &fixture->context->device;
-    int size = gt_element_bytes(problem);
-    int64_t element = index - lead_bytes(fixture, problem->output) / size;
-    const char *name = problem->operand[problem->output].name;
-    if (element < 0 || element * size >= gt_operand_bytes(problem, problem->output))
+    int size = gt_dtype_bytes(output->dtype);
+    int64_t element = index - lead_bytes(fixture, operand) / size;
+    const char *name = output->name;
+    if (element < 0 || element * size >= gt_operand_span(output))
         return gt_fail(GT_WRONG_RESULT, "it wrote outside %s, at element %" PRId64, name, element);
 
-    const gputune_buffer buffers[] = {slot(fixture, problem->output, 0), fixture->after};
+    const gputune_buffer buffers[] = {slot(fixture, operand, 0), fixture->operands[operand].after};
     gt_number values[2];
     for (int i = 0; i < 2; i++) {
         double raw[2];
         GT_TRY(
             device->backend->download(device, raw, gt_buffer_at(buffers[i], index * size), size));
-        values[i] = gt_load_number(gt_problem_dtype(problem), raw, 0);
+        values[i] = gt_load_number(output->dtype, raw, 0);
     }
     if (isnan((double)values[1]))
         return gt_fail(GT_WRONG_RESULT, "it wrote in a gap of %s, at element %" PRId64, name,
@@ -220,31 +262,41 @@ static gt_status describe_difference(gt_fixture *fixture, int64_t index) {
                    (double)values[0], (double)values[1]);
 }
 
-static gt_status compare_output(gt_fixture *fixture) {
+static gt_status compare_output(gt_fixture *fixture, int operand) {
     const gt_problem *problem = &fixture->of.problem;
+    const gt_fixture_operand *output = &fixture->operands[operand];
     gt_device *device = &fixture->context->device;
-    const gputune_buffer operands[] = {slot(fixture, problem->output, 0), fixture->after,
-                                       fixture->verdict};
-    const gt_number tolerance[] = {problem->op->tolerance(problem),
-                                   gt_storage_epsilon(gt_problem_dtype(problem))};
-    gt_run run = {operands, {0}, gt_problem_dtype(problem), tolerance, device->stream};
+    gt_dtype dtype = about(fixture, operand)->dtype;
+    const gputune_buffer operands[] = {slot(fixture, operand, 0), output->after, fixture->verdict};
+    const gt_number tolerance[] = {problem->op->tolerance(problem), gt_storage_epsilon(dtype)};
+    gt_run run = {
+        .operands = operands, .dtype = dtype, .scalars = tolerance, .stream = device->stream};
     uint32_t first;
     GT_TRY(device->backend->fill(device, fixture->verdict, UINT32_MAX, sizeof first));
-    GT_TRY(gt_route_launch(&fixture->compare, device, &run));
+    GT_TRY(gt_route_launch(output->compare, device, &run));
     GT_TRY(device->backend->download(device, &first, fixture->verdict, sizeof first));
-    return first == UINT32_MAX ? GT_OK : describe_difference(fixture, first);
+    return first == UINT32_MAX ? GT_OK : describe_difference(fixture, operand, first);
+}
+
+static gt_status reset_output(gt_fixture *fixture, int operand) {
+    const gt_fixture_operand *output = &fixture->operands[operand];
+    gt_device *device = &fixture->context->device;
+    gputune_buffer target = slot(fixture, operand, 0);
+    return output->before.handle
+               ? device->backend->copy(device, target, output->before, output->slot_bytes)
+               : device->backend->fill(device, target, GT_OUTPUT_POISON, output->slot_bytes);
 }
 
 gt_status gt_fixture_verify(gt_fixture *fixture, gputune_plan *plan) {
-    gt_device *device = &fixture->context->device;
-    int output = fixture->of.problem.output;
-    gputune_buffer target = slot(fixture, output, 0);
-    int64_t bytes = fixture->slot_bytes[output];
-    GT_TRY(fixture->before.handle ? device->backend->copy(device, target, fixture->before, bytes)
-                                  : device->backend->fill(device, target, GT_OUTPUT_POISON, bytes));
+    int count = fixture->of.problem.operand_count;
+    for (int i = 0; i < count; i++)
+        if (is_output(fixture, i))
+            GT_TRY(reset_output(fixture, i));
     GT_TRY(reset_workspace(fixture, plan->workspace_bytes));
-    GT_TRY(gt_fixture_run(fixture, plan, 0, device->stream));
-    GT_TRY(compare_output(fixture));
+    GT_TRY(gt_fixture_run(fixture, plan, 0, fixture->context->device.stream));
+    for (int i = 0; i < count; i++)
+        if (is_output(fixture, i))
+            GT_TRY(compare_output(fixture, i));
     GT_TRY(check_workspace_guard(fixture, 0));
     return check_workspace_guard(fixture, GUARD_BYTES + gt_round_up(plan->workspace_bytes, 4));
 }

@@ -8,23 +8,30 @@
 typedef struct {
     gt_problem problem;
     gt_number scalars[GT_MAX_SCALARS];
-    int shift;  /* bytes by which every operand starts late, to try less aligned addresses */
+    int shift;  /* elements by which every operand starts late, to try less aligned addresses */
     bool timed; /* keep several copies of the operands, so that timing does not run in the cache */
 } gt_case;
+
+/* One operand on the device. */
+typedef struct {
+    gputune_buffer slots; /* a slot for each of the fixture's copies */
+    int64_t slot_bytes;
+
+    /* Only for an operand that is written. */
+    gputune_buffer before, after; /* its slot as a run finds it, if it is read, and must leave it */
+    gt_route *compare;
+} gt_fixture_operand;
 
 typedef struct {
     gt_case of;
     gputune_context *context;
     int copies;
-    gputune_buffer operands[GT_MAX_OPERANDS]; /* each holds `copies` slots */
-    int64_t slot_bytes[GT_MAX_OPERANDS];
-    gputune_buffer before, after; /* the output's slot as a run finds it, and must leave it */
+    gt_fixture_operand operands[GT_MAX_OPERANDS];
     gputune_buffer workspace;
     gputune_buffer verdict;
-    gt_route compare;
 } gt_fixture;
 
-/* Alpha 1 and beta 0, with a shift if the problem is an unaligned one. */
+/* The scalars' defaults, with a shift if the problem is an unaligned one. */
 gt_case gt_plain_case(const gt_problem *problem);
 bool gt_case_equal(const gt_case *a, const gt_case *b);
 
@@ -34,7 +41,7 @@ gt_status gt_fixture_check_fit(const gt_problem *problem, const gt_device_info *
 gt_status gt_fixture_create(gt_fixture **fixture, gputune_context *context, const gt_case *of);
 void gt_fixture_free(gt_fixture *fixture);
 
-/* Runs the plan once on a poisoned output and workspace, and compares the output in full, with the
+/* Runs the plan once on poisoned outputs and workspace, and compares each output in full, with the
  * guard bands around it and the gaps in it. Fails with GT_WRONG_RESULT on any difference. */
 gt_status gt_fixture_verify(gt_fixture *fixture, gputune_plan *plan);
 

@@ -42,11 +42,20 @@ typedef struct {
     void *memory;
 } filling;
 
+static double draw(const gt_fill *fill, gt_dtype dtype, uint64_t *random) {
+    uint64_t bits = gt_random(random);
+    if (!fill->has_range)
+        return dtype == GT_I32 ? (int32_t)bits : (double)(int64_t)bits * 0x1p-63;
+    double share = (double)(bits >> 11) * 0x1p-53;
+    double width = (double)fill->most - fill->least;
+    return dtype == GT_I32 ? fill->least + floor(share * (width + 1)) : fill->least + share * width;
+}
+
 /* Each run of a row has a sequence of its own, so the values do not depend on the shares. */
 static gt_status fill_share(void *closure, int part, int parts) {
     const filling *job = closure;
     const gt_operand *view = &job->problem->operand[job->operand];
-    gt_dtype dtype = gt_problem_dtype(job->problem);
+    gt_dtype dtype = view->dtype;
     int reals = gt_dtype_is_complex(dtype) ? 2 : 1;
     if (reals == 2)
         dtype = dtype == GT_C64 ? GT_F32 : GT_F64;
@@ -58,9 +67,7 @@ static gt_status fill_share(void *closure, int part, int parts) {
         int64_t start = reals * gt_operand_row(view, run / across, at);
         uint64_t random = gt_hash(0, (int64_t[]){job->operand, run}, 2 * sizeof run);
         for (int64_t i = run % across * RUN, end = gt_min(length, i + RUN); i < end; i++) {
-            int64_t bits = (int64_t)gt_random(&random);
-            gt_store(dtype, job->memory, start + i,
-                     dtype == GT_I32 ? (int32_t)bits : (double)bits * 0x1p-63);
+            gt_store(dtype, job->memory, start + i, draw(&view->fill, dtype, &random));
         }
     }
     return GT_OK;
@@ -83,24 +90,29 @@ static gt_status check_element(const gt_problem *problem, const gt_host_data *da
     int64_t at[4];
     int64_t start = gt_operand_row(view, index / view->extent[3], at);
     at[3] = index % view->extent[3];
-    gt_number got = gt_load_number(gt_problem_dtype(problem), output, start + at[3]);
+    gt_number got = gt_load_number(view->dtype, output, start + at[3]);
     gt_number expected = problem->op->reference(problem, data, at);
-    if (gt_is_within(gt_problem_dtype(problem), got, expected, problem->op->tolerance(problem) / 2))
+    if (gt_is_within(view->dtype, got, expected, problem->op->tolerance(problem) / 2))
         return GT_OK;
     return gt_fail(GT_DEVICE_FAILED,
                    "the host's %s gives %.9g for element %" PRId64 ", but its reference gives %.9g",
                    problem->op->name, (double)got, index, (double)expected);
 }
 
-gt_status gt_compute_expected(const gt_problem *problem, const gt_host_data *data, void *output,
-                              double terms) {
+gt_status gt_compute_expected(const gt_problem *problem, const gt_host_data *data,
+                              void *const *outputs, double terms) {
     int64_t count = gt_operand_elements(&problem->operand[problem->output]);
     if (count == 0)
         return GT_OK;
     gt_host_data computed = *data;
-    computed.operand[problem->output] = output;
+    for (int i = 0; i < problem->operand_count; i++)
+        if (gt_operand_is_written(&problem->operand[i]))
+            computed.operand[i] = outputs[i];
     GT_TRY(gt_compute_on_host(problem, &computed));
+    if (!problem->op->reference)
+        return GT_OK;
 
+    const void *output = outputs[problem->output];
     double terms_each = 8 + problem->flops / 2 / (double)count;
     int64_t step = (int64_t)fmax(1, (double)count / fmax(16, terms / terms_each));
     uint64_t random = 0;

@@ -11,16 +11,16 @@
 
 void gt_poison(void *memory, int64_t bytes, uint32_t poison);
 
-/* Gives each element of an operand a random value, from -1 to 1 or of all 32 bits. Gaps stay. */
+/* Gives each element of an operand a random value, as its `fill` says. Gaps stay. */
 void gt_fill_operand(const gt_problem *problem, int operand, void *memory);
 
 /* Part by part, with a half type's own rounding on top of the tolerance. NaN is never within. */
 bool gt_is_within(gt_dtype dtype, gt_number got, gt_number expected, double tolerance);
 
-/* Computes into `output`, which starts as a copy of the data's own, with the op's quick host code.
- * Then checks that against the op's reference: in full where `terms` of work allow, else on an even
- * sample that includes the first and last elements. */
-gt_status gt_compute_expected(const gt_problem *problem, const gt_host_data *data, void *output,
-                              double terms);
+/* Runs the op's quick host code, with outputs[i] in place of each written operand i. These start as
+ * copies of the data's own. Then checks the result against the op's reference, if it has one: in
+ * full where `terms` of work allow, else on an even sample with the first and last elements. */
+gt_status gt_compute_expected(const gt_problem *problem, const gt_host_data *data,
+                              void *const *outputs, double terms);
 
 #endif

@@ -14,7 +14,8 @@ static const gt_variant *const variants[] = {
     &gt_conv2d_tiled,  &gt_conv2d_interleaved, &gt_conv2d_cpu,      &gt_conv2d_per_element,
 };
 
-static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt_variant *variant) {
+static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
+                          const gt_variant *variant) {
     gt_layer layer = gt_conv2d_layer(problem);
     gt_product product;
     if (variant == &gt_conv2d_hopper && !gt_conv2d_lower(problem, true, &product) &&
@@ -187,6 +188,8 @@ static gt_status describe_images(gt_problem *problem, int operand) {
                        fields[CONV_X_PITCH + is_output].name, *pitch, length);
     int64_t plane = gt_mul(size[0], *pitch);
     problem->operand[operand] = (gt_operand){.name = is_output ? "Y" : "X",
+                                             .dtype = gt_problem_dtype(problem),
+                                             .access = is_output ? GT_WRITE : GT_READ,
                                              .extent = {field[CONV_BATCH], planes, size[0], length},
                                              .stride = {gt_mul(planes, plane), plane, *pitch}};
     return GT_OK;
@@ -213,9 +216,11 @@ static gt_status resolve(gt_problem *problem) {
     int64_t terms = gt_mul(field[CONV_IN_CHANNELS] / field[CONV_GROUPS],
                            gt_mul(field[CONV_FILTER_HEIGHT], field[CONV_FILTER_WIDTH]));
     problem->operand[CONV_W] =
-        (gt_operand){.name = "W", .extent = {1, 1, 1, gt_mul(field[CONV_OUT_CHANNELS], terms)}};
+        (gt_operand){.name = "W",
+                     .dtype = gt_problem_dtype(problem),
+                     .access = GT_READ,
+                     .extent = {1, 1, 1, gt_mul(field[CONV_OUT_CHANNELS], terms)}};
     problem->operand_count = 3;
-    problem->output = CONV_Y;
     if (field[CONV_HAS_BIAS])
         gt_problem_add_bias(problem, field[CONV_OUT_CHANNELS]);
     problem->flops = 2.0 * (double)gt_operand_elements(&problem->operand[CONV_Y]) * (double)terms;
@@ -229,7 +234,7 @@ const gt_op gt_conv2d = {
     .shorthands = shorthands,
     .variants = variants,
     .variant_count = GT_COUNT(variants),
-    .passes_over = passes_over,
+    .is_poor_guess = is_poor_guess,
     .resolve = resolve,
     .reference = gt_conv2d_reference,
     .tolerance = gt_conv2d_tolerance,

@@ -8,7 +8,6 @@
 /* Its operands are the result, the expected result, and a 32-bit word that must start with all bits
  * set and receives the index of the first difference. Its scalars are the absolute and the relative
  * tolerance. */
-void gt_compare_recipe(const gt_problem *problem, const gt_caps *caps, int64_t count,
-                       gt_recipe *recipe);
+void gt_compare_recipe(gt_dtype dtype, const gt_caps *caps, int64_t count, gt_recipe *recipe);
 
 #endif

@@ -25,42 +25,45 @@ struct gt_op {
     const char *name;
     const gt_field *fields;
     int field_count;
-    const gt_shorthand *shorthands; /* an empty one at the end */
+    const gt_scalar *scalars;
+    int scalar_count;
 
     /* Untuned, earlier variants are preferred. The last is the baseline: it accepts every problem,
      * and speed-ups are measured from it. */
     const gt_variant *const *variants;
     int variant_count;
 
-    /* Optional: whether a variant is passed over for this problem, untuned. Tuning still tries it.
-     */
-    bool (*passes_over)(const gt_problem *problem, const gt_caps *caps, const gt_variant *variant);
-
-    /* 0, or 2 for alpha and beta: output = alpha * result + beta * output. They default to 1 and 0,
-     * and a 0 means that what it multiplies is not read. */
-    int scalar_count;
-
     /* Checks the fields against each other, fills unset strides and results, and describes the
      * operands and the flops. It must give the same when called again. */
     gt_status (*resolve)(gt_problem *problem);
 
-    /* Optional: adds launches that every variant needs. With no flops, only this is called. */
-    void (*finish_recipe)(const gt_problem *problem, const gt_caps *caps, gt_recipe *recipe);
-
-    /* One element of the output, straight from the definition and in higher precision. */
-    gt_number (*reference)(const gt_problem *problem, const gt_host_data *data,
-                           const int64_t at[4]);
-
-    /* How far two sound results may differ, for inputs from -1 to 1 and scalars from -2 to 2.
-     * Rounding to a half type comes on top. */
-    double (*tolerance)(const gt_problem *problem);
-
-    /* Computes share `part` of `parts` of the output on the host, quickly. Shares run at once. */
+    /* Gives the expected output: computes share `part` of `parts` of every written operand, in host
+     * memory and quickly. Shares run at once. */
     gt_status (*compute_on_host)(const gt_problem *problem, const gt_host_data *data, int part,
                                  int parts);
 
-    /* Optional: the little that depends on all the shares, once they have ended. */
+    /* How far two sound results may differ, for inputs as the operands fill them and scalars from
+     * -2 to 2. Rounding to a half type comes on top. */
+    double (*tolerance)(const gt_problem *problem);
+
+    /* ---- All that follows may be NULL ---- */
+
+    const gt_shorthand *shorthands; /* an empty one at the end */
+
+    /* Whether a variant is a poor guess for this problem. Tuning still tries it. */
+    bool (*is_poor_guess)(const gt_problem *problem, const gt_caps *caps,
+                          const gt_variant *variant);
+
+    /* Adds launches that every variant needs. With no flops, only this is called. */
+    void (*finish_recipe)(const gt_problem *problem, const gt_caps *caps, gt_recipe *recipe);
+
+    /* The little that depends on all the shares of `compute_on_host`, once they have ended. */
     gt_status (*finish_on_host)(const gt_problem *problem, const gt_host_data *data);
+
+    /* One element of the first output, straight from the definition and in higher precision. The
+     * expected output is checked against it. */
+    gt_number (*reference)(const gt_problem *problem, const gt_host_data *data,
+                           const int64_t at[4]);
 
     /* The rest change the fields of a dense problem, which the caller then resolves. */
 
@@ -78,10 +81,19 @@ struct gt_op {
     void (*randomize)(gt_problem *problem, uint64_t *random);
 };
 
-/* The ops of this build, in order; NULL past the last. Tests link a table of their own. */
+/* Adds an op to the registry, or takes the place of the one with its name. The op must last as long
+ * as the process, since problems point to it. Safe while other threads look ops up. */
+gt_status gt_op_register(const gt_op *op);
+
+/* The registered ops in order, the built-in ones first; NULL past the last. */
 const gt_op *gt_op_at(int index);
 
 gt_status gt_op_find(const char *name, const gt_op **op);
+
+static inline const gt_shorthand *gt_op_shorthands(const gt_op *op) {
+    static const gt_shorthand none[] = {{0}};
+    return op->shorthands ? op->shorthands : none;
+}
 
 static inline const gt_variant *gt_op_baseline(const gt_op *op) {
     return op->variants[op->variant_count - 1];

@@ -8,8 +8,9 @@
 
 #define LARGEST_OPERAND_BYTES (INT64_C(1) << 46)
 
-/* Between problems that differ only in their finish: next to nothing, but they are not the same. */
-#define FINISH_DISTANCE 0.01
+/* Between problems that differ only in their epilogue: next to nothing, but they are not the same.
+ */
+#define EPILOGUE_DISTANCE 0.01
 
 const char *const gt_activation_names[] = {"none", "relu|ReLU"};
 
@@ -71,7 +72,7 @@ static gt_status set_choice(gt_problem *problem, int field, const char *text) {
 
 gt_status gt_problem_set_text(gt_problem *problem, const char *name, const char *text) {
     const gt_op *op = problem->op;
-    for (const gt_shorthand *shorthand = op->shorthands; shorthand->name; shorthand++)
+    for (const gt_shorthand *shorthand = gt_op_shorthands(op); shorthand->name; shorthand++)
         if (same_name(name, shorthand->name))
             return shorthand->set(problem, text);
     int field = gt_field_index(op, name);
@@ -96,13 +97,13 @@ void gt_field_text(const gt_problem *problem, int field, char text[static 32]) {
         snprintf(text, 32, "%" PRId64, value);
 }
 
-static bool is_whole_vectors(const gt_problem *problem, int64_t elements) {
-    return elements % (GT_VECTOR_BYTES / gt_element_bytes(problem)) == 0;
+static bool is_whole_vectors(gt_dtype dtype, int64_t elements) {
+    return elements % (GT_VECTOR_BYTES / gt_dtype_bytes(dtype)) == 0;
 }
 
-static bool has_aligned_strides(const gt_problem *problem, const gt_operand *view) {
+static bool has_aligned_strides(const gt_operand *operand) {
     for (int axis = 0; axis < 3; axis++)
-        if (view->extent[axis] > 1 && !is_whole_vectors(problem, view->stride[axis]))
+        if (operand->extent[axis] > 1 && !is_whole_vectors(operand->dtype, operand->stride[axis]))
             return false;
     return true;
 }
@@ -115,18 +116,21 @@ gt_status gt_problem_resolve(gt_problem *problem) {
     GT_TRY(op->resolve(problem));
 
     problem->bytes = 0;
+    problem->output = -1;
     for (int i = 0; i < problem->operand_count; i++) {
-        const gt_operand *view = &problem->operand[i];
-        int64_t bytes = gt_mul(gt_operand_elements(view), gt_element_bytes(problem));
-        if (gt_max(bytes, gt_operand_bytes(problem, i)) > LARGEST_OPERAND_BYTES)
+        const gt_operand *operand = &problem->operand[i];
+        int64_t bytes = gt_mul(gt_operand_elements(operand), gt_dtype_bytes(operand->dtype));
+        if (gt_max(bytes, gt_operand_span(operand)) > LARGEST_OPERAND_BYTES)
             return gt_fail(GT_INVALID, "the size is too large: %s of %s would take over 64 TiB",
-                           view->name, op->name);
+                           operand->name, op->name);
         problem->bytes += (double)bytes;
+        if (problem->output < 0 && gt_operand_is_written(operand))
+            problem->output = i;
         /* Odd row lengths show in the key already; odd strides must be made to. */
-        if (is_whole_vectors(problem, view->extent[3]) && !has_aligned_strides(problem, view))
+        if (is_whole_vectors(operand->dtype, operand->extent[3]) && !has_aligned_strides(operand))
             problem->field[GT_FIELD_UNALIGNED] = 1;
     }
-    return GT_OK;
+    return problem->output < 0 ? gt_fail(GT_INVALID, "%s writes no operand", op->name) : GT_OK;
 }
 
 gt_status gt_problem_from_settings(gt_problem *problem, const char *op, const gt_setting *settings,
@@ -144,8 +148,10 @@ gt_status gt_problem_from_settings(gt_problem *problem, const char *op, const gt
 }
 
 void gt_problem_add_bias(gt_problem *problem, int64_t count) {
-    problem->operand[problem->operand_count++] =
-        (gt_operand){.name = "bias", .extent = {1, 1, 1, count}, .is_addend = true};
+    problem->operand[problem->operand_count++] = (gt_operand){.name = "bias",
+                                                              .dtype = gt_problem_dtype(problem),
+                                                              .access = GT_READ,
+                                                              .extent = {1, 1, 1, count}};
 }
 
 void gt_problem_make_dense(gt_problem *problem) {
@@ -155,30 +161,61 @@ void gt_problem_make_dense(gt_problem *problem) {
             problem->field[i] = GT_UNSET;
 }
 
-static void write_key(const gt_problem *problem, bool whole, char key[static GT_KEY_SIZE]) {
+/* A dense copy that is as aligned as the problem. */
+static gt_problem without_strides(const gt_problem *problem) {
+    gt_problem copy = *problem;
+    gt_problem_make_dense(&copy);
+    copy.field[GT_FIELD_UNALIGNED] = problem->field[GT_FIELD_UNALIGNED];
+    return copy;
+}
+
+bool gt_problem_shrink(const gt_problem *problem, int factor, gt_problem *smaller) {
+    *smaller = without_strides(problem);
+    return problem->op->shrink && problem->op->shrink(smaller, factor) &&
+           gt_problem_resolve(smaller) == GT_OK;
+}
+
+bool gt_problem_make_ragged(const gt_problem *problem, uint64_t *random, gt_problem *ragged) {
+    if (!problem->op->make_ragged)
+        return false;
+    *ragged = without_strides(problem);
+    problem->op->make_ragged(ragged, random);
+    return gt_problem_resolve(ragged) == GT_OK;
+}
+
+/* `kinds` has a bit for each kind of field to write. */
+static void write_fields(const gt_problem *problem, unsigned kinds, char *text, size_t size) {
     const gt_op *op = problem->op;
-    snprintf(key, GT_KEY_SIZE, "%s", op->name);
+    snprintf(text, size, "%s", op->name);
     for (int step = 0; step < op->field_count; step++) {
         int i = (step + GT_FIRST_OP_FIELD) % op->field_count; /* sizes read best first */
-        if (!gt_field_is_in_key(&op->fields[i]) || problem->field[i] == op->fields[i].initial ||
-            (!whole && (op->fields[i].kind == GT_SIZE || op->fields[i].kind == GT_EPILOGUE)))
+        if (!(kinds >> op->fields[i].kind & 1) || problem->field[i] == op->fields[i].initial)
             continue;
         char value[32];
         gt_field_text(problem, i, value);
-        gt_append(key, GT_KEY_SIZE, " %s=%s", op->fields[i].name, value);
+        gt_append(text, size, " %s=%s", op->fields[i].name, value);
     }
 }
 
+enum {
+    FAMILY_KINDS = 1 << GT_OPTION | 1 << GT_SWITCH | 1 << GT_REQUEST,
+    KEY_KINDS = FAMILY_KINDS | 1 << GT_SIZE | 1 << GT_EPILOGUE
+};
+
 void gt_problem_key(const gt_problem *problem, char key[static GT_KEY_SIZE]) {
-    write_key(problem, true, key);
+    write_fields(problem, KEY_KINDS, key, GT_KEY_SIZE);
 }
 
 void gt_problem_family(const gt_problem *problem, char key[static GT_KEY_SIZE]) {
-    write_key(problem, false, key);
+    write_fields(problem, FAMILY_KINDS, key, GT_KEY_SIZE);
+}
+
+void gt_problem_text(const gt_problem *problem, char text[static GT_PROBLEM_TEXT_SIZE]) {
+    write_fields(problem, KEY_KINDS | 1 << GT_STRIDE, text, GT_PROBLEM_TEXT_SIZE);
 }
 
 gt_status gt_problem_from_key(gt_problem *problem, const char *key) {
-    char words[GT_KEY_SIZE];
+    char words[GT_PROBLEM_TEXT_SIZE];
     char *rest = words;
     const char *name;
     const char *value;
@@ -204,7 +241,7 @@ double gt_problem_distance(const gt_problem *a, const gt_problem *b) {
         if (a->field[i] == b->field[i] || !gt_field_is_in_key(&a->op->fields[i]))
             continue;
         if (a->op->fields[i].kind == GT_EPILOGUE) {
-            distance = fmax(distance, FINISH_DISTANCE);
+            distance = fmax(distance, EPILOGUE_DISTANCE);
             continue;
         }
         if (a->op->fields[i].kind != GT_SIZE || a->field[i] <= 0 || b->field[i] <= 0)
@@ -214,48 +251,38 @@ double gt_problem_distance(const gt_problem *a, const gt_problem *b) {
     return distance;
 }
 
-int64_t gt_operand_bytes(const gt_problem *problem, int operand) {
-    const gt_operand *view = &problem->operand[operand];
-    if (gt_operand_elements(view) == 0)
-        return 0;
-    int64_t span = view->extent[3];
-    for (int axis = 0; axis < 3; axis++)
-        span = gt_add(span, gt_mul(view->extent[axis] - 1, view->stride[axis]));
-    return gt_mul(span, gt_element_bytes(problem));
-}
-
 bool gt_run_is_aligned(const gt_problem *problem, int64_t elements) {
-    return !problem->field[GT_FIELD_UNALIGNED] && is_whole_vectors(problem, elements);
+    return !problem->field[GT_FIELD_UNALIGNED] &&
+           is_whole_vectors(gt_problem_dtype(problem), elements);
 }
 
 bool gt_operand_is_aligned(const gt_problem *problem, int operand) {
-    return gt_run_is_aligned(problem, problem->operand[operand].extent[3]);
+    const gt_operand *about = &problem->operand[operand];
+    return !problem->field[GT_FIELD_UNALIGNED] && is_whole_vectors(about->dtype, about->extent[3]);
 }
 
-int64_t gt_operand_rows(const gt_operand *view) {
-    return gt_mul(gt_mul(view->extent[0], view->extent[1]), view->extent[2]);
+bool gt_operand_is_read(const gt_problem *problem, int operand, const gt_number *scalars) {
+    const gt_operand *about = &problem->operand[operand];
+    return about->access & GT_READ && gt_operand_elements(about) > 0 &&
+           gt_operand_elements(&problem->operand[problem->output]) > 0 &&
+           (!about->scaled_by || scalars[about->scaled_by - problem->op->scalars] != 0);
 }
 
-int64_t gt_operand_elements(const gt_operand *view) {
-    return gt_mul(gt_operand_rows(view), view->extent[3]);
+bool gt_operand_is_used(const gt_problem *problem, int operand, const gt_number *scalars) {
+    const gt_operand *about = &problem->operand[operand];
+    return gt_operand_is_written(about) ? gt_operand_elements(about) > 0
+                                        : gt_operand_is_read(problem, operand, scalars);
 }
 
-bool gt_operand_is_dense(const gt_operand *view) {
-    int64_t inner = view->extent[3];
-    for (int axis = 2; axis >= 0; axis--) {
-        if (view->extent[axis] > 1 && view->stride[axis] != inner)
-            return false;
-        inner *= view->extent[axis];
-    }
-    return true;
-}
-
-int64_t gt_operand_row(const gt_operand *view, int64_t row, int64_t at[static 4]) {
+void gt_read_scalars(const gt_problem *problem, const void *packed, gt_number *values) {
     int64_t offset = 0;
-    for (int axis = 2; axis >= 0; axis--) {
-        at[axis] = row % view->extent[axis];
-        row /= view->extent[axis];
-        offset += at[axis] * view->stride[axis];
+    for (int i = 0; i < problem->op->scalar_count; i++) {
+        const gt_scalar *scalar = &problem->op->scalars[i];
+        gt_dtype dtype = gt_scalar_dtype(scalar, gt_problem_dtype(problem));
+        int bytes = gt_dtype_bytes(dtype);
+        offset = gt_round_up(offset, gt_dtype_is_complex(dtype) ? bytes / 2 : bytes);
+        values[i] =
+            packed ? gt_load_number(dtype, (const char *)packed + offset, 0) : scalar->initial;
+        offset += bytes;
     }
-    return offset;
 }

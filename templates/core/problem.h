@@ -2,19 +2,13 @@
 #ifndef GT_PROBLEM_H
 #define GT_PROBLEM_H
 
-#include "dtype.h"
+#include "operand.h"
 #include "status.h"
 #include "util.h"
 
 typedef struct gt_op gt_op;
 
-enum {
-    GT_MAX_FIELDS = 32,
-    GT_MAX_OPERANDS = 4,
-    GT_MAX_SCALARS = 2,
-    GT_KEY_SIZE = 512,
-    GT_VECTOR_BYTES = 16
-};
+enum { GT_MAX_FIELDS = 32, GT_KEY_SIZE = 512, GT_PROBLEM_TEXT_SIZE = 768, GT_VECTOR_BYTES = 16 };
 
 /* Every op's table begins with these two fields: see GT_COMMON_FIELDS. */
 enum { GT_FIELD_DTYPE, GT_FIELD_UNALIGNED, GT_FIRST_OP_FIELD };
@@ -59,15 +53,6 @@ extern const char *const gt_activation_names[];
 #define GT_ACTIVATION_FIELD                                                                        \
     { "activation", GT_EPILOGUE, GT_NO_ACTIVATION, 0, GT_RELU, gt_activation_names, "applied last" }
 
-/* Where an operand's elements lie: element (i, j, r, c) is at i * stride[0] + j * stride[1] +
- * r * stride[2] + c. A "row" is one run of extent[3] adjacent elements. */
-typedef struct {
-    const char *name;
-    int64_t extent[4];
-    int64_t stride[3];
-    bool is_addend; /* an input that no scalar multiplies, so it is read whatever they are */
-} gt_operand;
-
 typedef struct {
     const gt_op *op;
     int64_t field[GT_MAX_FIELDS];
@@ -75,7 +60,7 @@ typedef struct {
     /* Filled by gt_problem_resolve. */
     gt_operand operand[GT_MAX_OPERANDS];
     int operand_count;
-    int output; /* the one operand that is written */
+    int output; /* the first operand that is written */
     double flops;
     double bytes; /* the least traffic: each operand once */
 } gt_problem;
@@ -111,13 +96,21 @@ void gt_problem_add_bias(gt_problem *problem, int64_t count);
  * stride of 0, which shares one operand across a batch, stays. */
 void gt_problem_make_dense(gt_problem *problem);
 
+/* Resolved relatives of a problem, as its op's `shrink` and `make_ragged` give them. False if the
+ * op has none to give. */
+bool gt_problem_shrink(const gt_problem *problem, int factor, gt_problem *smaller);
+bool gt_problem_make_ragged(const gt_problem *problem, uint64_t *random, gt_problem *ragged);
+
 /* The canonical key: the op, then each option and size that is not at its default. */
 void gt_problem_key(const gt_problem *problem, char key[static GT_KEY_SIZE]);
 
-/* The key without the sizes and the finish. */
+/* The key without the sizes and the epilogue. */
 void gt_problem_family(const gt_problem *problem, char key[static GT_KEY_SIZE]);
 
-/* The inverse of gt_problem_key. The result has dense strides and is not yet resolved. */
+/* The key with the strides too: all that another process needs to make the same problem. */
+void gt_problem_text(const gt_problem *problem, char text[static GT_PROBLEM_TEXT_SIZE]);
+
+/* The inverse of gt_problem_key and gt_problem_text. The result is not yet resolved. */
 gt_status gt_problem_from_key(gt_problem *problem, const char *key);
 
 /* The largest log2 ratio between sizes, or infinity where an option differs. */
@@ -132,6 +125,7 @@ static inline bool gt_field_is_switch(const gt_field *field) {
            (field->kind == GT_EPILOGUE && !field->choices);
 }
 
+/* The `dtype` field: the type that kernels are built for. Each operand has its own. */
 static inline gt_dtype gt_problem_dtype(const gt_problem *problem) {
     return (gt_dtype)problem->field[GT_FIELD_DTYPE];
 }
@@ -150,8 +144,9 @@ static inline int gt_vector_length(const gt_problem *problem) {
     return GT_VECTOR_BYTES / gt_sum_bytes(problem);
 }
 
-/* From an operand's first byte to just past its last. */
-int64_t gt_operand_bytes(const gt_problem *problem, int operand);
+static inline int64_t gt_operand_bytes(const gt_problem *problem, int operand) {
+    return gt_operand_span(&problem->operand[operand]);
+}
 
 /* Whether a run of so many elements, from an operand's start, is whole, aligned 16-byte vectors. */
 bool gt_run_is_aligned(const gt_problem *problem, int64_t elements);
@@ -159,11 +154,12 @@ bool gt_run_is_aligned(const gt_problem *problem, int64_t elements);
 /* Whether every row of the operand is made of whole, aligned 16-byte vectors. */
 bool gt_operand_is_aligned(const gt_problem *problem, int operand);
 
-int64_t gt_operand_rows(const gt_operand *view);
-int64_t gt_operand_elements(const gt_operand *view);
-bool gt_operand_is_dense(const gt_operand *view);
+/* Whether a run with these scalars reads the operand, and whether it reads or writes it. */
+bool gt_operand_is_read(const gt_problem *problem, int operand, const gt_number *scalars);
+bool gt_operand_is_used(const gt_problem *problem, int operand, const gt_number *scalars);
 
-/* The offset in elements of a row's start. Its coordinates go to at[0..2]. */
-int64_t gt_operand_row(const gt_operand *view, int64_t row, int64_t at[static 4]);
+/* The values of the op's scalars, which `packed` holds as the members of a C structure would lie.
+ * NULL gives their defaults. */
+void gt_read_scalars(const gt_problem *problem, const void *packed, gt_number *values);
 
 #endif

@@ -76,15 +76,18 @@ bool gt_variant_suits(const gt_variant *variant, const gt_caps *caps) {
     return variant->kind == (caps->is_cpu ? GT_FOR_CPUS : GT_FOR_GPUS);
 }
 
+static void set_defaults(gt_config *config) {
+    for (int i = 0; i < config->variant->param_count; i++)
+        config->params[i] = config->variant->params[i].default_value;
+}
+
 /* With no arithmetic no variant is built, and guesses need not allow for sizes of 0. */
 bool gt_config_guess(const gt_problem *problem, const gt_caps *caps, int number,
                      gt_config *config) {
     const gt_variant *variant = config->variant;
-    if (problem->flops > 0)
-        return variant->suggest(problem, caps, number, config->params);
-    for (int i = 0; i < variant->param_count; i++)
-        config->params[i] = variant->params[i].values[0];
-    return number == 0;
+    set_defaults(config);
+    return problem->flops > 0 ? variant->suggest(problem, caps, number, config->params)
+                              : number == 0;
 }
 
 int gt_config_suggest(const gt_problem *problem, const gt_caps *caps, const gt_variant *only,
@@ -94,8 +97,8 @@ int gt_config_suggest(const gt_problem *problem, const gt_caps *caps, const gt_v
     for (int i = 0; i < problem->op->variant_count; i++) {
         gt_config config = {.variant = problem->op->variants[i]};
         bool usual = config.variant->kind == GT_NAIVE || gt_variant_suits(config.variant, caps);
-        if (usual && problem->op->passes_over)
-            usual = !problem->op->passes_over(problem, caps, config.variant);
+        if (usual && problem->op->is_poor_guess)
+            usual = !problem->op->is_poor_guess(problem, caps, config.variant);
         if (only ? config.variant != only : !usual)
             continue;
         for (int number = 0; count < most && gt_config_guess(problem, caps, number, &config);
@@ -128,6 +131,7 @@ gt_status gt_config_parse(const gt_op *op, const char *variant, const char *para
                           gt_config *config) {
     *config = (gt_config){0};
     GT_TRY(gt_variant_find(op, variant, &config->variant));
+    set_defaults(config);
     const gt_param *known = config->variant->params;
     int count = config->variant->param_count;
 
@@ -137,7 +141,6 @@ gt_status gt_config_parse(const gt_op *op, const char *variant, const char *para
     char *rest = words;
     const char *name;
     const char *text;
-    unsigned given = 0;
     while (gt_next_pair(&rest, &name, &text)) {
         int i = 0;
         while (i < count && strcmp(known[i].name, name) != 0)
@@ -148,11 +151,7 @@ gt_status gt_config_parse(const gt_op *op, const char *variant, const char *para
         if (!text || !gt_parse_int(text, &value) || gt_param_position(&known[i], value) < 0)
             return gt_fail(GT_INVALID, "%s of %s cannot be '%s'", name, variant, text ? text : "");
         config->params[i] = (int)value;
-        given |= 1U << i;
     }
-    for (int i = 0; i < count; i++)
-        if (!(given >> i & 1))
-            return gt_fail(GT_INVALID, "%s needs a value for %s", variant, known[i].name);
     return GT_OK;
 }
 
@@ -164,7 +163,7 @@ bool gt_config_equal(const gt_config *a, const gt_config *b) {
 int64_t gt_variant_size(const gt_variant *variant) {
     int64_t size = 1;
     for (int i = 0; i < variant->param_count; i++)
-        size *= variant->params[i].count;
+        size = gt_mul(size, variant->params[i].count);
     return size;
 }
 

@@ -5,20 +5,27 @@
 #include "caps.h"
 #include "recipe.h"
 
-enum { GT_MAX_PARAMS = 12, GT_MAX_VALUES = 12, GT_PARAMS_SIZE = 320 };
+enum { GT_MAX_PARAMS = 32, GT_MAX_VALUES = 64, GT_PARAMS_SIZE = 1024 };
 
+/* A stored configuration that lacks a parameter has its default. So when a variant gains one, the
+ * default must be the value that does what the variant did before. */
 typedef struct {
     const char *name;
+    int default_value;
     int count;
     int values[GT_MAX_VALUES]; /* rising: the search takes neighbours in the list to be alike */
 } gt_param;
 
-#define GT_PARAM(name, ...)                                                                        \
+#define GT_PARAM_WITH_DEFAULT(name, default_value, ...)                                            \
     {                                                                                              \
-        name, GT_COUNT(((const int[]){__VA_ARGS__})), {                                            \
+        name, default_value, GT_COUNT(((const int[]){__VA_ARGS__})), {                             \
             __VA_ARGS__                                                                            \
         }                                                                                          \
     }
+
+/* A parameter whose default is its first value. */
+#define GT_PARAM(name, ...) GT_PARAM_WITH_DEFAULT(name, GT_FIRST_(__VA_ARGS__, 0), __VA_ARGS__)
+#define GT_FIRST_(first, ...) first
 
 typedef enum {
     GT_NAIVE,    /* the untuned choice only where nothing else will do */
@@ -79,7 +86,8 @@ int gt_config_suggest(const gt_problem *problem, const gt_caps *caps, const gt_v
 /* Parameters as text: "name=value name=value". */
 void gt_config_text(const gt_config *config, char text[static GT_PARAMS_SIZE]);
 
-/* Accepts only a known variant with each of its parameters at a listed value. */
+/* Accepts a known variant with listed values for any of its parameters, in any order. The others
+ * have their defaults. */
 gt_status gt_config_parse(const gt_op *op, const char *variant, const char *params,
                           gt_config *config);
 
@@ -88,7 +96,8 @@ bool gt_config_equal(const gt_config *a, const gt_config *b);
 /* The place of `value` in the parameter's list, or -1. */
 int gt_param_position(const gt_param *param, int64_t value);
 
-/* How many combinations of values there are, accepted or not, and combination number `index`. */
+/* How many combinations of values there are, accepted or not (at most INT64_MAX), and combination
+ * number `index`. */
 int64_t gt_variant_size(const gt_variant *variant);
 gt_config gt_variant_config(const gt_variant *variant, int64_t index);
 

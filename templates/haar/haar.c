@@ -113,6 +113,8 @@ static gt_status describe_operand(gt_problem *problem, int operand, int pitch_fi
         return gt_fail(GT_INVALID, "%s is %" PRId64 ", so outputs of %" PRId64 " would overlap",
                        fields[pitch_field + 1].name, *stride, span);
     problem->operand[operand] = (gt_operand){.name = operand == HAAR_INPUT ? "input" : "output",
+                                             .dtype = gt_problem_dtype(problem),
+                                             .access = operand == HAAR_INPUT ? GT_READ : GT_WRITE,
                                              .extent = {1, batch, height, width},
                                              .stride = {0, *stride, *pitch}};
     return GT_OK;
@@ -131,7 +133,6 @@ static gt_status resolve(gt_problem *problem) {
     GT_TRY(describe_operand(problem, signal, HAAR_SIGNAL_PITCH, whole.height, whole.width));
     GT_TRY(describe_operand(problem, !signal, HAAR_COEFFICIENT_PITCH, whole.down, whole.across));
     problem->operand_count = 2;
-    problem->output = HAAR_OUTPUT;
 
     /* A level costs each of its samples an addition for each axis, and one multiplication. */
     problem->flops = 0;

@@ -13,7 +13,8 @@ static const gt_variant *const variants[] = {
 
 /* `batched` and `direct` are for where a block would be mostly padding, of which tensor cores have
  * more to spare. `hopper` takes longer to start than a short, thin product is worth. */
-static bool passes_over(const gt_problem *problem, const gt_caps *caps, const gt_variant *variant) {
+static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
+                          const gt_variant *variant) {
     const int64_t *field = problem->field;
     gt_dtype dtype = gt_problem_dtype(problem);
     bool has_tensor_cores =
@@ -62,6 +63,12 @@ static const gt_field fields[] = {
     [MATMUL_STRIDE_C] = STRIDE("stride_c", 0, "elements from one C to the next"),
 };
 
+/* C = alpha A B + beta C. */
+static const gt_scalar scalars[] = {
+    [MATMUL_ALPHA] = {.name = "alpha", .initial = 1},
+    [MATMUL_BETA] = {.name = "beta", .initial = 0},
+};
+
 static gt_status set_size(gt_problem *problem, const char *text) {
     int64_t sizes[3];
     int count = gt_parse_ints(text, 'x', sizes, 3);
@@ -104,8 +111,13 @@ static gt_status describe_operand(gt_problem *problem, int operand) {
     int64_t batch = problem->field[MATMUL_BATCH];
     if (*stride == 0 && operand != MATMUL_C)
         batch = gt_min(batch, 1);
-    problem->operand[operand] = (gt_operand){
-        .name = names[operand], .extent = {1, batch, lines, length}, .stride = {0, *stride, *ld}};
+    problem->operand[operand] =
+        (gt_operand){.name = names[operand],
+                     .dtype = gt_problem_dtype(problem),
+                     .access = operand == MATMUL_C ? GT_READ_WRITE : GT_READ,
+                     .scaled_by = &scalars[operand == MATMUL_C ? MATMUL_BETA : MATMUL_ALPHA],
+                     .extent = {1, batch, lines, length},
+                     .stride = {0, *stride, *ld}};
     return GT_OK;
 }
 
@@ -139,7 +151,6 @@ static gt_status resolve(gt_problem *problem) {
         return gt_fail(GT_INVALID, "stride_c is %" PRId64 ", so the matrices of C would overlap",
                        field[MATMUL_STRIDE_C]);
     problem->operand_count = 3;
-    problem->output = MATMUL_C;
     if (field[MATMUL_HAS_BIAS])
         gt_problem_add_bias(problem, field[MATMUL_N]);
     problem->flops = (is_complex ? 8.0 : 2.0) *
@@ -223,8 +234,9 @@ const gt_op gt_matmul = {
     .shorthands = shorthands,
     .variants = variants,
     .variant_count = GT_COUNT(variants),
-    .passes_over = passes_over,
-    .scalar_count = 2,
+    .is_poor_guess = is_poor_guess,
+    .scalars = scalars,
+    .scalar_count = GT_COUNT(scalars),
     .resolve = resolve,
     .finish_recipe = gt_matmul_finish_recipe,
     .reference = gt_matmul_reference,

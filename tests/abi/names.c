@@ -39,7 +39,7 @@ static void print_variant(const gt_op *op, const gt_variant *variant) {
 
 static void print_op(const gt_op *op) {
     printf("shorthands of %s:", op->name);
-    for (const gt_shorthand *shorthand = op->shorthands; shorthand->name; shorthand++)
+    for (const gt_shorthand *shorthand = gt_op_shorthands(op); shorthand->name; shorthand++)
         printf(" %s", shorthand->name);
     puts("");
     for (int i = 0; i < op->field_count; i++)

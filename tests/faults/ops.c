@@ -1,4 +1,4 @@
-/* A table of ops for a test-only build of the program: a matmul whose quickest configurations are
+/* An op for a test-only build of the program: a matmul whose quickest configurations are
  * all broken, each in its own way. Not for real GPUs, since some hang or crash. */
 #include "matmul.h"
 
@@ -69,7 +69,8 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     return NULL;
 }
 
-const gt_op *gt_op_at(int index) {
+/* Before main, so in the workers too. */
+__attribute__((constructor)) static void replace_matmul(void) {
     static gt_variant faulty = {"faulty", GT_FOR_CPUS, sources, params, 1, suggest, build};
     static const gt_variant *const variants[] = {&faulty};
     static gt_op op;
@@ -78,5 +79,6 @@ const gt_op *gt_op_at(int index) {
     op = gt_matmul;
     op.variants = variants;
     op.variant_count = 1;
-    return index == 0 ? &op : NULL;
+    if (gt_op_register(&op) != GT_OK)
+        abort();
 }

@@ -49,7 +49,8 @@ TEST(stored_parameters_are_checked) {
     assert_ok(gt_config_parse(op, "per-row", "tile_n=4 group_m=8", &config));
     assert_true(config.params[0] == 8 && config.params[1] == 4);
     assert_fails(gt_config_parse(op, "per-row", "group_m=7 tile_n=4", &config), GT_INVALID, "'7'");
-    assert_fails(gt_config_parse(op, "per-row", "group_m=8", &config), GT_INVALID, "tile_n");
+    assert_ok(gt_config_parse(op, "per-row", "group_m=8", &config));
+    assert_int_equal(config.params[1], config.variant->params[1].default_value);
     assert_fails(gt_config_parse(op, "per-row", "-DX=1", &config), GT_INVALID, "no parameter");
     assert_fails(gt_config_parse(op, "quick", "", &config), GT_INVALID, "no variant");
 }
@@ -113,9 +114,10 @@ static void check_host_code(const gt_problem *problem) {
         gt_fill_operand(problem, i, data.operand[i]);
     }
     size_t bytes = gt_operand_bytes(problem, problem->output);
-    void *output = memcpy(test_malloc(bytes), data.operand[problem->output], bytes);
-    assert_ok(gt_compute_expected(problem, &data, output, INFINITY));
-    test_free(output);
+    void *outputs[GT_MAX_OPERANDS] = {0};
+    outputs[problem->output] = memcpy(test_malloc(bytes), data.operand[problem->output], bytes);
+    assert_ok(gt_compute_expected(problem, &data, outputs, INFINITY));
+    test_free(outputs[problem->output]);
     for (int i = 0; i < problem->operand_count; i++)
         test_free(data.operand[i]);
 }
@@ -149,7 +151,7 @@ static void expect_guess(const char *key, const char *variant) {
     assert_string_equal(config.variant->name, variant);
 }
 
-TEST(thin_and_small_products_in_doubles_pass_over_hopper) {
+TEST(thin_and_small_products_in_doubles_avoid_hopper) {
     expect_guess("matmul m=3000 n=3000 k=3000 dtype=c128", "hopper");
     expect_guess("matmul m=40 n=8000 k=3000 dtype=c128", "mma");
     expect_guess("matmul m=200 n=200 k=200 dtype=f64", "mma");
@@ -210,7 +212,7 @@ int main(void) {
         cmocka_unit_test(every_variant_takes_a_size_of_0),
         cmocka_unit_test(halves_round_to_nearest_even),
         cmocka_unit_test(tensor_cores_take_a_long_k_in_slices),
-        cmocka_unit_test(thin_and_small_products_in_doubles_pass_over_hopper),
+        cmocka_unit_test(thin_and_small_products_in_doubles_avoid_hopper),
         cmocka_unit_test(host_code_agrees_with_the_reference_in_full),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -27,7 +27,7 @@ typedef enum { UNKNOWN, SWITCH, VALUED } flag_form;
 static flag_form form_in_problems(const char *name) {
     for (int i = 0; gt_op_at(i); i++) {
         const gt_op *op = gt_op_at(i);
-        for (const gt_shorthand *shorthand = op->shorthands; shorthand->name; shorthand++)
+        for (const gt_shorthand *shorthand = gt_op_shorthands(op); shorthand->name; shorthand++)
             if (!strcmp(shorthand->name, name))
                 return VALUED;
         int field = gt_field_index(op, name);

@@ -43,14 +43,14 @@ static void visit_field(const gt_field *field, gt_flag_visitor visit) {
 }
 
 static bool has_shorthand(const gt_op *op, const char *name) {
-    for (const gt_shorthand *shorthand = op->shorthands; shorthand->name; shorthand++)
+    for (const gt_shorthand *shorthand = gt_op_shorthands(op); shorthand->name; shorthand++)
         if (!strcmp(shorthand->name, name))
             return true;
     return false;
 }
 
 void gt_visit_op_flags(const gt_op *op, gt_flag_visitor visit) {
-    for (const gt_shorthand *shorthand = op->shorthands; shorthand->name; shorthand++)
+    for (const gt_shorthand *shorthand = gt_op_shorthands(op); shorthand->name; shorthand++)
         visit_flag(visit, shorthand->name, "VALUE", shorthand->help);
     for (int i = 0; i < op->field_count; i++)
         if (op->fields[i].kind != GT_RESULT && !has_shorthand(op, op->fields[i].name))

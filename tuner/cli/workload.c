@@ -56,7 +56,7 @@ static gt_status add_problems(const gt_arguments *arguments, const gt_op *op,
     gt_problem fields;
     GT_TRY(gt_read_problem(arguments, op, &fields));
     bool sized = gt_has_flag(arguments, "size");
-    if (!sized && gt_has_own_size(&fields))
+    if (!sized && (gt_has_own_size(&fields) || !op->default_size))
         return add_problem(workload, &fields);
     for (int i = 0; i < (sized ? arguments->flag_count : DEFAULT_SIZES); i++) {
         gt_problem problem = fields;

@@ -56,7 +56,8 @@ static gt_status compute(pipeline *p, const gt_denoising *job, double sigma, voi
     double samples = (double)(job->haar.field[HAAR_HEIGHT] * job->haar.field[HAAR_WIDTH]);
     const gt_number scalars[] = {
         [DENOISE_SIGMA] = sigma, [DENOISE_VISU_FACTOR] = sqrt(2 * log(samples))};
-    gt_run run = {operands, p->workspace, gt_problem_dtype(&job->haar), scalars, device->stream};
+    gt_run run = {operands, p->workspace,   gt_problem_dtype(&job->haar),
+                  scalars,  device->stream, NULL};
     int64_t bytes = operands[DENOISE_NOISY].size_bytes;
 
     GT_TRY(device->backend->upload(device, operands[DENOISE_NOISY], channels, bytes));

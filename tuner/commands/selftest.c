@@ -104,7 +104,7 @@ static void report_failure(selftest *test, const gt_ticket *ticket) {
     char command[GT_MESSAGE_SIZE];
     gt_entry_init(&entry, &test->device, &of->problem, &ticket->job.config);
     write_command(test, ticket->tag, command);
-    snprintf(text, sizeof text, "%s: %s %s, offset %d bytes, alpha %g, beta %g: %s", entry.key,
+    snprintf(text, sizeof text, "%s: %s %s, offset %d elements, alpha %g, beta %g: %s", entry.key,
              ticket->job.config.variant->name, entry.params, of->shift, (double)of->scalars[0],
              (double)of->scalars[1], ticket->reply.message);
     gt_warn("FAILED %s", text);
@@ -243,7 +243,7 @@ static gt_status choose_subjects(selftest *test, const gt_arguments *arguments) 
         GT_TRY(gt_read_variant(arguments, op, &variant));
     }
     for (int i = 0; gt_op_at(i); i++)
-        if (!op || op == gt_op_at(i))
+        if ((!op || op == gt_op_at(i)) && gt_op_at(i)->randomize)
             GT_TRY(add_subjects(test, arguments, gt_op_at(i)));
     return test->count ? GT_OK : gt_fail(GT_INVALID, "no op has that --variant and --dtype");
 }

@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const scalar_names[GT_MAX_SCALARS] = {"alpha", "beta"};
-
 typedef struct {
     const gputune_config *config;
     const gt_problem *problem;
@@ -85,12 +83,12 @@ static void add_operands(cJSON *object, const plan *of) {
         bool in_vectors = of->config->recipe.aligned_operands >> i & 1;
         cJSON *operand = append(operands);
         cJSON_AddStringToObject(operand, "name", view->name);
-        add_dtype(operand, "type", gt_problem_dtype(problem));
-        cJSON_AddBoolToObject(operand, "output", i == problem->output);
+        add_dtype(operand, "type", view->dtype);
+        cJSON_AddBoolToObject(operand, "output", gt_operand_is_written(view));
         add_ints(operand, "shape", view->extent, GT_COUNT(view->extent));
         add_ints(operand, "strides", strides, GT_COUNT(strides));
         add_int(operand, "bytes", gt_operand_bytes(problem, i));
-        add_int(operand, "alignment", in_vectors ? GT_VECTOR_BYTES : gt_element_bytes(problem));
+        add_int(operand, "alignment", in_vectors ? GT_VECTOR_BYTES : gt_dtype_bytes(view->dtype));
     }
 }
 
@@ -149,7 +147,7 @@ static void add_argument(cJSON *arguments, const plan *of, gt_argument argument)
     case GT_ARG_SCALAR:
         entry = append_kind(arguments, "scalar");
         add_dtype(entry, "type", arithmetic);
-        cJSON_AddStringToObject(entry, "name", scalar_names[argument.value]);
+        cJSON_AddStringToObject(entry, "name", of->problem->op->scalars[argument.value].name);
         break;
     case GT_ARG_TENSOR_MAP:
         add_int(append_kind(arguments, "tensor_map"), "index", argument.value);

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_PARAMS = 2 * GT_MAX_PARAMS, MOST_VALUES = 2 * GT_MAX_VALUES };
+enum { MOST_PARAMS = GT_MAX_PARAMS, MOST_VALUES = GT_MAX_VALUES };
 
 typedef struct {
     double value, time;

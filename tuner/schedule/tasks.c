@@ -6,7 +6,7 @@
 enum { MOST_TASKS = 200000 };
 
 bool gt_op_takes(const gt_op *op, const char *name) {
-    for (const gt_shorthand *shorthand = op->shorthands; shorthand->name; shorthand++)
+    for (const gt_shorthand *shorthand = gt_op_shorthands(op); shorthand->name; shorthand++)
         if (!strcmp(shorthand->name, name))
             return true;
     int field = gt_field_index(op, name);

@@ -136,9 +136,7 @@ static gt_status try_smaller(gt_session *session, const gt_job *job, gt_reply *r
         gt_job part = *job;
         gt_recipe recipe;
         gt_problem *problem = &part.of.problem;
-        gt_problem_make_dense(problem);
-        problem->field[GT_FIELD_UNALIGNED] = job->of.problem.field[GT_FIELD_UNALIGNED];
-        if (!problem->op->shrink(problem, factor) || gt_problem_resolve(problem) != GT_OK ||
+        if (!gt_problem_shrink(&job->of.problem, factor, problem) ||
             gt_config_build(&job->config, problem, &session->device->info.caps, &recipe))
             continue;
         part.hopeless = 0;

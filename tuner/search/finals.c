@@ -212,7 +212,7 @@ static gt_status check_hard_cases(gt_session *session, runner *who) {
             job.of.scalars[1] = shifted ? 1 : 2;
         }
         if (shifted)
-            job.of.shift = gt_element_bytes(tuned);
+            job.of.shift = 1;
         gt_reply reply;
         GT_TRY(gt_pool_test(session->pool, &job, &reply));
         if (reply.status != GT_OK) {

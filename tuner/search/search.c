@@ -161,7 +161,7 @@ static bool take_if_new(gt_search *search, const gt_config *config) {
 }
 
 static bool next_variation(gt_search *search, gt_config *config) {
-    for (int i = 0; search->varied_params >> i; i++) {
+    for (int i = 0; i < GT_MAX_PARAMS && search->varied_params >> i; i++) {
         const gt_param *param = &search->varied.variant->params[i];
         for (int v = 0; search->varied_params >> i & 1 && v < param->count; v++) {
             *config = search->varied;
