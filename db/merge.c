@@ -9,7 +9,18 @@ static bool execute(gt_db *db, const char *sql) {
     return statement && gt_db_finish(db, statement, sqlite3_step(statement));
 }
 
+static bool select_int(gt_db *db, const char *sql, int *value) {
+    sqlite3_stmt *statement = gt_db_prepare(db, sqlite3_mprintf("%s", sql), &(gt_record){0});
+    if (!statement)
+        return false;
+    int step;
+    while ((step = sqlite3_step(statement)) == SQLITE_ROW)
+        *value = sqlite3_column_int(statement, 0);
+    return gt_db_finish(db, statement, step);
+}
+
 #define SPELLING "spelling(op, variant, params)"
+#define MISSPELLED "params != " SPELLING
 #define IF_HIGHER                                                                                  \
     " WHERE standing(excluded.outcome, excluded.measured_at) > standing(outcome, measured_at)"
 
@@ -46,18 +57,25 @@ static bool define(gt_merge *merge, const char *name, int count,
            gt_db_fail_in_sqlite(merge->db);
 }
 
-/* A trial keeps its row, and so its place in the search, unless its new spelling already has one.
- */
-static bool respell_rows(gt_db *db) {
+/* A trial keeps its row, and so its place in the search, unless its new spelling has one. */
+static bool respell_trials(gt_db *db) {
+    static const char rename_rows[] =
+        "UPDATE OR IGNORE trials SET params = " SPELLING " WHERE " MISSPELLED;
     static const char join_repeats[] =
-        "INSERT INTO trials (" GT_RECORD_COLUMNS
-        ") SELECT device, backend, op, problem, variant, " SPELLING
-        ", source, driver, compiler, outcome, note, time_us, compile_ms, measured_at FROM trials "
-        "WHERE params != " SPELLING " " GT_UPDATE_TRIAL IF_HIGHER;
-    return execute(db, "UPDATE winners SET params = " SPELLING " WHERE params != " SPELLING) &&
-           execute(db,
-                   "UPDATE OR IGNORE trials SET params = " SPELLING " WHERE params != " SPELLING) &&
-           execute(db, join_repeats) && execute(db, "DELETE FROM trials WHERE params != " SPELLING);
+        "INSERT INTO trials (" GT_RECORD_COLUMNS ") SELECT device, backend, op, problem, "
+        "variant, " SPELLING ", source, driver, compiler, outcome, note, time_us, compile_ms, "
+        "measured_at FROM trials WHERE " MISSPELLED " " GT_UPDATE_TRIAL IF_HIGHER;
+    return execute(db, rename_rows) && execute(db, join_repeats) &&
+           execute(db, "DELETE FROM trials WHERE " MISSPELLED);
+}
+
+/* Usually nothing is misspelled, which one look at each configuration shows. */
+static bool respell_rows(gt_db *db) {
+    static const char count[] =
+        "SELECT count(*) FROM (SELECT DISTINCT op, variant, params FROM trials) WHERE " MISSPELLED;
+    int misspelled = 0;
+    return execute(db, "UPDATE winners SET params = " SPELLING " WHERE " MISSPELLED) &&
+           select_int(db, count, &misspelled) && (misspelled == 0 || respell_trials(db));
 }
 
 bool gt_merge_begin(gt_merge *merge) {
@@ -142,15 +160,9 @@ bool gt_merge_winner(gt_merge *merge, const gt_record *winner) {
 }
 
 bool gt_merge_count_variants(gt_merge *merge, int *most) {
-    char *sql = sqlite3_mprintf("SELECT max(n) FROM (SELECT count(DISTINCT variant) AS n "
-                                "FROM trials GROUP BY device, backend, op, problem)");
-    sqlite3_stmt *statement = gt_db_prepare(merge->db, sql, &(gt_record){0});
-    if (!statement)
-        return false;
-    int step;
-    while ((step = sqlite3_step(statement)) == SQLITE_ROW)
-        *most = sqlite3_column_int(statement, 0);
-    return gt_db_finish(merge->db, statement, step);
+    static const char query[] = "SELECT max(n) FROM (SELECT count(DISTINCT variant) AS n "
+                                "FROM trials GROUP BY device, backend, op, problem)";
+    return select_int(merge->db, query, most);
 }
 
 bool gt_merge_break_even(gt_merge *merge, const gt_break_even *row) {
