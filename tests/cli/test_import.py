@@ -189,7 +189,6 @@ def test_a_row_chooses_among_built_in_kernels_and_brings_nothing(gputune, result
         [
             {"variant": "../per-element"},
             {"params": {"group_m": 1, "group_n": 7}},
-            {"params": {"group_m": 1}},
             {"params": {"group_m": 1, "group_n": 8, "T": 1}},
         ]
     ):
@@ -258,3 +257,17 @@ def test_a_crash_does_not_clear_a_wrong_result(gputune, result):
     failures = save(gputune, "failures.json", result() | {"source": None, "log": log})
     gputune("import", failures, save(gputune, "old.json", result()))
     assert (winners(gputune), outcomes(gputune)) == ([], ["wrong"])
+
+
+def test_a_parameter_that_is_left_out_has_its_default(gputune, result):
+    """As in a row that was stored before its variant gained the parameter."""
+    gputune("import", save(gputune, "whole.json", result()))
+    before = gputune.json("export"), gputune.json("show", "--op=matmul", "--size=64")
+    short = save(gputune, "short.json", result(params={"group_n": 8}))
+    assert not any(gputune.json("import", short).values())
+    with closing(sqlite3.connect(gputune.db)) as db, db:
+        for table in "trials", "winners":
+            db.execute(f"UPDATE {table} SET params = 'group_n=8'")
+    assert (gputune.json("export"), gputune.json("show", "--op=matmul", "--size=64")) == before
+    assert not any(gputune.json("import", "whole.json").values())
+    assert outcomes(gputune) == ["ok"]
