@@ -143,8 +143,10 @@ static gt_status resolve_same(gt_problem *problem) {
         int64_t from_last_output =
             (field[CONV_HEIGHT + axis] - 1) % field[CONV_STRIDE_HEIGHT + axis] + 1;
         int64_t total = gt_max(0, filter_reach(field, axis) - from_last_output);
-        GT_TRY(gt_problem_set(problem, CONV_PAD_TOP + axis, total / 2));
-        GT_TRY(gt_problem_set(problem, CONV_PAD_BOTTOM + axis, total - total / 2));
+        /* An odd extra goes after the image, as in correlate2d, but before it in convolve2d. */
+        int64_t before = (total + field[CONV_FLIP]) / 2;
+        GT_TRY(gt_problem_set(problem, CONV_PAD_TOP + axis, before));
+        GT_TRY(gt_problem_set(problem, CONV_PAD_BOTTOM + axis, total - before));
     }
     field[CONV_PAD_SAME] = 0;
     if (!is_padded(field))
