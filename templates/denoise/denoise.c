@@ -82,7 +82,8 @@ static gt_launch *add_over_bands(const builder *b, const char *entry, int64_t gr
     launch->shared_bytes = b->items * gt_element_bytes(b->haar);
     GT_ARGUMENTS(launch, gt_operand_arg(DENOISE_COEFFICIENTS), gt_int(field[HAAR_HEIGHT]),
                  gt_int(field[HAAR_WIDTH]), gt_long(field[HAAR_COEFFICIENT_HEIGHT]),
-                 gt_long(field[HAAR_COEFFICIENT_WIDTH]), gt_int(field[HAAR_LEVELS]), energies);
+                 gt_long(field[HAAR_COEFFICIENT_WIDTH]), gt_int(field[HAAR_LEVELS]), energies,
+                 gt_operand_arg(DENOISE_SIGMAS));
     return launch;
 }
 
@@ -94,9 +95,8 @@ void gt_denoise_shrink_recipe(const gt_denoising *job, const gt_caps *caps, gt_r
     add_noise(&b, job);
     if (!job->visu)
         add_over_bands(&b, "band_energy", groups, energies);
-    GT_ARGUMENTS(add_over_bands(&b, "band_shrink", groups, energies),
-                 gt_operand_arg(DENOISE_SIGMAS), gt_int(job->visu),
-                 gt_scalar_arg(DENOISE_VISU_FACTOR), gt_int(job->hard), gt_int(job->white));
+    GT_ARGUMENTS(add_over_bands(&b, "band_shrink", groups, energies), gt_int(job->visu),
+                 gt_scalar_arg(DENOISE_VISU_FACTOR), gt_int(job->hard));
 }
 
 void gt_denoise_finish_recipe(const gt_denoising *job, const gt_caps *caps, gt_recipe *recipe) {
@@ -112,6 +112,6 @@ void gt_denoise_finish_recipe(const gt_denoising *job, const gt_caps *caps, gt_r
     GT_ARGUMENTS(add(&b, "stretch_begin", STRETCH_SEARCHES), gt_int(count),
                  gt_int((int64_t)(job->saturated * (double)(count - 1))), searches);
     add_searches(&b, searches, 1, STRETCH_SEARCHES, count);
-    GT_ARGUMENTS(add(&b, "stretch", b.parts), searches, gt_int(count), gt_int(job->stretch_white),
-                 gt_operand_arg(DENOISE_CLEAN));
+    GT_ARGUMENTS(add(&b, "stretch", b.parts), searches, gt_int(count),
+                 gt_scalar_arg(DENOISE_STRETCH_WHITE), gt_operand_arg(DENOISE_CLEAN));
 }

@@ -27,12 +27,12 @@ KERNEL(ITEMS, 1) stretch_begin(uint count, uint clipped, OUTPUT(searches)) {
 }
 
 /* PARTS groups. A picture that is flat between the two values stays as it is. */
-KERNEL(ITEMS, 1) stretch(INPUT(searches), uint count, int white, OUTPUT(clean)) {
+KERNEL(ITEMS, 1) stretch(INPUT(searches), uint count, T white, OUTPUT(clean)) {
     BIND(searches);
     BIND(clean);
     T dark = found(searches, DARK), light = found(searches, LIGHT);
-    T bottom = white ? 0 : found(searches, DARKEST);
-    T top = white ? white : found(searches, LIGHTEST);
+    T bottom = white > 0 ? 0 : found(searches, DARKEST);
+    T top = white > 0 ? white : found(searches, LIGHTEST);
     if (light <= dark)
         return;
     T gain = (top - bottom) / (light - dark);

@@ -2,7 +2,7 @@
 
 #define BAND_PARAMETERS                                                                            \
     OUTPUT(coefficients), int height, int width, long coefficient_height, long coefficient_width,  \
-        int levels, OUTPUT(energies)
+        int levels, OUTPUT(energies), INPUT(sigmas)
 
 #define THIS_BAND()                                                                                \
     band_of_group(coefficients, height, width, coefficient_height, coefficient_width, levels)
@@ -46,14 +46,21 @@ INLINE void add_to(Sum *sum, T term) {
     sum->total = total;
 }
 
-/* Each group leaves its share of the band's mean square in `energies`. */
+/* Each group leaves its part of the band's mean square in `energies`. The unit is the noise, so
+ * that no scale of the picture makes the squares overflow or vanish. */
 KERNEL(ITEMS, 1) band_energy(BAND_PARAMETERS) {
     SHARED_ARRAY(T, shared, ITEMS);
     BIND(coefficients);
     BIND(energies);
+    BIND(sigmas);
     Band band = THIS_BAND();
+    T sigma = sigmas[band.channel];
+    T scale = sigma > 0 ? 1 / sigma : 0;
     Sum own = {0, 0};
-    FOR_SHARE(i, band.count) add_to(&own, TIMES(*detail_at(band, i), *detail_at(band, i)));
+    FOR_SHARE(i, band.count) {
+        T detail = *detail_at(band, i) * scale;
+        add_to(&own, TIMES(detail, detail));
+    }
     shared[ITEM] = own.total;
     BARRIER();
     if (ITEM > 0)
@@ -64,26 +71,23 @@ KERNEL(ITEMS, 1) band_energy(BAND_PARAMETERS) {
     energies[GROUP] = all.total / band.count;
 }
 
-/* The signal's variance is taken to be at least an epsilon, as in scikit-image, where whole numbers
- * are f64 from 0 to 1. */
-INLINE T bayes_threshold(GLOBAL const T *energies, T sigma, int white) {
-    T least = white ? 0x1p-52f * white * white : sizeof(T) == 8 ? 0x1p-52f : 0x1p-23f;
+/* BayesShrink's threshold over the noise. The floor under the signal's variance is relative, where
+ * scikit-image's is absolute and spares the noise of a dim picture. */
+INLINE T bayes_factor(GLOBAL const T *energies) {
     Sum mean_square = {0, 0};
     for (int part = 0; part < PARTS; part++)
         add_to(&mean_square, energies[part]);
-    T variance = TIMES(sigma, sigma);
-    return variance / sqrt(fmax(mean_square.total - variance, least));
+    return 1 / sqrt(fmax(mean_square.total - 1, (T)0x1p-52f));
 }
 
-KERNEL(ITEMS, 1) band_shrink(BAND_PARAMETERS, INPUT(sigmas), int visu, T visu_factor, int hard,
-                             int white) {
+KERNEL(ITEMS, 1) band_shrink(BAND_PARAMETERS, int visu, T visu_factor, int hard) {
     BIND(coefficients);
     BIND(energies);
     BIND(sigmas);
     Band band = THIS_BAND();
     T sigma = sigmas[band.channel];
     energies += GROUP / PARTS * PARTS;
-    T threshold = visu ? sigma * visu_factor : bayes_threshold(energies, sigma, white);
+    T threshold = sigma * (visu ? visu_factor : bayes_factor(energies));
     FOR_SHARE(i, band.count) {
         GLOBAL T *detail = detail_at(band, i);
         *detail = fabs(*detail) < threshold ? 0

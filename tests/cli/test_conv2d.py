@@ -55,6 +55,8 @@ def assert_same(got, expected):
 def test_known_values(gputune):
     assert_same(conv(gputune, NINE, A), [[37, 47], [67, 77]])
     assert_same(conv(gputune, NINE, A, "--flip"), [[23, 33], [53, 63]])
+    row, even = np.float32([[1, 2, 3, 4]]), np.float32([[1, 10]])
+    assert_same(conv(gputune, row, even, *PLAIN, "--flip", "--pad=same"), [[1, 12, 23, 34]])
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 7), (6, 1), (4, 4), (5, 2), (19, 23)])
@@ -64,6 +66,9 @@ def test_agrees_with_scipy(gputune, shape):
     assert_same(conv(gputune, x, w, *PLAIN), signal.correlate2d(x, w, "valid"))
     assert_same(conv(gputune, x, w, *PLAIN, *full, "--flip"), signal.convolve2d(x, w, "full"))
     assert_same(conv(gputune, x, w, *PLAIN, "--pad=same"), signal.correlate2d(x, w, "same"))
+    assert_same(
+        conv(gputune, x, w, *PLAIN, "--pad=same", "--flip"), signal.convolve2d(x, w, "same")
+    )
 
 
 @pytest.mark.parametrize("border", BORDERS)
@@ -143,7 +148,9 @@ def test_types(gputune):
         (NINE, A, ["--alpha=2"], "not for conv2d"),
         (NINE, numbers(3), [], "X is 3x3 and W is 3"),
         (numbers(0, 3), A, [], "height is 0"),
-        (NINE.astype(int), LOPSIDED, [], "--dtype"),
+        (NINE.astype(int), LOPSIDED, ["--dtype=i32"], "does not fit in i32"),
+        (NINE * 1j, A, [], "conv2d needs real ones"),
+        (numbers(5, 5, 3), A, [], "--channel-axis last"),
         (numbers(1, 3, 4, 4), numbers(2, 1, 2, 2), ["--groups=2"], "3, which does not divide"),
         (numbers(1, 4, 4, 4), numbers(3, 2, 2, 2), ["--groups=2"], "out_channels is 3"),
         (numbers(1, 4, 4, 4), numbers(2, 2, 2, 2), [], "channels do not match"),
@@ -159,6 +166,7 @@ def test_keys_hold_each_option_and_no_default(gputune):
         return gputune.json("show", "--op=conv2d", "--size=64x48", *flags)["results"][0]["problem"]
 
     assert key("--filter=3", "--stride=1", "--pad=0", "--x-pitch=52") == "conv2d height=64 width=48"
+    assert key("--pad=same", "--filter=2", "--flip") == key("--filter=2", "--pad=1,0,1,0", "--flip")
     assert key("--pad=same", "--filter=5") == key("--filter=5x5", "--pad=2,2,2,2")
     others = "--stride=2", "--dilation=2", "--pad=1", "--dtype=f64", "--filter=3x5", "--x-pitch=49"
     assert len({key(), *map(key, others)}) == 1 + len(others)
@@ -217,10 +225,19 @@ def test_alpha_stays_over_its_colours(gputune, channels):
     assert_same(got[..., :-1], np.rint(filtered(source[..., :-1])).clip(0, 255))
     assert_same(got[..., -1], alpha[1:-1, 1:-1])
     assert_same(filter_picture(gputune, source, "--pad=3")[..., -1], np.pad(alpha, 2, "edge"))
-    assert_same(filter_picture(gputune, source, *PLAIN, "--pad=same", w=A)[..., -1], alpha)
+    for flip in [], ["--flip"]:
+        got = filter_picture(gputune, source, *PLAIN, "--pad=same", *flip, w=A)
+        assert_same(got[..., -1], alpha)
     assert_same(
         filter_picture(gputune, source, *PLAIN, "--stride=2")[..., -1], alpha[1:-1:2, 1:-1:2]
     )
+
+
+def test_arrays_with_channels(gputune):
+    x, w = np.float32(pixels(3)), np.float32(LOPSIDED)
+    assert_same(conv(gputune, x, w, *PLAIN, "--channel-axis=last"), filtered(x))
+    got = conv(gputune, x.transpose(2, 0, 1), w, *PLAIN, "--channel-axis=first")
+    assert_same(got, filtered(x).transpose(2, 0, 1))
 
 
 @pytest.mark.parametrize("text", ["0 .25 0\n-.5 1 .5\n0 0 .25\n", "0,1/4,0\n-1/2,1,1/2\n0,0,1/4"])

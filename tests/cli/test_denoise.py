@@ -89,6 +89,29 @@ def test_a_vector_in_f64(denoise):
     assert_within(denoise(vector), denoise_wavelet(vector), 1e-12)
 
 
+@pytest.mark.parametrize("separator, shape", [("\n", (-1, 1)), (" ", (1, -1))])
+def test_one_row_or_column_is_a_signal(gputune, denoise, separator, shape):
+    vector = noisy(np.sin(np.arange(300) / 40))
+    expected = denoise_wavelet(vector)
+    assert_within(denoise(vector.reshape(shape)), expected.reshape(shape), 1e-12)
+    (gputune.folder / "in.txt").write_text(separator.join(map(str, vector)))
+    gputune("denoise", "in.txt", "-o", "out.npy")
+    assert_within(np.load(gputune.folder / "out.npy"), expected, 1e-12)
+
+
+@pytest.mark.parametrize(
+    "dtype, scales",
+    [(np.float32, [1e-3, 1e-10, 1e-23, 1e-35, 1e22, 2e38]), (np.float64, [1e-10, 1e-200, 1e200])],
+)
+def test_the_scale_plays_no_part(denoise, dtype, scales):
+    array = noisy(scene()).astype(dtype)
+    for scale in scales:
+        scaled = array * dtype(scale)
+        assert_within(denoise(scaled) / dtype(scale), denoise_wavelet(array), 5e-5)
+        got = denoise(scaled, "--sigma", 0.1 * scale) / dtype(scale)
+        assert_within(got, denoise_wavelet(array, sigma=0.1), 5e-5)
+
+
 def test_masked_parts_do_not_count_as_quiet(denoise):
     array = np.float32(noisy(scene()))
     array[:100] = 0
@@ -133,6 +156,7 @@ def test_contrast_leaves_a_flat_picture(denoise):
         (np.ones((8, 8)), "other.npy", "takes one file"),
         (np.ones((8, 8, 5)), "", "is 8x8x5"),
         (np.ones((0, 8)), "", "is 0x8"),
+        (np.full((8, 8), 1e308), "--sigma 1", "overflows"),
         (np.full((8, 8), np.nan), "", "needs finite values"),
     ],
 )

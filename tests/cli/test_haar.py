@@ -112,6 +112,28 @@ def test_a_colour_picture_is_a_batch_of_channels(gputune):
     assert np.array_equal(Image.open(gputune.folder / "back.png"), picture)
 
 
+def test_an_array_may_hold_a_colour_picture(haar):
+    picture = noise((21, 30, 3))
+    bands = haar(picture, "--channel-axis=last")
+    assert_close(bands, packed(picture.transpose(2, 0, 1), 1).transpose(1, 2, 0))
+    assert_close(haar(bands, "--channel-axis=last", "--inverse", "--size=21x30"), picture)
+    for flag in "--channel-axis=first", "--size=30x3":
+        assert_close(haar(picture, flag), packed(picture, 1))
+    assert_close(haar(noise((9, 4, 4))), packed(noise((9, 4, 4)), 1))
+
+
+@pytest.mark.parametrize("separator, shape", [("\n", (-1, 1)), (" ", (1, -1))])
+def test_one_row_or_column_is_a_signal(gputune, haar, separator, shape):
+    signal = np.array([9, 7, 3, 5, 2.5])
+    expected = packed(signal, 2, dims=1)
+    (gputune.folder / "in.txt").write_text(separator.join(map(str, signal)))
+    gputune("run", "--op=haar", "in.txt", "--levels=2", "-o", "out.npy")
+    assert_close(np.load(gputune.folder / "out.npy"), expected)
+    bands = haar(signal.reshape(shape), "--levels=2")
+    assert_close(bands, expected.reshape(shape))
+    assert_close(haar(bands, "--levels=2", "--inverse", "--size=5"), signal.reshape(shape))
+
+
 @pytest.mark.parametrize(
     "flags, key",
     [
@@ -139,6 +161,9 @@ def test_keys(gputune, flags, key):
         ((8, 8), "--size 8x9", "the flags make width 9, but the files make it 8"),
         ((8,), "--dims 2", "too few axes"),
         ((), "", "a scalar"),
+        ((128, 128, 3), "", "a picture of 3 channels or a batch of signals 3 wide"),
+        ((2, 16, 16, 4), "--inverse", "--channel-axis last"),
+        ((8, 8), "--channel-axis last", "needs HxWxC"),
         ((8, 8), "--dims 1 --size 8x8", "dims is 1"),
         ((8, 8), "--dims 2 --size 8", "--size 8 makes dims 1"),
         ((8, 8), "--dtype i32", "must be one of f32, f64"),

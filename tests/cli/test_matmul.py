@@ -27,12 +27,6 @@ def test_i32_wraps_exactly(gputune):
     assert result.dtype == np.int32 and np.array_equal(result, a @ b)
 
 
-def test_int64_is_taken_only_if_it_fits(gputune):
-    a = np.array([[1, 2], [3, 4]])
-    assert multiply(gputune, a, a + 4).tolist() == [[19, 22], [43, 50]]
-    assert "a.npy" in gputune.refusal(*command(gputune, a << 40, a))
-
-
 def test_f64_in_fortran_order(gputune):
     a, b = floats(33, 70, dtype=np.float64), floats(70, 19, dtype=np.float64)
     np.testing.assert_allclose(multiply(gputune, np.asfortranarray(a), b), a @ b, atol=1e-13)
@@ -55,6 +49,11 @@ def test_transposes_scalars_and_batches(gputune, layout):
         ((5,), (2, 5, 3)),
         ((2, 3, 4, 5), (5, 6)),
         ((1, 1, 4, 5), (3, 5, 6)),
+        ((2, 4, 3, 3), (4, 3, 3)),
+        ((2, 1, 4, 5), (3, 5, 6)),
+        ((2, 1, 4, 5), (1, 2, 5, 6)),
+        ((3, 1, 2, 4, 5), (2, 1, 5, 6)),
+        ((0, 1, 4, 5), (3, 5, 6)),
         ((3, 0), (0, 2)),
         ((0, 3), (3, 2)),
     ],
@@ -64,6 +63,13 @@ def test_shapes_follow_numpy(gputune, left, right):
     result = multiply(gputune, a, b)
     assert result.shape == (a @ b).shape
     np.testing.assert_allclose(result, a @ b, atol=1e-5)
+
+
+def test_broadcasting_with_transposes_in_either_layout(gputune):
+    a, b = floats(2, 1, 5, 4), floats(3, 5, 6)
+    for layout in "row", "col":
+        got = multiply(gputune, a, b, "--trans-a", "--layout", layout, "--variant=per-element")
+        np.testing.assert_allclose(got, a.swapaxes(-1, -2) @ b, atol=1e-5)
 
 
 def test_complex_with_conjugates_and_scalars(gputune):

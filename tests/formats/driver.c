@@ -1,8 +1,7 @@
 /* Reads one file and writes another, taking these steps in between:
  *
- *     f32, f64, i32, natural    convert
- *     8, 16, 32                 write at this depth, not at the input's own
- *     split, join               into planes and alpha, and back
+ *     f32, f64, i32     convert
+ *     8, 16, 32, 64     write at this depth, not at the input's own
  *
  * The exit status is the gt_status. */
 #include "array_file.h"
@@ -14,7 +13,7 @@
 
 typedef struct {
     const char *path;
-    gt_array array, alpha;
+    gt_array array;
     int64_t depth;
 } job;
 
@@ -22,27 +21,16 @@ static gt_status take_step(job *work, const char *step) {
     gt_array *array = &work->array;
     if (gt_parse_int(step, &work->depth))
         return GT_OK;
-    if (strcmp(step, "natural") == 0)
-        return gt_array_convert(array, gt_array_natural_dtype(array), work->path);
     for (int dtype = 0; dtype < GT_DTYPE_COUNT; dtype++)
         if (strncmp(step, gt_dtype_names[dtype], 3) == 0)
             return gt_array_convert(array, dtype, work->path);
-    gt_array result;
-    if (strcmp(step, "split") == 0)
-        GT_TRY(gt_picture_split(array, &result, &work->alpha));
-    else if (strcmp(step, "join") == 0)
-        GT_TRY(gt_picture_join(array, &work->alpha, &result));
-    else
-        return gt_fail(GT_UNSUPPORTED, "unknown step '%s'", step);
-    gt_array_free(array);
-    *array = result;
-    return GT_OK;
+    return gt_fail(GT_UNSUPPORTED, "unknown step '%s'", step);
 }
 
 static gt_status run(job *work, const char *output, char **steps) {
     GT_TRY(gt_array_check_output(output));
     GT_TRY(gt_array_read(work->path, &work->array));
-    work->depth = gt_picture_depth(&work->array);
+    work->depth = 8 * gt_sample_bytes(work->array.element);
     for (; *steps; steps++)
         GT_TRY(take_step(work, *steps));
     return gt_array_write(output, &work->array, (int)work->depth);
@@ -59,6 +47,5 @@ int main(int argc, char **argv) {
     if (status != GT_OK)
         fprintf(stderr, "%s\n", gt_message());
     gt_array_free(&work.array);
-    gt_array_free(&work.alpha);
     return (int)status;
 }

@@ -23,8 +23,7 @@ def test_every_element_in_either_order(driver, code):
     array = (np.arange(24).reshape(2, 3, 4) - (0 if code[0] == "u" else 7)).astype(code)
     driver.expect(array, array)
     driver.expect(np.asfortranarray(array.astype(">" + code)), array)
-    natural = "f8" if code == "f8" else "i4" if code in ("u4", "i4", "u8", "i8") else "f4"
-    driver.expect(array, array.astype(natural), "natural")
+    driver.expect(array, array.astype("f8"), "f64")
 
 
 @pytest.mark.parametrize("shape", [(), (0,), (5,), (3, 0, 2), (1, 2) * 4])

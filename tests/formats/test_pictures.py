@@ -57,7 +57,7 @@ def test_png_and_its_round_trips(driver, channels, colour_type, dtype):
     content = png(35, 21, 8 * array.itemsize, colour_type, rows)
     driver.expect(content, array)
     driver.expect(driver.write(content, "a.png", "f32").read_bytes(), array)
-    written = tifffile.imread(driver.write(content, "a.TIF", "split", "f32", "join"))
+    written = tifffile.imread(driver.write(content, "a.TIF", "f32"))
     np.testing.assert_array_equal(written, array, strict=True)
 
 
@@ -175,6 +175,56 @@ def test_tiff_pages(driver):
     driver.expect(file.getvalue(), noise())
 
 
+def test_stacks_behind_one_tiff_directory(driver):
+    stack = np.stack([noise()] * 5)
+    for options in {"imagej": True}, {"photometric": "minisblack"}:
+        assert "stack" in driver.refusal(by_tifffile(stack, truncate=True, **options))
+        driver.expect(by_tifffile(noise(), **options), noise())
+    for planes in 1, 5:
+        content = by_tifffile(noise(), extratags=[(33629, "2I", planes, (1, 1) * planes)])
+        if planes == 1:
+            driver.expect(content, noise())
+        else:
+            assert "stack" in driver.refusal(content)
+
+
+@pytest.mark.parametrize(("kind", "single"), [("PNG", "PNG"), ("MPO", "JPEG")])
+def test_frames(driver, kind, single):
+    other = Image.fromarray(255 - noise(3))
+    content = by_pillow(noise(3), kind, save_all=True, append_images=[other])
+    assert "several frames" in driver.refusal(content)
+    one = by_pillow(noise(3), single)
+    assert "several frames" in driver.refusal(one + by_pillow(other, single))
+    driver.expect(one + b"trailing bytes", decoded(one))
+
+
+def test_a_jpeg_may_carry_a_preview_or_a_gain_map(driver):
+    one = by_pillow(noise(3), "JPEG")
+    driver.expect(one + bytes(9) + by_pillow(noise(3)[::2, ::2], "JPEG"), decoded(one))
+    gain_map = by_pillow(noise(), "JPEG", comment='hdrgm:Version="1.0"')
+    driver.expect(one + gain_map, decoded(one))
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+def test_lab_tiff(driver, dtype):
+    """White, black, mid-grey and three colours, as Little CMS converts them from D50."""
+    lab = np.array(
+        [[[100, 0, 0], [0, 0, 0], [50.2, 0, 0], [60, 40, 30], [60, -30, 20], [40, 10, -50]]]
+    )
+    rgb = [[[255] * 3, [0] * 3, [119] * 3, [217, 114, 94], [94, 159, 108], [58, 92, 177]]]
+    white = np.iinfo(dtype).max
+    stored = np.rint(lab * [white / 100, (white + 1) / 256, (white + 1) / 256]).astype(int)
+    got = driver.read(by_tifffile(stored.astype(dtype), photometric="cielab"))
+    assert got.dtype == dtype and got[0, :2].tolist() == [[white] * 3, [0] * 3]
+    np.testing.assert_allclose(got / white * 255, rgb, atol=1)
+
+
+def test_tiff_through_a_pipe(driver):
+    result = driver.run("/dev/stdin", "out.npy", input=by_tifffile(noise(3), compression="zlib"))
+    assert result.returncode == 0
+    assert np.array_equal(np.load(driver.folder / "out.npy"), noise(3))
+
+
 def test_tiff_that_is_no_picture(driver):
     bands = by_tifffile(noise(5), photometric="minisblack", planarconfig="contig")
     assert "5 channels" in driver.refusal(bands)
@@ -243,8 +293,9 @@ def test_writing_rounds_and_clamps(driver, name):
 
 def test_float_tiff_is_not_clamped(driver):
     array = noise(3, np.float32) / 7 - 100
-    written = tifffile.imread(driver.write(array, "a.tif"))
-    np.testing.assert_array_equal(written, array, strict=True)
+    for floats in array, array.astype(np.float64) * 1e-50:
+        written = tifffile.imread(driver.write(floats, "a.tif"))
+        np.testing.assert_array_equal(written, floats, strict=True)
 
 
 def test_writing_ppm(driver):
@@ -275,8 +326,3 @@ def test_writing_jpeg(driver, shape):
 )
 def test_what_a_format_cannot_hold(driver, shape, name, depth, cause):
     assert cause in driver.refusal(np.zeros(shape), depth, name=name)
-
-
-def test_planes_leave_alpha_aside(driver):
-    driver.expect(noise(4), noise(4).transpose(2, 0, 1)[:3], "split")
-    driver.expect(noise(), noise()[None], "split")

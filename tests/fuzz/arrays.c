@@ -16,7 +16,7 @@ static void use(gt_array *array) {
     REQUIRE(again.element == array->element && again.rank == array->rank);
     REQUIRE(!memcmp(again.shape, array->shape, array->rank * sizeof array->shape[0]));
     REQUIRE(!memcmp(again.data, array->data, gt_array_bytes(array)));
-    fuzz_accepted(gt_array_convert(array, gt_array_natural_dtype(array), "input"));
+    fuzz_accepted(gt_array_convert(array, GT_F32, "input"));
     fuzz_accepted(gt_array_convert(&again, GT_I32, "input"));
     gt_array_free(array);
     gt_array_free(&again);

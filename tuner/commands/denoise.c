@@ -2,12 +2,15 @@
 #include "commands.h"
 
 #include "array_file.h"
+#include "compute_type.h"
 #include "context.h"
 #include "denoise_device.h"
 #include "haar.h"
 #include "output_file.h"
+#include "picture.h"
+#include "planes.h"
+#include "result_file.h"
 #include "results.h"
-#include "run.h"
 #include "workload.h"
 
 #include <float.h>
@@ -20,12 +23,11 @@ enum { SPARED_LEVELS = 3, MOST_CHANNELS = 3 };
 
 typedef struct {
     const gt_arguments *arguments;
-    const char *path; /* of the output */
-    int depth;
+    gt_result_file file;
     gt_denoising job;
     double sigma;
     double sigmas[MOST_CHANNELS]; /* in the job's type */
-    gt_array input, channels, alpha, output;
+    gt_array image;               /* the input, and then the result */
     gputune_context *context;
 } denoising;
 
@@ -40,19 +42,20 @@ static gt_status read_choice(const gt_arguments *arguments, const char *flag, co
 
 static gt_status read_flags(denoising *d) {
     const gt_arguments *arguments = d->arguments;
+    const char *path = gt_flag_value(arguments, "output");
     double percent = -1;
     if (arguments->file_count != 1)
         return gt_fail(GT_INVALID, "denoise takes one file, but %d were given",
                        arguments->file_count);
-    if (!(d->path = gt_flag_value(arguments, "output")))
+    if (!path)
         return gt_fail(GT_INVALID, "denoise needs -o FILE for the result");
     GT_TRY(read_choice(arguments, "method", "bayes", "visu", &d->job.visu));
     GT_TRY(read_choice(arguments, "threshold", "soft", "hard", &d->job.hard));
-    GT_TRY(gt_flag_number(arguments, "sigma", 0, sqrtf(FLT_MAX), &d->sigma));
+    GT_TRY(gt_flag_number(arguments, "sigma", 0, DBL_MAX, &d->sigma));
     GT_TRY(gt_flag_number(arguments, "contrast", 0, 49, &percent));
     d->job.estimate_noise = !gt_has_flag(arguments, "sigma");
     d->job.saturated = percent / 100;
-    return gt_array_check_output(d->path);
+    return gt_array_check_output(path);
 }
 
 /* One such value would spread through the thresholds to the whole result. */
@@ -64,51 +67,42 @@ static gt_status check_finite(const gt_array *array, const char *name) {
     return GT_OK;
 }
 
-/* Leaves the channels as CxHxW; a vector becomes one row. */
-static gt_status read_channels(denoising *d) {
+static gt_status read_image(denoising *d) {
     const char *name = d->arguments->files[0];
-    gt_array *input = &d->input;
+    gt_array *image = &d->image;
     char shape[192];
-    GT_TRY(gt_array_read(name, input));
-    GT_TRY(gt_choose_depth(d->arguments, input, d->path, &d->depth));
-    gt_array picture = *input;
-    if (input->rank == 1)
-        picture = (gt_array){input->element, 2, {1, input->shape[0]}, input->data, false};
-    if (!gt_has_picture_shape(&picture))
+    GT_TRY(gt_array_read(name, image));
+    GT_TRY(gt_result_file_init(&d->file, d->arguments, image));
+    gt_line_to_vector(image);
+    if (!gt_has_picture_shape(image) && (image->rank != 1 || image->shape[0] == 0))
         return gt_fail(GT_INVALID,
                        "%s is %s, but denoise takes N, HxW, or HxWxC with 1 to 4 channels", name,
-                       gt_array_shape_text(input, shape));
-    if (gt_array_count(input) > DENOISE_MOST_SAMPLES)
+                       gt_array_shape_text(image, shape));
+    if (gt_array_count(image) > DENOISE_MOST_SAMPLES)
         return gt_fail(GT_INVALID, "%s is %s, but denoise takes at most %d samples", name,
-                       gt_array_shape_text(input, shape), DENOISE_MOST_SAMPLES);
-    GT_TRY(gt_array_check_fit(d->path, input, d->depth));
-    return gt_picture_split(&picture, &d->channels, &d->alpha);
+                       gt_array_shape_text(image, shape), DENOISE_MOST_SAMPLES);
+    return gt_result_file_check(&d->file, image);
 }
 
-static int white_of(int depth) {
-    return depth < 32 ? (1 << depth) - 1 : 0;
-}
-
+/* The batch leaves out alpha, which is the last plane. A single row or column is a 1-D signal. */
 static gt_status describe_job(denoising *d) {
+    const gt_array *image = &d->image;
     gt_problem *haar = &d->job.haar;
     const char *levels = gt_flag_value(d->arguments, "levels");
-    const char *dtype = gt_flag_value(d->arguments, "dtype");
+    int64_t height = image->shape[0], width = image->rank > 1 ? image->shape[1] : 1;
+    bool is_line = height == 1 || width == 1;
     gt_problem_init(haar, &gt_haar);
-    haar->field[GT_FIELD_DTYPE] = gt_array_natural_dtype(&d->input) == GT_F32 ? GT_F32 : GT_F64;
-    haar->field[HAAR_DIMS] = d->input.rank == 1 ? 1 : 2;
-    haar->field[HAAR_BATCH] = d->channels.shape[0];
-    haar->field[HAAR_HEIGHT] = d->channels.shape[1];
-    haar->field[HAAR_WIDTH] = d->channels.shape[2];
+    GT_TRY(
+        gt_choose_dtype(d->arguments, &(gt_computation){.a = image, .needs_headroom = true}, haar));
+    haar->field[HAAR_DIMS] = is_line ? 1 : 2;
+    haar->field[HAAR_BATCH] = gt_picture_channels(image) - gt_picture_has_alpha(image);
+    haar->field[HAAR_HEIGHT] = is_line ? 1 : height;
+    haar->field[HAAR_WIDTH] = is_line ? height * width : width;
     haar->field[HAAR_LEVELS] = gt_max(1, gt_haar_most_levels(haar) - SPARED_LEVELS);
     if (levels)
         GT_TRY(gt_problem_set_text(haar, "levels", levels));
-    if (dtype)
-        GT_TRY(gt_problem_set_text(haar, "dtype", dtype));
-
-    d->job.white = d->input.element == GT_ELEMENT_BOOL ? 1 : white_of(gt_picture_depth(&d->input));
-    d->job.stretch_white = d->job.white;
-    if (gt_is_picture_path(d->path) && white_of(d->depth))
-        d->job.stretch_white = white_of(d->depth);
+    d->job.white = (int)image->white;
+    d->job.stretch_white = gt_result_file_white(&d->file);
     return gt_problem_resolve(haar);
 }
 
@@ -119,7 +113,7 @@ static gt_status tell(const denoising *d) {
     char sigmas[96] = "";
     char shape[192];
     cJSON *document = cJSON_CreateObject();
-    cJSON_AddStringToObject(document, "output", d->path);
+    cJSON_AddStringToObject(document, "output", d->file.path);
     cJSON_AddStringToObject(document, "device", device);
     cJSON_AddNumberToObject(document, "levels", levels);
     cJSON *list = cJSON_AddArrayToObject(document, "sigma");
@@ -129,9 +123,9 @@ static gt_status tell(const denoising *d) {
         gt_append(sigmas, sizeof sigmas, "%s%.3g", i ? "/" : "", sigma);
     }
     if (!gt_has_flag(d->arguments, "json") && !gt_has_flag(d->arguments, "quiet"))
-        fprintf(gt_output_is_stream(d->path) ? stderr : stdout,
-                "Wrote %s (%s): sigma %s, %d level%s, on %s\n", d->path,
-                gt_array_shape_text(&d->output, shape), sigmas, levels, levels == 1 ? "" : "s",
+        fprintf(gt_output_is_stream(d->file.path) ? stderr : stdout,
+                "Wrote %s (%s): sigma %s, %d level%s, on %s\n", d->file.path,
+                gt_array_shape_text(&d->image, shape), sigmas, levels, levels == 1 ? "" : "s",
                 device);
     return gt_deliver_json(d->arguments, document, NULL);
 }
@@ -140,28 +134,27 @@ static gt_status denoise_file(denoising *d) {
     gt_device device;
     gt_paths paths;
     GT_TRY(read_flags(d));
-    GT_TRY(read_channels(d));
+    GT_TRY(read_image(d));
     GT_TRY(describe_job(d));
     const char *name = d->arguments->files[0];
-    GT_TRY(gt_array_convert(&d->channels, gt_problem_dtype(&d->job.haar), name));
-    GT_TRY(check_finite(&d->channels, name));
+    GT_TRY(gt_channels_to_planes(&d->image));
+    GT_TRY(gt_array_convert(&d->image, gt_problem_dtype(&d->job.haar), name));
+    GT_TRY(check_finite(&d->image, name));
     GT_TRY(gt_read_paths(d->arguments, &paths));
     GT_TRY(gt_read_device(d->arguments, &device));
     GT_TRY(gt_context_open(&d->context, &device.info, &paths));
-    GT_TRY(gt_denoise_on_device(d->context, &d->job, d->sigma, d->channels.data, d->sigmas));
-    GT_TRY(gt_picture_join(&d->channels, &d->alpha, &d->output));
-    d->output.rank = d->input.rank;
-    memcpy(d->output.shape, d->input.shape, sizeof d->output.shape);
-    GT_TRY(gt_array_write(d->path, &d->output, d->depth));
+    GT_TRY(gt_denoise_on_device(d->context, &d->job, d->sigma, d->image.data, d->sigmas));
+    if (check_finite(&d->image, name) != GT_OK)
+        return gt_fail(GT_INVALID, "%s holds values so large that their transform overflows", name);
+    GT_TRY(gt_planes_to_channels(&d->image));
+    GT_TRY(gt_result_file_write(&d->file, &d->image));
     return tell(d);
 }
 
 static gt_status run_denoise(const gt_arguments *arguments) {
     denoising d = {.arguments = arguments};
     gt_status status = denoise_file(&d);
-    gt_array *arrays[] = {&d.input, &d.channels, &d.alpha, &d.output};
-    for (int i = 0; i < GT_COUNT(arrays); i++)
-        gt_array_free(arrays[i]);
+    gt_array_free(&d.image);
     gputune_close(d.context);
     return status;
 }
@@ -174,7 +167,7 @@ static const gt_flag flags[] = {
     {"threshold", "soft|hard", "shrink the details that pass (default), or keep them"},
     {"contrast", "P", "stretch so that P percent saturate at each end"},
     {"dtype", "f32|f64", "the type to compute in (default: the input's, or f32)"},
-    {"depth", "8|16|32", "bits in each sample of a picture (default: the input's)"},
+    GT_DEPTH_FLAG,
     {0},
 };
 

@@ -54,7 +54,7 @@ static gt_status compute(pipeline *p, const gt_denoising *job, double sigma, voi
     gt_device *device = &p->context->device;
     const gputune_buffer *operands = p->operands;
     double samples = (double)(job->haar.field[HAAR_HEIGHT] * job->haar.field[HAAR_WIDTH]);
-    const gt_number scalars[] = {
+    gt_number scalars[GT_MAX_SCALARS] = {
         [DENOISE_SIGMA] = sigma, [DENOISE_VISU_FACTOR] = sqrt(2 * log(samples))};
     gt_run run = {operands, p->workspace,   gt_problem_dtype(&job->haar),
                   scalars,  device->stream, NULL};
@@ -64,6 +64,7 @@ static gt_status compute(pipeline *p, const gt_denoising *job, double sigma, voi
     GT_TRY(transform(p, FORWARD, DENOISE_NOISY));
     GT_TRY(gt_route_launch(&p->routes[SHRINK], device, &run));
     GT_TRY(transform(p, INVERSE, DENOISE_COEFFICIENTS));
+    scalars[DENOISE_STRETCH_WHITE] = job->stretch_white;
     GT_TRY(gt_route_launch(&p->routes[FINISH], device, &run));
     GT_TRY(device->backend->download(device, channels, operands[DENOISE_CLEAN], bytes));
     return device->backend->download(device, sigmas, operands[DENOISE_SIGMAS],

@@ -2,6 +2,7 @@
 
 #include "array_file.h"
 #include "commands.h"
+#include "context.h"
 #include "host.h"
 #include "output_file.h"
 #include "problem_flags.h"
@@ -21,14 +22,34 @@ typedef struct {
 
 static const binding bindings[] = {
     {"matmul", 2, "A and B", " alpha beta c bias-file ", gt_run_matmul},
-    {"conv2d", 2, "X and W", " bias-file ", gt_run_conv2d},
-    {"haar", 1, "one file", "", gt_run_haar},
+    {"conv2d", 2, "X and W", " bias-file channel-axis ", gt_run_conv2d},
+    {"haar", 1, "one file", " channel-axis ", gt_run_haar},
 };
 
-gt_status gt_run_set_dtype(gt_file_run *run, gt_dtype natural) {
-    if (gt_has_flag(run->arguments, "dtype"))
-        return GT_OK;
-    return gt_problem_set(&run->problem, GT_FIELD_DTYPE, natural);
+gt_status gt_run_set_dtype(gt_file_run *run, gt_computation work) {
+    const gt_arguments *arguments = run->arguments;
+    work.bias = run->bias.data ? &run->bias : NULL;
+    GT_TRY(gt_choose_dtype(arguments, &work, &run->problem));
+    gt_dtype dtype = gt_problem_dtype(&run->problem);
+    for (int i = 0; i < arguments->file_count; i++)
+        GT_TRY(gt_array_convert(&run->inputs[i], dtype, arguments->files[i]));
+    return work.bias ? gt_array_convert(&run->bias, dtype, gt_flag_value(arguments, "bias-file"))
+                     : GT_OK;
+}
+
+gt_status gt_run_has_channels_last(const gt_file_run *run, bool *are_last) {
+    static const char *const places[] = {"first", "last", NULL};
+    const gt_array *input = &run->inputs[0];
+    char shape[192];
+    int place = input->is_picture;
+    GT_TRY(gt_flag_choice(run->arguments, "channel-axis", places, &place));
+    if (input->is_picture && !place)
+        return gt_fail(GT_INVALID, "--channel-axis is first, but a picture's channels come last");
+    if (!input->is_picture && place && input->rank < 3)
+        return gt_fail(GT_INVALID, "--channel-axis last needs HxWxC, but the input is %s",
+                       gt_array_shape_text(input, shape));
+    *are_last = place && input->rank >= 3;
+    return GT_OK;
 }
 
 gt_status gt_run_set_size(gt_file_run *run, const char *field, int64_t value) {
@@ -64,16 +85,15 @@ static bool has_bias_shape(const gt_file_run *run, const gt_array *bias, const c
     return bias->rank == 0;
 }
 
-/* The bias is the last operand, and takes the problem's type. */
-static gt_status read_bias(gt_file_run *run, const gt_problem *resolved, void **data) {
+/* The bias is the last operand. */
+static gt_status check_bias(const gt_file_run *run, const gt_problem *resolved) {
     const char *path = gt_flag_value(run->arguments, "bias-file");
     int operand = resolved->operand_count - 1;
-    gt_array *bias = &run->inputs[operand];
+    const gt_array *bias = &run->bias;
     int64_t wanted = gt_operand_elements(&resolved->operand[operand]);
     char shape[192];
     if (!path)
         return gt_fail(GT_INVALID, "run takes the bias from a file: give --bias-file FILE");
-    GT_TRY(gt_array_read(path, bias));
     if (gt_array_count(bias) != wanted)
         return gt_fail(GT_INVALID,
                        "the shapes do not match: the bias in %s is %s, but must have %" PRId64
@@ -82,9 +102,13 @@ static gt_status read_bias(gt_file_run *run, const gt_problem *resolved, void **
     if (!has_bias_shape(run, bias, path))
         return gt_fail(GT_INVALID, "the bias in %s is %s, but must be a vector or a row", path,
                        gt_array_shape_text(bias, shape));
-    GT_TRY(gt_array_convert(bias, gt_problem_dtype(resolved), path));
-    *data = bias->data;
     return GT_OK;
+}
+
+/* Files can call for f64 on a device that has none. The host then computes. */
+static bool needs_host(const gt_file_run *run) {
+    gt_dtype dtype = gt_problem_dtype(&run->problem);
+    return (dtype == GT_F64 || dtype == GT_C128) && !run->context->device.info.caps.has_f64;
 }
 
 gt_status gt_run_compute(gt_file_run *run, void *const *given, int count) {
@@ -106,14 +130,18 @@ gt_status gt_run_compute(gt_file_run *run, void *const *given, int count) {
     gt_problem_key(&resolved, run->key);
     void *operands[GT_MAX_OPERANDS];
     memcpy(operands, given, count * sizeof *given);
-    if (resolved.operand_count > count)
-        GT_TRY(read_bias(run, &resolved, &operands[count++]));
+    if (resolved.operand_count > count) {
+        GT_TRY(check_bias(run, &resolved));
+        operands[count++] = run->bias.data;
+    }
 
     gputune_problem *problem;
     gputune_status status = describe(&run->problem, &problem);
     if (status == GPUTUNE_OK && !run->context)
         status =
             gputune_open(&run->context, gt_flag_value(run->arguments, "device"), context_options);
+    if (status == GPUTUNE_OK && needs_host(run))
+        run->context->side = GT_HOST_SIDE;
     if (status == GPUTUNE_OK && !run->config &&
         (variant || !gt_stays_on_host(run->context, &resolved)))
         status = gputune_lookup(&run->config, run->context, problem, plan_options);
@@ -126,7 +154,7 @@ gt_status gt_run_compute(gt_file_run *run, void *const *given, int count) {
 
 static gt_status tell(const gt_file_run *run, const char *path) {
     const char *variant = "host";
-    const char *origin = "break-even";
+    const char *origin = needs_host(run) ? "no f64" : "break-even";
     const char *device = "host";
     char shape[192];
     if (run->config) {
@@ -173,22 +201,11 @@ static gt_status check_usage(const gt_arguments *arguments, const gt_op *op, con
     return gt_array_check_output(gt_flag_value(arguments, "output"));
 }
 
-gt_status gt_choose_depth(const gt_arguments *arguments, const gt_array *input, const char *path,
-                          int *chosen) {
-    int64_t depth = input->is_picture ? gt_picture_depth(input) : 8;
-    if (depth == 32)
-        depth = gt_picture_path_depth(path);
-    GT_TRY(gt_flag_int(arguments, "depth", 8, 32, &depth));
-    if (gt_has_flag(arguments, "depth") && !gt_is_picture_path(path))
-        return gt_fail(GT_INVALID, "--depth is for pictures, and %s is none", path);
-    *chosen = (int)depth;
-    return GT_OK;
-}
-
 static gt_status run_files(gt_file_run *run) {
     const gt_arguments *arguments = run->arguments;
     const char *path = gt_flag_value(arguments, "output");
     const char *size = gt_flag_value(arguments, "size");
+    const char *bias = gt_flag_value(arguments, "bias-file");
     const gt_op *op;
     const gt_variant *variant;
     GT_TRY(gt_read_op(arguments, &op));
@@ -200,23 +217,24 @@ static gt_status run_files(gt_file_run *run) {
     GT_TRY(gt_read_problem(arguments, op, &run->problem));
     if (size)
         GT_TRY(gt_set_size(arguments, &run->problem, size));
-    if (gt_has_flag(arguments, "bias-file"))
+    if (bias) {
         GT_TRY(gt_problem_set_text(&run->problem, "bias", "1"));
+        GT_TRY(gt_array_read(bias, &run->bias));
+    }
     for (int i = 0; i < arguments->file_count; i++)
         GT_TRY(gt_array_read(arguments->files[i], &run->inputs[i]));
-    GT_TRY(gt_choose_depth(arguments, &run->inputs[0], path, &run->depth));
+    GT_TRY(gt_result_file_init(&run->file, arguments, &run->inputs[0]));
     GT_TRY(bound->run(run));
-    if (run->output.element == GT_ELEMENT_BF16) /* no file has that type */
-        GT_TRY(gt_array_convert(&run->output, GT_F32, "the result"));
-    GT_TRY(gt_array_write(path, &run->output, run->depth));
+    GT_TRY(gt_result_file_write(&run->file, &run->output));
     return tell(run, path);
 }
 
 static gt_status run_command(const gt_arguments *arguments) {
     gt_file_run run = {.arguments = arguments, .scalars = GT_PLAIN_SCALARS};
     gt_status status = run_files(&run);
-    for (int i = 0; i < GT_MAX_OPERANDS; i++)
+    for (int i = 0; i < GT_COUNT(run.inputs); i++)
         gt_array_free(&run.inputs[i]);
+    gt_array_free(&run.bias);
     gt_array_free(&run.output);
     gputune_config_destroy(run.config);
     gputune_close(run.context);
@@ -225,12 +243,13 @@ static gt_status run_command(const gt_arguments *arguments) {
 
 static const gt_flag flags[] = {
     {"output", "FILE", "the result: .npy, or a picture"},
-    {"depth", "8|16|32", "bits in each sample of a picture (default: the input's)"},
+    GT_DEPTH_FLAG,
     GT_VARIANT_FLAG,
     {"alpha", "X", "matmul: scales A B (default 1; complex as 1+2j)"},
     {"beta", "X", "matmul: scales C (default 1 with --c, else 0)"},
     {"c", "FILE", "matmul: the C to add"},
     {"bias-file", "FILE", "matmul, conv2d: a value to add to each column, or each channel"},
+    {"channel-axis", "first|last", "haar, conv2d: whether an array is CxHxW or HxWxC"},
     {0},
 };
 

@@ -1,7 +1,8 @@
 /* Conv2d on files: one image, a batch with channels, or each colour of a picture. */
 #include "run.h"
 
-#include <string.h>
+#include "picture.h"
+#include "planes.h"
 
 /* The axes of a 4-D array. Filters have K where images have N. */
 typedef struct {
@@ -41,29 +42,11 @@ static gt_status resolve(const gt_file_run *run, gt_problem *resolved) {
     return gt_problem_resolve(resolved);
 }
 
-/* Filters `images` into the output, which is made with the given shape. */
-static gt_status compute(gt_file_run *run, gt_array *images, int rank, const int64_t *shape) {
-    gt_dtype dtype = gt_problem_dtype(&run->problem);
-    GT_TRY(gt_array_convert(images, dtype, run->arguments->files[0]));
-    gt_status status = gt_array_convert(&run->inputs[1], dtype, run->arguments->files[1]);
-    if (status == GT_INVALID)
-        return gt_fail(status, "%s; a filter takes its input's type, so add --dtype f32 or f64",
-                       gt_message());
-    GT_TRY(status);
-    GT_TRY(gt_array_create(&run->output, dtype, rank, shape));
-    void *operands[] = {images->data, run->inputs[1].data, run->output.data};
+/* Filters X into the output, which is made with the given shape. */
+static gt_status compute(gt_file_run *run, int rank, const int64_t *shape) {
+    GT_TRY(gt_array_create(&run->output, gt_problem_dtype(&run->problem), rank, shape));
+    void *operands[] = {run->inputs[0].data, run->inputs[1].data, run->output.data};
     return gt_run_compute(run, operands, GT_COUNT(operands));
-}
-
-/* One filter over an HxW array, or over each plane of a CxHxW one. */
-static gt_status filter_planes(gt_file_run *run, gt_array *planes, gt_problem *resolved) {
-    int stacked = planes->rank == 3;
-    GT_TRY(set_sides(run, planes->shape + stacked, run->inputs[1].shape));
-    GT_TRY(set_counts(run, stacked ? planes->shape[0] : 1, 1, 1));
-    GT_TRY(resolve(run, resolved));
-    int64_t shape[] = {planes->shape[0], field(resolved, "out_height"),
-                       field(resolved, "out_width")};
-    return compute(run, planes, planes->rank, shape + !stacked);
 }
 
 /* Along one axis, the middle of output i's filter lies over `first + i * stride` of the image. */
@@ -74,7 +57,9 @@ typedef struct {
 static middles find_middles(const gt_problem *problem, bool across) {
     int64_t reach = (field(problem, across ? "filter_width" : "filter_height") - 1) *
                     field(problem, across ? "dilation_width" : "dilation_height");
-    return (middles){reach / 2 - field(problem, across ? "pad_left" : "pad_top"),
+    /* An even filter has two middles, and flipping it swaps them. */
+    return (middles){(reach + field(problem, "flip")) / 2 -
+                         field(problem, across ? "pad_left" : "pad_top"),
                      field(problem, across ? "stride_width" : "stride_height"),
                      field(problem, across ? "width" : "height")};
 }
@@ -83,45 +68,42 @@ static int64_t nearest(const middles *along, int64_t output) {
     return gt_max(0, gt_min(along->first + output * along->stride, along->size - 1));
 }
 
-/* Crops, extends and thins the alpha channel, so that it lies over the filtered colours. */
-static gt_status fit_alpha(const gt_problem *problem, gt_array *alpha) {
-    int64_t shape[] = {field(problem, "out_height"), field(problem, "out_width")};
-    size_t size = (size_t)gt_sample_bytes(alpha->element);
-    gt_array fitted;
-    GT_TRY(gt_array_allocate(&fitted, alpha->element, 2, shape));
+/* Crops, extends and thins X's last plane into Y's, so that it lies over the filtered colours. */
+static void copy_alpha(const gt_problem *problem, const gt_array *x, gt_array *y) {
+    gt_dtype dtype = gt_problem_dtype(problem);
     middles down = find_middles(problem, false);
     middles across = find_middles(problem, true);
-    for (int64_t i = 0; i < shape[0]; i++) {
-        const char *row = (const char *)alpha->data + nearest(&down, i) * across.size * size;
-        for (int64_t j = 0; j < shape[1]; j++)
-            memcpy((char *)fitted.data + (i * shape[1] + j) * size,
-                   row + nearest(&across, j) * size, size);
+    int64_t plane = y->shape[0] - 1, target = plane * y->shape[1] * y->shape[2];
+    for (int64_t i = 0; i < y->shape[1]; i++) {
+        int64_t row = (plane * down.size + nearest(&down, i)) * across.size;
+        for (int64_t j = 0; j < y->shape[2]; j++)
+            gt_store(dtype, y->data, target++, gt_load(dtype, x->data, row + nearest(&across, j)));
     }
-    gt_array_free(alpha);
-    *alpha = fitted;
-    return GT_OK;
 }
 
-static gt_status filter_colours(gt_file_run *run, gt_array *planes, gt_array *alpha) {
+/* One filter over an HxW array, or over each plane of a CxHxW one but a last one of alpha. */
+static gt_status filter_planes(gt_file_run *run, bool has_alpha) {
+    const gt_array *x = &run->inputs[0];
+    int stacked = x->rank == 3;
     gt_problem resolved;
-    gt_array picture;
-    GT_TRY(gt_picture_split(&run->inputs[0], planes, alpha));
-    GT_TRY(filter_planes(run, planes, &resolved));
-    if (alpha->data)
-        GT_TRY(fit_alpha(&resolved, alpha));
-    GT_TRY(gt_picture_join(&run->output, alpha, &picture));
-    gt_array_free(&run->output);
-    run->output = picture;
+    GT_TRY(set_sides(run, x->shape + stacked, run->inputs[1].shape));
+    GT_TRY(set_counts(run, stacked ? x->shape[0] - has_alpha : 1, 1, 1));
+    GT_TRY(resolve(run, &resolved));
+    int64_t shape[] = {x->shape[0], field(&resolved, "out_height"), field(&resolved, "out_width")};
+    GT_TRY(compute(run, x->rank, shape + !stacked));
+    if (has_alpha)
+        copy_alpha(&resolved, x, &run->output);
     return GT_OK;
 }
 
-static gt_status filter_picture(gt_file_run *run) {
-    gt_array planes = {0};
-    gt_array alpha = {0};
-    gt_status status = filter_colours(run, &planes, &alpha);
-    gt_array_free(&planes);
-    gt_array_free(&alpha);
-    return status;
+/* An array of planes has no alpha, and keeps its order of axes unless it becomes a picture. */
+static gt_status filter_channels(gt_file_run *run, bool are_last) {
+    gt_array *x = &run->inputs[0];
+    bool has_alpha = are_last && gt_has_picture_shape(x) && gt_picture_has_alpha(x);
+    if (are_last)
+        GT_TRY(gt_channels_to_planes(x));
+    GT_TRY(filter_planes(run, has_alpha));
+    return are_last || run->file.is_picture ? gt_planes_to_channels(&run->output) : GT_OK;
 }
 
 static gt_status filter_batch(gt_file_run *run) {
@@ -143,19 +125,28 @@ static gt_status filter_batch(gt_file_run *run) {
     shape[at.channels] = w[at.count];
     shape[at.rows] = field(&resolved, "out_height");
     shape[at.columns] = field(&resolved, "out_width");
-    return compute(run, &run->inputs[0], 4, shape);
+    return compute(run, 4, shape);
 }
 
 gt_status gt_run_conv2d(gt_file_run *run) {
-    gt_array *x = &run->inputs[0];
+    const gt_array *x = &run->inputs[0];
     const gt_array *w = &run->inputs[1];
-    gt_problem resolved;
+    bool has_channel_axis = gt_has_flag(run->arguments, "channel-axis"), channels_last;
+    int64_t terms = gt_array_count(w) / (w->rank == 4 ? gt_max(w->shape[0], 1) : 1);
     char shapes[2][192];
-    GT_TRY(gt_run_set_dtype(run, x->is_picture ? GT_F32 : gt_real_dtype_or_half(x)));
-    if (x->is_picture && w->rank == 2)
-        return filter_picture(run);
+    GT_TRY(gt_run_has_channels_last(run, &channels_last));
+    GT_TRY(gt_run_set_dtype(
+        run, (gt_computation){.a = x, .b = w, .terms = terms, .alpha = 1, .b_is_filter = true}));
     if (x->rank == 2 && w->rank == 2)
-        return filter_planes(run, x, &resolved);
+        return filter_planes(run, false);
+    if (x->rank == 3 && w->rank == 2 && (x->is_picture || has_channel_axis))
+        return filter_channels(run, channels_last);
+    if (x->rank == 3 && w->rank == 2)
+        return gt_fail(GT_INVALID,
+                       "X is %s: give --channel-axis last if that is HxWxC, or first if CxHxW",
+                       gt_array_shape_text(x, shapes[0]));
+    if (x->rank == 4 && has_channel_axis)
+        return gt_fail(GT_INVALID, "--channel-axis is for three axes; with four, give --layout");
     if (x->rank == 4 && w->rank == 4)
         return filter_batch(run);
     return gt_fail(

@@ -1,36 +1,50 @@
 /* Haar on files. The last axes are transformed, and any before them are the batch. */
 #include "run.h"
 
-#include "array_file.h"
 #include "haar.h"
+#include "planes.h"
 
-/* A picture's channels are its last axis, so they are moved to the front and back again. */
-static gt_status move_channels(gt_array *array, gt_dtype dtype, bool to_front) {
-    const int64_t *old = array->shape;
-    const int64_t shapes[][3] = {{old[1], old[2], old[0]}, {old[2], old[0], old[1]}};
-    int64_t inner = to_front ? old[2] : old[1] * old[2];
-    int64_t count = gt_array_count(array);
-    gt_array moved;
-    GT_TRY(gt_array_create(&moved, dtype, 3, shapes[to_front]));
-    for (int64_t i = 0; i < count; i++)
-        gt_store(dtype, moved.data, i % inner * (count / inner) + i / inner,
-                 gt_load(dtype, array->data, i));
-    gt_array_free(array);
-    *array = moved;
-    return GT_OK;
+/* A short last axis is more likely a picture's channels than its width, but it can be either.
+ * Square blocks are no picture. */
+static gt_status check_unambiguous(const gt_file_run *run) {
+    const gt_arguments *arguments = run->arguments;
+    const gt_array *input = &run->inputs[0];
+    char shape[192];
+    if (input->is_picture || input->rank < 3 || gt_has_flag(arguments, "channel-axis") ||
+        run->problem.field[HAAR_WIDTH] != GT_UNSET || gt_has_flag(arguments, "batch"))
+        return GT_OK;
+    int64_t last = input->shape[input->rank - 1], other = input->shape[input->rank - 2];
+    if (last > 4 || last == other || gt_array_count(input) == 0)
+        return GT_OK;
+    return gt_fail(GT_INVALID,
+                   "%s is %s, which may be a picture of %d channels or a batch of signals %d wide: "
+                   "give --channel-axis last for the picture, or first for the batch",
+                   arguments->files[0], gt_array_shape_text(input, shape), (int)last, (int)last);
 }
 
-static gt_status set_dims(gt_file_run *run) {
+/* A vector, or a single row or column, is a 1-D signal unless the flags ask for two axes.
+ * `*is_column` says that the signal runs along the last axis but one. */
+static gt_status set_dims(gt_file_run *run, bool *is_column) {
     const gt_array *input = &run->inputs[0];
     int64_t *dims = &run->problem.field[HAAR_DIMS];
+    bool is_free = !gt_has_flag(run->arguments, "dims") && !gt_has_flag(run->arguments, "size");
+    bool is_single = input->rank == 2 || input->is_picture;
+    bool is_row = input->rank == 1 || (is_single && input->shape[input->rank - 2] == 1);
     char shape[192];
-    if (input->rank == 1 && !gt_has_flag(run->arguments, "dims") &&
-        !gt_has_flag(run->arguments, "size"))
+    *is_column = is_single && input->shape[input->rank - 1] == 1 && (is_free || *dims == 1);
+    if (is_free && (is_row || *is_column))
         *dims = 1;
     if (input->rank < *dims)
         return gt_fail(GT_INVALID, "the input is %s, which has too few axes for a %d-D transform",
                        gt_array_shape_text(input, shape), (int)*dims);
     return GT_OK;
+}
+
+/* Makes a column a row, or a row a column. No data moves. */
+static void swap_last_axes(gt_array *array) {
+    int64_t *sides = array->shape + array->rank - 2, height = sides[0];
+    sides[0] = sides[1];
+    sides[1] = height;
 }
 
 /* Coefficients do not tell their signal's size, unless no side was ever odd. */
@@ -60,17 +74,8 @@ static gt_status set_sizes(gt_file_run *run, int64_t height, int64_t width, gt_p
                    shapes[0], gt_array_shape_text(&made, shapes[1]));
 }
 
-gt_status gt_run_haar(gt_file_run *run) {
-    gt_array *input = &run->inputs[0];
-    const char *path = gt_flag_value(run->arguments, "output");
-    /* Wide integers are exact in f64. */
-    GT_TRY(gt_run_set_dtype(run, gt_array_natural_dtype(input) == GT_F32 ? GT_F32 : GT_F64));
-    gt_dtype dtype = gt_problem_dtype(&run->problem);
-    GT_TRY(gt_array_convert(input, dtype, run->arguments->files[0]));
-    if (input->is_picture && input->rank == 3)
-        GT_TRY(move_channels(input, dtype, true));
-    GT_TRY(set_dims(run));
-
+static gt_status transform(gt_file_run *run) {
+    const gt_array *input = &run->inputs[0];
     int dims = (int)run->problem.field[HAAR_DIMS];
     int last = input->rank - 1;
     int64_t batch = 1;
@@ -83,8 +88,30 @@ gt_status gt_run_haar(gt_file_run *run) {
     gt_array result = *input;
     for (int i = 0; i < dims; i++)
         result.shape[last - i] = resolved.operand[HAAR_OUTPUT].extent[3 - i];
-    GT_TRY(gt_array_create(&run->output, dtype, result.rank, result.shape));
-    GT_TRY(gt_run_compute(run, (void *[]){input->data, run->output.data}, 2));
-    return result.rank == 3 && gt_is_picture_path(path) ? move_channels(&run->output, dtype, false)
-                                                        : GT_OK;
+    GT_TRY(gt_array_create(&run->output, gt_problem_dtype(&resolved), result.rank, result.shape));
+    return gt_run_compute(run, (void *[]){input->data, run->output.data}, 2);
+}
+
+gt_status gt_run_haar(gt_file_run *run) {
+    gt_array *input = &run->inputs[0], *output = &run->output;
+    bool inverse = run->problem.field[HAAR_INVERSE], channels_last, is_column;
+    GT_TRY(check_unambiguous(run));
+    GT_TRY(gt_run_has_channels_last(run, &channels_last));
+    GT_TRY(gt_run_set_dtype(run, (gt_computation){.a = input}));
+    if (channels_last)
+        GT_TRY(gt_channels_to_planes(input));
+    if (!gt_has_flag(run->arguments, "dims"))
+        gt_line_to_vector(input);
+    GT_TRY(set_dims(run, &is_column));
+    if (is_column)
+        swap_last_axes(input);
+    GT_TRY(transform(run));
+    if (is_column)
+        swap_last_axes(output);
+    if (inverse)
+        gt_result_file_guess_white(&run->file, output);
+    else
+        gt_result_file_note_white(&run->file, input);
+    bool wants_channels_last = run->file.is_picture || (channels_last && !input->is_picture);
+    return wants_channels_last ? gt_planes_to_channels(output) : GT_OK;
 }

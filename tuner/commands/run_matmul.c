@@ -30,7 +30,48 @@ static stack as_stack(const gt_array *array, bool on_left, bool transposed) {
     return made;
 }
 
-/* Sets the sizes, and gives the output's shape. A stack of one serves the whole of the other. */
+/* The length of a stack along one of the `rank` axes of the result's stack. */
+static int64_t side_along(const gt_array *array, const stack *own, int rank, int axis) {
+    axis -= rank - own->stack_rank;
+    return axis < 0 ? 1 : array->shape[axis];
+}
+
+/* Gives the result the shape that both stacks broadcast to, if there is one. */
+static bool broadcast_shapes(const gt_file_run *run, const stack *left, const stack *right,
+                             gt_array *result) {
+    result->rank = (int)gt_max(left->stack_rank, right->stack_rank);
+    for (int axis = 0; axis < result->rank; axis++) {
+        int64_t a = side_along(&run->inputs[0], left, result->rank, axis);
+        int64_t b = side_along(&run->inputs[1], right, result->rank, axis);
+        if (a != b && a != 1 && b != 1)
+            return false;
+        result->shape[axis] = a == 1 ? b : a;
+    }
+    return true;
+}
+
+/* A problem has one stride from matrix to matrix. A stride of 0 repeats a single matrix; any other
+ * stack that is smaller than `batch` is repeated in memory. */
+static gt_status broadcast(gt_file_run *run, int input, const stack *own, const gt_array *batch) {
+    gt_array *array = &run->inputs[input];
+    if (own->count == gt_array_count(batch))
+        return GT_OK;
+    if (own->count == 1)
+        return gt_problem_set_text(&run->problem, input ? "stride_b" : "stride_a", "0");
+    int64_t step = own->rows * own->columns;
+    gt_view view = {.rank = batch->rank + 1};
+    view.shape[batch->rank] = step;
+    view.step[batch->rank] = 1;
+    for (int axis = batch->rank - 1; axis >= 0; axis--) {
+        int64_t side = side_along(array, own, batch->rank, axis);
+        view.shape[axis] = batch->shape[axis];
+        view.step[axis] = side == 1 ? 0 : step;
+        step *= side;
+    }
+    return gt_array_gather(array, &view);
+}
+
+/* Sets the sizes, and gives the output's shape. */
 static gt_status match_shapes(gt_file_run *run, gt_array *result) {
     const gt_array *a = &run->inputs[0];
     const gt_array *b = &run->inputs[1];
@@ -47,16 +88,11 @@ static gt_status match_shapes(gt_file_run *run, gt_array *result) {
                        "the shapes do not match: A is %s and B is %s, so %" PRId64
                        " columns meet %" PRId64 " rows",
                        shapes[0], shapes[1], left.columns, right.rows);
-    if (left.count != 1 && right.count != 1 &&
-        (a->rank != b->rank || memcmp(a->shape, b->shape, left.stack_rank * sizeof(int64_t)) != 0))
+    if (!broadcast_shapes(run, &left, &right, result))
         return gt_fail(GT_INVALID, "the batch shapes do not match: A is %s and B is %s", shapes[0],
                        shapes[1]);
 
-    const gt_array *full = left.count != 1 ? a : b;
-    int own_rank = left.count != 1 ? left.stack_rank : right.stack_rank;
-    result->rank = (int)gt_max(left.stack_rank, right.stack_rank);
-    for (int i = 0, missing = result->rank - own_rank; i < result->rank; i++)
-        result->shape[i] = i < missing ? 1 : full->shape[i - missing];
+    const gt_array batch = *result;
     if (a->rank > 1)
         result->shape[result->rank++] = left.rows;
     if (b->rank > 1)
@@ -65,10 +101,9 @@ static gt_status match_shapes(gt_file_run *run, gt_array *result) {
     GT_TRY(gt_run_set_size(run, "m", left.rows));
     GT_TRY(gt_run_set_size(run, "n", right.columns));
     GT_TRY(gt_run_set_size(run, "k", left.columns));
-    GT_TRY(gt_run_set_size(run, "batch", full == a ? left.count : right.count));
-    if (left.count == right.count)
-        return GT_OK;
-    return gt_problem_set_text(&run->problem, full == a ? "stride_b" : "stride_a", "0");
+    GT_TRY(gt_run_set_size(run, "batch", gt_array_count(&batch)));
+    GT_TRY(broadcast(run, 0, &left, &batch));
+    return broadcast(run, 1, &right, &batch);
 }
 
 /* Takes "2", "3j" or "1-2j". */
@@ -90,19 +125,24 @@ static bool fits_f32(double value) {
            (fabs(value) >= FLT_TRUE_MIN && fabs(value) <= FLT_MAX);
 }
 
-static gt_status read_scalar(gt_file_run *run, const char *flag, gt_number *value) {
+static gt_status read_scalar(const gt_file_run *run, const char *flag, gt_number *value) {
     const char *text = gt_flag_value(run->arguments, flag);
-    gt_dtype dtype = gt_problem_dtype(&run->problem);
     if (text && !parse_number(text, value))
         return gt_fail(GT_INVALID, "--%s is '%s', but must be a number", flag, text);
-    double real = (double)*value;
-    if (__imag__ * value != 0 && !gt_dtype_is_complex(dtype))
+    return GT_OK;
+}
+
+static gt_status check_scalar(const gt_file_run *run, const char *flag, gt_number value) {
+    const char *text = gt_flag_value(run->arguments, flag);
+    gt_dtype dtype = gt_problem_dtype(&run->problem);
+    double real = (double)value;
+    if (__imag__ value != 0 && !gt_dtype_is_complex(dtype))
         return gt_fail(GT_INVALID, "--%s is %s, but the matrices are real; add --dtype c64 or c128",
                        flag, text);
     if (dtype == GT_I32 && (real != floor(real) || real < INT32_MIN || real > INT32_MAX))
         return gt_fail(GT_INVALID, "--%s is %s, but must be a 32-bit integer for i32", flag, text);
     bool is_single = dtype != GT_F64 && dtype != GT_C128;
-    if (is_single && (!fits_f32(real) || !fits_f32(__imag__ * value)))
+    if (is_single && (!fits_f32(real) || !fits_f32(__imag__ value)))
         return gt_fail(GT_INVALID,
                        "--%s is %s, which is past the range of f32; add --dtype f64 or c128", flag,
                        text);
@@ -113,9 +153,8 @@ static gt_status read_scalar(gt_file_run *run, const char *flag, gt_number *valu
 static gt_status make_output(gt_file_run *run, const gt_array *shape) {
     const char *path = gt_flag_value(run->arguments, "c");
     gt_dtype dtype = gt_problem_dtype(&run->problem);
-    run->scalars[1] = path ? 1 : 0;
-    GT_TRY(read_scalar(run, "alpha", &run->scalars[0]));
-    GT_TRY(read_scalar(run, "beta", &run->scalars[1]));
+    GT_TRY(check_scalar(run, "alpha", run->scalars[0]));
+    GT_TRY(check_scalar(run, "beta", run->scalars[1]));
     if (!path && run->scalars[1] != 0)
         return gt_fail(GT_INVALID, "--beta scales C, so it needs --c FILE");
     if (!path)
@@ -130,17 +169,13 @@ static gt_status make_output(gt_file_run *run, const gt_array *shape) {
     return gt_array_convert(&run->output, dtype, path);
 }
 
-/* Turns each `rows` x `columns` matrix of the data from row-major to column-major. */
-static gt_status transpose(gt_array *array, gt_dtype dtype, int64_t rows, int64_t columns) {
-    gt_array turned;
-    GT_TRY(gt_array_create(&turned, dtype, array->rank, array->shape));
-    for (int64_t i = 0, count = gt_array_count(array); i < count; i++) {
-        int64_t within = i % (rows * columns);
-        gt_store_number(dtype, turned.data, i - within + within % columns * rows + within / columns,
-                        gt_load_number(dtype, array->data, i));
-    }
-    gt_array_free(array);
-    *array = turned;
+/* Transposes each `rows` x `columns` matrix of the data. The array keeps its shape. */
+static gt_status transpose(gt_array *array, int64_t rows, int64_t columns) {
+    const gt_array old = *array;
+    int64_t size = rows * columns, count = size ? gt_array_count(array) / size : 0;
+    GT_TRY(gt_array_gather(array, &(gt_view){3, {count, columns, rows}, {size, 1, columns}, 0}));
+    array->rank = old.rank;
+    memcpy(array->shape, old.shape, sizeof old.shape);
     return GT_OK;
 }
 
@@ -148,52 +183,47 @@ static gt_status transpose(gt_array *array, gt_dtype dtype, int64_t rows, int64_
 static gt_status compute(gt_file_run *run) {
     gt_array *arrays[] = {&run->inputs[0], &run->inputs[1], &run->output};
     gt_problem resolved = run->problem;
-    gt_dtype dtype = gt_problem_dtype(&resolved);
     bool by_columns = is_set(run, "layout");
     void *operands[GT_COUNT(arrays)];
     GT_TRY(gt_problem_resolve(&resolved));
     for (int i = 0; i < GT_COUNT(arrays); i++) {
         const int64_t *extent = resolved.operand[i].extent;
         if (by_columns)
-            GT_TRY(transpose(arrays[i], dtype, extent[3], extent[2]));
+            GT_TRY(transpose(arrays[i], extent[3], extent[2]));
         operands[i] = arrays[i]->data;
     }
     GT_TRY(gt_run_compute(run, operands, GT_COUNT(operands)));
     const int64_t *extent = resolved.operand[resolved.output].extent;
-    return by_columns ? transpose(&run->output, dtype, extent[2], extent[3]) : GT_OK;
+    return by_columns ? transpose(&run->output, extent[2], extent[3]) : GT_OK;
 }
 
-static gt_dtype own_dtype(const gt_array *array) {
-    if (gt_array_is_complex(array))
-        return array->element == GT_ELEMENT_C64 ? GT_C64 : GT_C128;
-    return gt_real_dtype_or_half(array);
-}
-
-/* The smallest type that holds every value of both. */
-static gt_dtype common_dtype(gt_dtype a, gt_dtype b) {
-    const unsigned singles = 1U << GT_F16 | 1U << GT_F32 | 1U << GT_C64;
-    bool single = singles >> a & singles >> b & 1;
-    if (a == b)
-        return a;
-    if (gt_dtype_is_complex(a) || gt_dtype_is_complex(b))
-        return single ? GT_C64 : GT_C128;
-    return single ? GT_F32 : GT_F64;
+/* Reads the scalars, and any C into the output. */
+static gt_status set_dtype(gt_file_run *run) {
+    const char *c_path = gt_flag_value(run->arguments, "c");
+    run->scalars[1] = c_path ? 1 : 0;
+    GT_TRY(read_scalar(run, "alpha", &run->scalars[0]));
+    GT_TRY(read_scalar(run, "beta", &run->scalars[1]));
+    if (c_path)
+        GT_TRY(gt_array_read(c_path, &run->output));
+    return gt_run_set_dtype(
+        run, (gt_computation){.a = &run->inputs[0],
+                              .b = &run->inputs[1],
+                              .c = c_path ? &run->output : NULL,
+                              .terms = run->problem.field[gt_field_index(run->problem.op, "k")],
+                              .alpha = (double)run->scalars[0],
+                              .beta = (double)run->scalars[1]});
 }
 
 gt_status gt_run_matmul(gt_file_run *run) {
-    const char *c_path = gt_flag_value(run->arguments, "c");
-    gt_dtype dtype = common_dtype(own_dtype(&run->inputs[0]), own_dtype(&run->inputs[1]));
-    if (c_path) {
-        GT_TRY(gt_array_read(c_path, &run->output));
-        dtype = common_dtype(dtype, own_dtype(&run->output));
-    }
-    GT_TRY(gt_run_set_dtype(run, dtype));
     gt_array shape = {0};
+    if (run->inputs[1].is_picture && !run->inputs[0].is_picture)
+        GT_TRY(gt_result_file_init(&run->file, run->arguments, &run->inputs[1]));
     GT_TRY(match_shapes(run, &shape));
-    for (int i = 0; i < 2; i++)
-        GT_TRY(gt_array_convert(&run->inputs[i], gt_problem_dtype(&run->problem),
-                                run->arguments->files[i]));
+    GT_TRY(set_dtype(run));
     GT_TRY(make_output(run, &shape));
     run->bias_is_row = true;
-    return compute(run);
+    GT_TRY(compute(run));
+    if (!run->file.source.is_picture)
+        gt_result_file_guess_white(&run->file, &run->output);
+    return GT_OK;
 }

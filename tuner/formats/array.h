@@ -9,23 +9,23 @@
 
 enum { GT_MAX_RANK = 8 };
 
-/* What files can hold. */
+/* The types that kernels compute in, under their own numbers, and those that only files hold. */
 typedef enum {
-    GT_ELEMENT_BOOL,
+    GT_ELEMENT_F32 = GT_F32,
+    GT_ELEMENT_F64 = GT_F64,
+    GT_ELEMENT_I32 = GT_I32,
+    GT_ELEMENT_F16 = GT_F16,
+    GT_ELEMENT_BF16 = GT_BF16, /* only in memory: convert it before writing */
+    GT_ELEMENT_C64 = GT_C64,
+    GT_ELEMENT_C128 = GT_C128,
+    GT_ELEMENT_BOOL = GT_DTYPE_COUNT,
     GT_ELEMENT_U8,
     GT_ELEMENT_I8,
     GT_ELEMENT_U16,
     GT_ELEMENT_I16,
     GT_ELEMENT_U32,
-    GT_ELEMENT_I32,
     GT_ELEMENT_U64,
-    GT_ELEMENT_I64,
-    GT_ELEMENT_F16,
-    GT_ELEMENT_F32,
-    GT_ELEMENT_F64,
-    GT_ELEMENT_C64,
-    GT_ELEMENT_C128,
-    GT_ELEMENT_BF16 /* only in memory: convert it before writing */
+    GT_ELEMENT_I64
 } gt_element;
 
 /* The data is dense, in C order and in the host's byte order. */
@@ -34,15 +34,26 @@ typedef struct {
     int rank;
     int64_t shape[GT_MAX_RANK];
     void *data;
-    /* A picture is HxW (grey) or HxWxC: grey and alpha, RGB, or RGB and alpha. */
-    bool is_picture;
+    bool is_picture; /* HxW (grey) or HxWxC: grey and alpha, RGB, or RGB and alpha */
+    bool is_text;    /* a table of numbers, whose type nobody chose */
+    double white;    /* the value of white and of full opacity; 0 if the file does not tell */
 } gt_array;
 
-/* Allocates zeros of a type that kernels compute in. */
-gt_status gt_array_create(gt_array *array, gt_dtype dtype, int rank, const int64_t *shape);
+/* As in NumPy: element (i, j, ...) is the source's first + i * step[0] + j * step[1] + ... */
+typedef struct {
+    int rank;
+    int64_t shape[GT_MAX_RANK], step[GT_MAX_RANK], first;
+} gt_view;
 
-/* Allocates zeros of any element type. */
+int gt_sample_bytes(gt_element element);
+
+/* NumPy's letter: 'b', 'u', 'i', 'f' or 'c'. */
+char gt_sample_kind(gt_element element);
+bool gt_find_element(char kind, int bytes, gt_element *element);
+
+/* Both allocate zeros. */
 gt_status gt_array_allocate(gt_array *array, gt_element element, int rank, const int64_t *shape);
+gt_status gt_array_create(gt_array *array, gt_dtype dtype, int rank, const int64_t *shape);
 
 /* Safe on a zeroed or already freed array. */
 void gt_array_free(gt_array *array);
@@ -50,43 +61,17 @@ void gt_array_free(gt_array *array);
 int64_t gt_array_count(const gt_array *array);
 int64_t gt_array_bytes(const gt_array *array);
 
-int gt_sample_bytes(gt_element element);
-
-/* Element `index` in C order. The real part of a complex one. Exact, but for 64-bit integers beyond
- * 2^53. */
+/* The real part of element `index`. Exact, but for 64-bit integers beyond 2^53. */
 double gt_array_get(const gt_array *array, int64_t index);
-
-/* The type to compute in when none is asked for: f64 for f64, i32 for 32- and 64-bit integers, and
- * f32 for the rest. */
-gt_dtype gt_array_natural_dtype(const gt_array *array);
-
-bool gt_array_is_complex(const gt_array *array);
 
 /* Converts in place. A value that i32 cannot hold exactly or that would become infinite, or a
  * complex array for a real type, is refused; `name` is for the message. */
 gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name);
 
+/* Replaces the array by a dense copy of a view of it. */
+gt_status gt_array_gather(gt_array *array, const gt_view *view);
+
 /* Writes "3x4", or "a scalar", into `text` and returns it. */
 const char *gt_array_shape_text(const gt_array *array, char text[static 192]);
-
-/* Whether the shape is HxW, or HxWxC with 1 to 4 channels, and not empty. */
-bool gt_has_picture_shape(const gt_array *array);
-
-/* 1 for HxW; alpha counts. */
-int gt_picture_channels(const gt_array *picture);
-
-bool gt_picture_has_alpha(const gt_array *picture);
-
-/* The least depth that writes these elements back unclamped: 8 or 16 for unsigned samples of that
- * size, else 32. Ask before gt_array_convert. */
-int gt_picture_depth(const gt_array *picture);
-
-/* Creates the colour channels as CxHxW `planes` (C is 1 or 3) and the HxW `alpha`, both of the
- * picture's element type. Without an alpha channel `alpha` is zeroed. */
-gt_status gt_picture_split(const gt_array *picture, gt_array *planes, gt_array *alpha);
-
-/* The reverse, in the element type of `planes`, to which `alpha` (NULL or zeroed for none) is
- * converted if that is a type that kernels compute in. A single channel gives HxW. */
-gt_status gt_picture_join(const gt_array *planes, const gt_array *alpha, gt_array *picture);
 
 #endif

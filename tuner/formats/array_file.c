@@ -8,41 +8,36 @@
 #include "text_file.h"
 #include "util.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { SNIFFED_BYTES = 64, MAX_PICTURE_MIB = 8192, MAX_TABLE_MIB = 64, MAX_JPEG_SIDE = 65500 };
 
-typedef struct {
-    const char *bytes;
-    size_t size;
-} signature;
-
-#define SIGNATURE(text)                                                                            \
-    { text, sizeof(text) - 1 }
+#define START(text) text, sizeof(text) - 1
 
 static const struct {
-    signature start;
+    const char *start;
+    size_t size;
     gt_picture_decoder *decode;
 } readers[] = {
-    {SIGNATURE("\x89PNG"), gt_png_decode}, {SIGNATURE("\xFF\xD8\xFF"), gt_jpeg_decode},
-    {SIGNATURE("II*\0"), gt_tiff_decode},  {SIGNATURE("MM\0*"), gt_tiff_decode},
-    {SIGNATURE("II+\0"), gt_tiff_decode},  {SIGNATURE("MM\0+"), gt_tiff_decode},
-    {SIGNATURE("P2"), gt_pnm_decode},      {SIGNATURE("P3"), gt_pnm_decode},
-    {SIGNATURE("P5"), gt_pnm_decode},      {SIGNATURE("P6"), gt_pnm_decode},
+    {START("\x89PNG"), gt_png_decode}, {START("\xFF\xD8\xFF"), gt_jpeg_decode},
+    {START("II*\0"), gt_tiff_decode},  {START("MM\0*"), gt_tiff_decode},
+    {START("II+\0"), gt_tiff_decode},  {START("MM\0+"), gt_tiff_decode},
+    {START("P2"), gt_pnm_decode},      {START("P3"), gt_pnm_decode},
+    {START("P5"), gt_pnm_decode},      {START("P6"), gt_pnm_decode},
 };
 
-/* Files that people are likely to try. */
-static const struct {
-    signature start;
-    const char *reason;
-} refusals[] = {
-    {SIGNATURE("PK\3\4"),
-     "is a zip archive, such as .npz or .xlsx; save one array with numpy.save, or a sheet as CSV"},
-    {SIGNATURE("\x1F\x8B"), "is compressed with gzip; unpack it first"},
-    {SIGNATURE("GIF8"), "is a GIF picture; convert it to PNG"},
-    {SIGNATURE("P1\n"), "is a PBM picture; convert it to PGM or PNG"},
-    {SIGNATURE("P4\n"), "is a PBM picture; convert it to PGM or PNG"},
-    {SIGNATURE("version https://git-lfs"), "is a Git LFS pointer; fetch the file itself"},
+/* The starts of files that people are likely to try, and what to tell them. */
+static const char *const refusals[][2] = {
+    {"PK\3\4",
+     "is a zip archive, such as .npz or .xlsx; save one array as .npy, or a sheet as CSV"},
+    {"\x1F\x8B", "is compressed with gzip; unpack it first"},
+    {"GIF8", "is a GIF picture; convert it to PNG"},
+    {"P1\n", "is a PBM picture; convert it to PGM or PNG"},
+    {"P4\n", "is a PBM picture; convert it to PGM or PNG"},
+    {"version https://git-lfs", "is a Git LFS pointer; fetch the file itself"},
 };
 
 typedef struct {
@@ -55,13 +50,26 @@ typedef struct {
 static const picture_writer writers[] = {
     {"PNG", {".png"}, gt_png_encode, 16, GT_MAX_PICTURE_SIDE, true, true},
     {"JPEG", {".jpg", ".jpeg"}, gt_jpeg_encode, 8, MAX_JPEG_SIDE, true, false},
-    {"TIFF", {".tif", ".tiff"}, gt_tiff_encode, 32, GT_MAX_PICTURE_SIDE, true, true},
+    {"TIFF", {".tif", ".tiff"}, gt_tiff_encode, 64, GT_MAX_PICTURE_SIDE, true, true},
     {"PGM", {".pgm"}, gt_pgm_encode, 16, GT_MAX_PICTURE_SIDE, false, false},
     {"PPM", {".ppm"}, gt_ppm_encode, 16, GT_MAX_PICTURE_SIDE, true, false},
 };
 
-static bool starts_with(const gt_buffer *file, signature start) {
-    return file->size >= start.size && memcmp(file->bytes, start.bytes, start.size) == 0;
+static bool starts_with(const gt_buffer *file, const char *start, size_t size) {
+    return file->size >= size && memcmp(file->bytes, start, size) == 0;
+}
+
+/* Samples of fewer than 8 bits are stretched to 8. */
+static gt_status read_picture(gt_input *input, gt_picture_decoder *decode, gt_array *picture) {
+    GT_TRY(gt_input_read_all(input, MAX_PICTURE_MIB, "a picture"));
+    GT_TRY(decode(&input->content, picture));
+    if (!picture->white || picture->white >= UINT8_MAX)
+        return GT_OK;
+    gt_array stretched;
+    GT_TRY(gt_picture_quantize(picture, 8, &stretched));
+    gt_array_free(picture);
+    *picture = stretched;
+    return GT_OK;
 }
 
 static gt_status read_by_content(gt_input *input, gt_array *array) {
@@ -69,21 +77,21 @@ static gt_status read_by_content(gt_input *input, gt_array *array) {
     const gt_buffer *file = &input->content;
     if (file->size == 0)
         return gt_fail(GT_INVALID, "is empty");
-    if (starts_with(file, (signature)SIGNATURE(GT_NPY_MAGIC)))
+    if (starts_with(file, START(GT_NPY_MAGIC)))
         return gt_npy_read(input, array);
     for (int i = 0; i < GT_COUNT(readers); i++)
-        if (starts_with(file, readers[i].start)) {
-            GT_TRY(gt_input_read_all(input, MAX_PICTURE_MIB, "a picture"));
-            return readers[i].decode(file, array);
-        }
+        if (starts_with(file, readers[i].start, readers[i].size))
+            return read_picture(input, readers[i].decode, array);
     for (int i = 0; i < GT_COUNT(refusals); i++)
-        if (starts_with(file, refusals[i].start))
-            return gt_fail(GT_INVALID, "%s", refusals[i].reason);
+        if (starts_with(file, refusals[i][0], strlen(refusals[i][0])))
+            return gt_fail(GT_INVALID, "%s", refusals[i][1]);
     if (!gt_looks_like_text(file))
         return gt_fail(GT_INVALID, "is not a .npy file, a PNG, JPEG, TIFF, PGM or PPM picture, or "
                                    "a table of numbers");
     GT_TRY(gt_input_read_all(input, MAX_TABLE_MIB, "a table of numbers"));
-    return gt_table_decode(file, array);
+    GT_TRY(gt_table_decode(file, array));
+    array->is_text = true;
+    return GT_OK;
 }
 
 gt_status gt_array_read(const char *path, gt_array *array) {
@@ -106,17 +114,13 @@ static const picture_writer *find_writer(const char *path) {
     return NULL;
 }
 
-bool gt_is_picture_path(const char *path) {
-    return find_writer(path) != NULL;
-}
-
 int gt_picture_path_depth(const char *path) {
     const picture_writer *writer = find_writer(path);
     return writer ? writer->most_depth : 0;
 }
 
 gt_status gt_array_check_output(const char *path) {
-    if (gt_path_ends_with(path, ".npy") || gt_is_picture_path(path) || gt_output_is_stream(path))
+    if (gt_path_ends_with(path, ".npy") || find_writer(path) || gt_output_is_stream(path))
         return gt_output_check(path);
     gt_set_message("the name must end in .npy, .png, .jpg, .jpeg, .tif, .tiff, .pgm or .ppm");
     return gt_name_file(GT_INVALID, path);
@@ -129,12 +133,14 @@ static gt_status check_picture_fits(const picture_writer *writer, const gt_array
         return gt_fail(GT_INVALID,
                        "a picture is HxW, or HxWxC with 1 to 4 channels, not %s; use .npy",
                        gt_array_shape_text(array, text));
+    if (gt_sample_kind(array->element) == 'c')
+        return gt_fail(GT_INVALID, "a picture cannot hold complex numbers");
     GT_TRY(gt_picture_check_size(array->shape[0], array->shape[1]));
     if (gt_max(array->shape[0], array->shape[1]) > writer->longest_side)
         return gt_fail(GT_INVALID, "%s holds at most %d pixels a side; use PNG or TIFF",
                        writer->name, writer->longest_side);
-    if (depth != 8 && depth != 16 && depth != 32)
-        return gt_fail(GT_INVALID, "a picture's depth is 8, 16 or 32, not %d", depth);
+    if (depth != 8 && depth != 16 && depth != 32 && depth != 64)
+        return gt_fail(GT_INVALID, "a picture's depth is 8, 16, 32 or 64, not %d", depth);
     if (depth > writer->most_depth)
         return gt_fail(GT_INVALID, "%s cannot hold %d-bit samples; use %s, or a depth of %d",
                        writer->name, depth, depth == 16 ? "PNG or TIFF" : "TIFF",
@@ -150,17 +156,23 @@ static gt_status check_picture_fits(const picture_writer *writer, const gt_array
 gt_status gt_array_check_fit(const char *path, const gt_array *array, int depth) {
     GT_TRY(gt_array_check_output(path));
     const picture_writer *writer = find_writer(path);
-    if (writer && gt_array_is_complex(array))
-        return gt_fail(GT_INVALID, "%s: a picture cannot hold complex numbers", path);
     return writer ? gt_name_file(check_picture_fits(writer, array, depth), path) : GT_OK;
 }
 
-static gt_status encode_picture(const picture_writer *writer, const gt_array *array, int depth,
-                                gt_buffer *file) {
-    gt_array samples;
-    GT_TRY(gt_picture_quantize(array, depth, &samples));
-    gt_status status = writer->encode(&samples, file);
-    gt_array_free(&samples);
+/* Encodes into a file in memory, since libtiff seeks and the output may be a pipe. */
+static gt_status write_samples(const char *path, gt_picture_encoder *encode,
+                               const gt_array *samples) {
+    FILE *file = fdopen(memfd_create("picture", MFD_CLOEXEC), "w+");
+    if (!file)
+        return gt_out_of_memory();
+    size_t size = encode(samples, file) && !fflush(file) ? lseek(fileno(file), 0, SEEK_END) : 0;
+    void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_SHARED, fileno(file), 0) : MAP_FAILED;
+    int error = errno;
+    fclose(file);
+    if (bytes == MAP_FAILED)
+        return gt_name_file(gt_fail(GT_IO_FAILED, "cannot be written: %s", strerror(error)), path);
+    gt_status status = gt_output_write(path, NULL, 0, bytes, size);
+    munmap(bytes, size);
     return status;
 }
 
@@ -169,10 +181,9 @@ gt_status gt_array_write(const char *path, const gt_array *array, int depth) {
     const picture_writer *writer = find_writer(path);
     if (!writer)
         return gt_npy_write(path, array);
-    gt_buffer file = {0};
-    gt_status status = gt_name_file(encode_picture(writer, array, depth, &file), path);
-    if (status == GT_OK)
-        status = gt_output_write(path, NULL, 0, file.bytes, file.size);
-    gt_buffer_free(&file);
+    gt_array samples;
+    GT_TRY(gt_picture_quantize(array, depth, &samples));
+    gt_status status = write_samples(path, writer->encode, &samples);
+    gt_array_free(&samples);
     return status;
 }

@@ -7,9 +7,6 @@
 /* Reads a .npy file, a picture or a table of numbers, telling them apart by content. */
 gt_status gt_array_read(const char *path, gt_array *array);
 
-/* Whether the name's ending asks for a picture format. */
-bool gt_is_picture_path(const char *path);
-
 /* The greatest depth of the picture format that the name asks for; 0 for any other name. */
 int gt_picture_path_depth(const char *path);
 
@@ -21,7 +18,7 @@ gt_status gt_array_check_output(const char *path);
 gt_status gt_array_check_fit(const char *path, const gt_array *array, int depth);
 
 /* Writes in the format that the name's ending asks for, whole or not at all. A picture gets `depth`
- * bits a sample: 8 or 16, rounded and clamped but never rescaled, or 32 for a TIFF of floats. */
+ * bits a sample, as from gt_picture_quantize. */
 gt_status gt_array_write(const char *path, const gt_array *array, int depth);
 
 #endif

@@ -16,7 +16,7 @@ static inline uint32_t gt_unpack(const uint8_t *bytes, int size, gt_byte_order o
     return value;
 }
 
-/* Turns `count` elements of `size` bytes from `order` into the host's, or back. */
+/* Converts `count` elements of `size` bytes from `order` into the host's, or back. */
 static inline void gt_reorder_bytes(void *data, int64_t count, int size, gt_byte_order order) {
     if ((order == GT_LITTLE_ENDIAN) == GT_HOST_IS_LITTLE_ENDIAN)
         return;

@@ -1,4 +1,3 @@
-#include "orientation.h"
 #include "picture.h"
 
 #include <setjmp.h>
@@ -11,7 +10,7 @@
 #include <jerror.h>
 
 /* Encoders write about ten scans; each one may cost a pass over the whole picture. */
-enum { QUALITY = 95, MAX_SCANS = 200, CHUNK_SIZE = 1 << 16 };
+enum { QUALITY = 95, MAX_SCANS = 200 };
 
 typedef struct {
     struct jpeg_error_mgr manager;
@@ -32,11 +31,7 @@ static void on_error(j_common_ptr codec) {
         escape(codec, gt_out_of_memory());
     char text[JMSG_LENGTH_MAX];
     codec->err->format_message(codec, text);
-    if (!codec->is_decompressor)
-        escape(codec, gt_fail(GT_IO_FAILED, "cannot be written as JPEG: %s", text));
-    if (codec->err->msg_code == JWRN_JPEG_EOF)
-        escape(codec, gt_fail(GT_INVALID, "damaged JPEG: the file is truncated"));
-    escape(codec, gt_fail(GT_INVALID, "damaged or unsupported JPEG: %s", text));
+    escape(codec, gt_fail(GT_INVALID, "damaged, truncated or unsupported JPEG: %s", text));
 }
 
 /* Cameras pad a scan with zeros. Anything else left over means that the decoder lost its place. */
@@ -84,6 +79,8 @@ static int find_orientation(j_decompress_ptr jpeg) {
 }
 
 static gt_status read_picture(j_decompress_ptr jpeg, error_trap *trap, gt_array *picture) {
+    if (setjmp(trap->escape))
+        return trap->status;
     jpeg_create_decompress(jpeg);
     jpeg->progress = &trap->progress;
     jpeg_mem_src(jpeg, trap->input->bytes, trap->input->size);
@@ -106,47 +103,37 @@ static gt_status read_picture(j_decompress_ptr jpeg, error_trap *trap, gt_array 
     return gt_picture_orient(picture, orientation);
 }
 
-static gt_status try_reading(j_decompress_ptr jpeg, error_trap *trap, gt_array *picture) {
+/* Stereo pairs (MPO) and Motion JPEG go on with a picture of the same size. The previews that
+ * cameras append are smaller, and the gain map of an HDR photograph names itself. */
+static bool has_second_frame(j_decompress_ptr jpeg, error_trap *trap) {
+    struct jpeg_source_mgr *rest = jpeg->src;
+    const JDIMENSION width = jpeg->image_width, height = jpeg->image_height;
+    for (; rest->bytes_in_buffer > 0 && *rest->next_input_byte == 0; rest->next_input_byte++)
+        rest->bytes_in_buffer--;
+    if (memmem(rest->next_input_byte, rest->bytes_in_buffer, "hdrgm:", 6) ||
+        memmem(rest->next_input_byte, rest->bytes_in_buffer, "iso:ts:21496", 12))
+        return false;
     if (setjmp(trap->escape))
-        return trap->status;
-    return read_picture(jpeg, trap, picture);
+        return false;
+    jpeg_read_header(jpeg, TRUE);
+    return jpeg->image_width == width && jpeg->image_height == height;
 }
 
-gt_status gt_jpeg_decode(const gt_buffer *file, gt_array *picture) {
+gt_status gt_jpeg_decode(gt_buffer *file, gt_array *picture) {
     error_trap trap = {.input = file, .progress = {.progress_monitor = limit_scans}};
     struct jpeg_decompress_struct jpeg = {.err = set_trap(&trap)};
-    gt_status status = try_reading(&jpeg, &trap, picture);
+    gt_status status = read_picture(&jpeg, &trap, picture);
+    if (status == GT_OK && has_second_frame(&jpeg, &trap))
+        status = gt_fail(GT_INVALID, "the JPEG has several frames; save one by itself");
     jpeg_destroy_decompress(&jpeg);
     return status;
 }
 
-/* Unlike jpeg_mem_dest's, this buffer has a known owner after an error. */
-typedef struct {
-    struct jpeg_destination_mgr manager;
-    gt_buffer *file;
-} destination;
-
-static void offer_room(j_compress_ptr jpeg) {
-    gt_buffer *file = ((destination *)jpeg->dest)->file;
-    if (gt_buffer_reserve(file, file->size + CHUNK_SIZE) != GT_OK)
-        escape((j_common_ptr)jpeg, GT_NO_MEMORY);
-    jpeg->dest->next_output_byte = file->bytes + file->size;
-    jpeg->dest->free_in_buffer = CHUNK_SIZE;
-    file->size += CHUNK_SIZE;
-}
-
-static boolean offer_more_room(j_compress_ptr jpeg) {
-    offer_room(jpeg);
-    return TRUE;
-}
-
-static void take_back_room(j_compress_ptr jpeg) {
-    ((destination *)jpeg->dest)->file->size -= jpeg->dest->free_in_buffer;
-}
-
-static void write_picture(j_compress_ptr jpeg, destination *to, const gt_array *samples) {
+static bool write_picture(j_compress_ptr jpeg, const gt_array *samples, FILE *file) {
+    if (setjmp(((error_trap *)jpeg->err)->escape))
+        return false;
     jpeg_create_compress(jpeg);
-    jpeg->dest = &to->manager;
+    jpeg_stdio_dest(jpeg, file);
     jpeg->image_height = samples->shape[0];
     jpeg->image_width = samples->shape[1];
     jpeg->input_components = gt_picture_channels(samples);
@@ -161,24 +148,13 @@ static void write_picture(j_compress_ptr jpeg, destination *to, const gt_array *
         jpeg_write_scanlines(jpeg, &row, 1);
     }
     jpeg_finish_compress(jpeg);
+    return true;
 }
 
-static gt_status try_writing(j_compress_ptr jpeg, error_trap *trap, destination *to,
-                             const gt_array *samples) {
-    if (setjmp(trap->escape))
-        return trap->status;
-    write_picture(jpeg, to, samples);
-    return GT_OK;
-}
-
-gt_status gt_jpeg_encode(const gt_array *samples, gt_buffer *file) {
+bool gt_jpeg_encode(const gt_array *samples, FILE *file) {
     error_trap trap = {0};
     struct jpeg_compress_struct jpeg = {.err = set_trap(&trap)};
-    destination to = {.manager = {.init_destination = offer_room,
-                                  .empty_output_buffer = offer_more_room,
-                                  .term_destination = take_back_room},
-                      .file = file};
-    gt_status status = try_writing(&jpeg, &trap, &to, samples);
+    bool is_written = write_picture(&jpeg, samples, file);
     jpeg_destroy_compress(&jpeg);
-    return status;
+    return is_written;
 }

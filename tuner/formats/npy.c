@@ -1,22 +1,18 @@
 /* A file is the magic string, two bytes of version, the header's length (2 bytes in version 1, then
- * 4), a header such as {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), } and the data. */
+ * 4), a header such as {'descr': '<f4', 'fortran_order': False, 'shape': (3, 4), } and the data.
+ * A comment such as "# white=1023" after the header, which NumPy skips, gives the array's range. */
 #include "npy.h"
 
 #include "byte_order.h"
 #include "output_file.h"
+#include "picture.h"
 #include "util.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { VERSION_AT = 6, LENGTH_AT = 8, MAX_HEADER_SIZE = 1 << 20, MAX_DATA_GIB = 256 };
-
-static const char *const type_codes[] = {
-    [GT_ELEMENT_BOOL] = "b1", [GT_ELEMENT_U8] = "u1",   [GT_ELEMENT_I8] = "i1",
-    [GT_ELEMENT_U16] = "u2",  [GT_ELEMENT_I16] = "i2",  [GT_ELEMENT_U32] = "u4",
-    [GT_ELEMENT_I32] = "i4",  [GT_ELEMENT_U64] = "u8",  [GT_ELEMENT_I64] = "i8",
-    [GT_ELEMENT_F16] = "f2",  [GT_ELEMENT_F32] = "f4",  [GT_ELEMENT_F64] = "f8",
-    [GT_ELEMENT_C64] = "c8",  [GT_ELEMENT_C128] = "c16"};
 
 typedef struct {
     gt_byte_order order;
@@ -28,101 +24,50 @@ static gt_status damaged_header(void) {
     return gt_fail(GT_INVALID, "the .npy header is damaged");
 }
 
-static bool take(const char **next, const char *word) {
-    *next += strspn(*next, " \t\r\n");
-    if (strncmp(*next, word, strlen(word)) != 0)
-        return false;
-    *next += strlen(word);
-    return true;
+/* What follows a key and its punctuation; empty if the key is absent. */
+static const char *find_value(const char *header, const char *key) {
+    const char *found = strstr(header, key);
+    return found ? found + strlen(key) + strspn(found + strlen(key), "'\": \t\r\n") : "";
 }
 
-static bool take_string(const char **next, char text[static 32]) {
-    if (!take(next, "'") && !take(next, "\""))
-        return false;
-    const char *end = strchr(*next, (*next)[-1]);
-    if (!end || end - *next >= 32)
-        return false;
-    memcpy(text, *next, end - *next);
-    text[end - *next] = '\0';
-    *next = end + 1;
-    return true;
-}
-
-static gt_status refuse_type(const char *code) {
-    const char *what = "values";
-    if (*code == 'O')
-        what = "Python objects";
-    else if (*code == 'U' || *code == 'S')
-        what = "strings";
-    return gt_fail(
-        GT_INVALID,
-        "holds %s of type '%s'; only booleans, integers, and real or complex numbers of up to 64 "
-        "bits a part can be read",
-        what, code);
-}
-
-static gt_status take_type(const char **next, gt_array *array, storage *stored) {
-    char text[32];
-    if (take(next, "[") || take(next, "("))
+static gt_status parse_type(const char *code, gt_array *array, storage *stored) {
+    if (*code == '[' || *code == '(')
         return gt_fail(GT_INVALID, "holds a structured array; save one of its fields by itself");
-    if (!take_string(next, text))
-        return damaged_header();
-    bool is_little = text[0] == '<' || (text[0] != '>' && GT_HOST_IS_LITTLE_ENDIAN);
+    bool is_little = *code == '<' || (*code != '>' && GT_HOST_IS_LITTLE_ENDIAN);
     stored->order = is_little ? GT_LITTLE_ENDIAN : GT_BIG_ENDIAN;
-    const char *code = text + (strspn(text, "<>|=") > 0);
-    for (int element = 0; element < GT_COUNT(type_codes); element++)
-        if (strcmp(code, type_codes[element]) == 0) {
-            array->element = element;
-            return GT_OK;
-        }
-    return refuse_type(code);
-}
-
-static gt_status take_order(const char **next, storage *stored) {
-    stored->is_fortran = take(next, "True");
-    return stored->is_fortran || take(next, "False") ? GT_OK : damaged_header();
-}
-
-static gt_status take_shape(const char **next, gt_array *array) {
-    if (!take(next, "("))
+    code += strspn(code, "<>|=");
+    if (!isalpha((unsigned char)*code))
         return damaged_header();
-    for (array->rank = 0; !take(next, ")"); array->rank++) {
-        if (**next < '0' || **next > '9')
-            return damaged_header();
+    if (gt_find_element(*code, (int)gt_min(strtol(code + 1, NULL, 10), 32), &array->element))
+        return GT_OK;
+    const char *others = *code == 'U' || *code == 'S' ? "strings" : "values of another type";
+    return gt_fail(GT_INVALID,
+                   "holds %s; only booleans, integers, and real or complex numbers of up to 64 "
+                   "bits a part can be read",
+                   *code == 'O' ? "Python objects" : others);
+}
+
+static gt_status parse_shape(const char *next, gt_array *array) {
+    if (*next++ != '(')
+        return damaged_header();
+    /* Python 2 wrote 3L. */
+    for (char *end; isdigit((unsigned char)*(next += strspn(next, "L, \t\r\n"))); next = end) {
         if (array->rank == GT_MAX_RANK)
             return gt_fail(GT_INVALID, "has more than %d axes", GT_MAX_RANK);
-        char *end;
-        array->shape[array->rank] = strtoll(*next, &end, 10);
-        *next = end + (*end == 'L'); /* Python 2 wrote 3L. */
-        if (!take(next, ",") && **next != ')')
-            return damaged_header();
+        array->shape[array->rank++] = strtoll(next, &end, 10);
     }
-    return GT_OK;
+    return *next == ')' ? GT_OK : damaged_header();
 }
 
-static gt_status parse_header(const char *next, gt_array *array, storage *stored) {
-    bool has_type = false, has_order = false, has_shape = false;
-    if (!take(&next, "{"))
+static gt_status parse_header(const char *header, gt_array *array, storage *stored) {
+    GT_TRY(parse_type(find_value(header, "descr"), array, stored));
+    const char *order = find_value(header, "fortran_order");
+    stored->is_fortran = !strncmp(order, "True", 4);
+    if (!stored->is_fortran && strncmp(order, "False", 5) != 0)
         return damaged_header();
-    while (!take(&next, "}")) {
-        char key[32];
-        if (!take_string(&next, key) || !take(&next, ":"))
-            return damaged_header();
-        if (strcmp(key, "descr") == 0) {
-            GT_TRY(take_type(&next, array, stored));
-            has_type = true;
-        } else if (strcmp(key, "fortran_order") == 0) {
-            GT_TRY(take_order(&next, stored));
-            has_order = true;
-        } else if (strcmp(key, "shape") == 0) {
-            GT_TRY(take_shape(&next, array));
-            has_shape = true;
-        } else {
-            return damaged_header();
-        }
-        take(&next, ",");
-    }
-    return has_type && has_order && has_shape ? GT_OK : damaged_header();
+    long white = strtol(find_value(header, "# white="), NULL, 10);
+    array->white = white > 0 && white <= UINT16_MAX ? white : gt_element_white(array->element);
+    return parse_shape(find_value(header, "shape"), array);
 }
 
 static gt_status fill_header(gt_input *input, int64_t size) {
@@ -176,23 +121,13 @@ static gt_status check_data_size(const gt_array *array, int64_t found) {
     return GT_OK;
 }
 
-static gt_status copy_from_fortran_order(const uint8_t *source, gt_array *array) {
-    GT_TRY(gt_array_allocate(array, array->element, array->rank, array->shape));
-    int64_t size = gt_sample_bytes(array->element), count = gt_array_count(array);
-    int64_t position[GT_MAX_RANK] = {0}, stride[GT_MAX_RANK] = {size};
-    for (int axis = 1; axis < array->rank; axis++)
-        stride[axis] = stride[axis - 1] * array->shape[axis - 1];
-    for (int64_t i = 0, offset = 0; i < count; i++) {
-        memcpy((uint8_t *)array->data + i * size, source + offset, size);
-        for (int axis = array->rank - 1; axis >= 0; axis--) {
-            offset += stride[axis];
-            if (++position[axis] < array->shape[axis])
-                break;
-            offset -= position[axis] * stride[axis];
-            position[axis] = 0;
-        }
+static gt_status from_fortran_order(gt_array *array) {
+    gt_view view = {.rank = array->rank};
+    for (int axis = 0; axis < array->rank; axis++) {
+        view.shape[axis] = array->shape[axis];
+        view.step[axis] = axis ? view.step[axis - 1] * view.shape[axis - 1] : 1;
     }
-    return GT_OK;
+    return gt_array_gather(array, &view);
 }
 
 gt_status gt_npy_read(gt_input *input, gt_array *array) {
@@ -205,29 +140,27 @@ gt_status gt_npy_read(gt_input *input, gt_array *array) {
     gt_buffer *content = &input->content;
     GT_TRY(gt_input_fill(input, stored.data_at + bytes + 1));
     GT_TRY(check_data_size(array, (int64_t)content->size - stored.data_at));
-    if (stored.is_fortran) {
-        GT_TRY(copy_from_fortran_order(content->bytes + stored.data_at, array));
-    } else {
-        /* Taking over the buffer keeps a large array from being in memory twice. */
-        array->data = memmove(content->bytes, content->bytes + stored.data_at, bytes);
-        *content = (gt_buffer){0};
-    }
-    int parts = gt_array_is_complex(array) ? 2 : 1;
+    /* Taking over the buffer keeps a large array from being in memory twice. */
+    array->data = memmove(content->bytes, content->bytes + stored.data_at, bytes);
+    *content = (gt_buffer){0};
+    int parts = gt_sample_kind(array->element) == 'c' ? 2 : 1;
     gt_reorder_bytes(array->data, parts * gt_array_count(array),
                      gt_sample_bytes(array->element) / parts, stored.order);
-    return GT_OK;
+    return stored.is_fortran ? from_fortran_order(array) : GT_OK;
 }
 
 gt_status gt_npy_write(const char *path, const gt_array *array) {
     enum { TEXT_AT = LENGTH_AT + 2, ALIGNMENT = 64, ROOM = 320 };
     char head[TEXT_AT + ROOM] = GT_NPY_MAGIC "\x01";
     char *text = head + TEXT_AT;
-    const char *order = GT_HOST_IS_LITTLE_ENDIAN ? "<" : ">";
-    gt_append(text, ROOM, "{'descr': '%s%s', 'fortran_order': False, 'shape': (",
-              gt_sample_bytes(array->element) == 1 ? "|" : order, type_codes[array->element]);
+    int size = gt_sample_bytes(array->element), order = GT_HOST_IS_LITTLE_ENDIAN ? '<' : '>';
+    gt_append(text, ROOM, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
+              size == 1 ? '|' : order, gt_sample_kind(array->element), size);
     for (int axis = 0; axis < array->rank; axis++)
         gt_append(text, ROOM, "%s%" PRId64, axis ? ", " : "", array->shape[axis]);
     gt_append(text, ROOM, "%s), }", array->rank == 1 ? "," : "");
+    if (array->white && !gt_element_white(array->element))
+        gt_append(text, ROOM, " # white=%.0f", array->white);
     int used = (int)strlen(text);
     int length = (int)gt_round_up(TEXT_AT + used + 1, ALIGNMENT) - TEXT_AT;
     gt_append(text, ROOM, "%*s\n", length - used - 1, "");

@@ -1,5 +1,4 @@
-#include "orientation.h"
-
+/* EXIF and TIFF orientations. */
 #include "byte_order.h"
 #include "picture.h"
 
@@ -30,22 +29,14 @@ gt_status gt_picture_orient(gt_array *picture, int orientation) {
     /* The stored picture is mirrored first, then transposed. */
     bool mirrors_x = orientation == 2 || orientation == 3 || orientation >= 7;
     bool mirrors_y = orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7;
-    bool transposes = orientation >= 5;
     int64_t height = picture->shape[0], width = picture->shape[1];
-    int channels = gt_picture_channels(picture);
-    int64_t pixel_bytes = channels * gt_sample_bytes(picture->element);
-    gt_array upright;
-    GT_TRY(gt_picture_allocate(&upright, picture->element, transposes ? width : height,
-                               transposes ? height : width, channels));
-    for (int64_t y = 0; y < height; y++) {
-        const uint8_t *row = gt_picture_row(picture, mirrors_y ? height - 1 - y : y);
-        for (int64_t x = 0; x < width; x++) {
-            int64_t target = transposes ? x * height + y : y * width + x;
-            memcpy((uint8_t *)upright.data + target * pixel_bytes,
-                   row + (mirrors_x ? width - 1 - x : x) * pixel_bytes, pixel_bytes);
-        }
-    }
-    gt_array_free(picture);
-    *picture = upright;
-    return GT_OK;
+    int64_t channels = gt_picture_channels(picture), row = width * channels;
+    int y = orientation >= 5, x = !y; /* where the stored axes go */
+    gt_view upright = {.rank = picture->rank, .shape[2] = channels, .step[2] = 1};
+    upright.shape[y] = height;
+    upright.shape[x] = width;
+    upright.step[y] = mirrors_y ? -row : row;
+    upright.step[x] = mirrors_x ? -channels : channels;
+    upright.first = mirrors_y * (height - 1) * row + mirrors_x * (row - channels);
+    return gt_array_gather(picture, &upright);
 }

@@ -21,22 +21,30 @@ gt_status gt_picture_allocate(gt_array *picture, gt_element element, int64_t hei
     int64_t shape[] = {height, width, channels};
     GT_TRY(gt_array_allocate(picture, element, channels == 1 ? 2 : 3, shape));
     picture->is_picture = true;
+    picture->white = gt_element_white(element);
     return GT_OK;
 }
 
-int64_t gt_picture_row_bytes(const gt_array *picture) {
-    return picture->shape[1] * gt_picture_channels(picture) * gt_sample_bytes(picture->element);
+bool gt_has_picture_shape(const gt_array *array) {
+    return (array->rank == 2 || (array->rank == 3 && array->shape[2] <= 4)) &&
+           gt_array_count(array) > 0;
+}
+
+int gt_picture_channels(const gt_array *picture) {
+    return picture->rank == 3 ? (int)picture->shape[2] : 1;
+}
+
+bool gt_picture_has_alpha(const gt_array *picture) {
+    return gt_picture_channels(picture) % 2 == 0;
 }
 
 uint8_t *gt_picture_row(const gt_array *picture, int64_t y) {
-    return (uint8_t *)picture->data + y * gt_picture_row_bytes(picture);
+    return (uint8_t *)picture->data + y * (gt_array_bytes(picture) / picture->shape[0]);
 }
 
 /* NaN fails the first comparison and gives 0. */
 static double round_within(double value, double most) {
-    if (!(value > 0))
-        return 0;
-    return value < most ? rint(value) : most;
+    return value > 0 ? rint(value < most ? value : most) : 0;
 }
 
 void gt_picture_set(gt_array *picture, int64_t index, double value) {
@@ -45,33 +53,50 @@ void gt_picture_set(gt_array *picture, int64_t index, double value) {
     else if (picture->element == GT_ELEMENT_U16)
         ((uint16_t *)picture->data)[index] = (uint16_t)round_within(value, UINT16_MAX);
     else
-        gt_store(gt_array_natural_dtype(picture), picture->data, index, value);
+        gt_store((gt_dtype)picture->element, picture->data, index, value);
+}
+
+double gt_element_white(gt_element element) {
+    if (element == GT_ELEMENT_U8 || element == GT_ELEMENT_U16)
+        return element == GT_ELEMENT_U8 ? UINT8_MAX : UINT16_MAX;
+    return element == GT_ELEMENT_BOOL;
+}
+
+/* Noise, sharpening and highlights overshoot white, so each range has headroom. */
+double gt_picture_guess_white(const gt_array *picture) {
+    double peak = 0;
+    for (int64_t i = 0, count = gt_array_count(picture); i < count; i++) {
+        double value = gt_array_get(picture, i);
+        peak = value > peak && isfinite(value) ? value : peak;
+    }
+    char kind = gt_sample_kind(picture->element);
+    int bits = 8 * gt_sample_bytes(picture->element) - (kind == 'i');
+    double most = kind == 'f' ? INFINITY : ldexp(1, bits) - 1;
+    if (peak <= (kind == 'f' ? 4 : 1))
+        return 1;
+    if (peak > 2 * UINT16_MAX)
+        return peak;
+    return fmin(peak <= 2 * UINT8_MAX ? UINT8_MAX : UINT16_MAX, most);
 }
 
 gt_status gt_picture_quantize(const gt_array *picture, int depth, gt_array *samples) {
-    gt_element integer = depth == 8 ? GT_ELEMENT_U8 : GT_ELEMENT_U16;
-    GT_TRY(gt_picture_allocate(samples, depth == 32 ? GT_ELEMENT_F32 : integer, picture->shape[0],
-                               picture->shape[1], gt_picture_channels(picture)));
-    int64_t count = gt_array_count(picture);
-    for (int64_t i = 0; i < count; i++)
-        gt_picture_set(samples, i, gt_array_get(picture, i));
+    gt_element element;
+    gt_find_element(depth <= 16 ? 'u' : 'f', depth / 8, &element);
+    GT_TRY(gt_picture_allocate(samples, element, picture->shape[0], picture->shape[1],
+                               gt_picture_channels(picture)));
+    double divisor = picture->white ? picture->white / fmax(samples->white, 1) : 1;
+    for (int64_t i = 0, count = gt_array_count(picture); i < count; i++)
+        gt_picture_set(samples, i, gt_array_get(picture, i) / divisor);
     return GT_OK;
 }
 
 gt_status gt_picture_cmyk_to_rgb(gt_array *picture, bool is_inverted) {
-    gt_array rgb;
-    GT_TRY(gt_picture_allocate(&rgb, picture->element, picture->shape[0], picture->shape[1], 3));
-    double full = picture->element == GT_ELEMENT_U8 ? UINT8_MAX : UINT16_MAX;
-    for (int64_t pixel = 0; pixel < picture->shape[0] * picture->shape[1]; pixel++) {
-        double light[4];
-        for (int c = 0; c < 4; c++) {
-            double value = gt_array_get(picture, 4 * pixel + c);
-            light[c] = is_inverted ? value : full - value;
-        }
-        for (int c = 0; c < 3; c++)
-            gt_picture_set(&rgb, 3 * pixel + c, light[c] * light[3] / full);
+    int64_t height = picture->shape[0], width = picture->shape[1];
+    double none = is_inverted ? 0 : picture->white; /* of the light */
+    for (int64_t first = 0; first < 4 * height * width; first += 4) {
+        double light = fabs(gt_array_get(picture, first + 3) - none) / picture->white;
+        for (int64_t i = first; i < first + 3; i++)
+            gt_picture_set(picture, i, fabs(gt_array_get(picture, i) - none) * light);
     }
-    gt_array_free(picture);
-    *picture = rgb;
-    return GT_OK;
+    return gt_array_gather(picture, &(gt_view){3, {height, width, 3}, {4 * width, 4, 1}, 0});
 }

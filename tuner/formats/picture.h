@@ -5,11 +5,13 @@
 #include "array.h"
 #include "buffer.h"
 
-/* After a failure `picture` may still have to be freed. */
-typedef gt_status gt_picture_decoder(const gt_buffer *file, gt_array *picture);
+#include <stdio.h>
 
-/* Takes u8, u16 or f32 samples, as the format allows, and appends to `file`. */
-typedef gt_status gt_picture_encoder(const gt_array *samples, gt_buffer *file);
+/* May empty `file`. After a failure `picture` may still have to be freed. */
+typedef gt_status gt_picture_decoder(gt_buffer *file, gt_array *picture);
+
+/* Takes samples of a type that the format holds. `file` is in memory, which alone can run out. */
+typedef bool gt_picture_encoder(const gt_array *samples, FILE *file);
 
 gt_picture_decoder gt_png_decode, gt_jpeg_decode, gt_tiff_decode, gt_pnm_decode;
 gt_picture_encoder gt_png_encode, gt_jpeg_encode, gt_tiff_encode, gt_pgm_encode, gt_ppm_encode;
@@ -22,16 +24,34 @@ gt_status gt_picture_check_size(int64_t height, int64_t width);
 gt_status gt_picture_allocate(gt_array *picture, gt_element element, int64_t height, int64_t width,
                               int channels);
 
-int64_t gt_picture_row_bytes(const gt_array *picture);
+/* Whether the shape is HxW, or HxWxC with 1 to 4 channels, and not empty. */
+bool gt_has_picture_shape(const gt_array *array);
+
+/* 1 for HxW; alpha counts. */
+int gt_picture_channels(const gt_array *picture);
+bool gt_picture_has_alpha(const gt_array *picture);
 uint8_t *gt_picture_row(const gt_array *picture, int64_t y);
 
-/* Sets a sample of u8 or u16, rounded and clamped, or one of f32 or f64. */
+/* Sets a sample of u8 or u16, rounded and clamped, or one of a float type. */
 void gt_picture_set(gt_array *picture, int64_t index, double value);
 
-/* Copies `picture` as u8, u16 or f32 samples, for a depth of 8, 16 or 32. */
+/* The white of booleans, u8 and u16; 0 for the types that have no agreed range. */
+double gt_element_white(gt_element element);
+
+/* The white that the values suggest: 1, 255 or 65535, or else the largest of them. */
+double gt_picture_guess_white(const gt_array *picture);
+
+/* Copies `picture` as u8, u16, f32 or f64 samples, for a depth of 8, 16, 32 or 64, and scales its
+ * white to theirs, which for floats is 1. Without a white it is not scaled. */
 gt_status gt_picture_quantize(const gt_array *picture, int depth, gt_array *samples);
 
 /* Replaces four channels of u8 or u16 ink by RGB. In an inverted picture 0 is full ink. */
 gt_status gt_picture_cmyk_to_rgb(gt_array *picture, bool is_inverted);
+
+/* The orientation in EXIF data that starts at its TIFF header; 1 if none can be found. */
+int gt_exif_orientation(const uint8_t *exif, size_t size);
+
+/* Makes a picture upright, as the EXIF and TIFF orientations 2 to 8 ask. */
+gt_status gt_picture_orient(gt_array *picture, int orientation);
 
 #endif

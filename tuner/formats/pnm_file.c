@@ -3,16 +3,12 @@
 #include "picture.h"
 #include "util.h"
 
-#include <stdio.h>
+#include <ctype.h>
 #include <string.h>
 
 typedef struct {
     const uint8_t *next, *end;
 } cursor;
-
-static bool is_space(int c) {
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
 
 static void skip_comment(cursor *at) {
     if (at->next < at->end && *at->next == '#')
@@ -21,7 +17,7 @@ static void skip_comment(cursor *at) {
 }
 
 static void skip_blanks(cursor *at) {
-    for (skip_comment(at); at->next < at->end && is_space(*at->next); skip_comment(at))
+    for (skip_comment(at); at->next < at->end && isspace(*at->next); skip_comment(at))
         at->next++;
 }
 
@@ -33,7 +29,7 @@ static gt_status take_number(cursor *at, const char *what, int64_t *value) {
     skip_blanks(at);
     if (at->next == at->end)
         return truncated();
-    for (*value = 0; at->next < at->end && !is_space(*at->next) && *at->next != '#'; at->next++) {
+    for (*value = 0; at->next < at->end && !isspace(*at->next) && *at->next != '#'; at->next++) {
         if (*at->next < '0' || *at->next > '9')
             return gt_fail(GT_INVALID, "damaged PGM or PPM: %s is not a whole number", what);
         *value = gt_add(gt_mul(*value, 10), *at->next - '0');
@@ -51,12 +47,11 @@ static gt_status skip_to_raster(cursor *at, int64_t size) {
     return GT_OK;
 }
 
-static gt_status read_samples(cursor *at, bool is_text, int64_t most, gt_array *picture) {
+static gt_status read_samples(cursor *at, bool is_text, gt_array *picture) {
     int size = gt_sample_bytes(picture->element);
     int64_t count = gt_array_count(picture);
     if (!is_text)
         GT_TRY(skip_to_raster(at, count * size));
-    double stretch = most < UINT8_MAX ? (double)UINT8_MAX / (double)most : 1;
     for (int64_t i = 0; i < count; i++) {
         int64_t value;
         if (is_text) {
@@ -65,17 +60,15 @@ static gt_status read_samples(cursor *at, bool is_text, int64_t most, gt_array *
             value = gt_unpack(at->next, size, GT_BIG_ENDIAN);
             at->next += size;
         }
-        if (value > most)
-            return gt_fail(GT_INVALID,
-                           "damaged PGM or PPM: the sample %" PRId64
-                           " exceeds the stated maximum of %" PRId64,
-                           value, most);
-        gt_picture_set(picture, i, (double)value * stretch);
+        if ((double)value > picture->white)
+            return gt_fail(GT_INVALID, "damaged PGM or PPM: %" PRId64 " exceeds its maximum of %g",
+                           value, picture->white);
+        gt_picture_set(picture, i, (double)value);
     }
     return GT_OK;
 }
 
-gt_status gt_pnm_decode(const gt_buffer *file, gt_array *picture) {
+gt_status gt_pnm_decode(gt_buffer *file, gt_array *picture) {
     int kind = file->bytes[1];
     cursor at = {file->bytes + 2, file->bytes + file->size};
     int64_t width, height, most;
@@ -91,7 +84,8 @@ gt_status gt_pnm_decode(const gt_buffer *file, gt_array *picture) {
         return truncated();
     GT_TRY(gt_picture_allocate(picture, most > UINT8_MAX ? GT_ELEMENT_U16 : GT_ELEMENT_U8, height,
                                width, channels));
-    GT_TRY(read_samples(&at, kind <= '3', most, picture));
+    picture->white = (double)most;
+    GT_TRY(read_samples(&at, kind <= '3', picture));
     skip_blanks(&at);
     /* Binary files are often padded; spare numbers in a typed one mean that its size is wrong. */
     if (at.next < at.end && (kind <= '3' || *at.next == 'P'))
@@ -102,29 +96,23 @@ gt_status gt_pnm_decode(const gt_buffer *file, gt_array *picture) {
     return GT_OK;
 }
 
-static gt_status encode(const gt_array *samples, int channels, gt_buffer *file) {
-    int size = gt_sample_bytes(samples->element);
-    char header[64];
-    int length =
-        snprintf(header, sizeof header, "P%d\n%" PRId64 " %" PRId64 "\n%d\n", channels == 1 ? 5 : 6,
-                 samples->shape[1], samples->shape[0], size == 1 ? UINT8_MAX : UINT16_MAX);
-    GT_TRY(gt_buffer_append(file, header, length));
+static bool encode(const gt_array *samples, int channels, FILE *file) {
+    fprintf(file, "P%d\n%" PRId64 " %" PRId64 "\n%.0f\n", channels == 1 ? 5 : 6, samples->shape[1],
+            samples->shape[0], samples->white);
     int copies = channels / gt_picture_channels(samples);
-    int64_t count = gt_array_count(samples);
-    GT_TRY(gt_buffer_reserve(file, file->size + count * copies * size));
-    for (int64_t i = 0; i < count; i++) {
-        unsigned value = (unsigned)gt_array_get(samples, i);
-        for (int copy = 0; copy < copies; copy++)
-            for (int byte = size - 1; byte >= 0; byte--)
-                file->bytes[file->size++] = (uint8_t)(value >> (8 * byte));
+    for (int64_t i = 0, count = gt_array_count(samples) * copies; i < count; i++) {
+        int value = (int)gt_array_get(samples, i / copies);
+        if (samples->element == GT_ELEMENT_U16)
+            putc_unlocked(value >> 8, file);
+        putc_unlocked(value & 0xFF, file);
     }
-    return GT_OK;
+    return !ferror(file);
 }
 
-gt_status gt_pgm_encode(const gt_array *samples, gt_buffer *file) {
+bool gt_pgm_encode(const gt_array *samples, FILE *file) {
     return encode(samples, 1, file);
 }
 
-gt_status gt_ppm_encode(const gt_array *samples, gt_buffer *file) {
+bool gt_ppm_encode(const gt_array *samples, FILE *file) {
     return encode(samples, 3, file);
 }
