@@ -48,6 +48,7 @@ static gt_status open_context(void *closure) {
     made->paths = *how->paths;
     made->holders = 1;
     pthread_mutex_init(&made->lock, NULL);
+    gt_workspace_init(&made->workspace);
     *how->context = made;
     return GT_OK;
 }
@@ -79,6 +80,7 @@ static void unload_modules(gputune_context *context) {
 static gt_status destroy(void *closure) {
     gputune_context *context = closure;
     gt_transfer_free(context->spare_transfer);
+    gt_workspace_destroy(&context->workspace, &context->device);
     unload_modules(context);
     context->device.backend->close(&context->device);
     pthread_mutex_destroy(&context->lock);

@@ -4,6 +4,7 @@
 
 #include "device.h"
 #include "paths.h"
+#include "workspace.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -26,6 +27,7 @@ struct gputune_context {
     pthread_mutex_t lock; /* over `modules`, `recent_plans` and reading the host limits */
     struct gt_module *modules;
     struct gt_plan_cache *recent_plans;
+    gt_workspace workspace;
 
     /* For calls on host arrays. */
     gt_side side;

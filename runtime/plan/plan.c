@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { SPARE_WORKSPACE = 16 << 20 };
+enum { SPARE_WORKSPACE = 1 << 20 };
 
 static const char *build_within_limit(const gt_config *config, const gt_problem *problem,
                                       const gt_caps *caps, const gt_plan_options *options,
@@ -92,7 +92,7 @@ static void unload(gputune_plan *plan) {
     free(plan->unaligned);
     plan->unaligned = NULL;
     plan->workspace_bytes = 0;
-    gt_device_release(&plan->context->device, &plan->workspace);
+    gt_workspace_drop(&plan->context->workspace, &plan->context->device, &plan->claim);
 }
 
 static gt_status load_choice(gputune_plan *plan, const gt_plan_options *options) {
@@ -105,11 +105,8 @@ static gt_status load_choice(gputune_plan *plan, const gt_plan_options *options)
         plan->workspace_bytes =
             gt_max(plan->workspace_bytes, plan->unaligned->recipe.workspace_bytes);
     }
-    if (plan->workspace_bytes == 0)
-        return GT_OK;
-    gt_device *device = &plan->context->device;
-    GT_TRY(gt_device_allocate(device, plan->workspace_bytes, &plan->workspace));
-    return device->backend->create_event(device, &plan->workspace_free);
+    return gt_workspace_claim(&plan->context->workspace, &plan->context->device,
+                              plan->workspace_bytes, &plan->claim);
 }
 
 /* Takes the first choice that loads. If none does, the best one's reason is the one to tell. */
@@ -123,7 +120,7 @@ static gt_status load_first(gputune_plan *plan, const gt_choice *choices, int co
         gt_status status = load_choice(plan, &allowed);
         if (status == GT_OK)
             return GT_OK;
-        gt_log("passing over %s: %s", choices[i].config.variant->name, gt_message());
+        gt_log("skipping %s: %s", choices[i].config.variant->name, gt_message());
         if (i == 0) {
             first = status;
             gt_append(reason, sizeof reason, "%s", gt_message());
@@ -199,10 +196,7 @@ gt_status gt_plan_create(gputune_plan **plan, gputune_context *context, const gt
 void gt_plan_release(gputune_plan *plan) {
     if (!plan || gt_was_forked() || --plan->holders > 0)
         return;
-    gt_device *device = &plan->context->device;
     unload(plan);
-    if (plan->workspace_free)
-        device->backend->release_event(device, plan->workspace_free);
     gt_config_free(plan->description);
     gt_context_release(plan->context);
     pthread_mutex_destroy(&plan->lock);

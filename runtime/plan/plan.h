@@ -11,7 +11,7 @@ typedef struct {
     bool no_compile;
     bool has_workspace_limit;
     int64_t workspace_limit;
-    bool bare; /* for measuring: no workspace of its own, and no route for unaligned operands */
+    bool bare; /* for measuring: no claim on the workspace, and no route for unaligned operands */
 } gt_plan_options;
 
 struct gputune_plan {
@@ -21,12 +21,11 @@ struct gputune_plan {
     gt_route main;
     gt_route *unaligned; /* for operands less aligned than `main` needs; NULL if it needs nothing */
     int64_t workspace_bytes;
+    gt_claim claim; /* on the context's workspace */
     atomic_int holders;
     atomic_llong *runs; /* the count for GPUTUNE_RECORD, or NULL */
 
     pthread_mutex_t lock; /* over launching, and all below */
-    gputune_buffer workspace;
-    void *workspace_free; /* an event after the latest run that used the plan's workspace */
     gputune_config *description;
 };
 

@@ -29,17 +29,20 @@ static gputune_plan *find(gt_plan_cache *cache, const gt_problem *problem) {
     return NULL;
 }
 
-/* Adds the plan and moves those that no longer fit to `evicted`. Returns how many. */
+/* Adds the plan and moves others to `evicted`: the oldest of too many, and any that would keep the
+ * context's workspace very large. Returns how many. */
 static int insert(gt_plan_cache *cache, gputune_plan *plan, gputune_plan **evicted) {
     cache->plans[cache->count] = plan;
     move_to_front(cache, cache->count++);
     int kept = 1;
-    int64_t bytes = plan->workspace_bytes;
-    while (kept < gt_min(cache->count, MOST_PLANS) &&
-           (bytes += cache->plans[kept]->workspace_bytes) <= MOST_WORKSPACE_BYTES)
-        kept++;
-    int count = cache->count - kept;
-    memcpy(evicted, cache->plans + kept, count * sizeof plan);
+    int count = 0;
+    for (int i = 1; i < cache->count; i++) {
+        gputune_plan *older = cache->plans[i];
+        if (kept < MOST_PLANS && older->claim.bytes <= MOST_WORKSPACE_BYTES)
+            cache->plans[kept++] = older;
+        else
+            evicted[count++] = older;
+    }
     cache->count = kept;
     return count;
 }

@@ -60,44 +60,45 @@ static gt_status choose_route(const gputune_plan *plan, const gt_run *run, const
     return *route ? GT_OK : gt_fail(GT_INVALID, "this plan takes only aligned operands");
 }
 
-/* Runs that share the plan's workspace wait for each other on the device, whatever their streams.
- */
-static gt_status launch_in_own_workspace(gputune_plan *plan, const gt_route *route,
-                                         const gt_run *run) {
-    gt_device *device = &plan->context->device;
-    GT_TRY(device->backend->await(device, run->stream, plan->workspace_free));
+static gt_status launch_in_shared_workspace(gputune_context *context, const gt_route *route,
+                                            gt_run *run) {
+    gt_device *device = &context->device;
+    GT_TRY(gt_workspace_begin(&context->workspace, device, run->stream, &run->workspace));
     gt_status status = gt_route_launch(route, device, run);
-    gt_status marked = device->backend->mark(device, run->stream, &plan->workspace_free);
-    return status ? status : marked;
+    gt_status ended = gt_workspace_end(&context->workspace, device, run->stream);
+    return status ? status : ended;
 }
 
 gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands, const gt_number *scalars,
                       void *stream, const gputune_buffer *workspace, void **event) {
     gt_device *device = &plan->context->device;
-    gt_run run = {
-        operands, workspace ? *workspace : plan->workspace, gt_problem_dtype(&plan->problem),
-        scalars,  stream ? stream : device->stream,         plan->problem.op->scalars};
+    gt_run run = {.operands = operands,
+                  .workspace = workspace ? *workspace : (gputune_buffer){0},
+                  .dtype = gt_problem_dtype(&plan->problem),
+                  .scalars = scalars,
+                  .stream = stream ? stream : device->stream,
+                  .described = plan->problem.op->scalars};
     const gt_route *route;
     GT_TRY(gt_check_not_forked());
     GT_TRY(choose_route(plan, &run, &route));
     if (event && device->info.caps.is_cuda)
         return gt_fail(GT_INVALID, "only OpenCL runs hand back an event; record one on the stream");
 
-    bool own_workspace = route->recipe.workspace_bytes > 0 && !workspace;
+    bool shares = route->recipe.workspace_bytes > 0 && !workspace && plan->claim.bytes > 0;
     bool capturing = false;
-    GT_TRY(device->backend->check_stream(device, run.stream, own_workspace ? &capturing : NULL));
+    GT_TRY(device->backend->check_stream(device, run.stream, shares ? &capturing : NULL));
     if (capturing)
         return gt_fail(GT_UNSUPPORTED,
                        "to be captured, this plan needs a workspace of %" PRId64
                        " bytes from the caller",
                        plan->workspace_bytes);
-    if (route->recipe.workspace_bytes > 0)
+    if (route->recipe.workspace_bytes > 0 && !shares)
         GT_TRY(check_buffer(device, &run.workspace, "the workspace", route->recipe.workspace_bytes,
                             GT_VECTOR_BYTES));
 
     pthread_mutex_lock(&plan->lock);
-    gt_status status = own_workspace ? launch_in_own_workspace(plan, route, &run)
-                                     : gt_route_launch(route, device, &run);
+    gt_status status = shares ? launch_in_shared_workspace(plan->context, route, &run)
+                              : gt_route_launch(route, device, &run);
     pthread_mutex_unlock(&plan->lock);
     if (status == GT_OK && plan->runs)
         atomic_fetch_add_explicit(plan->runs, 1, memory_order_relaxed);

@@ -125,14 +125,14 @@ TEST(opening_and_closing_leak_nothing_and_free_nothing_of_the_callers) {
     assert_all(kept.handle, 4, 7);
 }
 
-TEST(the_plan_cache_frees_what_it_evicts) {
+TEST(cached_plans_share_a_workspace_that_goes_with_them) {
     gputune_context *gpu = open_device("cuda:0");
     gputune_buffer x[] = {filled(1, AREA), filled(1, AREA), filled(0, 1)};
     long before = fake_cuda_count("allocations");
     for (int k = 2001; k < 2200; k += 2)
         assert_ok(gputune_gemm(gpu, GPUTUNE_F32, GPUTUNE_ROW_MAJOR, 0, 0, 1, 1, k, &(float){0},
                                x[0], k, x[1], 1, &(float){0}, x[2], 1, NULL));
-    assert_int_equal(fake_cuda_count("allocations") - before, 64); /* a workspace each */
+    assert_int_equal(fake_cuda_count("allocations") - before, 1); /* the workspace */
     gputune_close(gpu);
     assert_int_equal(fake_cuda_count("allocations"), before);
 }
@@ -146,7 +146,7 @@ int main(void) {
         IN_APPLICATION(what_is_no_context_is_not_swapped_for_the_current_one),
         IN_APPLICATION(twins_share_binaries_and_no_handles),
         IN_APPLICATION(opening_and_closing_leak_nothing_and_free_nothing_of_the_callers),
-        IN_APPLICATION(the_plan_cache_frees_what_it_evicts),
+        IN_APPLICATION(cached_plans_share_a_workspace_that_goes_with_them),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
