@@ -9,11 +9,16 @@ struct gputune_problem {
     gt_problem fields;
 };
 
+/* To a caller, kernels that its driver compiles wrongly are a device that failed. */
+static inline gputune_status gt_api_status(gt_status status) {
+    return (gputune_status)(status > GT_DEVICE_FAILED ? GT_DEVICE_FAILED : status);
+}
+
 #define API_TRY(call)                                                                              \
     do {                                                                                           \
         gt_status tried_ = (call);                                                                 \
         if (tried_ != GT_OK)                                                                       \
-            return (gputune_status)tried_;                                                         \
+            return gt_api_status(tried_);                                                          \
     } while (0)
 
 #define API_FAIL(status, ...) ((gputune_status)gt_fail(status, __VA_ARGS__))

@@ -52,7 +52,7 @@ gputune_status gputune_compute(gputune_context *context, const gputune_problem *
     gt_number values[GT_MAX_SCALARS];
     API_TRY(gt_api_resolve(problem, &resolved));
     API_TRY(gt_api_read_run(&resolved, count, scalars, values));
-    return (gputune_status)gt_api_compute(context, &resolved, operands, values, stream);
+    return gt_api_status(gt_api_compute(context, &resolved, operands, values, stream));
 }
 
 gputune_status gputune_compute_host(gputune_context *context, const gputune_problem *problem,
@@ -70,6 +70,6 @@ gputune_status gputune_compute_host(gputune_context *context, const gputune_prob
     gt_plan_options parsed;
     gt_config exact;
     API_TRY(gt_api_plan_options(resolved.op, plan_options, &parsed, &exact));
-    return (gputune_status)gt_api_compute_host(context, &resolved, &data,
-                                               plan_options && *plan_options ? &parsed : NULL);
+    return gt_api_status(gt_api_compute_host(context, &resolved, &data,
+                                             plan_options && *plan_options ? &parsed : NULL));
 }

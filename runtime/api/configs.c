@@ -32,7 +32,7 @@ gputune_status gputune_lookup(gputune_config **config, gputune_context *context,
     gt_config exact;
     API_TRY(gt_api_resolve(problem, &asked.problem));
     API_TRY(gt_api_plan_options(asked.problem.op, options, &asked.options, &exact));
-    return (gputune_status)gt_on_large_stack(look_up, &asked);
+    return gt_api_status(gt_on_large_stack(look_up, &asked));
 }
 
 gputune_status gputune_config_text(const gputune_config *config, const char *name,

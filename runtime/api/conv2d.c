@@ -35,7 +35,7 @@ gputune_status gputune_conv2d(gputune_context *context, gputune_dtype dtype, gpu
     gputune_buffer operands[] = {x, w, y};
     gt_problem problem;
     API_TRY(describe(&call, &problem));
-    return (gputune_status)gt_api_compute(context, &problem, operands, no_scalars, stream);
+    return gt_api_status(gt_api_compute(context, &problem, operands, no_scalars, stream));
 }
 
 gputune_status gputune_conv2d_host(gputune_context *context, gputune_dtype dtype,
@@ -48,5 +48,5 @@ gputune_status gputune_conv2d_host(gputune_context *context, gputune_dtype dtype
     gt_host_data data = {.operand = {(void *)x, (void *)w, y}, .scalar = GT_PLAIN_SCALARS};
     gt_problem problem;
     API_TRY(describe(&call, &problem));
-    return (gputune_status)gt_api_compute_host(context, &problem, &data, NULL);
+    return gt_api_status(gt_api_compute_host(context, &problem, &data, NULL));
 }

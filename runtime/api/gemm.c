@@ -35,7 +35,7 @@ gputune_status gputune_gemm(gputune_context *context, gputune_dtype dtype, gputu
     gt_problem problem;
     gt_number scalars[GT_MAX_SCALARS];
     API_TRY(gt_api_describe_gemm(&call, &problem, scalars));
-    return (gputune_status)gt_api_compute(context, &problem, operands, scalars, stream);
+    return gt_api_status(gt_api_compute(context, &problem, operands, scalars, stream));
 }
 
 gputune_status gputune_gemm_host(gputune_context *context, gputune_dtype dtype,
@@ -48,5 +48,5 @@ gputune_status gputune_gemm_host(gputune_context *context, gputune_dtype dtype,
     gt_host_data data = {.operand = {(void *)a, (void *)b, c}};
     gt_problem problem;
     API_TRY(gt_api_describe_gemm(&call, &problem, data.scalar));
-    return (gputune_status)gt_api_compute_host(context, &problem, &data, NULL);
+    return gt_api_status(gt_api_compute_host(context, &problem, &data, NULL));
 }

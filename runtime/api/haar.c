@@ -23,8 +23,8 @@ gputune_status gputune_haar(gputune_context *context, gputune_dtype dtype,
     gputune_buffer operands[] = {input, output};
     gt_problem problem;
     API_TRY(describe(&problem, dtype, direction, height, width, levels));
-    return (gputune_status)gt_api_compute(context, &problem, operands,
-                                          (gt_number[])GT_PLAIN_SCALARS, stream);
+    return gt_api_status(
+        gt_api_compute(context, &problem, operands, (gt_number[])GT_PLAIN_SCALARS, stream));
 }
 
 gputune_status gputune_haar_host(gputune_context *context, gputune_dtype dtype,
@@ -34,7 +34,7 @@ gputune_status gputune_haar_host(gputune_context *context, gputune_dtype dtype,
     gt_host_data data = {.operand = {(void *)input, output}, .scalar = GT_PLAIN_SCALARS};
     gt_problem problem;
     API_TRY(describe(&problem, dtype, direction, height, width, levels));
-    return (gputune_status)gt_api_compute_host(context, &problem, &data, NULL);
+    return gt_api_status(gt_api_compute_host(context, &problem, &data, NULL));
 }
 
 gputune_status gputune_haar_shape(int64_t height, int64_t width, int levels,

@@ -14,7 +14,7 @@ gputune_status gputune_plan_create(gputune_plan **plan, gputune_context *context
     gt_config exact;
     API_TRY(gt_api_resolve(problem, &resolved));
     API_TRY(gt_api_plan_options(resolved.op, options, &parsed, &exact));
-    return (gputune_status)gt_plan_create(plan, context, &resolved, &parsed);
+    return gt_api_status(gt_plan_create(plan, context, &resolved, &parsed));
 }
 
 gputune_status gputune_plan_run(gputune_plan *plan, const gputune_buffer *operands, int count,
@@ -29,7 +29,7 @@ gputune_status gputune_plan_run_with(gputune_plan *plan, const gputune_buffer *o
     API_REQUIRE(operands);
     gt_number values[GT_MAX_SCALARS];
     API_TRY(gt_api_read_run(&plan->problem, count, scalars, values));
-    return (gputune_status)gt_plan_run(plan, operands, values, stream, workspace, event);
+    return gt_api_status(gt_plan_run(plan, operands, values, stream, workspace, event));
 }
 
 gputune_status gputune_plan_workspace_bytes(const gputune_plan *plan, int64_t *bytes) {
@@ -56,7 +56,7 @@ gputune_status gputune_plan_config(const gputune_plan *plan, const gputune_confi
         status = gt_on_large_stack(describe, shared);
     *config = plan->description;
     pthread_mutex_unlock(&shared->lock);
-    return (gputune_status)status;
+    return gt_api_status(status);
 }
 
 void gputune_plan_destroy(gputune_plan *plan) {

@@ -11,7 +11,7 @@ gputune_status gputune_problem_create(gputune_problem **problem, const char *op)
     API_TRY(gt_op_find(op, &found));
     *problem = malloc(sizeof **problem);
     if (!*problem)
-        return (gputune_status)gt_out_of_memory();
+        return gt_api_status(gt_out_of_memory());
     gt_problem_init(&(*problem)->fields, found);
     return GPUTUNE_OK;
 }
@@ -21,7 +21,7 @@ gputune_status gputune_problem_set(gputune_problem *problem, const char *name, i
     API_REQUIRE(name);
     int field = gt_field_index(problem->fields.op, name);
     if (field >= 0)
-        return (gputune_status)gt_problem_set(&problem->fields, field, value);
+        return gt_api_status(gt_problem_set(&problem->fields, field, value));
     char text[32];
     snprintf(text, sizeof text, "%" PRId64, value);
     return gputune_problem_set_text(problem, name, text);

@@ -71,6 +71,9 @@ struct gt_backend {
     gt_status (*adopt)(gt_device *device, void *native);
     void (*close)(gt_device *device);
 
+    /* Only under OpenCL: gives a copy of an open device a stream of its own, until it is closed. */
+    gt_status (*open_beside)(gt_device *device);
+
     gt_status (*compile)(gt_device *device, const char *source, gt_binary *binary);
     gt_status (*load)(gt_device *device, const gt_binary *binary, void **module);
     void (*unload)(gt_device *device, void *module);

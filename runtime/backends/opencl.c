@@ -30,6 +30,14 @@ static gt_status open_device(gt_device *device) {
     return gt_opencl_check(result, "clCreateCommandQueue");
 }
 
+static gt_status open_beside(gt_device *device) {
+    cl_int result;
+    device->stream = gt_cl.clCreateCommandQueue(device->context, device->id, 0, &result);
+    if (result == CL_SUCCESS)
+        gt_cl.clRetainContext(device->context);
+    return gt_opencl_check(result, "clCreateCommandQueue");
+}
+
 static gt_status inspect_queue(void *queue, void **id, void **context) {
     cl_command_queue_properties properties = 0;
     if (gt_cl.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
@@ -302,6 +310,7 @@ const gt_backend gt_opencl = {
     .open = open_device,
     .adopt = adopt,
     .close = close_device,
+    .open_beside = open_beside,
     .compile = compile,
     .load = load,
     .unload = unload,

@@ -14,16 +14,22 @@ typedef struct gt_module {
     void *handle;
 } gt_module;
 
-/* Either `info`, or a backend and what to adopt. */
+/* Either `info`, or a backend and what to adopt, or a lender. */
 typedef struct {
     gputune_context **context;
     const gt_paths *paths;
     const gt_device_info *info;
     const gt_backend *backend;
     void *native;
+    gputune_context *lender;
 } opening;
 
 static gt_status open_device(gt_device *device, const opening *how) {
+    if (how->lender) {
+        *device = how->lender->device;
+        device->adopted = false;
+        return device->backend->open_beside(device);
+    }
     if (how->info) {
         gt_device_init(device, how->info);
         return device->backend->open(device);
@@ -46,6 +52,7 @@ static gt_status open_context(void *closure) {
         return status;
     }
     made->paths = *how->paths;
+    made->lender = how->lender;
     made->holders = 1;
     pthread_mutex_init(&made->lock, NULL);
     gt_workspace_init(&made->workspace);
@@ -61,7 +68,12 @@ gt_status gt_context_open(gputune_context **context, const gt_device_info *info,
 gt_status gt_context_adopt(gputune_context **context, const gt_backend *backend, void *native,
                            const gt_paths *paths) {
     GT_TRY(gt_check_not_forked());
-    return gt_on_large_stack(open_context, &(opening){context, paths, NULL, backend, native});
+    return gt_on_large_stack(open_context,
+                             &(opening){context, paths, .backend = backend, .native = native});
+}
+
+gt_status gt_context_open_beside(gputune_context **context, gputune_context *lender) {
+    return gt_on_large_stack(open_context, &(opening){context, &lender->paths, .lender = lender});
 }
 
 void gt_context_retain(gputune_context *context) {
@@ -141,9 +153,10 @@ static gt_status load_new(gputune_context *context, const gt_program *program, u
     return status;
 }
 
-gt_status gt_context_load(gputune_context *context, const gt_program *program, bool may_compile,
-                          void **module) {
-    uint64_t hash = gt_program_hash(program);
+gt_status gt_context_load(gputune_context *context, const gt_program *program, uint64_t hash,
+                          bool may_compile, void **module) {
+    if (context->lender)
+        context = context->lender;
     pthread_mutex_lock(&context->lock);
     gt_module *known = context->modules;
     while (known && known->hash != hash)

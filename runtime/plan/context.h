@@ -26,6 +26,7 @@ struct gputune_context {
     atomic_int holders;   /* the caller and each plan */
     pthread_mutex_t lock; /* over `modules`, `recent_plans` and reading the host limits */
     struct gt_module *modules;
+    gputune_context *lender; /* the context whose modules it uses instead, or NULL */
     struct gt_plan_cache *recent_plans;
     gt_workspace workspace;
 
@@ -42,13 +43,18 @@ gt_status gt_context_open(gputune_context **context, const gt_device_info *info,
                           const gt_paths *paths);
 gt_status gt_context_adopt(gputune_context **context, const gt_backend *backend, void *native,
                            const gt_paths *paths);
+
+/* A context with the device and the modules of another, which must outlive it, but a stream of its
+ * own. Only under OpenCL. */
+gt_status gt_context_open_beside(gputune_context **context, gputune_context *lender);
+
 void gt_context_retain(gputune_context *context);
 void gt_context_release(gputune_context *context);
 
 /* The program's module: the one already loaded, else from the cache, else newly compiled. It stays
  * loaded as long as the context. */
-gt_status gt_context_load(gputune_context *context, const gt_program *program, bool may_compile,
-                          void **module);
+gt_status gt_context_load(gputune_context *context, const gt_program *program, uint64_t hash,
+                          bool may_compile, void **module);
 
 /* Makes sure that the cache holds the program, without loading it. */
 gt_status gt_precompile(gt_device *device, const char *cache, const gt_program *program);

@@ -2,10 +2,14 @@
 #include "plan.h"
 
 #include "config.h"
+#include "kernel_check.h"
 #include "recording.h"
 #include "stack.h"
+#include "verdict.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SPARE_WORKSPACE = 1 << 20 };
 
@@ -19,9 +23,9 @@ static const char *build_within_limit(const gt_config *config, const gt_problem 
     return refusal;
 }
 
-gt_status gt_plan_choices(const gt_device *device, const gt_paths *paths, const gt_problem *problem,
-                          const gt_plan_options *options, gt_choice choices[static GT_MAX_CHOICES],
-                          int *count) {
+static gt_status list_choices(const gt_device *device, const gt_paths *paths,
+                              const gt_problem *problem, const gt_plan_options *options,
+                              gt_choice choices[static GT_MAX_CHOICES], int *count) {
     int found = 1;
     if (options->config)
         choices[0] = (gt_choice){*options->config, GT_GIVEN};
@@ -51,13 +55,41 @@ gt_status gt_plan_choices(const gt_device *device, const gt_paths *paths, const 
                    key, device->info.name, refusal);
 }
 
+static bool is_known_wrong(const gt_device *device, const gt_paths *paths,
+                           const gt_problem *problem, const gt_config *config) {
+    gt_recipe recipe;
+    return gt_needs_verdicts(device) &&
+           !gt_config_build(config, problem, &device->info.caps, &recipe) &&
+           gt_verdict_find(paths->cache, device, gt_kernels_hash(&recipe, NULL)) == GT_FOUND_WRONG;
+}
+
+gt_status gt_plan_choices(const gt_device *device, const gt_paths *paths, const gt_problem *problem,
+                          const gt_plan_options *options, gt_choice choices[static GT_MAX_CHOICES],
+                          int *count) {
+    GT_TRY(list_choices(device, paths, problem, options, choices, count));
+    int wrong = 0;
+    while (wrong < *count && is_known_wrong(device, paths, problem, &choices[wrong].config))
+        wrong++;
+    if (wrong == *count)
+        return gt_fail_as_wrong(device, choices[0].config.variant->name);
+    *count -= wrong;
+    memmove(choices, choices + wrong, *count * sizeof *choices);
+    return GT_OK;
+}
+
 static gt_status load_config(gt_route *route, gputune_context *context, const gt_problem *problem,
                              const gt_config *config, const gt_plan_options *options) {
     const char *refusal =
         build_within_limit(config, problem, &context->device.info.caps, options, &route->recipe);
     if (refusal)
         return gt_fail(GT_UNSUPPORTED, "%s", refusal);
-    return gt_route_load(route, context, !options->no_compile);
+    GT_TRY(gt_route_load(route, context, !options->no_compile));
+    if (options->bare)
+        return GT_OK;
+    gt_status status = gt_check_kernels(context, problem, config, route, options->no_compile);
+    if (status != GT_OK)
+        gt_route_unload(route, context);
+    return status;
 }
 
 /* Running may not compile, so the kernels for unaligned operands are loaded now: the same
@@ -78,10 +110,14 @@ static gt_status load_unaligned(gputune_plan *plan, const gt_plan_options *given
     if (!plan->unaligned)
         return gt_out_of_memory();
     gt_status status = GT_OK;
-    for (int i = 0; i < count; i++)
-        if ((status = load_config(plan->unaligned, plan->context, &problem, &configs[i],
-                                  &options)) == GT_OK)
+    for (int i = 0; i < count; i++) {
+        status = load_config(plan->unaligned, plan->context, &problem, &configs[i], &options);
+        if (status == GT_OK)
             break;
+        if (status == GT_WRONG_RESULT)
+            gt_log("skipping %s for unaligned operands: %s", configs[i].variant->name,
+                   gt_message());
+    }
     return status;
 }
 
@@ -109,7 +145,8 @@ static gt_status load_choice(gputune_plan *plan, const gt_plan_options *options)
                               plan->workspace_bytes, &plan->claim);
 }
 
-/* Takes the first choice that loads. If none does, the best one's reason is the one to tell. */
+/* Takes the first choice that loads. If none does, the reason to tell is that of the best one
+ * whose kernels might have served. */
 static gt_status load_first(gputune_plan *plan, const gt_choice *choices, int count,
                             const gt_plan_options *options) {
     gt_status first = GT_OK;
@@ -121,9 +158,9 @@ static gt_status load_first(gputune_plan *plan, const gt_choice *choices, int co
         if (status == GT_OK)
             return GT_OK;
         gt_log("skipping %s: %s", choices[i].config.variant->name, gt_message());
-        if (i == 0) {
+        if (i == 0 || (first == GT_WRONG_RESULT && status != GT_WRONG_RESULT)) {
             first = status;
-            gt_append(reason, sizeof reason, "%s", gt_message());
+            snprintf(reason, sizeof reason, "%s", gt_message());
         }
         /* No kernel is compiled for a workspace as large as one that there was no room for. */
         if (status == GT_NO_MEMORY && plan->workspace_bytes > 0) {
@@ -148,7 +185,7 @@ static gt_status create(gputune_plan **plan, gputune_context *context, const gt_
                         const gt_plan_options *options) {
     gt_choice choices[GT_MAX_CHOICES];
     int count;
-    GT_TRY(gt_plan_choices(&context->device, &context->paths, problem, options, choices, &count));
+    GT_TRY(list_choices(&context->device, &context->paths, problem, options, choices, &count));
 
     gputune_plan *made = calloc(1, sizeof *made);
     if (!made)

@@ -11,7 +11,7 @@ typedef struct {
     bool no_compile;
     bool has_workspace_limit;
     int64_t workspace_limit;
-    bool bare; /* for measuring: no claim on the workspace, and no route for unaligned operands */
+    bool bare; /* for measuring: unchecked, with no claim and no route for unaligned operands */
 } gt_plan_options;
 
 struct gputune_plan {
@@ -21,15 +21,17 @@ struct gputune_plan {
     gt_route main;
     gt_route *unaligned; /* for operands less aligned than `main` needs; NULL if it needs nothing */
     int64_t workspace_bytes;
-    gt_claim claim; /* on the context's workspace */
+    gt_workspace_need claim; /* on the context's workspace */
     atomic_int holders;
     atomic_llong *runs; /* the count for GPUTUNE_RECORD, or NULL */
 
     pthread_mutex_t lock; /* over launching, and all below */
+    bool launched[2][2];  /* on each route, without and with alpha */
     gputune_config *description;
 };
 
-/* The choices that the options allow, best first. Fails, with the reason, if there are none. */
+/* The choices that the options allow, best first, starting with one whose kernels are not known to
+ * be wrong. Fails, with the reason, if there are none. */
 gt_status gt_plan_choices(const gt_device *device, const gt_paths *paths, const gt_problem *problem,
                           const gt_plan_options *options, gt_choice choices[static GT_MAX_CHOICES],
                           int *count);

@@ -1,6 +1,8 @@
 /* Running plans. Nothing here compiles, allocates, waits for the device or reads a file. */
 #include "plan.h"
 
+#include "stack.h"
+
 /* What decides a buffer's alignment. */
 static uintptr_t position(const gt_device *device, const gputune_buffer *buffer) {
     return device->backend->buffer_address(buffer->handle) + (uintptr_t)buffer->offset_bytes;
@@ -69,6 +71,33 @@ static gt_status launch_in_shared_workspace(gputune_context *context, const gt_r
     return status ? status : ended;
 }
 
+typedef struct {
+    gputune_plan *plan;
+    const gt_route *route;
+    gt_run *run;
+    bool shares_workspace;
+} launching;
+
+static gt_status launch(void *closure) {
+    const launching *job = closure;
+    gputune_context *context = job->plan->context;
+    return job->shares_workspace ? launch_in_shared_workspace(context, job->route, job->run)
+                                 : gt_route_launch(job->route, &context->device, job->run);
+}
+
+/* An OpenCL driver may finish compiling a kernel when it first sees its grid, on this thread. Which
+ * launches a run makes depends on its route, and on whether alpha is 0. */
+static gt_status launch_with_enough_stack(launching *job) {
+    gputune_plan *plan = job->plan;
+    bool has_alpha = plan->problem.op->scalar_count == 0 || job->run->scalars[0] != 0;
+    bool *launched = &plan->launched[job->route != &plan->main][has_alpha];
+    if (*launched || plan->context->device.info.caps.is_cuda)
+        return launch(job);
+    GT_TRY(gt_on_large_stack(launch, job));
+    *launched = true;
+    return GT_OK;
+}
+
 gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands, const gt_number *scalars,
                       void *stream, const gputune_buffer *workspace, void **event) {
     gt_device *device = &plan->context->device;
@@ -97,8 +126,7 @@ gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands, const 
                             GT_VECTOR_BYTES));
 
     pthread_mutex_lock(&plan->lock);
-    gt_status status = shares ? launch_in_shared_workspace(plan->context, route, &run)
-                              : gt_route_launch(route, device, &run);
+    gt_status status = launch_with_enough_stack(&(launching){plan, route, &run, shares});
     pthread_mutex_unlock(&plan->lock);
     if (status == GT_OK && plan->runs)
         atomic_fetch_add_explicit(plan->runs, 1, memory_order_relaxed);

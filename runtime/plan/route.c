@@ -7,8 +7,12 @@ gt_status gt_route_load(gt_route *route, gputune_context *context, bool may_comp
     gt_device *device = &context->device;
     void *modules[GT_MAX_PROGRAMS] = {0};
     memset(route->kernels, 0, sizeof route->kernels);
-    for (int i = 0; i < recipe->program_count; i++)
-        GT_TRY(gt_context_load(context, &recipe->programs[i], may_compile, &modules[i]));
+    for (int i = 0; i < recipe->program_count; i++) {
+        const gt_program *program = &recipe->programs[i];
+        route->program_hashes[i] = gt_program_hash(program);
+        GT_TRY(
+            gt_context_load(context, program, route->program_hashes[i], may_compile, &modules[i]));
+    }
     for (int i = 0; i < recipe->launch_count; i++) {
         const gt_launch *launch = &recipe->launches[i];
         gt_status status = device->backend->find_kernel(device, modules[launch->program], launch,

@@ -6,6 +6,7 @@
 
 typedef struct {
     gt_recipe recipe;
+    uint64_t program_hashes[GT_MAX_PROGRAMS];
     void *kernels[GT_MAX_LAUNCHES];
 } gt_route;
 

@@ -35,7 +35,7 @@ static gt_status make_room(gt_workspace *workspace, gt_device *device, int64_t b
 }
 
 gt_status gt_workspace_claim(gt_workspace *workspace, gt_device *device, int64_t bytes,
-                             gt_claim *claim) {
+                             gt_workspace_need *claim) {
     if (bytes == 0)
         return GT_OK;
     pthread_mutex_lock(&workspace->sizing);
@@ -48,14 +48,15 @@ gt_status gt_workspace_claim(gt_workspace *workspace, gt_device *device, int64_t
     return status;
 }
 
-void gt_workspace_drop(gt_workspace *workspace, gt_device *device, gt_claim *claim) {
+void gt_workspace_drop(gt_workspace *workspace, gt_device *device, gt_workspace_need *claim) {
     if (claim->bytes == 0)
         return;
     pthread_mutex_lock(&workspace->sizing);
     LIST_REMOVE(claim, link);
     claim->bytes = 0;
     int64_t largest = 0;
-    for (gt_claim *other = LIST_FIRST(&workspace->claims); other; other = LIST_NEXT(other, link))
+    for (gt_workspace_need *other = LIST_FIRST(&workspace->claims); other;
+         other = LIST_NEXT(other, link))
         largest = gt_max(largest, other->bytes);
     /* Freeing waits for the device, so it must gain much. If it fails, the old buffer serves. */
     if (largest <= workspace->buffer.size_bytes / 2)

@@ -9,14 +9,14 @@
 #include <sys/queue.h>
 
 /* What one plan needs. All zeros is no claim. */
-typedef struct gt_claim {
-    LIST_ENTRY(gt_claim) link;
+typedef struct gt_workspace_need {
+    LIST_ENTRY(gt_workspace_need) link;
     int64_t bytes;
-} gt_claim;
+} gt_workspace_need;
 
 typedef struct {
     pthread_mutex_t sizing; /* over `claims` and resizing, which may be slow */
-    LIST_HEAD(, gt_claim) claims;
+    LIST_HEAD(, gt_workspace_need) claims;
 
     pthread_mutex_t in_use; /* over the rest, while a run is enqueued */
     gputune_buffer buffer;
@@ -31,8 +31,8 @@ void gt_workspace_destroy(gt_workspace *workspace, gt_device *device);
 
 /* Keeps the workspace at least this large until the claim is dropped. */
 gt_status gt_workspace_claim(gt_workspace *workspace, gt_device *device, int64_t bytes,
-                             gt_claim *claim);
-void gt_workspace_drop(gt_workspace *workspace, gt_device *device, gt_claim *claim);
+                             gt_workspace_need *claim);
+void gt_workspace_drop(gt_workspace *workspace, gt_device *device, gt_workspace_need *claim);
 
 /* Work that is enqueued on the stream between these two has the buffer to itself: on the device,
  * it waits for the work that had it before, whatever its stream. Only a successful `begin` is

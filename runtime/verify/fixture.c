@@ -22,7 +22,8 @@ gt_case gt_plain_case(const gt_problem *problem) {
 bool gt_case_equal(const gt_case *a, const gt_case *b) {
     bool same = a->problem.op == b->problem.op &&
                 !memcmp(a->problem.field, b->problem.field, sizeof a->problem.field) &&
-                a->shift == b->shift && a->timed == b->timed;
+                a->shift == b->shift && a->timed == b->timed &&
+                a->compares_on_host == b->compares_on_host;
     for (int i = 0; same && i < a->problem.op->scalar_count; i++)
         same = a->scalars[i] == b->scalars[i];
     return same;
@@ -169,7 +170,7 @@ static gt_status fill_fixture(gt_fixture *fixture) {
     }
     GT_TRY(status);
     for (int i = 0; i < problem->operand_count; i++)
-        if (is_output(fixture, i))
+        if (is_output(fixture, i) && !fixture->of.compares_on_host)
             GT_TRY(load_compare(fixture, i));
     return gt_device_allocate(device, sizeof(double), &fixture->verdict);
 }
@@ -278,6 +279,28 @@ static gt_status compare_output(gt_fixture *fixture, int operand) {
     return first == UINT32_MAX ? GT_OK : describe_difference(fixture, operand, first);
 }
 
+static gt_status compare_on_host(gt_fixture *fixture, int operand) {
+    const gt_problem *problem = &fixture->of.problem;
+    gt_device *device = &fixture->context->device;
+    gt_dtype dtype = about(fixture, operand)->dtype;
+    int64_t bytes = fixture->operands[operand].slot_bytes;
+    int64_t count = bytes / gt_dtype_bytes(dtype);
+    char *got = malloc((size_t)bytes);
+    char *expected = malloc((size_t)bytes);
+    gt_status status = got && expected ? GT_OK : gt_out_of_memory();
+    if (status == GT_OK)
+        status = device->backend->download(device, got, slot(fixture, operand, 0), bytes);
+    if (status == GT_OK)
+        status =
+            device->backend->download(device, expected, fixture->operands[operand].after, bytes);
+    int64_t first = count;
+    if (status == GT_OK)
+        first = gt_first_difference(dtype, got, expected, count, problem->op->tolerance(problem));
+    free(got);
+    free(expected);
+    return first == count ? status : describe_difference(fixture, operand, first);
+}
+
 static gt_status reset_output(gt_fixture *fixture, int operand) {
     const gt_fixture_operand *output = &fixture->operands[operand];
     gt_device *device = &fixture->context->device;
@@ -296,7 +319,8 @@ gt_status gt_fixture_verify(gt_fixture *fixture, gputune_plan *plan) {
     GT_TRY(gt_fixture_run(fixture, plan, 0, fixture->context->device.stream));
     for (int i = 0; i < count; i++)
         if (is_output(fixture, i))
-            GT_TRY(compare_output(fixture, i));
+            GT_TRY(fixture->of.compares_on_host ? compare_on_host(fixture, i)
+                                                : compare_output(fixture, i));
     GT_TRY(check_workspace_guard(fixture, 0));
     return check_workspace_guard(fixture, GUARD_BYTES + gt_round_up(plan->workspace_bytes, 4));
 }

@@ -10,6 +10,7 @@ typedef struct {
     gt_number scalars[GT_MAX_SCALARS];
     int shift;  /* elements by which every operand starts late, to try less aligned addresses */
     bool timed; /* keep several copies of the operands, so that timing does not run in the cache */
+    bool compares_on_host; /* for small problems: it needs no kernel, and trusts none */
 } gt_case;
 
 /* One operand on the device. */

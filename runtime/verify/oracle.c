@@ -84,6 +84,17 @@ bool gt_is_within(gt_dtype dtype, gt_number got, gt_number expected, double tole
            fabs(__imag__(got - expected)) <= tolerance;
 }
 
+int64_t gt_first_difference(gt_dtype dtype, const void *got, const void *expected, int64_t count,
+                            double tolerance) {
+    int64_t size = gt_dtype_bytes(dtype);
+    for (int64_t i = 0; i < count; i++)
+        if (memcmp((const char *)got + i * size, (const char *)expected + i * size, size) != 0 &&
+            !gt_is_within(dtype, gt_load_number(dtype, got, i), gt_load_number(dtype, expected, i),
+                          tolerance))
+            return i;
+    return count;
+}
+
 static gt_status check_element(const gt_problem *problem, const gt_host_data *data,
                                const void *output, int64_t index) {
     const gt_operand *view = &problem->operand[problem->output];

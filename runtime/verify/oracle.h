@@ -17,6 +17,11 @@ void gt_fill_operand(const gt_problem *problem, int operand, void *memory);
 /* Part by part, with a half type's own rounding on top of the tolerance. NaN is never within. */
 bool gt_is_within(gt_dtype dtype, gt_number got, gt_number expected, double tolerance);
 
+/* The index of the first element that is not within the tolerance, or `count`. An expected NaN is
+ * poison, and must be there bit for bit. */
+int64_t gt_first_difference(gt_dtype dtype, const void *got, const void *expected, int64_t count,
+                            double tolerance);
+
 /* Runs the op's quick host code, with outputs[i] in place of each written operand i. These start as
  * copies of the data's own. Then checks the result against the op's reference, if it has one: in
  * full where `terms` of work allow, else on an even sample with the first and last elements. */
