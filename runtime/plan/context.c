@@ -92,7 +92,7 @@ static void unload_modules(gputune_context *context) {
 static gt_status destroy(void *closure) {
     gputune_context *context = closure;
     gt_transfer_free(context->spare_transfer);
-    gt_workspace_destroy(&context->workspace, &context->device);
+    gt_workspace_destroy(&context->workspace);
     unload_modules(context);
     context->device.backend->close(&context->device);
     pthread_mutex_destroy(&context->lock);

@@ -6,9 +6,7 @@ void gt_workspace_init(gt_workspace *workspace) {
     pthread_mutex_init(&workspace->in_use, NULL);
 }
 
-void gt_workspace_destroy(gt_workspace *workspace, gt_device *device) {
-    if (workspace->last_use)
-        device->backend->release_event(device, workspace->last_use);
+void gt_workspace_destroy(gt_workspace *workspace) {
     pthread_mutex_destroy(&workspace->sizing);
     pthread_mutex_destroy(&workspace->in_use);
 }
@@ -28,10 +26,17 @@ static gt_status resize(gt_workspace *workspace, gt_device *device, int64_t byte
 }
 
 static gt_status make_room(gt_workspace *workspace, gt_device *device, int64_t bytes) {
-    if (!workspace->has_event)
+    if (LIST_EMPTY(&workspace->claims))
         GT_TRY(device->backend->create_event(device, &workspace->last_use));
-    workspace->has_event = true;
     return bytes > workspace->buffer.size_bytes ? resize(workspace, device, bytes) : GT_OK;
+}
+
+/* With no claim left, no run can be under way on the host. */
+static void release_event_if_unclaimed(gt_workspace *workspace, gt_device *device) {
+    if (!LIST_EMPTY(&workspace->claims) || !workspace->last_use)
+        return;
+    device->backend->release_event(device, workspace->last_use);
+    workspace->last_use = NULL;
 }
 
 gt_status gt_workspace_claim(gt_workspace *workspace, gt_device *device, int64_t bytes,
@@ -44,6 +49,7 @@ gt_status gt_workspace_claim(gt_workspace *workspace, gt_device *device, int64_t
         claim->bytes = bytes;
         LIST_INSERT_HEAD(&workspace->claims, claim, link);
     }
+    release_event_if_unclaimed(workspace, device);
     pthread_mutex_unlock(&workspace->sizing);
     return status;
 }
@@ -61,6 +67,7 @@ void gt_workspace_drop(gt_workspace *workspace, gt_device *device, gt_workspace_
     /* Freeing waits for the device, so it must gain much. If it fails, the old buffer serves. */
     if (largest <= workspace->buffer.size_bytes / 2)
         resize(workspace, device, largest);
+    release_event_if_unclaimed(workspace, device);
     pthread_mutex_unlock(&workspace->sizing);
 }
 

@@ -20,14 +20,13 @@ typedef struct {
 
     pthread_mutex_t in_use; /* over the rest, while a run is enqueued */
     gputune_buffer buffer;
-    bool has_event;
     void *last_use; /* an event after the latest run */
 } gt_workspace;
 
 void gt_workspace_init(gt_workspace *workspace);
 
 /* No claim may be left. */
-void gt_workspace_destroy(gt_workspace *workspace, gt_device *device);
+void gt_workspace_destroy(gt_workspace *workspace);
 
 /* Keeps the workspace at least this large until the claim is dropped. */
 gt_status gt_workspace_claim(gt_workspace *workspace, gt_device *device, int64_t bytes,
