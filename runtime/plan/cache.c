@@ -18,7 +18,7 @@ typedef struct {
 
 static const char magic[8] = "gputune1";
 
-#define VERDICT_SUFFIX "verdict"
+#define VERDICT_SUFFIX "opencl.verdict"
 
 uint64_t gt_cache_key(const gt_device *device, uint64_t hash) {
     return gt_hash_text(gt_hash_text(hash, device->info.name), device->info.driver);
