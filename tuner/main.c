@@ -59,6 +59,6 @@ int main(int argc, char **argv) {
     gt_status status = run(argc, argv);
     gt_progress_end();
     if (status != GT_OK)
-        fprintf(stderr, "gputune: %s\n", gt_message());
+        gt_warn("%s", gt_message());
     return gt_stop_signal() ? 128 + gt_stop_signal() : exit_status(status);
 }

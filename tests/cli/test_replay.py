@@ -36,6 +36,20 @@ def test_failures_cost_an_evaluation_and_the_space_ends(gputune, space, flags):
     assert (told["evals"], told["best_ms"]) == (686, 2)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Runs\na;status;time_ms\n#1 small;ok;1,5\n# old;ok;1\ntotal;OK;2\n",
+        "a,status,time_ms\n1,ok,1.5\na,status,time_ms\n2,ok,2\n",
+        ",a,time_ms\n0,1,1.5\n1,2,2\n",
+    ],
+)
+def test_forms_of_one_space(gputune, text):
+    (gputune.folder / "s.csv").write_text(text)
+    told = gputune.json("replay", "s.csv")
+    assert (told["configurations"], told["optimum_ms"]) == (2, 1.5)
+
+
 def test_only_failures_give_no_best(gputune):
     (gputune.folder / "s.csv").write_text("a,status,time_ms\n1,Failed,\n2,ok,3\n")
     told = gputune.json("replay", "s.csv", "--strategy=exhaustive", "--evals=1", status=1)
@@ -48,6 +62,10 @@ def test_only_failures_give_no_best(gputune):
         ("", "no line names the columns"),
         ("a,status\n1,ok\n", "line 1: the columns must be"),
         ("a,status,time_ms\n1,ok,2\n2,ok,fast\n", "line 3: time_ms is 'fast'"),
+        ("a,status,time_ms\n1,ok,2\nTotal,,2\n", "line 3: the status is empty"),
+        ('a,time_ms\n1,"1,234"\n', "may have decimals or thousands"),
+        ("a,time_ms\n1,2\n#2,3\n", "line 3: '#2' may be a value or begin a comment"),
+        ("a,time_ms\n1,2\nb,time_ms\n2,3\n", "line 3: a second table"),
         ("a,status,time_ms\n1,Failed,\n", "no row has the status ok"),
         ("a,time_ms\n" + "".join(f"{i},1\n" for i in range(300)), "a has more than"),
     ],

@@ -34,6 +34,15 @@ def tasks(program, text, *flags):
         TABLE.replace(",", ";").replace("\n", "\r\n").upper().encode("utf-8-sig"),
         TABLE.replace(",", "\t").encode("utf-16"),
         TABLE.replace(",", "   "),
+        TABLE.replace("\n", "\r"),
+        TABLE.encode("utf-16")
+        + TABLE.replace(",3\n", ",0\n").replace("1000", "0").encode("utf-16"),
+        "# " + TABLE.replace(",", " "),
+        "Batch size\n" + TABLE + "#64,64,64,0,col,1\n# n, m and k\n",
+        b"Gr\xf6\xdfen\nGr\xf6\xdfe," + TABLE.encode().replace(b"\n", b'\n\x1b[1m5" \x85\0,', 2),
+        "layer,"
+        + TABLE.replace("\n", '\n"big" one,', 2)
+        + "# old,8,8,8,0,col,1\nSource: us,,,,,,\n",
         TABLE + "Total,1504,502048,1,,1003\n",
         "Layer," + TABLE.replace("\n", "\nfc,", 2) + "Grand Total:,1059,1504,502048,1,,1003\n",
         "# columns: op, m, n, k, batch, layout, dtype, count\n" + TABLE,
@@ -53,6 +62,23 @@ def tasks(program, text, *flags):
 )
 def test_forms_of_one_table(gputune, text):
     assert tasks(gputune, text) == TASKS
+
+
+@pytest.mark.parametrize(
+    "label", ["#1 qkv", "#qkv", "#", "total: logits", "Total", "subtotal", "k", "---", "#REF!"]
+)
+@pytest.mark.parametrize("separator", ",;\t")
+def test_no_label_loses_its_row(gputune, label, separator):
+    table = f"layer,m,n,k\n{label},1,2,3\nfc,4,5,6\n{label},7,8,9\n".replace(",", separator)
+    assert tasks(gputune, table) == [(f"matmul m={m} n={m + 1} k={m + 2}", 1) for m in (1, 4, 7)]
+
+
+def test_totals_are_sums_and_skipped_rows_are_named(gputune):
+    rows = "a,8,1", "total: logits,8,2", "Subtotal,16,3", "# b,9,1", "c,,4", "Total,,99"
+    table = "layer,m,count\n" + "\n".join(rows)
+    flags = "--op=matmul", "--size=5"
+    assert tasks(gputune, table, *flags) == [("matmul m=8 n=5 k=5", 3), ("matmul m=5 n=5 k=5", 4)]
+    assert "lines 4, 5, 7" in gputune("show", "--workload=w.csv", *flags).stderr
 
 
 def test_short_names_of_convolutions_and_tables_of_several_ops(gputune):
@@ -91,6 +117,11 @@ def test_flags_are_defaults_and_unknown_columns_are_named(gputune):
     "text, cause",
     [
         ("1,2,3\n", "no line names the columns"),
+        ("1,2,3\nm,n,k\n4,5,6\n", "line 1: no line names the columns"),
+        (TABLE.encode("utf-16-le"), "save it as CSV in UTF-8"),
+        (b"m,n,k\n1,\xa02,3\n", "line 2: n is '?2'"),
+        ("layer,m,n,k\n#1 qkv,1,2\n", "ends before the column k"),
+        ("h,w,stride,stride_h\n8,8,1,2\n", "but the column stride says otherwise"),
         ("m,n,k\n", "no row under the header"),
         ("m,n,k,M\n1,2,3,4\n", "line 1: there are two columns named m"),
         ("m,n,k\n1,2,3\n\n1,two,3\n", "line 4: n is 'two'"),
@@ -102,7 +133,7 @@ def test_flags_are_defaults_and_unknown_columns_are_named(gputune):
         ("m,n,k\n#REF!,2,3\n", "line 2: m is '#ref!'"),
         ("m,n,k\n1,0,3\n", "line 2: matmul m=1 n=0 k=3 "),
         ("m,n,k,count\n1,2,3,-1\n", "line 2: count is '-1'"),
-        ('m,n,k\n"1,2,3\n', "line 2: a quote is never closed"),
+        ('m,n,k\n"1,2,3\n', "line 2: m: a quote is never closed"),
         ("size\n8\n", "add an op column or give --op"),
         ("op,size,flip\nmatmul,8,1\n", "line 2: flip is '1', but matmul has no such field"),
         ("op,size\nfft,8\n", "'fft'"),
@@ -186,7 +217,7 @@ def test_a_recording_is_a_workload(gputune):
 def test_columns_and_flags_that_cannot_hold_are_refused(gputune):
     table = gputune.folder / "table.csv"
     table.write_text("op,size,m\nmatmul,64,64\nmatmul,64,8\n")
-    assert "line 3: size is '64', but a later" in gputune.refusal("show", "--workload", table)
+    assert "line 3: m is '8', but the column size" in gputune.refusal("show", "--workload", table)
     table.write_text("op,size\nmatmul,64\n")
     assert "'banana'" in gputune.refusal("show", "--workload", table, "--levels=banana")
     assert len(gputune.json("show", "--workload", table, "--levels=2")["results"]) == 1

@@ -24,26 +24,41 @@ PLAIN = "1 -2 0.5\n0 4 0.25\n"
         "[[ 1.   -2.\n   0.5 ]\n [ 0.    4.    0.25]]",
         "k = np.array([[1, -2, 0.5],\n [0, 4, 0.25]], dtype=np.float32)",
         "```csv\n1,-2,0.5\n0,4,0.25\n```\n",
-        "\uff11\uff0c\uff0d\uff12\uff0c0\uff0e5\n0,4,0.25",
         "h = [1 -2 0.5; 0 4 0.25];",
         "[1, -2, 1/2 % top\n 0, 4, 1/4]",
         "[1 -2 0.5]\n[0 4 0.25]",
-        "float k[2][3] = {{1, -2, 0.5f}, {0, 4, 0.25f}};",
+        "k = np.array(\n    [[1, -2, 0.5], [0, 4, 0.25]],\n    dtype=float,\n)\n",
+        "tensor([[ 1.0000, -2.0000,  0.5000],\n        [ 0.0000,  4.0000,  0.2500]], device='cuda:0')",
+        "h =\n\n    1.0000   -2.0000    0.5000\n         0    4.0000    0.2500\n\n",
+        "# name: h\n# type: matrix\n# rows: 2\n# columns: 3\n 1 -2 0.5\n 0 4 0.25\n",
+        "0,1,2\n1.0,-2.0,0.5\n0.0,4.0,0.25\n",
+        "0;1;2\n1,0;-2,0;0,5\n0,0;4,0;0,25\n",
+        "a,b,c\n1,-2,0.5\n0,4,0.25\n",
+        "Sobel 3x3 filter\n" + PLAIN,
+        '3x3 blur; sigma 1.5, "soft\nFilter 1\n\n' + PLAIN,
+        "Weights [mm]\nExported,2026-01-05 10:00\n,,\n1,-2,0.5\n0,4,0.25\n",
+        "Edges\n[[1, -2, 0.5], [0, 4, 0.25]]",
     ],
 )
 def test_spellings(driver, text):
     driver.expect(text, FILTER)
 
 
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+@pytest.mark.parametrize(
+    ("encoding", "mark"),
+    [("utf-8", ""), ("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("utf-16-be", "\ufeff")],
+)
 def test_encodings(driver, encoding, mark):
     text = mark + "# Gau\u00df \U0001f600\r\n" + PLAIN.replace("-", "\u2212")
     driver.expect(text.encode(encoding), FILTER)
 
 
-def test_windows_1252(driver):
-    driver.expect(("# Gau\u00df\n" + PLAIN.replace("-", "\u2013")).encode("cp1252"), FILTER)
+@pytest.mark.parametrize(
+    "note",
+    ["Gau\u00df \u2026".encode("cp1252"), "\u30bc\u30ed\u306e\u8868".encode("sjis"), b"\x1b[1mA"],
+)
+def test_the_bytes_of_titles_and_notes_do_not_matter(driver, note):
+    driver.expect(note + b"\n" + PLAIN.encode() + b"# " + note, FILTER)
 
 
 @pytest.mark.parametrize(
@@ -52,6 +67,14 @@ def test_windows_1252(driver):
         ("1/9", [[1 / 9]]),
         ("1\n2\n", [[1], [2]]),
         ("1,0\n0,1", [[1, 0], [0, 1]]),
+        ("-1,1", [[-1, 1]]),
+        ("x,y\n9,5\n7,25", [[9, 5], [7, 25]]),
+        ('"9,5"\n"7,25"', [[9.5], [7.25]]),
+        ("0,1,2\n3,4,5", [[0, 1, 2], [3, 4, 5]]),
+        ("0,1,2\n-1,0,1\n-2,-1,0", [[0, 1, 2], [-1, 0, 1], [-2, -1, 0]]),
+        ("0.0,1,2\n0.5,1.5,2.5", [[0, 1, 2], [0.5, 1.5, 2.5]]),
+        ("array([1, 2,\n       3, 4])", [[1, 2, 3, 4]]),
+        (",".join(["7"] * 300), [[7] * 300]),
         ("0, 25", [[0, 25]]),
         ("1,234;5", [[1.234, 5]]),
         ("1,234\t0,5", [[1.234, 0.5]]),
@@ -71,7 +94,31 @@ def test_small_tables(driver, text, rows):
         ("1\t\t3\n4\t\t6", "line 1: column 2 is empty"),
         ("1\t2\t\n\t3\t4", "line 2: column 1 is empty"),
         ("1,2,1\n,,\n-1,-2,-1", "line 2: the row's cells are empty"),
-        ("a,b\n1,2", "line 1: 'a' is not a number; if the line is a title"),
+        ("x,2,3\n4,5,6", "line 1: 'x' is not a number"),
+        ("1 x y\n4 5 6", "line 1: 'x' is not a number"),
+        ("nan,nan,nan\n4,5,6", "line 1: 'nan'"),
+        ("#REF!,#REF!\n4,5.5", "line 1: '#REF!'"),
+        ("(1),(2),1\n4,5,6", "line 1: '(1)'"),
+        (b"\x961,\x962,1\n4,5,6", "line 1: "),
+        ("\uff11,\uff12,3\n4,5,6", "line 1: "),
+        (PLAIN + "Second filter\n" + PLAIN, "line 3: 'Second'"),
+        ("h =\n\n   1.0e+03 *\n\n" + PLAIN, "line 3: '*'"),
+        ("k = 1/16 *\n[[1, 2], [3, 4]]", "line 1: "),
+        ("np.diag([1, 2, 3])", "line 1: "),
+        ("9,5\n7,25\n3,5\n5,75\n", "line 1: '9,5' may be one number or two columns"),
+        ("Signal\n-9,5\n1,5E-03\n", "line 2: '-9,5' may be one number or two columns"),
+        ("0,1,2\n0.5,1,2", "may be values or pandas' heading"),
+        ("0,1,2\n1,0,-1\n2,0,-2\n1,0,-1", "may be values or pandas' heading"),
+        ("0\n0.5\n0.25", "may be values or pandas' heading"),
+        (",0,1\n0,0.5,1.5\n1,2.5,3.5", "no row labels"),
+        (",a,b\n0,0.5,1.5\n1,2.5,3.5", "may hold row labels"),
+        ("     a    b\n0  0.5  1.5\n1  2.5  3.5", "may hold row labels"),
+        ('"","V1"\n"1",0.5\n"2",2.5', "may hold row labels"),
+        ("%%MatrixMarket matrix coordinate real general\n3 3 2\n1 1 5\n2 2 6", "MatrixMarket"),
+        ("# type: sparse matrix\n1 1 5\n2 2 6", "Octave"),
+        ("int k[3][3] = {1,2,3,4,5,6,7,8,9};", "line 1: "),
+        ("int k[2][2] = {\n1, 2,\n3, 4\n};", "line 4: '}'"),
+        (str(np.arange(36.0)), "NumPy may have wrapped one row"),
         ("1,#DIV/0!\n2,#N/A", "line 1: '#DIV/0!'"),
         ("1,###\n2,###", "line 1: '###'"),
         ("1 50%", "'50%'"),
@@ -83,19 +130,19 @@ def test_small_tables(driver, text, rows):
         ("1,05,2,5", "'05' may be the end"),
         ("1 000 2 000", "'000' may be the end"),
         ("1\u00a0234", "is not a number"),
-        ("1,234\t5", "'1,234' may have a decimal or a thousands mark"),
-        ("1.234;5", "'1.234' may have a decimal or a thousands mark"),
-        ("0,5;1\n0.5;1", "'0.5' on line 2 has a point"),
+        ("1,234\t5", "1,234 may have a decimal or a thousands mark"),
+        ("1.234;5", "1.234 may have a decimal or a thousands mark"),
+        ("0,5;1\n0.5;1", "line 2: '0.5' follows a value with a ','"),
         ("1 2; 3 4", "'1 2' is not a number"),
-        ("[0,5 0,5]", "'0,5' is not a number"),
+        ("[0,5 0,5]", "'5 0' is not a number"),
         ("[1 2; 3 4] / 10", "'/10' follows"),
         ("[1 2]'", "follows the closing bracket"),
-        ("\n[[1, 2], [3, 4]", "line 2: a bracket is never closed"),
+        ("\n[[1, 2], [3, 4]", "a bracket is never closed"),
         ("[[[1]]]", "two axes"),
-        ("[[1, 2], 3, 4]", "not in brackets"),
+        ("[[1, 2], 3, 4]", "column 1 is empty"),
         ("# nothing\n", "holds no numbers"),
-        (PLAIN * 9 + "\0", "line 19: the control character 0"),
-        (PLAIN.encode("utf-16")[:-1], "broken UTF-16"),
+        (PLAIN * 9 + "\0", "line 19: '?' is not a number"),
+        (PLAIN.encode("utf-16")[:-1], "UTF-16 cannot be decoded"),
     ],
 )
 def test_refusals(driver, text, cause):

@@ -4,13 +4,13 @@
 
 #include "status.h"
 
-#include <stdbool.h>
-
 enum { GT_CELL_SIZE = 64 };
 
-/* Lower case, "2x3" for "2 × 3", plain digits for "2,048" or "5.0E+5" and, for a switch, 0 or 1.
- * What it does not understand it leaves for the field to refuse. `separator` is the table's. */
-gt_status gt_respell_cell(const char *cell, char separator, bool is_switch,
-                          char text[static GT_CELL_SIZE]);
+/* Gives lower case, "2x3" for "2 x 3", and plain digits for "2,048" or "5.0E+5". What it does not
+ * understand it leaves for the field to refuse. `separator` is the table's. */
+gt_status gt_respell_cell(const char *cell, char separator, char text[static GT_CELL_SIZE]);
+
+/* "0" or "1" for a respelled word such as "no" or "true", and else `text`. */
+const char *gt_switch_text(const char *text);
 
 #endif

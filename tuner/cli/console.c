@@ -1,6 +1,7 @@
 #include "console.h"
 
 #include "os.h"
+#include "reading.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -65,6 +66,7 @@ void gt_warn(const char *format, ...) {
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    gt_repair_string(text); /* it may quote a file in any encoding */
     gt_progress_end();
     fprintf(stderr, "gputune: %s\n", text);
 }

@@ -2,7 +2,7 @@
 
 #include "cell_text.h"
 #include "console.h"
-#include "csv.h"
+#include "csv_table.h"
 #include "file_message.h"
 #include "problem_flags.h"
 
@@ -10,6 +10,7 @@
 #include <strings.h>
 
 #define MOST_COUNT INT64_C(1000000000000000)
+#define UNTOUCHED (GT_UNSET + 1)
 
 /* The short names of DeepBench's tables and of the BLAS. */
 static const struct {
@@ -33,51 +34,50 @@ static const struct {
 };
 
 typedef struct {
+    bool is_known;
+    char text[GT_CELL_SIZE]; /* of this row, respelled; "" in a column that is not known */
+    int64_t value;           /* negative for other text than a number */
+    int64_t total, subtotal; /* of the rows above, and of those since the last skipped one */
+} column;
+
+typedef struct {
     const gt_arguments *arguments;
     gt_workload *workload;
     const gt_op *given_op; /* by --op; or NULL */
     const gt_op *op;       /* of this table's rows that name none; or NULL */
-    gt_csv_row header;
-    bool known[GT_CSV_COLUMNS];
-    int op_column, count_column;
-    int rows;
-    char ignored[160];
+    const gt_csv_row *header;
+    column columns[GT_CSV_COLUMNS];
+    int op_column, count_column, rows;
+    char ignored[160], skipped[160];
 } reading;
 
 /* Lists the fields or the shorthand that a column sets in an op. Returns how many. */
-static int targets_of(const gt_op *op, const char *column, const char *targets[static 2]) {
+static int targets_of(const gt_op *op, const char *name, const char *targets[static 2]) {
     for (int i = 0; i < GT_COUNT(aliases); i++)
-        if (!strcmp(aliases[i].op, op->name) && !strcmp(aliases[i].name, column)) {
+        if (!strcmp(aliases[i].op, op->name) && !strcmp(aliases[i].name, name)) {
             memcpy(targets, aliases[i].fields, sizeof aliases[i].fields);
             return targets[1] ? 2 : 1;
         }
-    targets[0] = column;
-    return gt_op_takes(op, column);
+    targets[0] = name;
+    return gt_op_takes(op, name);
 }
 
-static bool is_column_of(const gt_op *op, const char *column) {
+static bool knows(const char *name) {
     const char *targets[2];
-    return targets_of(op, column, targets) > 0;
-}
-
-static bool is_column_of_any_op(const char *column) {
     for (int i = 0; gt_op_at(i); i++)
-        if (is_column_of(gt_op_at(i), column))
+        if (targets_of(gt_op_at(i), name, targets) > 0)
             return true;
-    return false;
-}
-
-static bool knows(const char *column) {
-    return !strcmp(column, "op") || !strcmp(column, "count") || is_column_of_any_op(column);
+    return !strcmp(name, "op") || !strcmp(name, "count");
 }
 
 /* The op that has more of the columns than any other, or NULL. */
 static const gt_op *likeliest_op(const gt_csv_row *header) {
     const gt_op *likeliest = NULL;
+    const char *targets[2];
     for (int i = 0, most = 0; gt_op_at(i); i++) {
         int count = 0;
-        for (int column = 0; column < header->count; column++)
-            count += is_column_of(gt_op_at(i), header->cells[column]);
+        for (int at = 0; at < header->count; at++)
+            count += targets_of(gt_op_at(i), header->cells[at], targets) > 0;
         if (count >= most)
             likeliest = count > most ? gt_op_at(i) : NULL;
         most = (int)gt_max(most, count);
@@ -87,7 +87,7 @@ static const gt_op *likeliest_op(const gt_csv_row *header) {
 
 static gt_status take_header(const gt_csv_row *header, void *closure) {
     reading *file = closure;
-    file->header = *header;
+    file->header = header;
     file->op = file->given_op;
     file->op_column = gt_csv_column(header, "op");
     file->count_column = gt_csv_column(header, "count");
@@ -95,24 +95,13 @@ static gt_status take_header(const gt_csv_row *header, void *closure) {
         return gt_fail(GT_INVALID, "the columns fit several ops; add an op column or give --op");
     for (int i = 0; i < header->count; i++) {
         const char *name = header->cells[i];
-        file->known[i] = knows(name);
-        if (file->known[i] && gt_csv_column(header, name) != i)
+        file->columns[i] = (column){.is_known = knows(name)};
+        if (file->columns[i].is_known && gt_csv_column(header, name) != i)
             return gt_fail(GT_INVALID, "there are two columns named %s", name);
-        if (!file->known[i] && *name)
-            gt_append(file->ignored, sizeof file->ignored, "%s'%s'", *file->ignored ? ", " : "",
-                      name);
+        if (!file->columns[i].is_known && *name)
+            gt_append(file->ignored, sizeof file->ignored, ", '%s'", name);
     }
     return GT_OK;
-}
-
-static gt_status read_op(const reading *file, const gt_csv_row *row, const gt_op **op) {
-    char text[GT_CELL_SIZE] = "";
-    if (file->op_column >= 0)
-        GT_TRY(gt_respell_cell(row->cells[file->op_column], row->separator, false, text));
-    *op = file->op;
-    if (*text)
-        return gt_op_find(text, op);
-    return *op ? GT_OK : gt_fail(GT_INVALID, "the op is empty, and there is no --op");
 }
 
 /* In a table of several ops, a flag is a default for those that have it. */
@@ -126,93 +115,103 @@ static gt_status apply_flags(const reading *file, gt_problem *problem) {
     return GT_OK;
 }
 
-static gt_status apply_cell(gt_problem *problem, const char *column, const char *cell,
-                            char separator) {
-    const gt_op *op = problem->op;
+/* Gives the fields that one cell sets. The others are UNTOUCHED. */
+static gt_status read_cell(const char *name, const char *text, gt_problem *cell) {
+    const gt_op *op = cell->op;
     const char *targets[2];
-    int count = targets_of(op, column, targets);
-    if (count == 0 && is_column_of_any_op(column))
-        return gt_fail(GT_INVALID, "%s is '%.40s', but %s has no such field", column, cell,
-                       op->name);
+    int count = targets_of(op, name, targets);
+    if (count == 0)
+        return gt_fail(GT_INVALID, "%s is '%s', but %s has no such field", name, text, op->name);
+    for (int i = 0; i < op->field_count; i++)
+        cell->field[i] = UNTOUCHED;
     for (int i = 0; i < count; i++) {
         int field = gt_field_index(op, targets[i]);
-        char text[GT_CELL_SIZE];
-        if (gt_respell_cell(cell, separator, field >= 0 && gt_field_is_switch(&op->fields[field]),
-                            text) != GT_OK)
-            return gt_fail(GT_INVALID, "%s: %s", column, gt_message());
-        GT_TRY(gt_problem_set_text(problem, targets[i], text));
+        bool is_switch = field >= 0 && gt_field_is_switch(&op->fields[field]);
+        GT_TRY(gt_problem_set_text(cell, targets[i], is_switch ? gt_switch_text(text) : text));
     }
-    return GT_OK;
-}
-
-static gt_status apply_cells(const reading *file, const gt_csv_row *row, gt_problem *problem) {
-    for (int i = 0; i < row->count; i++)
-        if (*row->cells[i] && file->known[i])
-            GT_TRY(apply_cell(problem, file->header.cells[i], row->cells[i], row->separator));
     return GT_OK;
 }
 
 /* Columns such as size and m set the same field, and their order must not decide. */
-static gt_status check_cells_agree(const reading *file, const gt_csv_row *row,
-                                   const gt_problem *problem) {
-    gt_problem again = *problem;
-    for (int i = 0; i < row->count; i++) {
-        if (!*row->cells[i] || !file->known[i])
+static gt_status apply_cells(const reading *file, gt_problem *problem) {
+    const char *set_by[GT_COUNT(problem->field)] = {0};
+    gt_problem cell = *problem;
+    for (int i = 0; i < file->header->count; i++) {
+        const char *name = file->header->cells[i], *text = file->columns[i].text;
+        if (!*text || i == file->op_column || i == file->count_column)
             continue;
-        GT_TRY(apply_cell(&again, file->header.cells[i], row->cells[i], row->separator));
-        if (memcmp(again.field, problem->field, sizeof again.field) != 0)
-            return gt_fail(GT_INVALID, "%s is '%.40s', but a later column says otherwise",
-                           file->header.cells[i], row->cells[i]);
+        GT_TRY(read_cell(name, text, &cell));
+        for (int field = 0; field < problem->op->field_count; field++) {
+            if (cell.field[field] == UNTOUCHED)
+                continue;
+            if (set_by[field] && cell.field[field] != problem->field[field])
+                return gt_fail(GT_INVALID, "%s is '%s', but the column %s says otherwise", name,
+                               text, set_by[field]);
+            problem->field[field] = cell.field[field];
+            set_by[field] = name;
+        }
     }
     return GT_OK;
 }
 
-static gt_status read_count(const reading *file, const gt_csv_row *row, int64_t *count) {
-    char text[GT_CELL_SIZE];
-    *count = 1;
-    if (file->count_column < 0 || !*row->cells[file->count_column])
-        return GT_OK;
-    GT_TRY(gt_respell_cell(row->cells[file->count_column], row->separator, false, text));
-    if (!gt_parse_int(text, count) || *count < 0 || *count > MOST_COUNT)
+static gt_status add_task(reading *file, int line) {
+    gt_task task = {.line = line, .count = 1};
+    const gt_op *op = file->op;
+    const char *name = file->op_column < 0 ? "" : file->columns[file->op_column].text;
+    const char *count = file->count_column < 0 ? "" : file->columns[file->count_column].text;
+    if (*name)
+        GT_TRY(gt_op_find(name, &op));
+    if (!op)
+        return gt_fail(GT_INVALID, "the op is empty, and there is no --op");
+    gt_problem_init(&task.problem, op);
+    GT_TRY(apply_flags(file, &task.problem));
+    GT_TRY(apply_cells(file, &task.problem));
+    if (*count && (!gt_parse_int(count, &task.count) || task.count < 0 || task.count > MOST_COUNT))
         return gt_fail(GT_INVALID, "count is '%s', but must be a whole number from 0 to 1e15",
-                       text);
-    return GT_OK;
+                       count);
+    file->rows++;
+    return task.count > 0 ? gt_workload_add(file->workload, &task) : GT_OK;
 }
 
-static bool says_total(const char *cell) {
-    static const char *const words[] = {"total", "totals", "subtotal", "grand total"};
-    size_t length = strcspn(cell, ":");
-    for (int i = 0; i < GT_COUNT(words); i++)
-        if (length == strlen(words[i]) && !strncasecmp(cell, words[i], length))
-            return true;
-    return false;
-}
-
-/* A total or a note under the table says so, or has nothing in the columns that describe a problem.
- */
-static bool describes_problem(const reading *file, const gt_csv_row *row) {
-    if (says_total(row->cells[0]))
-        return false;
-    for (int i = 0; i < row->count; i++)
-        if (*row->cells[i] && i != file->count_column && file->known[i])
-            return true;
-    return false;
+/* A label alone does not make a total, since a layer may be called so: its cells must be sums. A
+ * note has no cells that we read, and a bare total has only the sum of the counts. */
+static bool is_total_or_note(const reading *file, const gt_csv_row *row) {
+    bool says_total = false, has_fields = false, has_sums = true, counts_sum = true;
+    for (int i = 0; i < row->count; i++) {
+        const column *cell = &file->columns[i];
+        bool is_label = strcasestr(row->cells[i], "total") && !strstr(row->cells[i], ": ");
+        bool is_sum =
+            !*cell->text ||
+            (cell->value >= 0 && (cell->value == cell->total || cell->value == cell->subtotal));
+        says_total |= is_label || !strcasecmp(row->cells[i], "sum");
+        if (i == file->count_column) {
+            counts_sum = is_sum;
+        } else if (!is_label && strcmp(cell->text, "sum") != 0) {
+            has_fields |= *cell->text != '\0';
+            has_sums &= is_sum;
+        }
+    }
+    return says_total ? has_sums : !has_fields && counts_sum;
 }
 
 static gt_status take_row(const gt_csv_row *row, void *closure) {
     reading *file = closure;
-    gt_task task = {.line = row->line};
-    const gt_op *op;
-    if (!describes_problem(file, row))
-        return GT_OK;
-    file->rows++;
-    GT_TRY(read_op(file, row, &op));
-    gt_problem_init(&task.problem, op);
-    GT_TRY(apply_flags(file, &task.problem));
-    GT_TRY(apply_cells(file, row, &task.problem));
-    GT_TRY(check_cells_agree(file, row, &task.problem));
-    GT_TRY(read_count(file, row, &task.count));
-    return task.count > 0 ? gt_workload_add(file->workload, &task) : GT_OK;
+    bool is_comment = !strncmp(row->cells[0], "# ", 2);
+    for (int i = 0; i < row->count && !is_comment; i++) {
+        column *cell = &file->columns[i];
+        if (cell->is_known && gt_respell_cell(row->cells[i], row->separator, cell->text) != GT_OK)
+            return gt_fail(GT_INVALID, "%s: %s", file->header->cells[i], gt_message());
+        if (!gt_parse_int(cell->text, &cell->value))
+            cell->value = -1;
+    }
+    bool is_skipped = is_comment || is_total_or_note(file, row);
+    for (column *cell = file->columns; cell < file->columns + row->count && !is_comment; cell++) {
+        cell->total = gt_add(cell->total, is_skipped ? 0 : gt_max(cell->value, 0));
+        cell->subtotal = is_skipped ? 0 : gt_add(cell->subtotal, gt_max(cell->value, 0));
+    }
+    if (is_skipped)
+        gt_append(file->skipped, sizeof file->skipped, ", %d", row->line);
+    return is_skipped ? GT_OK : add_task(file, row->line);
 }
 
 gt_status gt_read_workload_file(const gt_arguments *arguments, const gt_op *op,
@@ -225,6 +224,9 @@ gt_status gt_read_workload_file(const gt_arguments *arguments, const gt_op *op,
                             workload->file);
     GT_TRY(gt_check_problem_flags(arguments));
     if (*file.ignored && !gt_has_flag(arguments, "quiet"))
-        gt_warn("%s: passing over the columns %s", workload->file, file.ignored);
+        gt_warn("%s: ignoring the columns %s", workload->file, file.ignored + 2);
+    if (*file.skipped && !gt_has_flag(arguments, "quiet"))
+        gt_warn("%s: skipping totals, notes and comments on lines %s", workload->file,
+                file.skipped + 2);
     return GT_OK;
 }

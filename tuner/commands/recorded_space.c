@@ -1,7 +1,7 @@
 #include "recorded_space.h"
 
 #include "buffer.h"
-#include "csv.h"
+#include "csv_table.h"
 #include "file_message.h"
 #include "util.h"
 
@@ -11,10 +11,10 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_ROWS = 2000000 };
+enum { MOST_ROWS = 2000000, NAME_SIZE = 64 };
 
 typedef struct {
-    char name[64];
+    char name[NAME_SIZE];
     int count;
     char *values[GT_MODEL_LEVELS]; /* in the order that they came */
 } parameter;
@@ -31,19 +31,24 @@ static bool is_result(const char *name) {
     return !strcmp(name, "status") || !strcmp(name, "time_ms") || !strcmp(name, "compile_ms");
 }
 
+/* The header may come again, as in files that were joined. */
 static gt_status take_header(const gt_csv_row *header, void *closure) {
     reading *file = closure;
-    if (file->parameter_count > 0)
+    bool is_again = file->parameter_count > 0;
+    int count = 0;
+    for (; count < header->count && !is_result(header->cells[count]); count++) {
+        char *name = file->parameters[count].name;
+        if (is_again && strncmp(name, header->cells[count], NAME_SIZE - 1) != 0)
+            break;
+        snprintf(name, NAME_SIZE, "%s", header->cells[count]);
+    }
+    if (is_again && (count != file->parameter_count ||
+                     !is_result(header->cells[gt_min(count, header->count - 1)])))
         return gt_fail(GT_INVALID, "a second table begins, but a file holds one space");
+    file->parameter_count = count;
     file->status_column = gt_csv_column(header, "status");
     file->time_column = gt_csv_column(header, "time_ms");
-    for (int i = header->count - 1; i >= 0; i--) {
-        const char *name = header->cells[i];
-        snprintf(file->parameters[i].name, sizeof file->parameters[i].name, "%s", name);
-        if (is_result(name))
-            file->parameter_count = i;
-    }
-    if (file->time_column < 0 || file->parameter_count == 0)
+    if (file->time_column < 0 || count == 0)
         return gt_fail(GT_INVALID, "the columns must be the parameters, then status and time_ms");
     return GT_OK;
 }
@@ -65,20 +70,43 @@ static gt_status add_choice(reading *file, parameter *of, const char *value) {
     return gt_buffer_append(&file->choices, &which, 1);
 }
 
+/* A failure's time is infinite. */
+static gt_status read_time(const reading *file, const gt_csv_row *row, double *time) {
+    const char *status = file->status_column < 0 ? "ok" : row->cells[file->status_column];
+    char *text = row->cells[file->time_column], *comma = strchr(text, ',');
+    *time = INFINITY;
+    if (!*status)
+        return gt_fail(GT_INVALID, "the status is empty; write ok, or a word for the failure");
+    if (strcasecmp(status, "ok") != 0)
+        return GT_OK;
+    if (comma && row->separator == ',' && *text != '0' && strspn(comma + 1, "0123456789") == 3)
+        return gt_fail(GT_INVALID,
+                       "time_ms '%.40s' may have decimals or thousands; write it without the comma",
+                       text);
+    if (comma && !strchr(text, '.'))
+        *comma = '.';
+    if (!read_number(text, time) || *time <= 0)
+        return gt_fail(GT_INVALID, "time_ms is '%.40s', but must be a number above 0", text);
+    return GT_OK;
+}
+
 static gt_status take_row(const gt_csv_row *row, void *closure) {
     reading *file = closure;
+    const char *first = row->cells[0];
+    double time;
+    if (!strncmp(first, "# ", 2))
+        return GT_OK;
+    if (*first == '#' && read_number(first + 1, &time))
+        return gt_fail(
+            GT_INVALID,
+            "'%.40s' may be a value or begin a comment; remove the #, or put a space after it",
+            first);
     if (file->times.size == MOST_ROWS * sizeof(double))
         return gt_fail(GT_INVALID, "a space may have at most %d rows", MOST_ROWS);
-    char *text = row->cells[file->time_column];
-    char *decimal_comma = strchr(text, ',');
-    if (decimal_comma)
-        *decimal_comma = '.';
-    double time = INFINITY;
-    if ((file->status_column < 0 || !strcasecmp(row->cells[file->status_column], "ok")) &&
-        (!read_number(text, &time) || time <= 0))
-        return gt_fail(GT_INVALID, "time_ms is '%.40s', but must be a number above 0", text);
-    for (int i = 0; i < file->parameter_count; i++)
-        GT_TRY(add_choice(file, &file->parameters[i], row->cells[i]));
+    GT_TRY(read_time(file, row, &time));
+    /* A column without a name, such as pandas' index, is no parameter: it never varies. */
+    for (parameter *of = file->parameters; of < file->parameters + file->parameter_count; of++)
+        GT_TRY(add_choice(file, of, *of->name ? row->cells[of - file->parameters] : ""));
     return gt_buffer_append(&file->times, &time, sizeof time);
 }
 

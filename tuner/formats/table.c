@@ -1,294 +1,259 @@
-/* The whole table has one separator and one decimal mark; what could be read two ways is refused.
- */
+/* The first row decides the separator. What could be read in two ways is refused. */
 #include "table.h"
 
-#include "table_rows.h"
-#include "text_file.h"
-#include "util.h"
+#include "csv_row.h"
 
-#include <locale.h>
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define DIGITS "0123456789"
-#define BLANKS " \t"
-
-enum { LONGEST_NUMBER = 400 };
-
-typedef struct {
-    const char *text; /* NULL for none */
-    int line;
-} cell;
-
-/* The cells that bear on whether a point, or a comma, is the decimal mark. */
-typedef struct {
-    cell certain;  /* as in 0.5 */
-    cell doubtful; /* as in 1.234, where it might group thousands */
-} mark_use;
+#define BETWEEN " \t,;\""
+#define NAME DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_."
+#define refuse(...) gt_fail(GT_INVALID, __VA_ARGS__)
 
 typedef struct {
-    char separator; /* ' ' stands for any run of blanks */
-    bool has_brackets;
-    locale_t c_locale;
+    gt_csv_row row;
     gt_buffer values;
-    int64_t height, width;
-    int indent, first_line, empty_row_line;
-    mark_use point, comma;
+    const char *title, *first_row; /* the last line of words, and the line below it */
+    char separator;                /* 0 until the first row; '[' for brackets */
+    int line, first_line, empty_line, height, width, indent, filled;
+    int depth, wrapping_depth; /* from the latter on, a row in brackets runs past its line */
+    int counted;               /* values of the first row that are 0, 1, 2... */
+    int decimals, pairs;       /* values such as 0.5 or 5e-1, and lines such as 9,5 */
+    char mark;                 /* the decimal one, and whether a value such as 0.5 proves it */
+    bool is_mark_certain, exceeds_one;
 } table;
 
-/* The first of `marks` outside quotes, or the end. */
-static char *find_unquoted(char *text, const char *marks) {
-    for (bool is_quoted = false; *text && (is_quoted || !strchr(marks, *text)); text++)
-        is_quoted ^= *text == '"';
-    return text;
+/* Takes "-2.5e1", "0,5" and "1/9", but not strtod's hexadecimals, infinities and NaN. */
+static gt_status parse_number(const char *cell, double *value) {
+    char text[400] = "", *end;
+    for (size_t i = 0; cell[i] && i < sizeof text - 1; i++)
+        text[i] = (char)(cell[i] == ',' && i > 0 ? '.' : cell[i]);
+    *value = strtod(text, &end);
+    if (end > text && *end == '/' && isdigit((uint8_t)end[1]))
+        *value /= strtod(end + 1, &end);
+    if (cell[end - text] || cell[strspn(cell, DIGITS "+-.,eE/ ")])
+        return refuse("'%.40s' is not a number; start a note with #, and use one separator", cell);
+    return isfinite(*value) ? GT_OK : refuse("'%.40s' is too large, or divides by zero", cell);
 }
 
-/* Higher ranks win, since the lower separators also occur as padding and as decimal marks. */
-enum { BY_COMMA, BY_TAB, BY_BLANKS, BY_SEMICOLON };
-
-static int separator_rank(char *row) {
-    int rank = BY_COMMA;
-    for (char *gap = row + strspn(row, BLANKS);;) {
-        gap = find_unquoted(gap, BLANKS ",;");
-        size_t length = strspn(gap, BLANKS ",;");
-        if (!gap[length])
-            return rank;
-        if (memchr(gap, ';', length))
-            return BY_SEMICOLON;
-        if (!memchr(gap, ',', length))
-            rank = (int)gt_max(rank, memchr(gap, '\t', length) ? BY_TAB : BY_BLANKS);
-        gap += length;
+static gt_status add_value(table *grid, const char *cell) {
+    double value;
+    GT_TRY(parse_number(cell, &value));
+    const char *digits = cell + strspn(cell, "+-"), *mark = strpbrk(cell, ".,");
+    if (grid->filled && strchr(", ", grid->row.separator) && *cell == '0' &&
+        strspn(cell, DIGITS) > 1)
+        return refuse("'%.40s' may be the end of the number before it; use decimal points, and no "
+                      "thousands marks or leading zeros",
+                      cell);
+    if (mark && grid->mark && *mark != grid->mark)
+        return refuse(
+            "'%.40s' follows a value with a '%c'; use one decimal mark and no thousands marks",
+            cell, grid->mark);
+    if (mark) {
+        grid->mark = *mark;
+        grid->is_mark_certain |= *digits == '0' || mark == digits || mark > digits + 3 ||
+                                 strspn(mark + 1, DIGITS) != 3 || strpbrk(mark, "eE");
     }
-}
-
-static char choose_separator(const gt_table_row *rows, size_t count) {
-    int rank = BY_COMMA;
-    for (size_t i = 0; i < count; i++)
-        rank = (int)gt_max(rank, separator_rank(rows[i].text));
-    return ",\t ;"[rank];
-}
-
-/* "0,25" above "0,5" is more likely one column of fractions than two of which one is zeros. */
-static gt_status check_commas_separate(const gt_table_row *rows, size_t count) {
-    const gt_table_row *example = NULL;
-    for (size_t i = 0; i < count; i++) {
-        const char *text = rows[i].text + strspn(rows[i].text, BLANKS "+-");
-        if (!strchr(text, ','))
-            continue;
-        size_t digits = strncmp(text, "0,", 2) == 0 ? strspn(text + 2, DIGITS) : 0;
-        if (digits == 0 || text[2 + digits + strspn(text + 2 + digits, BLANKS)])
-            return GT_OK;
-        example = example ? example : &rows[i];
-    }
-    if (!example)
-        return GT_OK;
-    return gt_fail(GT_INVALID,
-                   "line %d: '%.40s' may be one number or two; use a decimal point, or put a space "
-                   "after the comma",
-                   example->line, example->text);
-}
-
-static char *trim(char *text) {
-    text += strspn(text, BLANKS);
-    size_t length = strlen(text);
-    while (length > 0 && strchr(BLANKS, text[length - 1]))
-        text[--length] = '\0';
-    return text;
-}
-
-static char *unquote(char *text) {
-    size_t length = strlen(text);
-    if (length < 2 || (*text != '"' && *text != '\'') || text[length - 1] != *text)
-        return text;
-    text[length - 1] = '\0';
-    return trim(text + 1);
-}
-
-/* Cuts the next cell off `*row`, which is NULL after the last. */
-static char *next_cell(char **row, char separator) {
-    char marks[] = {separator, separator == ' ' ? '\t' : '\0', '\0'};
-    char *start = *row + strspn(*row, separator == ' ' ? BLANKS : "");
-    char *end = find_unquoted(start, marks);
-    *row = *end ? end + 1 : NULL;
-    *end = '\0';
-    return unquote(trim(start));
-}
-
-static bool has_leading_zero(const char *text) {
-    return text[0] == '0' && strspn(text, DIGITS) > 1;
-}
-
-static void note_mark(table *grid, cell at, const char *digits, size_t whole, size_t fraction) {
-    mark_use *use = digits[whole] == '.' ? &grid->point : &grid->comma;
-    bool may_group = whole >= 1 && whole <= 3 && digits[0] != '0' && fraction == 3 &&
-                     strspn(digits + whole + 1 + fraction, "eE") == 0;
-    cell *first = may_group ? &use->doubtful : &use->certain;
-    if (!first->text)
-        *first = at;
-}
-
-/* The syntax is checked here, as strtod would also take hexadecimal, "inf" and "nan". */
-static bool take_decimal(table *grid, cell at, const char **next, double *value) {
-    const char *digits = *next + (**next == '+' || **next == '-');
-    size_t whole = strspn(digits, DIGITS), fraction = 0;
-    const char *end = digits + whole;
-    if (*end == '.' || *end == ',') {
-        fraction = strspn(end + 1, DIGITS);
-        if (*end == ',' && (whole == 0 || fraction == 0 || grid->has_brackets))
-            return false;
-        note_mark(grid, at, digits, whole, fraction);
-        end += 1 + fraction;
-    }
-    if (*end == 'e' || *end == 'E') {
-        const char *exponent = end + 1 + (end[1] == '+' || end[1] == '-');
-        if (strspn(exponent, DIGITS) > 0)
-            end = exponent + strspn(exponent, DIGITS);
-    }
-    if (whole + fraction == 0 || end - *next > LONGEST_NUMBER)
-        return false;
-    char copy[LONGEST_NUMBER + 1];
-    memcpy(copy, *next, end - *next);
-    copy[end - *next] = '\0';
-    char *comma = strchr(copy, ',');
-    if (comma)
-        *comma = '.';
-    *value = strtod_l(copy, NULL, grid->c_locale);
-    *next = end + (grid->has_brackets && *end == 'f'); /* C's 0.5f */
-    return true;
-}
-
-static gt_status not_a_number(const table *grid, cell at) {
-    const char *advice = "";
-    if (!at.text[strspn(at.text, DIGITS BLANKS "+-.,;")])
-        advice = "; use one separator throughout, a line for each row, and no thousands marks";
-    else if (grid->values.size == 0)
-        advice = "; if the line is a title or a heading, start it with #";
-    return gt_fail(GT_INVALID, "line %d: '%.40s' is not a number%s", at.line, at.text, advice);
-}
-
-static gt_status read_value(table *grid, cell at) {
-    const char *next = at.text;
-    double value, divisor = 1;
-    bool is_number = take_decimal(grid, at, &next, &value);
-    if (is_number && *next == '/') {
-        next++;
-        is_number = take_decimal(grid, at, &next, &divisor);
-    }
-    if (!is_number || *next)
-        return not_a_number(grid, at);
-    if (divisor == 0)
-        return gt_fail(GT_INVALID, "line %d: '%.40s' divides by zero", at.line, at.text);
-    value /= divisor;
-    if (!isfinite(value) || !isfinite(divisor))
-        return gt_fail(GT_INVALID, "line %d: '%.40s' is too large", at.line, at.text);
+    grid->counted += grid->height == 0 && value == grid->filled && !cell[strspn(cell, DIGITS)];
+    grid->decimals += strpbrk(cell, ".,eE") != NULL;
+    grid->exceeds_one |= fabs(value) > 1;
+    grid->filled++;
     return gt_buffer_append(&grid->values, &value, sizeof value);
 }
 
-static gt_status empty_cell(int line, int column) {
-    return gt_fail(GT_INVALID, "line %d: column %d is empty; write 0 for a zero", line, column);
-}
-
-/* `indent` counts the empty cells in front, as in a sheet whose table starts at B2. */
-static gt_status end_row(table *grid, int line, int indent, int width) {
-    if (width == 0) {
-        if (grid->height > 0 && !grid->empty_row_line)
-            grid->empty_row_line = line;
+/* Empty cells may stand around the table, as in a sheet whose table starts at B2. */
+static gt_status add_values(table *grid, const char *text, char separator, bool ends_row) {
+    GT_TRY(gt_csv_split(text, separator, &grid->row));
+    const char *cell = (const char *)grid->row.text.bytes;
+    for (int i = 0, taken = 0; i < grid->row.count; i++, cell += strlen(cell) + 1) {
+        grid->indent = grid->values.size ? grid->indent : i;
+        if (*cell && i != grid->indent + taken++)
+            return refuse("column %d is empty%s; write every value, and no row labels",
+                          i < grid->indent ? i + 1 : grid->indent + taken,
+                          i < grid->indent ? " above" : "");
+        GT_TRY(*cell ? add_value(grid, cell) : GT_OK);
+    }
+    if (!ends_row || grid->filled == 0)
         return GT_OK;
-    }
-    if (grid->empty_row_line)
-        return gt_fail(GT_INVALID, "line %d: the row's cells are empty; write zeros, or remove it",
-                       grid->empty_row_line);
-    if (grid->height++ == 0) {
-        grid->first_line = line;
-        grid->indent = indent;
-        grid->width = width;
-    }
-    if (indent != grid->indent)
-        return empty_cell(indent > grid->indent ? line : grid->first_line,
-                          (int)gt_min(indent, grid->indent) + 1);
-    if (width != grid->width)
-        return gt_fail(GT_INVALID,
-                       "line %d: a row of %d, but the row on line %d has %" PRId64 " value%s", line,
-                       width, grid->first_line, grid->width, grid->width == 1 ? "" : "s");
+    if (grid->height++ == 0)
+        grid->first_line = grid->line, grid->width = grid->filled;
+    if (grid->filled != grid->width)
+        return refuse("a row of %d, but the row on line %d has %d", grid->filled, grid->first_line,
+                      grid->width);
+    grid->filled = 0;
     return GT_OK;
 }
 
-/* A row may end in any separator, as in "1 2 1;". */
-static void drop_trailing_separators(char *row) {
-    for (size_t length = strlen(row); length > 0 && strchr(BLANKS ",;", row[length - 1]);)
-        row[--length] = '\0';
+/* Blanks may be padding, and a comma may be a decimal mark. */
+static char separator_of(const char *row) {
+    if (strchr(row, ';') || (strchr(row, '\t') && !strstr(row, ",\t")))
+        return strchr(row, ';') ? ';' : '\t';
+    const char *blank = strchr(row + strspn(row, " "), ' ');
+    return !blank || blank[-1] == ',' || blank[strspn(blank, " ")] == ',' ? ',' : ' ';
 }
 
-static gt_status read_row(table *grid, gt_table_row row) {
-    drop_trailing_separators(row.text);
-    bool may_split_number = grid->separator == ',' || grid->separator == ' ';
-    int indent = 0, width = 0;
-    for (int column = 0; row.text; column++) {
-        cell at = {next_cell(&row.text, grid->separator), row.line};
-        if (!*at.text) {
-            indent += width == 0;
-            continue;
-        }
-        if (column != indent + width)
-            return empty_cell(row.line, indent + width + 1);
-        if (width++ > 0 && may_split_number && has_leading_zero(at.text))
-            return gt_fail(GT_INVALID,
-                           "line %d: '%.40s' may be the end of the number before it; use decimal "
-                           "points, and no thousands marks or leading zeros",
-                           row.line, at.text);
-        GT_TRY(read_value(grid, at));
+/* Returns the '[' of "[", "h = [" or "np.array([", or NULL. */
+static char *find_bracket(char *line) {
+    char *bracket = line + strspn(line, NAME " \t=("), *end = bracket;
+    while (end > line && isblank((uint8_t)end[-1]))
+        end--;
+    bool is_call = strstr(line, "array([") || strstr(line, "tensor([") || strstr(line, "matrix([");
+    return *bracket == '[' && (end == line || end[-1] == '=' || is_call) ? bracket : NULL;
+}
+
+/* Reads a line of NumPy's [[1, 2], [3, 4]] or MATLAB's [1 2; 3 4]. */
+static gt_status read_brackets(table *grid, char *text) {
+    for (char mark = '['; mark; text += strlen(text) + 1) {
+        text += strspn(text, grid->depth ? " \t" : " \t,;)");
+        if (grid->depth == 0 && (!strncmp(text, "dtype=", 6) || !strncmp(text, "device=", 7)))
+            text += strcspn(text, ")") + (strchr(text, ')') != NULL);
+        if (grid->depth == 0 && *text && *text != '[')
+            return refuse("'%.40s' follows the closing bracket", text);
+        char *end = text + strcspn(text, "[];");
+        mark = *end;
+        *end = '\0';
+        char separator = strchr(text, ',') ? ',' : separator_of(text);
+        GT_TRY(add_values(grid, text, separator, mark || grid->depth < grid->wrapping_depth));
+        if ((grid->depth += (mark == '[') - (mark == ']')) > 2)
+            return refuse("a table has two axes; use .npy for more");
     }
-    return end_row(grid, row.line, indent, width);
+    return GT_OK;
 }
 
-static cell any_use(const mark_use *use) {
-    return use->certain.text ? use->certain : use->doubtful;
+/* Also a damaged one, as 0.5f, (2), nan, #REF! or full-width digits are, but not 3x3 or a date. */
+static bool is_meant_as_number(const char *word) {
+    char *end = (char *)word + strcspn(word, BETWEEN);
+    if (*word == '#' || !strncmp(word, "\xEF\xBC", 2) || !strncasecmp(word, "n/a", 3) ||
+        (end == word + 2 && !strncmp(word, "NA", 2)))
+        return true;
+    for (int sign = 0; sign < 3 && word < end && !isalnum((uint8_t)*word); sign++)
+        word++;
+    if (word < end)
+        (void)strtod(word, &end);
+    return end > word &&
+           (strchr(BETWEEN, *end) || !(isalpha((uint8_t)*word) || strchr("xD-:", *end)));
 }
 
-static gt_status check_decimal_marks(const table *grid) {
-    cell point = any_use(&grid->point), comma = any_use(&grid->comma);
-    if (point.text && comma.text)
-        return gt_fail(GT_INVALID,
-                       "line %d: '%.40s' has a comma, but '%.40s' on line %d has a point; use one "
-                       "decimal mark and no thousands marks",
-                       comma.line, comma.text, point.text, point.line);
+/* A title begins with a word and is mostly words. MATLAB's "1.0e+03 *" is a factor, not a title. */
+static bool is_title(const char *line) {
+    int words = 0, numbers = 0;
+    for (; *(line += strspn(line, BETWEEN)); line += strcspn(line, BETWEEN)) {
+        *(is_meant_as_number(line) ? &numbers : &words) += 1;
+        if (words == 0 || (*line == '*' && strchr(" ", line[1])))
+            return false;
+    }
+    return words >= numbers;
+}
+
+static gt_status read_plain_row(table *grid, char *line) {
+    if (!grid->separator && grid->title &&
+        ((strchr(" \t,;", *grid->title) && !strchr(" \t,;", *line)) ||
+         !strncmp(grid->title, "\"\"", 2)))
+        return refuse("the first column has no heading, and may hold row labels; remove them "
+                      "(index=False) or the heading");
+    if (grid->empty_line) {
+        grid->line = grid->empty_line;
+        return refuse("the row's cells are empty; write zeros, or remove it");
+    }
+    for (size_t end = strlen(line); strchr(" \t,;", line[end - 1]);)
+        line[--end] = '\0';
+    if (!grid->separator)
+        grid->separator = separator_of(grid->first_row = line);
+    const char *comma = line + strspn(line, " +-" DIGITS);
+    grid->pairs += *comma == ',' && isdigit((uint8_t)comma[1]) && !strpbrk(comma + 1, ".,/");
+    return add_values(grid, line, grid->separator, true);
+}
+
+/* Outside brackets, a percent sign after a number may be its unit. */
+static void cut_comment(char *line, bool has_brackets) {
+    char *start = line + strspn(line, " \t");
+    for (char *c = start; *c; c++)
+        if ((c == start || strchr(" \t;", c[-1])) &&
+            ((gt_csv_is_comment(c) && (c == start || c[1] != '#')) || !strncmp(c, "//", 2) ||
+             !strncmp(c, "```", 3) || (*c == '%' && (c == start || has_brackets))))
+            memset(c, 0, strlen(c));
+}
+
+static gt_status read_line(table *grid, char *line) {
+    char *bracket = grid->separator ? NULL : find_bracket(line);
+    cut_comment(line, bracket || grid->separator == '[');
+    if (bracket == line && strlen(line) > 60 && !strpbrk(line + 1, "[];,"))
+        return refuse(
+            "NumPy may have wrapped one row here; write array([...]), or ; after each row");
+    if (bracket)
+        grid->separator = '[', grid->wrapping_depth = memchr(line, '(', bracket - line) ? 1 : 2;
+    if (grid->separator == '[')
+        return read_brackets(grid, bracket ? bracket : line);
+    bool is_blank = !line[strspn(line, BETWEEN)];
+    if (!is_blank && (grid->separator || !is_title(line)))
+        return read_plain_row(grid, line);
+    if (!is_blank)
+        grid->title = line;
+    else if (grid->height > 0 && strpbrk(line, ",;\""))
+        grid->empty_line = grid->line;
+    return GT_OK;
+}
+
+static gt_status check_marks(const table *grid) {
+    bool names_two = grid->title && strchr(grid->title, ',') && !strchr(grid->title, ' ');
+    if (grid->separator == ',' && grid->pairs == grid->height && grid->exceeds_one && !names_two &&
+        (grid->height > 1 || *(double *)grid->values.bytes == 0))
+        return refuse("line %d: '%.40s' may be one number or two columns; use a decimal point, or "
+                      "put a space after the comma",
+                      grid->first_line, grid->first_row);
     /* Semicolons go with decimal commas, and the other separators with points. */
-    const mark_use *unusual = grid->separator == ';' ? &grid->point : &grid->comma;
-    if (unusual->doubtful.text && !unusual->certain.text)
-        return gt_fail(GT_INVALID,
-                       "line %d: '%.40s' may have a decimal or a thousands mark; add a 0 to a "
-                       "fraction, or leave the mark out",
-                       unusual->doubtful.line, unusual->doubtful.text);
+    if (grid->mark == (grid->separator == ';' ? '.' : ',') && !grid->is_mark_certain)
+        return refuse("values like 1%c234 may have a decimal or a thousands mark; add a 0 to a "
+                      "fraction, or leave the mark out",
+                      grid->mark);
     return GT_OK;
 }
 
-static gt_status read_rows(table *grid, const gt_table_row *rows, size_t count) {
-    grid->separator = choose_separator(rows, count);
-    if (grid->separator == ',' && !grid->has_brackets)
-        GT_TRY(check_commas_separate(rows, count));
-    for (size_t i = 0; i < count; i++)
-        GT_TRY(read_row(grid, rows[i]));
-    if (grid->height == 0)
-        return gt_fail(GT_INVALID, "holds no numbers");
-    return check_decimal_marks(grid);
+/* pandas heads unnamed columns 0,1,2 and gives every float a decimal mark. Above integers, such a
+ * row is data in a square table, or if the count goes on. */
+static gt_status drop_numbered_heading(table *grid) {
+    double *values = (double *)grid->values.bytes;
+    int width = grid->width, below = (grid->height - 1) * width;
+    if (grid->counted < width || below == 0 || grid->separator == '[' ||
+        (grid->decimals == 0 &&
+         (width == 1 || grid->separator == ' ' || grid->height == width || values[width] == width)))
+        return GT_OK;
+    if (grid->decimals < below || width == 1)
+        return refuse("line %d: the row that counts from 0 may be values or pandas' heading; write "
+                      "its 0 as 0.0, or remove it",
+                      grid->first_line);
+    memmove(values, values + width, below * sizeof *values);
+    grid->height--;
+    return GT_OK;
 }
 
-static gt_status read_text(char *text, table *grid) {
-    gt_buffer rows = {0};
-    gt_status status = gt_table_find_rows(text, &rows, &grid->has_brackets);
-    if (status == GT_OK)
-        status =
-            read_rows(grid, (const gt_table_row *)rows.bytes, rows.size / sizeof(gt_table_row));
-    gt_buffer_free(&rows);
-    return status;
+static gt_status read_text(table *grid, char *text) {
+    /* These layouts' headers would pass for comments, and their indices for values. */
+    if (strcasestr(text, "%MatrixMarket") || strstr(text, "# type: sparse") ||
+        strstr(text, "# type: diagonal") || strstr(text, "# ndims:"))
+        return refuse("has a layout of MatrixMarket's or Octave's; save a plain table");
+    for (grid->line = 1; text; grid->line++) {
+        gt_status status = read_line(grid, strsep(&text, "\n"));
+        if (status != GT_OK)
+            return gt_fail(status, "line %d: %s", grid->line, gt_message());
+    }
+    if (grid->depth > 0)
+        return refuse("a bracket is never closed");
+    if (grid->height == 0)
+        return refuse("holds no numbers%s%.60s", grid->title ? " in rows of their own: " : "",
+                      grid->title ? grid->title : "");
+    GT_TRY(check_marks(grid));
+    return drop_numbered_heading(grid);
 }
 
 gt_status gt_table_decode(const gt_buffer *file, gt_array *array) {
     char *text;
-    GT_TRY(gt_text_decode(file, &text));
-    table grid = {.c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
-    gt_status status = grid.c_locale ? read_text(text, &grid) : gt_out_of_memory();
+    GT_TRY(gt_csv_decode(file, &text));
+    table grid = {0};
+    gt_status status = read_text(&grid, text);
     if (status == GT_OK)
         *array = (gt_array){.element = GT_ELEMENT_F64,
                             .rank = 2,
@@ -296,8 +261,7 @@ gt_status gt_table_decode(const gt_buffer *file, gt_array *array) {
                             .data = grid.values.bytes};
     else
         gt_buffer_free(&grid.values);
-    if (grid.c_locale)
-        freelocale(grid.c_locale);
+    gt_buffer_free(&grid.row.text);
     free(text);
     return status;
 }

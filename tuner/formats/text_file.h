@@ -1,4 +1,4 @@
-/* Text as editors and spreadsheets save it, turned into UTF-8 whose lines end in "\n". */
+/* Text in UTF-8, or in UTF-16 with a byte order mark. */
 #ifndef GT_TEXT_FILE_H
 #define GT_TEXT_FILE_H
 
@@ -6,14 +6,11 @@
 
 #include <stdbool.h>
 
-/* Whether a file's first bytes could be text. */
+/* Whether a file's first bytes could be such text. */
 bool gt_looks_like_text(const gt_buffer *start);
 
-/* Decodes UTF-8, UTF-16 or UTF-32, with or without a byte order mark; bytes that are not UTF-8 are
- * taken as Windows-1252. The caller frees `*text`. Messages leave out the file's name. */
+/* Gives a string to free, in which NUL is '?'. Bytes that are not UTF-8 stay as they are: harmless
+ * in a note, and refused in a value. */
 gt_status gt_text_decode(const gt_buffer *file, char **text);
-
-/* Reads and decodes a file or a pipe of up to `limit_mib` MiB. Messages name the file. */
-gt_status gt_text_read(const char *path, int limit_mib, char **text);
 
 #endif

@@ -79,7 +79,7 @@ static int character_length(const unsigned char *text) {
     return code < least[length] || code > 0x10FFFF || code >> 11 == 0x1B ? 0 : length;
 }
 
-static void repair_string(char *text) {
+void gt_repair_string(char *text) {
     while (text && *text) {
         int length = character_length((unsigned char *)text);
         if (length == 0)
@@ -90,8 +90,8 @@ static void repair_string(char *text) {
 
 void gt_repair_text(cJSON *document) { /* NOLINT(misc-no-recursion): a report is five levels deep */
     for (cJSON *item = document; item; item = item->next) {
-        repair_string(item->string);
-        repair_string(item->valuestring);
+        gt_repair_string(item->string);
+        gt_repair_string(item->valuestring);
         gt_repair_text(item->child);
     }
 }

@@ -35,7 +35,10 @@ const char *gt_trial_date(const cJSON *trial, char text[static 32]);
 /* The resolved problem of a result; all zeros if this build cannot read its key. */
 gt_problem gt_result_problem(const cJSON *result);
 
-/* Replaces by '?' each byte, in every string and name, that is no part of valid UTF-8. */
+/* Replaces by '?' each byte that is no part of valid UTF-8. */
+void gt_repair_string(char *text);
+
+/* The same, in every string and name. */
 void gt_repair_text(cJSON *document);
 
 #endif
