@@ -126,10 +126,11 @@ static gt_status read_brackets(table *grid, char *text) {
 /* Also a damaged one, as 0.5f, (2), nan, #REF! or full-width digits are, but not 3x3 or a date. */
 static bool is_meant_as_number(const char *word) {
     char *end = (char *)word + strcspn(word, BETWEEN);
-    if (*word == '#' || !strncmp(word, "\xEF\xBC", 2) || !strncasecmp(word, "n/a", 3) ||
-        (end == word + 2 && !strncmp(word, "NA", 2)))
+    if ((*word == '#' && !strchr(" ", word[1])) || !strncmp(word, "\xEF\xBC", 2) ||
+        !strncasecmp(word, "n/a", 3) || (end == word + 2 && !strncmp(word, "NA", 2)))
         return true;
-    for (int sign = 0; sign < 3 && word < end && !isalnum((uint8_t)*word); sign++)
+    for (int sign = 0; sign < 3 && word < end && (uint8_t)*word > ' ' && !isalnum((uint8_t)*word);
+         sign++)
         word++;
     if (word < end)
         (void)strtod(word, &end);
