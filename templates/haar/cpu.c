@@ -12,8 +12,9 @@ static const gt_param params[] = {
     [GROUPS_PER_CORE] = GT_PARAM("groups_per_core", 1, 4, 16),
 };
 
-static const char *const sources[] = {gt_source_core_simd, gt_source_haar_bands,
-                                      gt_source_haar_pass, gt_source_haar_cpu, NULL};
+static const char *const sources[] = {gt_source_core_simd,      gt_source_haar_bands,
+                                      gt_source_haar_butterfly, gt_source_haar_pass,
+                                      gt_source_haar_cpu,       NULL};
 
 enum { LARGEST_TILE = 1 << 17 };
 

@@ -9,6 +9,15 @@
 #if !defined(__CUDACC__) && !INTERLEAVED
 #define HAS_SIMD
 DEFINE_BUTTERFLY(simd_butterfly, SIMD)
+
+INLINE T sum_of_lanes(SIMD values) {
+    T lanes[LANES], sum = 0;
+    simd_store(lanes, values);
+    UNROLL
+    for (int i = 0; i < LANES; i++)
+        sum += lanes[i];
+    return sum;
+}
 #endif
 
 /* Rows in memory; the step between elements is 1 unless INTERLEAVED. */
@@ -18,19 +27,22 @@ typedef struct {
 } Rows;
 
 /* One row of blocks, between `columns` samples in each of `top` and `bottom` (which at an odd edge
- * are the same row) and a row of averages, `step` apart, and of each band of details. */
+ * are the same row) and a row of averages, `step` apart, and of each band of details. Vectors
+ * take plain butterflies, so a row that proves not to be moderate is done again without them. */
 #if INVERSE
 
 INLINE void do_row(GLOBAL T *top, GLOBAL T *bottom, int columns, GLOBAL T *averages, long step,
-                   GLOBAL T *details, Bands bands, T scale) {
+                   GLOBAL T *details, Bands bands, Scale scale, int level) {
     int i = 0;
 #ifdef HAS_SIMD
+    SIMD magnitude = 0;
     for (; 2 * (i + LANES) <= columns; i += LANES) {
         SIMD block[BANDS] = {simd_load(averages + i)};
         UNROLL
         for (int band = 1; band < BANDS; band++)
             block[band] = simd_load(details + place(bands, band, 0, i));
-        simd_butterfly(block, scale);
+        magnitude += MAGNITUDE(block);
+        simd_butterfly(block, scale.factor);
         UNROLL
         for (int left = BANDS - 2; left >= 0; left -= 2) {
             SIMD low, high;
@@ -42,13 +54,15 @@ INLINE void do_row(GLOBAL T *top, GLOBAL T *bottom, int columns, GLOBAL T *avera
             simd_store((left ? bottom : top) + 2 * i + LANES, high);
         }
     }
+    if (i > 0 && !IS_MODERATE(sum_of_lanes(magnitude)))
+        i = 0;
 #endif
     for (; 2 * i < columns; i++) {
         T block[BANDS] = {averages[i * step]};
         UNROLL
         for (int band = 1; band < BANDS; band++)
             block[band] = details[place(bands, band, 0, i)];
-        butterfly(block, scale);
+        butterfly(block, scale, level);
         /* Backwards, so that at an odd edge the sample that exists is the last one written. */
         UNROLL
         for (int corner = BANDS - 1; corner >= 0; corner--)
@@ -59,9 +73,10 @@ INLINE void do_row(GLOBAL T *top, GLOBAL T *bottom, int columns, GLOBAL T *avera
 #else
 
 INLINE void do_row(GLOBAL T *top, GLOBAL T *bottom, int columns, GLOBAL T *averages, long step,
-                   GLOBAL T *details, Bands bands, T scale) {
+                   GLOBAL T *details, Bands bands, Scale scale, int level) {
     int i = 0;
 #ifdef HAS_SIMD
+    SIMD magnitude = 0;
     for (; 2 * (i + LANES) <= columns; i += LANES) {
         SIMD block[BANDS];
         UNROLL
@@ -71,19 +86,22 @@ INLINE void do_row(GLOBAL T *top, GLOBAL T *bottom, int columns, GLOBAL T *avera
             block[left] = (SIMD)(low.even, high.even);
             block[left + 1] = (SIMD)(low.odd, high.odd);
         }
-        simd_butterfly(block, scale);
+        magnitude += MAGNITUDE(block);
+        simd_butterfly(block, scale.factor);
         simd_store(averages + i, block[0]);
         UNROLL
         for (int band = 1; band < BANDS; band++)
             simd_store(details + place(bands, band, 0, i), block[band]);
     }
+    if (i > 0 && !IS_MODERATE(sum_of_lanes(magnitude)))
+        i = 0;
 #endif
     for (; 2 * i < columns; i++) {
         T block[BANDS];
         UNROLL
         for (int corner = 0; corner < BANDS; corner++)
             block[corner] = (corner & 2 ? bottom : top)[MIN(2 * i + corner % 2, columns - 1)];
-        butterfly(block, scale);
+        butterfly(block, scale, level);
         averages[i * step] = block[0];
         UNROLL
         for (int band = 1; band < BANDS; band++)
@@ -95,7 +113,7 @@ INLINE void do_row(GLOBAL T *top, GLOBAL T *bottom, int columns, GLOBAL T *avera
 
 /* One level of a tile, between the averages of the level before (`fine`) and its own. */
 INLINE void do_level(Rows fine, Rows coarse, GLOBAL T *details, Shape shape, Tile tile, int level,
-                     T scale) {
+                     Scale scale) {
     Tile before = shrunk(tile, level - 1);
     Tile part = shrunk(tile, level);
     Bands bands = bands_at(shape, level);
@@ -103,7 +121,7 @@ INLINE void do_level(Rows fine, Rows coarse, GLOBAL T *details, Shape shape, Til
         do_row(fine.first + 2 * row * fine.pitch,
                fine.first + MIN(2 * row + 1, before.rows - 1) * fine.pitch, before.columns,
                coarse.first + row * coarse.pitch, coarse.step,
-               details + place(bands, 0, part.row + row, part.column), bands, scale);
+               details + place(bands, 0, part.row + row, part.column), bands, scale, level);
 }
 
 /* `scratch` has two halves of `half_size` elements for each group. */

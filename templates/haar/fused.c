@@ -12,9 +12,13 @@ static const gt_param params[] = {
     [STAGED] = GT_PARAM("staged", 0, 1),
 };
 
-static const char *const sources[] = {gt_source_haar_bands,         gt_source_haar_pass,
-                                      gt_source_haar_fused,         gt_source_haar_fused_forward,
-                                      gt_source_haar_fused_inverse, NULL};
+static const char *const sources[] = {gt_source_haar_bands,
+                                      gt_source_haar_butterfly,
+                                      gt_source_haar_pass,
+                                      gt_source_haar_fused,
+                                      gt_source_haar_fused_forward,
+                                      gt_source_haar_fused_inverse,
+                                      NULL};
 
 /* The most averages that a tile leaves of its deepest level; no more than the fewest items. */
 enum { MOST_ROOTS = 32 };
@@ -58,7 +62,7 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
     return true;
 }
 
-/* The kernel's SHARED_ARRAY: the tree, the deep terms or the averages, and the stage. */
+/* The kernel's SHARED_ARRAY: the tree, the deep terms or the averages and a flag, and the stage. */
 static int shared_elements(const gt_problem *problem, const int *values) {
     int tree = count_at(problem, values, values[REGISTER_LEVELS]);
     int stage = values[STAGED] ? count_at(problem, values, 0) : 0;
@@ -66,7 +70,7 @@ static int shared_elements(const gt_problem *problem, const int *values) {
     int dims = (int)problem->field[HAAR_DIMS];
     if (problem->field[HAAR_INVERSE])
         return tree + count_at(problem, values, values[TILE_LEVELS]) * deep_levels + stage;
-    return tree + tree + (tree >> dims) + stage - (stage >> dims);
+    return tree + tree + (tree >> dims) + stage - (stage >> dims) + 1;
 }
 
 /* With room for a tile that hangs over the edge, and for the workspace's padded rows. */

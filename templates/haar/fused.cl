@@ -63,12 +63,26 @@ typedef struct {
 } Patch;
 typedef PASTE(REAL, 2) PAIR;
 
-/* Does a level on the values of a patch that stand `gap` apart, from (row, column) on. */
-INLINE void butterfly_within(Patch *patch, int row, int column, int gap, T scale) {
+INLINE T patch_magnitude(const Patch *patch) {
+    T sum = 0;
+    FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS) {
+        T block[BANDS];
+        FOR(corner, BANDS) block[corner] = CORNER(*patch, y, x, corner);
+        sum = x + y == 0 ? MAGNITUDE(block) : sum + MAGNITUDE(block);
+    }
+    return sum;
+}
+
+/* Does level 1 or 2 on the values of a patch that stand as far apart, from (row, column) on. */
+INLINE void butterfly_within(Patch *patch, int row, int column, Scale scale, int level,
+                             bool is_moderate) {
     T block[BANDS];
-    FOR(i, BANDS) block[i] = patch->at[row + i / 2 * gap][column + i % 2 * gap];
-    butterfly(block, scale);
-    FOR(i, BANDS) patch->at[row + i / 2 * gap][column + i % 2 * gap] = block[i];
+    FOR(i, BANDS) block[i] = patch->at[row + i / 2 * level][column + i % 2 * level];
+    if (is_moderate)
+        plain_butterfly(block, scale.factor);
+    else
+        butterfly(block, scale, level);
+    FOR(i, BANDS) patch->at[row + i / 2 * level][column + i % 2 * level] = block[i];
 }
 
 /* What a slot of the tree holds, by its place in the tile's part of a band. */

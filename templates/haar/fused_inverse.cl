@@ -57,7 +57,7 @@ INLINE T deep_term(GLOBAL const T *details, Shape shape, Tile tile, int level, i
 }
 
 /* The average of the item's patch number p. The roots are averages of level `top`. */
-INLINE T walk_down(SHARED const T *tree, int top, int p, T scale) {
+INLINE T walk_down(SHARED const T *tree, int top, int p, T factor) {
     int up = top - REGISTER_LEVELS;
     T value = tree[(PATCH_ROW(p) >> up) * (TILE_WIDTH >> top) + (PATCH_COLUMN(p) >> up)];
     UNROLL
@@ -70,9 +70,35 @@ INLINE T walk_down(SHARED const T *tree, int top, int p, T scale) {
         T sum = detail_sum(block, OWN_ROW(p, REGISTER_LEVELS, up - 1),
                            OWN_COLUMN(p, REGISTER_LEVELS, up - 1));
         if (level <= top)
-            value = TIMES(value + sum, scale);
+            value = TIMES(value + sum, factor);
     }
     return value;
+}
+
+/* The same from the coefficients, where that was not moderate and so may have overflowed. */
+INLINE T walk_down_safely(GLOBAL const T *details, Shape shape, T top_average, int levels,
+                          INDEX row, INDEX column, Scale scale) {
+    T value = top_average;
+    NO_UNROLL
+    for (int level = levels; level > REGISTER_LEVELS; level--) {
+        Bands bands = bands_at(shape, level);
+        T block[BANDS] = {value};
+        FOR(band, BANDS) if (band > 0)
+            block[band] = details[place(bands, band, row >> level, column >> level)];
+        butterfly(block, scale, level);
+        int corner = (row >> (level - 1) & 1) * 2 + (column >> (level - 1) & 1);
+        FOR(i, BANDS) value = i == corner ? block[i] : value;
+    }
+    return value;
+}
+
+/* Does the levels in registers on a patch that has its average. */
+INLINE void finish_patch(Patch *patch, Scale scale, bool is_moderate) {
+#if REGISTER_LEVELS == 2
+    butterfly_within(patch, 0, 0, scale, 2, is_moderate);
+#endif
+    FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS)
+        butterfly_within(patch, 2 * y, 2 * x, scale, 1, is_moderate);
 }
 
 INLINE void store_patches(GLOBAL T *first, INDEX pitch, Tile tile, Patch *patches,
@@ -138,18 +164,26 @@ KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
     if (ITEM < ROOTS) {
         T root = fetched[0];
         for (int deep = 0; deep < levels - top; deep++)
-            root = TIMES(root + terms[deep * ROOTS + ITEM], scale);
+            root = TIMES(root + terms[deep * ROOTS + ITEM], scale.factor);
         tree[ITEM] = root;
     }
     BARRIER();
 
+    bool is_moderate = true;
     FOR(p, PATCHES) {
-        patches[p].at[0][0] = walk_down(tree, top, p, scale);
-#if REGISTER_LEVELS == 2
-        butterfly_within(&patches[p], 0, 0, 2, scale);
-#endif
-        FOR(y, BLOCKS_DOWN) FOR(x, BLOCKS_ACROSS)
-            butterfly_within(&patches[p], 2 * y, 2 * x, 1, scale);
+        patches[p].at[0][0] = walk_down(tree, top, p, scale.factor);
+        is_moderate &= IS_MODERATE(patch_magnitude(&patches[p]));
+    }
+    if (is_moderate) {
+        FOR(p, PATCHES) finish_patch(&patches[p], scale, true);
+    } else {
+        FOR(p, PATCHES) {
+            INDEX row = tile.row + MIN(PATCH_ROW(p) * PATCH_HEIGHT, tile.rows - 1);
+            INDEX column = tile.column + MIN(PATCH_COLUMN(p) * PATCH_WIDTH, tile.columns - 1);
+            T root = averages[OFFSET(averages, tile, row >> levels, column >> levels)];
+            patches[p].at[0][0] = walk_down_safely(details, shape, root, levels, row, column, scale);
+            finish_patch(&patches[p], scale, false);
+        }
     }
     store_patches(signal + OFFSET(signal, tile, tile.row, tile.column), signal_pitch, tile, patches,
                   stage);

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <tgmath.h>
 
 enum { TILE_SAMPLES = 1 << 16, TILE_HALVINGS = 10, FLAT_TILE_WIDTH = 1 << 13 };
 
@@ -33,6 +34,14 @@ static inline region shrunk(region tile, int levels) {
                     ((tile.columns - 1) >> levels) + 1};
 }
 
+/* These two are as in butterfly.cl, which says how large values are kept from overflowing. */
+enum { HEADROOM = 1 << 24 };
+
+static inline bool is_inner(const host_pass *pass, int level) {
+    const int64_t *field = pass->problem->field;
+    return field[HAAR_NORM] == HAAR_ORTHO && level > 0 && level < field[HAAR_LEVELS];
+}
+
 #ifdef __clang__
 #define INDEPENDENT_ITERATIONS _Pragma("clang loop vectorize(assume_safety)")
 #else
@@ -40,10 +49,14 @@ static inline region shrunk(region tile, int levels) {
 #endif
 
 #define T float
+#define BITS uint32_t
+#define LARGE 0x1p104F
 #define TYPED(name) name##_f32
 #include "host_typed.h"
 
 #define T double
+#define BITS uint64_t
+#define LARGE 0x1p1000
 #define TYPED(name) name##_f64
 #include "host_typed.h"
 

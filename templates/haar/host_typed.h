@@ -1,8 +1,8 @@
-/* The host's Haar tile in one type. host.c includes this once for each, defining T and TYPED(name).
- */
+/* The host's Haar tile in one type. host.c includes this once for each, defining T, BITS, LARGE
+ * and TYPED(name). */
 
 /* Turns the corners of a block into its bands or back, as in the kernels. */
-static inline void TYPED(butterfly)(T block[4], int dims, T scale) {
+static inline void TYPED(plain_butterfly)(T block[4], int dims, T scale) {
     T sum = block[0] + block[1];
     T difference = block[0] - block[1];
     if (dims == 1) {
@@ -18,39 +18,97 @@ static inline void TYPED(butterfly)(T block[4], int dims, T scale) {
     block[3] = (difference - lower_difference) * scale;
 }
 
+static inline bool TYPED(is_moderate)(const T block[4], int dims) {
+    T magnitude = fabs(block[0]) + fabs(block[1]);
+    return (dims == 1 ? magnitude : magnitude + (fabs(block[2]) + fabs(block[3]))) < LARGE / 2;
+}
+
+typedef union {
+    T value;
+    BITS bits;
+} TYPED(number);
+
+static inline T TYPED(scaled_down)(T value, bool inner) {
+    return inner && fabs(value) >= LARGE && (TYPED(number)){value}.bits & 1 ? value
+                                                                            : value / HEADROOM;
+}
+
+static inline T TYPED(scaled_up)(T value, bool inner) {
+    TYPED(number) small = {value};
+    TYPED(number) whole = {value * HEADROOM};
+    small.bits |= 1;
+    if (inner && fabs(value) >= LARGE && isfinite(value))
+        return small.value;
+    if (inner && fabs(whole.value) >= LARGE)
+        whole.bits &= ~(BITS)1;
+    return whole.value;
+}
+
+/* One level's scale, and whether its corners and its band 0 are inner averages. */
+typedef struct {
+    T scale;
+    bool inner_corners, inner_band;
+} TYPED(level);
+
+static inline TYPED(level) TYPED(level_at)(const host_pass *pass, int level) {
+    return (TYPED(level)){(T)gt_haar_scale(pass->problem), is_inner(pass, level - 1),
+                          is_inner(pass, level)};
+}
+
+/* Right for any values. */
+static inline void TYPED(butterfly)(T block[4], int dims, bool inverse, TYPED(level) of) {
+    if (TYPED(is_moderate)(block, dims)) {
+        TYPED(plain_butterfly)(block, dims, of.scale);
+        return;
+    }
+    for (int i = 0; i < 2 * dims; i++)
+        block[i] = TYPED(scaled_down)(block[i], inverse ? !i && of.inner_band : of.inner_corners);
+    TYPED(plain_butterfly)(block, dims, of.scale);
+    for (int i = 0; i < 2 * dims; i++)
+        block[i] = TYPED(scaled_up)(block[i], inverse ? of.inner_corners : !i && of.inner_band);
+}
+
 /* One row of blocks: two rows of samples, the same one at an odd edge, and a row of each band. */
 typedef struct {
     T *samples[2];
     T *bands[4];
-    T scale;
+    TYPED(level) level;
 } TYPED(row);
 
 /* The block in columns `left` and `right`, which are the same at an odd edge. There the inverse
- * writes the sample that exists last. */
-static inline void TYPED(do_block)(TYPED(row) row, int dims, bool inverse, int64_t left,
+ * writes the sample that exists last. Returns whether the block was moderate. */
+static inline bool TYPED(do_block)(TYPED(row) row, int dims, bool inverse, bool plain, int64_t left,
                                    int64_t right, int64_t average, int64_t detail) {
     T block[4];
     for (int i = 0; i < 2 * dims; i++)
         block[i] =
             inverse ? row.bands[i][i ? detail : average] : row.samples[i / 2][i % 2 ? right : left];
-    TYPED(butterfly)(block, dims, row.scale);
+    bool is_moderate = TYPED(is_moderate)(block, dims);
+    if (plain)
+        TYPED(plain_butterfly)(block, dims, row.level.scale);
+    else
+        TYPED(butterfly)(block, dims, inverse, row.level);
     for (int i = 2 * dims - 1; i >= 0; i--)
         *(inverse ? &row.samples[i / 2][i % 2 ? right : left]
                   : &row.bands[i][i ? detail : average]) = block[i];
+    return is_moderate;
 }
 
-/* With `dims` and `inverse` constant, the compiler vectorises the first loop. */
+/* With `dims` and `inverse` constant, the compiler vectorises the first loop. The second does what
+ * is left, and the whole row again if plain butterflies were not enough. */
 static inline void TYPED(do_row)(TYPED(row) row, int dims, bool inverse, int64_t columns,
                                  int64_t average_step, int64_t step) {
     int64_t i = 0;
     if (step == 1 && (dims == 1 || row.samples[0] != row.samples[1])) {
+        BITS moderate = 0;
         INDEPENDENT_ITERATIONS
         for (; i < columns / 2; i++)
-            TYPED(do_block)(row, dims, inverse, 2 * i, 2 * i + 1, i, i);
+            moderate += TYPED(do_block)(row, dims, inverse, true, 2 * i, 2 * i + 1, i, i);
+        i = (int64_t)moderate == i ? i : 0;
     }
     for (; 2 * i < columns; i++) {
         int64_t right = gt_min(2 * i + 1, columns - 1);
-        TYPED(do_block)(row, dims, inverse, 2 * i, right, i * average_step, i * step);
+        TYPED(do_block)(row, dims, inverse, false, 2 * i, right, i * average_step, i * step);
     }
 }
 
@@ -79,7 +137,7 @@ static inline void TYPED(find_bands)(const host_pass *pass, T *coefficients, int
 
 /* The inverse's average of the pass's last level at (row, column), from the deeper levels. */
 static inline T TYPED(deep_average)(const host_pass *pass, T *coefficients, int64_t row,
-                                    int64_t column, T scale) {
+                                    int64_t column) {
     int deep = (int)pass->problem->field[HAAR_LEVELS] - pass->last;
     T *bands[4];
     TYPED(find_bands)(pass, coefficients, pass->last + deep, row >> deep, column >> deep, bands);
@@ -88,7 +146,7 @@ static inline T TYPED(deep_average)(const host_pass *pass, T *coefficients, int6
         TYPED(find_bands)
         (pass, coefficients, pass->last + deep, row >> deep, column >> deep, bands);
         T block[4] = {average, *bands[1], *bands[2], *bands[3]};
-        TYPED(butterfly)(block, pass->dims, scale);
+        TYPED(butterfly)(block, pass->dims, true, TYPED(level_at)(pass, pass->last + deep));
         average = block[2 * (row >> (deep - 1) & 1) + (column >> (deep - 1) & 1)];
     }
     return average;
@@ -105,11 +163,10 @@ GT_WIDEST_VECTORS static void TYPED(do_tile)(const host_pass *pass, int64_t sign
     T *samples = (T *)pass->signal + signal * pass->signal_stride + tile.row * pass->signal_pitch +
                  tile.column;
     T *kept[] = {scratch, scratch + TILE_SAMPLES / 4};
-    TYPED(row) row = {.scale = (T)gt_haar_scale(pass->problem)};
+    TYPED(row) row;
     region roots = shrunk(tile, levels);
     for (int64_t i = 0; has_deep && i < roots.columns; i++)
-        kept[levels % 2][i] =
-            TYPED(deep_average)(pass, coefficients, roots.row, roots.column + i, row.scale);
+        kept[levels % 2][i] = TYPED(deep_average)(pass, coefficients, roots.row, roots.column + i);
 
     for (int i = 1; i <= levels; i++) {
         int level = inverse ? levels + 1 - i : i;
@@ -120,6 +177,7 @@ GT_WIDEST_VECTORS static void TYPED(do_tile)(const host_pass *pass, int64_t sign
         int64_t fine_pitch = level == 1 ? pass->signal_pitch : before.columns;
         bool is_kept = level < levels || has_deep;
         int64_t average_step = is_kept ? 1 : bands->step;
+        row.level = TYPED(level_at)(pass, pass->first + level);
         for (int64_t y = 0; y < part.rows; y++) {
             row.samples[0] = fine + 2 * y * fine_pitch;
             row.samples[1] = fine + gt_min(2 * y + 1, before.rows - 1) * fine_pitch;
@@ -142,4 +200,6 @@ GT_WIDEST_VECTORS static void TYPED(do_tile)(const host_pass *pass, int64_t sign
 }
 
 #undef TYPED
+#undef LARGE
+#undef BITS
 #undef T

@@ -15,8 +15,8 @@
 #define PLANE(kind, name) kind(name), INDEX name##_pitch, INDEX name##_stride, INDEX name##_step
 #define PASS_PARAMETERS                                                                            \
     INDEX height, INDEX width, INDEX coefficient_height, INDEX coefficient_width, uint tiles_down, \
-        uint tiles_across, int levels, int ortho, PLANE(SIGNAL, signal),                           \
-        PLANE(TRANSFORMED, details), PLANE(TRANSFORMED, averages)
+        uint tiles_across, int levels, int ortho, int levels_before, int all_levels,               \
+        PLANE(SIGNAL, signal), PLANE(TRANSFORMED, details), PLANE(TRANSFORMED, averages)
 
 /* Binds the operands, and declares `shape` and `scale`. */
 #define BEGIN_PASS()                                                                               \
@@ -25,40 +25,12 @@
     BIND(averages);                                                                                \
     const Shape shape = {height,            width,         coefficient_height,                     \
                          coefficient_width, details_pitch, details_step};                          \
-    const T scale = scale_of(ortho)
+    const Scale scale = scale_of(ortho, levels_before, all_levels)
 
 /* The offset of an element of `signal` or `averages`, in the tile's own signal of the batch. */
 #define OFFSET(name, tile, row, column)                                                            \
     ((tile).signal * name##_stride + (DIMS == 2 ? (row) * name##_pitch : 0) +                      \
      (column) * (INTERLEAVED ? name##_step : 1))
-
-INLINE T scale_of(bool ortho) {
-#ifdef IS_F64
-    const T root_half = 0.70710678118654752440;
-#else
-    const T root_half = 0.70710678118654752440f;
-#endif
-    return ortho ? (DIMS == 1 ? root_half : (T)0.5f) : INVERSE ? (T)1 : (T)1 / BANDS;
-}
-
-/* Turns the corners of a block into its bands, in place. With another scale it turns them back. */
-#define DEFINE_BUTTERFLY(name, type)                                                               \
-    INLINE void name(type *block, T scale) {                                                       \
-        UNROLL                                                                                     \
-        for (int axis = 1; axis < BANDS; axis *= 2) {                                              \
-            UNROLL                                                                                 \
-            for (int i = 0; i < BANDS; i++)                                                        \
-                if (!(i & axis)) {                                                                 \
-                    type difference = block[i] - block[i | axis];                                  \
-                    block[i] = block[i] + block[i | axis];                                         \
-                    block[i | axis] = difference;                                                  \
-                }                                                                                  \
-        }                                                                                          \
-        UNROLL                                                                                     \
-        for (int i = 0; i < BANDS; i++)                                                            \
-            block[i] = TIMES(block[i], scale);                                                     \
-    }
-DEFINE_BUTTERFLY(butterfly, T)
 
 typedef struct {
     INDEX signal;      /* of the batch */

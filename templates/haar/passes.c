@@ -53,7 +53,8 @@ static void add_pass(gt_recipe *recipe, const gt_problem *problem, const gt_haar
     GT_ARGUMENTS(launch, index_of(tiling, whole.height), index_of(tiling, whole.width),
                  index_of(tiling, whole.down), index_of(tiling, whole.across), gt_int(down),
                  gt_int(across), gt_int(last - first),
-                 gt_int(problem->field[HAAR_NORM] == HAAR_ORTHO));
+                 gt_int(problem->field[HAAR_NORM] == HAAR_ORTHO), gt_int(first),
+                 gt_int(problem->field[HAAR_LEVELS]));
     const plane used[] = {planes[first], among_coefficients(problem, first), planes[last]};
     for (int i = 0; i < GT_COUNT(used); i++)
         GT_ARGUMENTS(launch, used[i].memory, index_of(tiling, used[i].pitch),

@@ -9,8 +9,8 @@ static const gt_param params[] = {
     [GROUP_WIDTH] = GT_PARAM("group_width", 1, 32, 64, 128, 256),
 };
 
-static const char *const sources[] = {gt_source_haar_bands, gt_source_haar_pass,
-                                      gt_source_haar_per_level, NULL};
+static const char *const sources[] = {gt_source_haar_bands, gt_source_haar_butterfly,
+                                      gt_source_haar_pass, gt_source_haar_per_level, NULL};
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int tables[2][3][PARAM_COUNT] = {{{1, 256}, {1, 64}, {1, 1}},

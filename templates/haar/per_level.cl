@@ -22,7 +22,7 @@ KERNEL(ITEMS, 1) haar_per_level(PASS_PARAMETERS) {
     UNROLL
     for (int band = 1; band < BANDS; band++)
         block[band] = details[place(bands, band, row, column)];
-    butterfly(block, scale);
+    butterfly(block, scale, 1);
     UNROLL
     for (int corner = 0; corner < BANDS; corner++) {
         long y = 2 * row + corner / 2, x = 2 * column + corner % 2;
@@ -35,7 +35,7 @@ KERNEL(ITEMS, 1) haar_per_level(PASS_PARAMETERS) {
         long y = 2 * row + corner / 2, x = 2 * column + corner % 2;
         block[corner] = signal[OFFSET(signal, tile, MIN(y, height - 1), MIN(x, width - 1))];
     }
-    butterfly(block, scale);
+    butterfly(block, scale, 1);
     averages[OFFSET(averages, tile, row, column)] = block[0];
     UNROLL
     for (int band = 1; band < BANDS; band++)

@@ -45,7 +45,7 @@ function(add_test_on_fake name program)
                    $<TARGET_FILE:${program}>)
 endfunction()
 
-foreach(name library small_stack conv2d_calls haar_calls shared_tail)
+foreach(name library small_stack conv2d_calls haar_calls haar_range shared_tail)
   add_test_on_fake(${name} test_${name})
 endforeach()
 
