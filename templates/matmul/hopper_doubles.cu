@@ -83,6 +83,17 @@ INLINE void multiply_tile(warp_sums &sums, const fragments &f, int passing, int 
     multiply_reals(s[0], s[1], s[2], s[3], f.a[i], f.b[j]);
 }
 
+/* Only a proxy fence orders plain loads before the TMA's next write to the stage. It may stand on
+ * either side of the barrier, and is least in the way in the producer. In a cluster it stands here,
+ * since there the producer would need a far slower one that reaches the other block. */
+INLINE void release_after_loads(uint empty) {
+    if (CLUSTER > 1) {
+        fence_for_tma();
+        __syncwarp();
+    }
+    release(empty);
+}
+
 /* A step's last products are put off to the next, so that they hide its first loads. Its stage is
  * released after them, when those registers have surely been filled. */
 INLINE void multiply_block(warp_sums &sums, ring_cursor &ring, const char *memory, int warp,
@@ -112,7 +123,7 @@ INLINE void multiply_block(warp_sums &sums, ring_cursor &ring, const char *memor
                 multiply_tile(sums, f, passing - 1, held);
         }
         if (step > 0)
-            release(previous);
+            release_after_loads(previous);
         previous = ring.empty();
         ring.advance();
     }
@@ -120,7 +131,7 @@ INLINE void multiply_block(warp_sums &sums, ring_cursor &ring, const char *memor
     for (int held = 0; held < HELD; held++)
         multiply_tile(sums, f, PASSING - 1, held);
     __syncwarp();
-    release(previous);
+    release_after_loads(previous);
 }
 
 /* Element `e` of the lane's pair in the 8 x 8 of C that is `down` and `right` such squares on. */

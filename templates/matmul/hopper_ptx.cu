@@ -58,14 +58,16 @@ INLINE void barrier_wait(uint barrier, int parity) {
     }
 }
 
-/* The same, but a wait that never ends traps. This is not for consumers: ptxas holds code that can
- * reach a trap to the registers that the kernel starts with. */
+/* The same, but a wait that never ends traps. It counts attempts, since a clock also runs while a
+ * debugger or another process has the GPU. Each attempt takes tens of cycles at the least, so the
+ * limit is many seconds. This is not for consumers: ptxas holds code that can reach a trap to the
+ * registers that the kernel starts with. */
 INLINE void barrier_wait_or_trap(uint barrier, int parity) {
-    const long patience = 1L << 33; /* cycles: several seconds */
     if (barrier_has_passed(barrier, parity))
         return;
-    for (long start = clock64(); !barrier_has_passed(barrier, parity);)
-        if (clock64() - start > patience)
+    NO_UNROLL
+    for (int attempts = 1 << 28; !barrier_has_passed(barrier, parity); attempts--)
+        if (attempts == 0)
             __trap();
 }
 

@@ -88,6 +88,8 @@ template <class Fill> INLINE void produce(ring_cursor &ring, int steps, Fill fil
     NO_UNROLL
     for (int left = PASSES * steps; left > 0; left--, at.advance(steps), ring.advance()) {
         barrier_wait_or_trap(ring.empty(), ring.lap ^ 1);
+        if (IS_DOUBLE && CLUSTER == 1) /* see release_after_loads */
+            fence_for_tma();
         fill(at);
     }
 }

@@ -83,6 +83,17 @@ struct fragments {
     uint a[TILES_M][4], b[TILES_N][2];
 };
 
+/* The tensor cores would truncate. cvt.rna will not do: it leaves a NaN as it is, and one whose
+ * payload is all in the low bits then becomes infinite. Before sm_90, half of tf32's last place is
+ * added instead, by an instruction that makes a NaN quiet. */
+INLINE void round_to_tf32(uint &bits) {
+#if __CUDA_ARCH__ >= 900
+    asm("cvt.rn.tf32.f32 %0, %1;" : "=r"(bits) : "f"(FLOAT_FROM_BITS(bits)));
+#else
+    bits = BITS_OF_FLOAT(fmaf(FLOAT_FROM_BITS(bits & 0xFF800000), 0x1p-11F, FLOAT_FROM_BITS(bits)));
+#endif
+}
+
 /* Loads four squares of 8 lines x 16 bytes, from `first` along the side on. Each eight lanes name
  * one, which is `down` 0 or 1 along the side and `along` that many 16 bytes of k. */
 template <int side, bool turned>
@@ -101,11 +112,8 @@ INLINE void load_squares(uint &w, uint &x, uint &y, uint &z, const char *lines, 
         LOAD_SQUARES(".trans");
     else
         LOAD_SQUARES("");
-#if defined(IS_F32) && !IS_SPLIT /* the tensor cores would cut, not round */
-    auto round = [](uint &bits) {
-        asm("cvt.rna.tf32.f32 %0, %1;" : "=r"(bits) : "f"(FLOAT_FROM_BITS(bits)));
-    };
-    round(w), round(x), round(y), round(z);
+#if defined(IS_F32) && !IS_SPLIT
+    round_to_tf32(w), round_to_tf32(x), round_to_tf32(y), round_to_tf32(z);
 #endif
 }
 

@@ -164,11 +164,6 @@ FAKE_SHUFFLE(__shfl_xor_sync, "bfly", 31)
 FAKE_SHUFFLE(__shfl_down_sync, "down", 31)
 FAKE_SHUFFLE(__shfl_up_sync, "up", 0)
 
-/* Time stands still, since the machine finds deadlocks itself. */
-inline long long clock64() {
-    return 0;
-}
-
 /* ---- Arithmetic ---- */
 
 #define FAKE_FUNCTION(result, name, parameters, value)                                             \
