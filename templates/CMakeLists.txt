@@ -1,6 +1,6 @@
-# Every file in an op's folder is built, so a new variant needs no line here.
-file(GLOB sources CONFIGURE_DEPENDS */*.c)
-file(GLOB kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cl */*.cu)
+# Every file in these folders is built, so a new variant needs no line here.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cl *.cu)
 
 string(REPLACE ";" "," kernel_list "${kernels}")
 add_custom_command(
@@ -11,8 +11,8 @@ add_custom_command(
   DEPENDS embed.cmake ${kernels}
   COMMENT "Embedding kernel sources")
 
-add_library(gt_templates STATIC ${sources} ops.c ${CMAKE_CURRENT_BINARY_DIR}/sources.c)
-target_include_directories(gt_templates PUBLIC core haar denoise PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+add_library(gt_templates STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/sources.c)
+target_include_directories(gt_templates PUBLIC core gemm haar denoise PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gt_templates PUBLIC m)
 
 # The host implementations are what the device is measured against, so they get the compiler's best.

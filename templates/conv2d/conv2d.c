@@ -1,7 +1,7 @@
 /* The conv2d op: its fields, their rules, and its table of variants. */
 #include "conv2d.h"
 
-#include "../matmul/loops.h"
+#include "loops.h"
 #include "lowering.h"
 
 #include <string.h>

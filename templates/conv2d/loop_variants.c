@@ -1,7 +1,7 @@
 /* Conv2d's variants on matmul's main loops. */
 #include "lowering.h"
 
-#include "../matmul/loops.h"
+#include "loops.h"
 #include "sources.h"
 
 #define WINDOW_SOURCES gt_source_conv2d_borders, gt_source_conv2d_windows

@@ -4,7 +4,7 @@
 
 #include "conv2d.h"
 
-#include "../matmul/product.h"
+#include "product.h"
 
 /* Groups are the product's batch. Its rows are pixels in NHWC and filters in NCHW, so that C is Y.
  * A 1x1 layer whose X is already a matrix gathers nothing; with `by_images`, nor does one whose X

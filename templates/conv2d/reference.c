@@ -1,7 +1,7 @@
 /* What a conv2d must give. Written from the caller's view, sharing nothing with the kernels. */
 #include "conv2d.h"
 
-#include "../matmul/product.h"
+#include "product.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The conv2d problems that the tuner and the self-test make up. */
 #include "conv2d.h"
 
-#include "../matmul/product.h"
+#include "product.h"
 
 /* The smallest image, along one axis, that the filter and the padding both fit in. */
 static int64_t least_size(const gt_conv_axis *axis) {

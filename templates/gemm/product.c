@@ -96,7 +96,7 @@ gt_result gt_product_slices(gt_recipe *recipe, const gt_product *product, int co
 /* Starts a launch of one of reduce.cl's kernels, with an item for each `width` elements of C. */
 static gt_launch *add_pass_over_c(gt_recipe *recipe, const gt_product *product, const gt_caps *caps,
                                   const char *entry, int width) {
-    static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_matmul_reduce, NULL};
+    static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_gemm_split_k, NULL};
     int items = (int)gt_min(128, caps->group_items);
     int last = recipe->program_count - 1;
     if (last < 0 || recipe->programs[last].sources != sources) {

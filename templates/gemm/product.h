@@ -6,7 +6,7 @@
 #include "op.h"
 
 /* What the sources of every such kernel begin with. */
-#define GT_PRODUCT_SOURCES gt_source_matmul_common, gt_source_matmul_result
+#define GT_PRODUCT_SOURCES gt_source_gemm_operands, gt_source_gemm_output
 
 typedef enum { GT_STRICT, GT_TF32, GT_SPLIT } gt_math;
 extern const char *const gt_math_names[];

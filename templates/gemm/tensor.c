@@ -45,7 +45,7 @@ static int repack_tile_side(const gt_product *product) {
 }
 
 static void need_repack_program(const gt_product *product, gt_recipe *recipe) {
-    static const char *const sources[] = {gt_source_matmul_common, gt_source_matmul_repack, NULL};
+    static const char *const sources[] = {gt_source_gemm_operands, gt_source_gemm_repack, NULL};
     if (recipe->program_count > 0)
         return;
     gt_add_program(recipe, product->problem, sources);

@@ -10,19 +10,22 @@ enum { GT_TILED_PARAM_COUNT = 8, GT_MMA_PARAM_COUNT = 6, GT_HOPPER_PARAM_COUNT =
 
 /* The arguments are the reader's sources, each followed by a comma. */
 #define GT_TILED_SOURCES(...)                                                                      \
-    { GT_PRODUCT_SOURCES, gt_source_matmul_tiles, __VA_ARGS__ gt_source_matmul_tiled, NULL }
+    {                                                                                              \
+        GT_PRODUCT_SOURCES, gt_source_gemm_tiled_tiles, __VA_ARGS__ gt_source_gemm_tiled_kernel,   \
+            NULL                                                                                   \
+    }
 #define GT_MMA_SOURCES(...)                                                                        \
     {                                                                                              \
-        GT_PRODUCT_SOURCES, gt_source_matmul_tensor, gt_source_matmul_doubles,                     \
-            __VA_ARGS__ gt_source_matmul_mma_fragments, gt_source_matmul_mma, NULL                 \
+        GT_PRODUCT_SOURCES, gt_source_gemm_tensor, gt_source_gemm_doubles,                         \
+            __VA_ARGS__ gt_source_gemm_mma_fragments, gt_source_gemm_mma_kernel, NULL              \
     }
 #define GT_HOPPER_SOURCES(...)                                                                     \
     {                                                                                              \
-        GT_PRODUCT_SOURCES, gt_source_matmul_tensor, gt_source_matmul_doubles,                     \
-            __VA_ARGS__ gt_source_matmul_hopper_ptx, gt_source_matmul_wgmma,                       \
-            gt_source_matmul_hopper_ring, gt_source_matmul_hopper_wgmma,                           \
-            gt_source_matmul_hopper_doubles, gt_source_matmul_hopper_tail,                         \
-            gt_source_matmul_hopper, NULL                                                          \
+        GT_PRODUCT_SOURCES, gt_source_gemm_tensor, gt_source_gemm_doubles,                         \
+            __VA_ARGS__ gt_source_gemm_hopper_ptx, gt_source_gemm_hopper_wgmma,                    \
+            gt_source_gemm_hopper_pipeline, gt_source_gemm_hopper_consumer_wgmma,                  \
+            gt_source_gemm_hopper_consumer_doubles, gt_source_gemm_hopper_stream_k,                \
+            gt_source_gemm_hopper_kernel, NULL                                                     \
     }
 
 extern const gt_param gt_tiled_params[], gt_mma_params[], gt_hopper_params[];
