@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-typedef void fortran_handler(const char *name, const int *position, size_t name_length);
+typedef void fortran_handler(const char *name, const int64_t *position, size_t name_length);
 typedef void cblas_handler(int position, const char *name, const char *format, ...);
 
 /* Weak references, unlike dlsym, make the linker export a program's own handlers. */
@@ -18,8 +18,8 @@ static bool is_transpose(char letter) {
 }
 
 int gt_gemm_bad_argument(const gt_gemm *call) {
-    int rows_of_a = call->trans_a == 'N' ? call->m : call->k;
-    int rows_of_b = call->trans_b == 'N' ? call->k : call->n;
+    int64_t rows_of_a = call->trans_a == 'N' ? call->m : call->k;
+    int64_t rows_of_b = call->trans_b == 'N' ? call->k : call->n;
     return !is_transpose(call->trans_a)       ? GT_GEMM_TRANS_A
            : !is_transpose(call->trans_b)     ? GT_GEMM_TRANS_B
            : call->m < 0                      ? GT_GEMM_M
@@ -40,7 +40,7 @@ void gt_report_to_xerbla(const char *name, int position) {
     char padded[] = "?GEMM ";
     padded[0] = (char)(name[0] - 'a' + 'A');
     if (handler)
-        handler(padded, &position, sizeof padded - 1);
+        handler(padded, &(int64_t){position}, sizeof padded - 1);
     else
         print_error(name, position);
 }

@@ -1,4 +1,5 @@
-/* The reference BLAS's argument checks, and its way of reporting them. */
+/* The reference BLAS's argument checks, and its way of reporting them. What they refuse goes to
+ * the system's BLAS, which may take more, so they are reported only where there is none. */
 #ifndef GT_BLAS_CHECKS_H
 #define GT_BLAS_CHECKS_H
 

@@ -23,7 +23,8 @@ static gt_status describe(const gt_gemm *call, gt_problem *problem, gt_host_data
     return gt_api_describe_gemm(&gemm, problem, data->scalar);
 }
 
-static void copy_columns(const gt_gemm *call, char *to, int to_ld, const char *from, int from_ld) {
+static void copy_columns(const gt_gemm *call, char *to, int64_t to_ld, const char *from,
+                         int64_t from_ld) {
     size_t bytes = gt_dtype_bytes(call->dtype);
     for (size_t j = 0; j < (size_t)call->n; j++)
         memcpy(to + j * to_ld * bytes, from + j * from_ld * bytes, call->m * bytes);

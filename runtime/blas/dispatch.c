@@ -6,6 +6,7 @@
 #include "system_blas.h"
 #include "util.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -28,19 +29,21 @@ static void read_settings(void) {
 #define LOG_CALL(call, format, ...)                                                                \
     do {                                                                                           \
         if (is_logging)                                                                            \
-            gt_log("%s %c%c %dx%dx%d: " format, (call)->name, (call)->trans_a, (call)->trans_b,    \
-                   (call)->m, (call)->n, (call)->k, __VA_ARGS__);                                  \
+            gt_log("%s %c%c %" PRId64 "x%" PRId64 "x%" PRId64 ": " format, (call)->name,           \
+                   (call)->trans_a, (call)->trans_b, (call)->m, (call)->n, (call)->k,              \
+                   __VA_ARGS__);                                                                   \
     } while (0)
 
 static void forward(const gt_gemm *call, gt_race *race, const char *why) {
     double start = race ? gt_now() : 0;
-    void *function = gt_system_gemm(call);
-    if (!function)
+    if (call->system_gemm)
+        gt_gemm_forward(call);
+    else
         gt_gemm_on_host(call);
     if (race)
         gt_race_note_host(race, call, gt_now() - start);
-    if (function)
-        LOG_CALL(call, "system BLAS %s (%s)", gt_file_of(function), why);
+    if (call->system_gemm)
+        LOG_CALL(call, "system BLAS %s (%s)", gt_file_of((void *)call->system_gemm), why);
     else
         LOG_CALL(call, "host code (%s)", why);
 }
@@ -59,8 +62,8 @@ static void try_device(const gt_gemm *call, gt_race *race) {
 }
 
 /* The same product, for `count` of C's columns. */
-static gt_gemm columns_of(const gt_gemm *call, int first, int count) {
-    int64_t bytes = (int64_t)first * gt_dtype_bytes(call->dtype);
+static gt_gemm columns_of(const gt_gemm *call, int64_t first, int64_t count) {
+    int64_t bytes = first * gt_dtype_bytes(call->dtype);
     gt_gemm part = *call;
     part.n = count;
     part.b = (const char *)call->b + bytes * (call->trans_b == 'N' ? call->ldb : 1);
@@ -68,8 +71,8 @@ static gt_gemm columns_of(const gt_gemm *call, int first, int count) {
     return part;
 }
 
-static void run_on_faster_side(const gt_gemm *call, gt_race *race) {
-    int sampled = gt_race_sample_columns(race, call);
+static void run_where_faster(const gt_gemm *call, gt_race *race) {
+    int64_t sampled = gt_race_sample_columns(race, call);
     if (sampled) {
         gt_gemm sample = columns_of(call, 0, sampled);
         forward(&sample, race, "a part, to time it");
@@ -84,10 +87,10 @@ static void run_on_faster_side(const gt_gemm *call, gt_race *race) {
 void gt_gemm_dispatch(const gt_gemm *call) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, read_settings);
-    bool has_terms = call->k > 0 && gt_load_number(call->dtype, call->alpha, 0) != 0;
+    bool is_empty = call->m == 0 || call->n == 0;
+    bool has_terms = !is_empty && call->k > 0 && gt_load_number(call->dtype, call->alpha, 0) != 0;
     gt_race *race = has_terms ? gt_race_of(call) : NULL;
-    if (call->m == 0 || call->n == 0 ||
-        (!has_terms && gt_load_number(call->dtype, call->beta, 0) == 1))
+    if (is_empty || (!has_terms && gt_load_number(call->dtype, call->beta, 0) == 1))
         LOG_CALL(call, "%s", "nothing to do");
     else if (mode == ALWAYS)
         try_device(call, NULL);
@@ -96,5 +99,5 @@ void gt_gemm_dispatch(const gt_gemm *call) {
     else if (!race)
         forward(call, NULL, "small");
     else
-        run_on_faster_side(call, race);
+        run_where_faster(call, race);
 }

@@ -36,8 +36,8 @@ gt_race *gt_race_of(const gt_gemm *call) {
     return &races[call->dtype][gt_min(work, WORK_CLASSES - 1)][gt_min(side, SIDE_CLASSES - 1)];
 }
 
-int gt_race_sample_columns(const gt_race *race, const gt_gemm *call) {
-    int columns = call->n / SAMPLE_PARTS;
+int64_t gt_race_sample_columns(const gt_race *race, const gt_gemm *call) {
+    int64_t columns = call->n / SAMPLE_PARTS;
     bool is_long = gt_gemm_flops(call) >= LEAST_SAMPLED_FLOPS && columns >= LEAST_SAMPLE_COLUMNS;
     return is_long && race->host_rate == 0 ? columns : 0;
 }

@@ -11,7 +11,7 @@ typedef struct gt_race gt_race;
 gt_race *gt_race_of(const gt_gemm *call);
 
 /* How many of C's columns to time on the host before choosing a side for the rest, or 0. */
-int gt_race_sample_columns(const gt_race *race, const gt_gemm *call);
+int64_t gt_race_sample_columns(const gt_race *race, const gt_gemm *call);
 
 bool gt_race_picks_device(const gt_race *race, const gt_gemm *call);
 

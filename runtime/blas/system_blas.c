@@ -7,6 +7,7 @@
 #include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const gemm_names[GT_DTYPE_COUNT] = {
@@ -58,12 +59,22 @@ static void *symbol_in_loaded_objects(const char *name) {
     return symbol;
 }
 
-void *gt_system_symbol(const char *name) {
+/* In the order in which the dynamic linker would have bound it: the global scope, and then the
+ * caller's own dependencies. One process may hold several BLAS libraries, of both integer widths.
+ */
+static void *symbol_of_caller(const char *name, void *caller) {
+    void *symbol = unless_ours(dlsym(RTLD_NEXT, name));
+    if (!symbol && *gt_file_of(caller))
+        symbol = symbol_in(gt_file_of(caller), RTLD_NOLOAD, name);
+    return symbol;
+}
+
+static void *symbol_to_forward_to(const char *name, void *caller) {
     static const char *const usual_files[] = {"libblas.so.3", "libopenblas.so.0"};
     const char *chosen = gt_getenv("GPUTUNE_BLAS_LIBRARY");
     if (chosen)
         return !strcmp(chosen, "none") ? NULL : symbol_in(chosen, 0, name);
-    void *symbol = unless_ours(dlsym(RTLD_NEXT, name));
+    void *symbol = symbol_of_caller(name, caller);
     if (!symbol)
         symbol = symbol_in_loaded_objects(name);
     for (int i = 0; !symbol && i < GT_COUNT(usual_files); i++)
@@ -71,18 +82,62 @@ void *gt_system_symbol(const char *name) {
     return symbol;
 }
 
-/* Always the Fortran form: netlib's cblas_dgemm calls dgemm_, which would lead back here. */
-void *gt_system_gemm(const gt_gemm *call) {
-    /* No lock, which a fork could leave held. Threads that race here find the same function. */
-    static void *_Atomic functions[GT_DTYPE_COUNT];
-    static atomic_bool sought[GT_DTYPE_COUNT];
-    if (!sought[call->dtype]) {
-        functions[call->dtype] = gt_system_symbol(gemm_names[call->dtype]);
-        sought[call->dtype] = true;
+void *gt_system_symbol(const char *name) {
+    return symbol_to_forward_to(name, NULL);
+}
+
+typedef void fortran_copy(const int64_t *n, const float *x, const int64_t *x_step, float *y,
+                          const int64_t *y_step);
+typedef void cblas_copy(long n, const float *x, long x_step, float *y, long y_step);
+
+/* No BLAS tells the width of its integers. So the library that holds `gemm` is asked to copy a
+ * number of elements that is 1 in 32 bits, and in 64 bits is negative, which copies nothing. */
+static bool has_64_bit_integers(void *gemm, bool is_cblas) {
+    void *copy = symbol_in(gt_file_of(gemm), RTLD_NOLOAD, is_cblas ? "cblas_scopy" : "scopy_");
+    if (!copy)
+        return false;
+    const int64_t count = 1 - (INT64_C(1) << 32);
+    const int64_t step = 1;
+    float from = 1;
+    float to = 0;
+    if (is_cblas)
+        ((cblas_copy *)copy)((long)count, &from, 1, &to, 1);
+    else
+        ((fortran_copy *)copy)(&count, &from, &step, &to, &step);
+    return to == 0;
+}
+
+static gt_system_blas search(const char *name, gt_dtype dtype, void *caller) {
+    gt_system_blas blas = {.function = symbol_to_forward_to(name, caller),
+                           .fortran_gemm =
+                               (gt_fortran_gemm *)symbol_to_forward_to(gemm_names[dtype], caller)};
+    /* The caller's integers are those of its own BLAS, wherever the call is forwarded to. With none
+     * of its own, 32 bits are read, which are also the low half of 64. */
+    void *own = symbol_of_caller(name, caller);
+    blas.has_64_bit_integers = own && has_64_bit_integers(own, strstr(name, "cblas_") == name);
+    return blas;
+}
+
+typedef struct call_site {
+    struct call_site *next;
+    const char *name;
+    void *caller;
+    gt_system_blas blas;
+} call_site;
+
+/* No lock, which a fork could leave held. Threads that race here add equal entries. */
+gt_system_blas gt_find_system_blas(const char *name, gt_dtype dtype, void *caller) {
+    static call_site *_Atomic buckets[61];
+    call_site *_Atomic *bucket = &buckets[(uintptr_t)caller % GT_COUNT(buckets)];
+    for (const call_site *site = *bucket; site; site = site->next)
+        if (site->caller == caller && site->name == name)
+            return site->blas;
+    gt_system_blas blas = search(name, dtype, caller);
+    call_site *added = malloc(sizeof *added);
+    if (added) {
+        *added = (call_site){*bucket, name, caller, blas};
+        while (!atomic_compare_exchange_weak(bucket, &added->next, added))
+            continue;
     }
-    gt_fortran_gemm *gemm = (gt_fortran_gemm *)functions[call->dtype];
-    if (gemm)
-        gemm(&call->trans_a, &call->trans_b, &call->m, &call->n, &call->k, call->alpha, call->a,
-             &call->lda, call->b, &call->ldb, call->beta, call->c, &call->ldc, 1, 1);
-    return (void *)gemm;
+    return blas;
 }

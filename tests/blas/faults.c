@@ -1,5 +1,6 @@
 /* The linker puts these in the place of the functions that they wrap. */
 #include "os.h"
+#include "system_blas.h"
 #include "transfer.h"
 
 #include <stdlib.h>
@@ -15,6 +16,12 @@ gt_status faulty_allocate(gt_device *device, int64_t bytes,
                           gputune_buffer *buffer) __asm__("__wrap_gt_device_allocate");
 void *real_aligned_alloc(size_t alignment, size_t bytes) __asm__("__real_aligned_alloc");
 void *faulty_aligned_alloc(size_t alignment, size_t bytes) __asm__("__wrap_aligned_alloc");
+gt_system_blas real_find_blas(const char *name, gt_dtype dtype,
+                              void *caller) __asm__("__real_gt_find_system_blas");
+gt_system_blas faulty_find_blas(const char *name, gt_dtype dtype,
+                                void *caller) __asm__("__wrap_gt_find_system_blas");
+double real_now(void) __asm__("__real_gt_now");
+double faulty_now(void) __asm__("__wrap_gt_now");
 
 static bool fault_is(const char *name) {
     const char *fault = gt_getenv("GPUTUNE_FAULT");
@@ -36,4 +43,30 @@ gt_status faulty_allocate(gt_device *device, int64_t bytes, gputune_buffer *buff
 
 void *faulty_aligned_alloc(size_t alignment, size_t bytes) {
     return fault_is("host-memory") ? NULL : real_aligned_alloc(alignment, bytes);
+}
+
+/* With "slow-blas", time passes only in the system's BLAS, so that no load decides a race. */
+static double made_up_seconds;
+static gt_fortran_gemm *real_gemm;
+
+double faulty_now(void) {
+    return fault_is("slow-blas") ? made_up_seconds : real_now();
+}
+
+static void slow_gemm(const char *trans_a, const char *trans_b, const int64_t *m, const int64_t *n,
+                      const int64_t *k, const void *alpha, const void *a, const int64_t *lda,
+                      const void *b, const int64_t *ldb, const void *beta, void *c,
+                      const int64_t *ldc, size_t trans_a_length, size_t trans_b_length) {
+    real_gemm(trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, trans_a_length,
+              trans_b_length);
+    made_up_seconds += 0.3;
+}
+
+gt_system_blas faulty_find_blas(const char *name, gt_dtype dtype, void *caller) {
+    gt_system_blas blas = real_find_blas(name, dtype, caller);
+    if (fault_is("slow-blas")) {
+        real_gemm = blas.fortran_gemm;
+        blas.fortran_gemm = slow_gemm;
+    }
+    return blas;
 }

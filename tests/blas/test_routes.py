@@ -9,7 +9,7 @@ import pytest
 from conftest import BUILD
 
 NUMPY = sys.executable, Path(__file__).with_name("products.py")
-SLOW = {"GPUTUNE_BLAS_LIBRARY": BUILD / "libslow_blas.so"}
+SLOW = {"preload": "libgputune_blas_faulty.so", "GPUTUNE_FAULT": "slow-blas"}
 FAULTY = {"preload": "libgputune_blas_faulty.so", "GPUTUNE_BLAS": "always"}
 
 
