@@ -14,7 +14,7 @@ typedef struct {
     char name[128];
     char driver[96];
     char identity[48]; /* the same for one physical device through either backend, where known */
-    int cuda_major;    /* the newest CUDA that the driver supports; 0 under OpenCL */
+    int cuda_version;  /* the newest that the driver supports, as 12040; 0 under OpenCL */
     gt_caps caps;
 } gt_device_info;
 

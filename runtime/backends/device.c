@@ -1,5 +1,6 @@
 #include "device.h"
 
+#include "nvrtc.h"
 #include "os.h"
 #include "stack.h"
 
@@ -56,6 +57,25 @@ static gt_status find_by_index_or_name(const char *name, gt_device_info *info) {
                    index);
 }
 
+/* OpenCL's compiler comes with the driver, so it serves a GPU that no installed NVRTC does. Where
+ * the GPU is not listed there, the default device is OpenCL's first. With no NVRTC at all nothing
+ * changes, since the binary cache may hold the kernels. */
+static void fall_back_to_opencl(gt_device_info *info, bool is_default) {
+    gt_device_info devices[GT_MAX_DEVICES];
+    int count = 0;
+    if (!info->caps.is_cuda || !gt_nvrtc_is_unsuited(gt_cuda_target_of(info)) ||
+        gt_opencl.list(devices, GT_MAX_DEVICES, &count) != GT_OK)
+        return;
+    const gt_device_info *found = is_default ? &devices[0] : NULL;
+    for (int i = 0; i < count; i++)
+        if (!strcmp(devices[i].identity, info->identity))
+            found = &devices[i];
+    if (!found)
+        return;
+    gt_log("no installed NVRTC suits %s; using opencl:%d", info->name, found->ordinal);
+    *info = *found;
+}
+
 typedef struct {
     const char *name;
     gt_device_info *info;
@@ -64,7 +84,8 @@ typedef struct {
 static gt_status find(void *closure) {
     const char *name = ((search *)closure)->name;
     gt_device_info *info = ((search *)closure)->info;
-    if (!name && !(name = gt_getenv("GPUTUNE_DEVICE")))
+    bool is_default = !name && !(name = gt_getenv("GPUTUNE_DEVICE"));
+    if (is_default)
         name = "0";
     if (!*name)
         return gt_fail(GT_INVALID, "the device's name is empty");
@@ -72,7 +93,9 @@ static gt_status find(void *closure) {
     for (int b = 0; b < GT_BACKEND_COUNT; b++)
         if (strlen(gt_backends[b]->name) == prefix && !strncmp(name, gt_backends[b]->name, prefix))
             return find_in_backend(gt_backends[b], name + prefix, info);
-    return find_by_index_or_name(name, info);
+    GT_TRY(find_by_index_or_name(name, info));
+    fall_back_to_opencl(info, is_default);
+    return GT_OK;
 }
 
 gt_status gt_device_find(const char *name, gt_device_info *info) {

@@ -1,125 +1,144 @@
 #include "nvrtc.h"
 
 #include "build_log.h"
-#include "os.h"
+#include "host_process.h"
+#include "nvrtc_loader.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-/* clang-format off */
-#define NVRTC_FUNCTIONS(X) \
-    X(nvrtcVersion, (int *, int *)) \
-    X(nvrtcGetNumSupportedArchs, (int *)) \
-    X(nvrtcGetSupportedArchs, (int *)) \
-    X(nvrtcCreateProgram, (void **, const char *, const char *, int, const char *const *, \
-                           const char *const *)) \
-    X(nvrtcDestroyProgram, (void **)) \
-    X(nvrtcCompileProgram, (void *, int, const char *const *)) \
-    X(nvrtcGetProgramLogSize, (void *, size_t *)) \
-    X(nvrtcGetProgramLog, (void *, char *)) \
-    X(nvrtcGetCUBINSize, (void *, size_t *)) \
-    X(nvrtcGetCUBIN, (void *, char *))
-/* clang-format on */
+/* What an NVRTC can make for a target, from worst to best. */
+typedef enum {
+    NOTHING,
+    TOO_NEW_CUBIN, /* of a later major version than the driver, which will say so */
+    PTX,           /* of an earlier architecture, which the driver compiles when it loads it */
+    CUBIN
+} output_kind;
 
-static struct nvrtc {
-#define DECLARE(name, parameters) int(*name) parameters; /* NOLINT(bugprone-macro-parentheses) */
-    NVRTC_FUNCTIONS(DECLARE)
-} nvrtc;
+typedef struct {
+    const gt_nvrtc *nvrtc;
+    output_kind kind;
+    int arch;
+} compiler;
 
-static char name[64];
-static char why_absent[256];
-
-static atomic_int driver_major;
-
-void gt_nvrtc_suit_driver(int cuda_major) {
-    driver_major = cuda_major;
+/* Code for the GPU of a Tegra chip runs on no other, although their numbers lie among the rest. */
+static bool is_tegra(int arch) {
+    static const int tegras[] = {53, 62, 72, 87, 88, 101, 110};
+    for (int i = 0; i < GT_COUNT(tegras); i++)
+        if (arch == tegras[i])
+            return true;
+    return false;
 }
 
-static void load(void) {
-#define SYMBOL(name, parameters) {#name, offsetof(struct nvrtc, name)},
-    static const gt_symbol symbols[] = {NVRTC_FUNCTIONS(SYMBOL)};
-    bool is_old = driver_major == 12;
-    const char *const usual[] = {is_old ? "libnvrtc.so.12" : "libnvrtc.so.13",
-                                 is_old ? "libnvrtc.so.13" : "libnvrtc.so.12", "libnvrtc.so",
-                                 "/usr/local/cuda/lib64/libnvrtc.so", NULL};
-    const char *chosen[] = {gt_getenv("GPUTUNE_NVRTC"), NULL};
-    if (!gt_load_library(chosen[0] ? chosen : usual, symbols, GT_COUNT(symbols), &nvrtc, why_absent,
-                         sizeof why_absent))
-        return;
-    char version[48];
-    int major = 0;
-    int minor = 0;
-    nvrtc.nvrtcVersion(&major, &minor);
-    if (!gt_library_version(&nvrtc, version, sizeof version))
-        snprintf(version, sizeof version, "%d.%d", major, minor);
-    snprintf(name, sizeof name, "NVRTC %s", version);
-}
-
-const char *gt_nvrtc_name(void) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load);
-    return name;
-}
-
-/* A cubin runs on its own architecture and on later ones of the same major version. 0 if none. */
-static int best_target(int arch) {
-    int targets[128];
-    int count = 0;
+/* The latest architecture that is no later than `arch`, or 0. */
+static int nearest_arch(const gt_nvrtc *nvrtc, int arch) {
     int best = 0;
-    if (nvrtc.nvrtcGetNumSupportedArchs(&count) || count > GT_COUNT(targets) ||
-        nvrtc.nvrtcGetSupportedArchs(targets))
-        return 0;
-    for (int i = 0; i < count; i++)
-        if (targets[i] / 10 == arch / 10 && targets[i] <= arch && targets[i] > best)
-            best = targets[i];
+    for (int i = 0; i < nvrtc->arch_count; i++) {
+        int known = nvrtc->archs[i];
+        if (known == arch || (known < arch && !is_tegra(known)))
+            best = (int)gt_max(best, known);
+    }
     return best;
 }
 
-static gt_status fail_with_log(void *program) {
+/* A cubin runs on later architectures of its major version, under any driver of its CUDA's major
+ * version or later. PTX runs on all later architectures, but needs a driver as new as itself. */
+static compiler assess(const gt_nvrtc *nvrtc, gt_cuda_target target) {
+    int64_t driver = target.cuda_version ? target.cuda_version : INT64_MAX;
+    int arch = nearest_arch(nvrtc, target.arch);
+    if (arch / 10 == target.arch / 10)
+        return (compiler){nvrtc, nvrtc->major <= driver / 1000 ? CUBIN : TOO_NEW_CUBIN, arch};
+    /* From sm_90 on we make dependent launches, which kernels for earlier GPUs do not wait for. */
+    int least = target.arch >= 90 ? 90 : 1;
+    bool loads = arch >= least && 1000 * nvrtc->major + 10 * (int64_t)nvrtc->minor <= driver;
+    return (compiler){nvrtc, loads ? PTX : NOTHING, arch};
+}
+
+static compiler choose(gt_cuda_target target) {
+    compiler best = {0};
+    for (int i = 0; best.kind != CUBIN; i++) {
+        const gt_nvrtc *nvrtc = gt_nvrtc_at(i, target.cuda_version / 1000);
+        if (!nvrtc)
+            break;
+        compiler next = assess(nvrtc, target);
+        if (i == 0 || next.kind > best.kind)
+            best = next;
+    }
+    return best;
+}
+
+const char *gt_nvrtc_name(gt_cuda_target target) {
+    const gt_nvrtc *nvrtc = choose(target).nvrtc;
+    return nvrtc ? nvrtc->name : "";
+}
+
+bool gt_nvrtc_is_unsuited(gt_cuda_target target) {
+    compiler best = choose(target);
+    return best.nvrtc && best.kind < PTX;
+}
+
+static gt_status fail_with_log(const gt_nvrtc *nvrtc, void *program) {
     size_t size = 0;
-    nvrtc.nvrtcGetProgramLogSize(program, &size);
+    nvrtc->nvrtcGetProgramLogSize(program, &size);
     char *log = calloc(size + 1, 1);
     if (log)
-        nvrtc.nvrtcGetProgramLog(program, log);
+        nvrtc->nvrtcGetProgramLog(program, log);
     return gt_fail_with_build_log(log);
 }
 
-static gt_status take_cubin(void *program, gt_binary *binary) {
-    if (nvrtc.nvrtcGetCUBINSize(program, &binary->size) || binary->size == 0)
-        return gt_fail(GT_COMPILE_FAILED, "%s gave no cubin", name);
-    binary->bytes = malloc(binary->size);
-    if (!binary->bytes)
-        return gt_out_of_memory();
-    if (nvrtc.nvrtcGetCUBIN(program, binary->bytes) == 0)
-        return GT_OK;
-    free(binary->bytes);
-    binary->bytes = NULL;
-    return gt_fail(GT_COMPILE_FAILED, "%s gave no cubin", name);
+/* PTX includes its final NUL, so the driver loads both kinds alike. */
+static gt_status take_output(const compiler *with, void *program, gt_binary *binary) {
+    const gt_nvrtc *nvrtc = with->nvrtc;
+    bool is_ptx = with->kind == PTX;
+    size_t size = 0;
+    if ((is_ptx ? nvrtc->nvrtcGetPTXSize : nvrtc->nvrtcGetCUBINSize)(program, &size) == 0 && size) {
+        char *bytes = malloc(size);
+        if (!bytes)
+            return gt_out_of_memory();
+        if ((is_ptx ? nvrtc->nvrtcGetPTX : nvrtc->nvrtcGetCUBIN)(program, bytes) == 0) {
+            *binary = (gt_binary){bytes, size};
+            return GT_OK;
+        }
+        free(bytes);
+    }
+    return gt_fail(GT_COMPILE_FAILED, "%s gave no %s", nvrtc->name, is_ptx ? "PTX" : "cubin");
 }
 
-gt_status gt_nvrtc_compile(const char *source, int arch, gt_binary *binary) {
-    if (!*gt_nvrtc_name())
+static gt_status compile(const compiler *with, const char *source, gt_binary *binary) {
+    const gt_nvrtc *nvrtc = with->nvrtc;
+    char architecture[32];
+    if (with->kind == PTX)
+        snprintf(architecture, sizeof architecture, "-arch=compute_%d", with->arch);
+    else
+        snprintf(architecture, sizeof architecture, "-arch=sm_%d%s", with->arch,
+                 gt_arch_suffix(with->arch));
+    const char *options[] = {architecture, GT_CUDA_DIALECT};
+    void *program;
+    if (nvrtc->nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL))
+        return gt_out_of_memory();
+    gt_status status = nvrtc->nvrtcCompileProgram(program, GT_COUNT(options), options)
+                           ? fail_with_log(nvrtc, program)
+                           : take_output(with, program, binary);
+    nvrtc->nvrtcDestroyProgram(&program);
+    return status;
+}
+
+gt_status gt_nvrtc_compile(const char *source, gt_cuda_target target, gt_binary *binary) {
+    GT_TRY(gt_check_not_exiting());
+    compiler best = choose(target);
+    if (!best.nvrtc)
         return gt_fail(
             GT_COMPILE_FAILED,
             "CUDA kernels need NVRTC, from the CUDA Toolkit or named by GPUTUNE_NVRTC: %s",
-            why_absent);
-    int target = best_target(arch);
-    if (!target)
+            gt_nvrtc_absence());
+    if (best.kind == NOTHING)
         return gt_fail(GT_COMPILE_FAILED,
-                       "%s cannot compile for sm_%d; name another version with GPUTUNE_NVRTC", name,
-                       arch);
-    char architecture[32];
-    snprintf(architecture, sizeof architecture, "-arch=sm_%d%s", target, gt_arch_suffix(arch));
-    const char *options[] = {architecture, GT_CUDA_DIALECT};
-
-    void *program;
-    if (nvrtc.nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL))
-        return gt_out_of_memory();
-    gt_status status = nvrtc.nvrtcCompileProgram(program, GT_COUNT(options), options)
-                           ? fail_with_log(program)
-                           : take_cubin(program, binary);
-    nvrtc.nvrtcDestroyProgram(&program);
+                       "%s cannot compile for sm_%d; name another version with GPUTUNE_NVRTC, or "
+                       "use the device opencl:0",
+                       best.nvrtc->name, target.arch);
+    gt_process_state state;
+    gt_save_process_state(&state, GT_DRIVER_WORKS);
+    gt_status status = compile(&best, source, binary);
+    gt_restore_process_state(&state);
     return status;
 }

@@ -1,17 +1,27 @@
-/* CUDA C++ to cubin, through NVRTC. It needs no GPU and no driver. */
+/* CUDA C++ to a cubin or to PTX, through NVRTC. It needs no GPU and no driver.
+ *
+ * Each version of NVRTC drops old architectures and lacks those that came after it, and several
+ * versions may be installed. These functions take the one that suits the target best. */
 #ifndef GT_NVRTC_H
 #define GT_NVRTC_H
 
 #include "backend.h"
 
-/* A driver cannot load the cubins of a later major version. Called before the functions below, this
- * puts an NVRTC of the driver's own version first. */
-void gt_nvrtc_suit_driver(int cuda_major);
+typedef struct {
+    int arch;         /* a compute capability, as 90 for sm_90 */
+    int cuda_version; /* the newest that the driver supports, as 12040; 0 for any driver */
+} gt_cuda_target;
 
-/* "NVRTC 13.0.88", or "" if it cannot be loaded. */
-const char *gt_nvrtc_name(void);
+static inline gt_cuda_target gt_cuda_target_of(const gt_device_info *info) {
+    return (gt_cuda_target){info->caps.arch, info->cuda_version};
+}
 
-/* `arch` is a compute capability, as 90 for sm_90. */
-gt_status gt_nvrtc_compile(const char *source, int arch, gt_binary *binary);
+/* "NVRTC 13.0.88", or "" if none can be loaded. */
+const char *gt_nvrtc_name(gt_cuda_target target);
+
+/* True if there is an NVRTC, but none whose output the target can load. */
+bool gt_nvrtc_is_unsuited(gt_cuda_target target);
+
+gt_status gt_nvrtc_compile(const char *source, gt_cuda_target target, gt_binary *binary);
 
 #endif

@@ -1,20 +1,18 @@
 /* The OpenCL backend. */
 #include "opencl_loader.h"
 
-#include "build_log.h"
+#include "host_process.h"
+#include "opencl_programs.h"
 #include "os.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Some compilers print their warnings, and the library must not print. */
-#define BUILD_OPTIONS "-w"
-
 static void name_compiler(const gt_device_info *info, char *name, size_t size) {
     snprintf(name, size, "OpenCL %s", info->driver);
 }
 
-static gt_status open_device(gt_device *device) {
+static gt_status create_context_and_queue(gt_device *device) {
     cl_device_id id;
     cl_platform_id platform;
     cl_int result;
@@ -26,11 +24,12 @@ static gt_status open_device(gt_device *device) {
     GT_TRY(gt_opencl_check(result, "clCreateContext"));
     device->stream = gt_cl.clCreateCommandQueue(device->context, id, 0, &result);
     if (result != CL_SUCCESS)
-        gt_cl.clReleaseContext(device->context);
+        CL_CLEAN_UP(clReleaseContext, device->context);
     return gt_opencl_check(result, "clCreateCommandQueue");
 }
 
 static gt_status open_beside(gt_device *device) {
+    GT_TRY(gt_opencl_check_alive());
     cl_int result;
     device->stream = gt_cl.clCreateCommandQueue(device->context, device->id, 0, &result);
     if (result == CL_SUCCESS)
@@ -38,7 +37,16 @@ static gt_status open_beside(gt_device *device) {
     return gt_opencl_check(result, "clCreateCommandQueue");
 }
 
+static gt_status open_device(gt_device *device) {
+    gt_process_state state;
+    gt_save_process_state(&state, GT_DRIVER_STARTS);
+    gt_status status = create_context_and_queue(device);
+    gt_restore_process_state(&state);
+    return status;
+}
+
 static gt_status inspect_queue(void *queue, void **id, void **context) {
+    GT_TRY(gt_opencl_check_alive());
     cl_command_queue_properties properties = 0;
     if (gt_cl.clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties,
                                     NULL) != CL_SUCCESS)
@@ -61,84 +69,19 @@ static gt_status adopt(gt_device *device, void *queue) {
 
 static void close_device(gt_device *device) {
     if (!device->adopted)
-        gt_cl.clFinish(device->stream);
-    gt_cl.clReleaseCommandQueue(device->stream);
-    gt_cl.clReleaseContext(device->context);
+        CL_CLEAN_UP(clFinish, device->stream);
+    CL_CLEAN_UP(clReleaseCommandQueue, device->stream);
+    CL_CLEAN_UP(clReleaseContext, device->context);
 }
 
-static gt_status build(gt_device *device, cl_program program) {
-    cl_device_id id = device->id;
-    cl_int result = gt_cl.clBuildProgram(program, 1, &id, BUILD_OPTIONS, NULL, NULL);
-    if (result != CL_BUILD_PROGRAM_FAILURE)
-        return gt_opencl_check(result, "clBuildProgram");
-    size_t size = 0;
-    gt_cl.clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-    char *log = calloc(size + 1, 1);
-    if (log)
-        gt_cl.clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    return gt_fail_with_build_log(log);
-}
-
-/* A program has a binary for each device of its context; only ours was built. */
-static gt_status take_binary(gt_device *device, cl_program program, gt_binary *binary) {
-    enum { MOST = 64 };
-    cl_device_id ids[MOST] = {0};
-    size_t sizes[MOST] = {0};
-    void *binaries[MOST] = {0};
-    size_t used = 0;
-    GT_TRY(CL_CALL(clGetProgramInfo, program, CL_PROGRAM_DEVICES, sizeof ids, ids, &used));
-    size_t count = used / sizeof ids[0];
-    GT_TRY(CL_CALL(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, count * sizeof sizes[0],
-                   sizes, NULL));
-    size_t ours = 0;
-    while (ours + 1 < count && ids[ours] != device->id)
-        ours++;
-    if (sizes[ours] == 0)
-        return gt_fail(GT_COMPILE_FAILED, "the OpenCL driver gave no binary");
-    binaries[ours] = malloc(sizes[ours]);
-    if (!binaries[ours])
-        return gt_out_of_memory();
-    gt_status status = CL_CALL(clGetProgramInfo, program, CL_PROGRAM_BINARIES,
-                               count * sizeof binaries[0], binaries, NULL);
-    if (status == GT_OK)
-        *binary = (gt_binary){binaries[ours], sizes[ours]};
-    else
-        free(binaries[ours]);
-    return status;
-}
-
-static gt_status compile(gt_device *device, const char *source, gt_binary *binary) {
-    cl_int result;
-    cl_program program =
-        gt_cl.clCreateProgramWithSource(device->context, 1, &source, NULL, &result);
-    GT_TRY(gt_opencl_check(result, "clCreateProgramWithSource"));
-    gt_status status = build(device, program);
-    if (status == GT_OK)
-        status = take_binary(device, program, binary);
-    gt_cl.clReleaseProgram(program);
-    return status;
-}
-
-static gt_status load(gt_device *device, const gt_binary *binary, void **module) {
-    cl_int result;
-    cl_device_id id = device->id;
-    const unsigned char *bytes = binary->bytes;
-    *module = gt_cl.clCreateProgramWithBinary(device->context, 1, &id, &binary->size, &bytes, NULL,
-                                              &result);
-    GT_TRY(gt_opencl_check(result, "clCreateProgramWithBinary"));
-    gt_status status = build(device, *module);
-    if (status != GT_OK)
-        gt_cl.clReleaseProgram(*module);
-    return status;
-}
-
-static void unload(gt_device *device, void *module) {
-    (void)device;
-    gt_cl.clReleaseProgram(module);
-}
+typedef struct {
+    cl_kernel handle;
+    bool was_launched;
+} kernel_state;
 
 static gt_status find_kernel(gt_device *device, void *module, const gt_launch *launch,
                              void **kernel) {
+    GT_TRY(gt_check_not_exiting());
     cl_int result;
     size_t most = 0;
     cl_kernel found = gt_cl.clCreateKernel(module, launch->entry, &result);
@@ -148,15 +91,19 @@ static gt_status find_kernel(gt_device *device, void *module, const gt_launch *l
     if (status == GT_OK && (size_t)gt_launch_group_items(launch) > most)
         status = gt_fail(GT_UNSUPPORTED, "the compiled kernel allows groups of %zu, not %d", most,
                          (int)gt_launch_group_items(launch));
-    if (status == GT_OK)
-        *kernel = found;
-    else
-        gt_cl.clReleaseKernel(found);
-    return status;
+    kernel_state *made = status == GT_OK ? malloc(sizeof *made) : NULL;
+    if (!made) {
+        CL_CLEAN_UP(clReleaseKernel, found);
+        return status == GT_OK ? gt_out_of_memory() : status;
+    }
+    *made = (kernel_state){.handle = found};
+    *kernel = made;
+    return GT_OK;
 }
 
 static void release_kernel(void *kernel) {
-    gt_cl.clReleaseKernel(kernel);
+    CL_CLEAN_UP(clReleaseKernel, ((kernel_state *)kernel)->handle);
+    free(kernel);
 }
 
 static gt_status check_stream(gt_device *device, void *stream, bool *capturing) {
@@ -172,9 +119,7 @@ static gt_status check_stream(gt_device *device, void *stream, bool *capturing) 
     return GT_OK;
 }
 
-static gt_status launch_kernel(gt_device *device, void *kernel, const gt_launch *launch,
-                               gt_value *values, void *stream) {
-    (void)device;
+static gt_status set_arguments(cl_kernel kernel, const gt_launch *launch, const gt_value *values) {
     cl_uint next = 0;
     for (int i = 0; i < launch->argument_count; i++) {
         const gt_value *value = &values[i];
@@ -185,18 +130,31 @@ static gt_status launch_kernel(gt_device *device, void *kernel, const gt_launch 
         GT_TRY(CL_CALL(clSetKernelArg, kernel, next++, sizeof(cl_mem), &value->buffer.handle));
         GT_TRY(CL_CALL(clSetKernelArg, kernel, next++, 8, &value->buffer.offset_bytes));
     }
+    return GT_OK;
+}
+
+static gt_status launch_kernel(gt_device *device, void *kernel, const gt_launch *launch,
+                               gt_value *values, void *stream) {
+    (void)device;
+    kernel_state *state = kernel;
+    /* A driver may put off a part of compiling until the first launch, as PoCL does. */
+    if (!state->was_launched)
+        GT_TRY(gt_check_not_exiting());
+    state->was_launched = true;
+    GT_TRY(set_arguments(state->handle, launch, values));
     size_t local[3];
     size_t global[3];
     for (int axis = 0; axis < 3; axis++) {
         local[axis] = (size_t)launch->group[axis];
         global[axis] = (size_t)launch->grid[axis] * local[axis];
     }
-    return CL_CALL(clEnqueueNDRangeKernel, stream, kernel, 3, NULL, global, local, 0, NULL, NULL);
+    return CL_CALL(clEnqueueNDRangeKernel, stream, state->handle, 3, NULL, global, local, 0, NULL,
+                   NULL);
 }
 
 static void release_event(gt_device *device, void *event) {
     (void)device;
-    gt_cl.clReleaseEvent(event);
+    CL_CLEAN_UP(clReleaseEvent, event);
 }
 
 static gt_status create_event(gt_device *device, void **event) {
@@ -221,6 +179,7 @@ static gt_status await(gt_device *device, void *stream, void *event) {
 }
 
 static gt_status allocate(gt_device *device, int64_t bytes, void **handle) {
+    GT_TRY(gt_opencl_check_alive());
     cl_int result;
     *handle =
         gt_cl.clCreateBuffer(device->context, CL_MEM_READ_WRITE, (size_t)bytes, NULL, &result);
@@ -229,12 +188,12 @@ static gt_status allocate(gt_device *device, int64_t bytes, void **handle) {
 
 static void release(gt_device *device, void *handle) {
     (void)device;
-    gt_cl.clReleaseMemObject(handle);
+    CL_CLEAN_UP(clReleaseMemObject, handle);
 }
 
-/* OpenCL has no word for pinning, but drivers pin a mapped buffer that they allocated on the host.
- */
+/* OpenCL has no call for pinning, but drivers pin a mapped buffer that they allocated. */
 static gt_status pin(gt_device *device, int64_t bytes, gt_pinned *pinned) {
+    GT_TRY(gt_opencl_check_alive());
     cl_int result;
     cl_mem buffer =
         gt_cl.clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, (size_t)bytes, NULL, &result);
@@ -245,25 +204,26 @@ static gt_status pin(gt_device *device, int64_t bytes, gt_pinned *pinned) {
     if (result == CL_SUCCESS)
         *pinned = (gt_pinned){memory, buffer};
     else
-        gt_cl.clReleaseMemObject(buffer);
+        CL_CLEAN_UP(clReleaseMemObject, buffer);
     return gt_opencl_check(result, "clEnqueueMapBuffer");
 }
 
 static void unpin(gt_device *device, gt_pinned *pinned) {
-    gt_cl.clEnqueueUnmapMemObject(device->stream, pinned->handle, pinned->memory, 0, NULL, NULL);
-    gt_cl.clReleaseMemObject(pinned->handle);
+    CL_CLEAN_UP(clEnqueueUnmapMemObject, device->stream, pinned->handle, pinned->memory, 0, NULL,
+                NULL);
+    CL_CLEAN_UP(clReleaseMemObject, pinned->handle);
 }
 
 static int64_t buffer_size(void *handle) {
     size_t size = 0;
-    gt_cl.clGetMemObjectInfo(handle, CL_MEM_SIZE, sizeof size, &size, NULL);
+    (void)CL_CALL(clGetMemObjectInfo, handle, CL_MEM_SIZE, sizeof size, &size, NULL);
     return (int64_t)size;
 }
 
 /* A driver may work in the very memory that was given with CL_MEM_USE_HOST_PTR. */
 static uintptr_t buffer_address(void *handle) {
     void *start = NULL;
-    gt_cl.clGetMemObjectInfo(handle, CL_MEM_HOST_PTR, sizeof start, &start, NULL);
+    (void)CL_CALL(clGetMemObjectInfo, handle, CL_MEM_HOST_PTR, sizeof start, &start, NULL);
     return (uintptr_t)start;
 }
 
@@ -311,9 +271,9 @@ const gt_backend gt_opencl = {
     .adopt = adopt,
     .close = close_device,
     .open_beside = open_beside,
-    .compile = compile,
-    .load = load,
-    .unload = unload,
+    .compile = gt_opencl_compile,
+    .load = gt_opencl_load,
+    .unload = gt_opencl_unload,
     .find_kernel = find_kernel,
     .release_kernel = release_kernel,
     .check_stream = check_stream,

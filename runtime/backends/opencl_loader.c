@@ -1,5 +1,6 @@
 #include "opencl_loader.h"
 
+#include "host_process.h"
 #include "os.h"
 
 #include <pthread.h>
@@ -13,6 +14,22 @@ static bool present;
 static char why_absent[256];
 static cl_device_id ids[MOST_DEVICES];
 static int id_count;
+static bool shuts_down_at_exit;
+
+bool gt_opencl_has_shut_down(void) {
+    return gt_is_exiting() && shuts_down_at_exit;
+}
+
+gt_status gt_opencl_check_alive(void) {
+    return gt_opencl_has_shut_down() ? gt_check_not_exiting() : GT_OK;
+}
+
+/* Other drivers lose only their compilers at exit. Intel's aborts in any call after that. */
+static bool is_intels(cl_device_id id) {
+    char vendor[256] = "";
+    gt_cl.clGetDeviceInfo(id, CL_DEVICE_VENDOR, sizeof vendor - 1, vendor, NULL);
+    return strstr(vendor, "Intel(R)") == vendor;
+}
 
 gt_status gt_opencl_check(cl_int result, const char *function) {
     if (result == CL_SUCCESS)
@@ -54,11 +71,21 @@ static void load_loader(void) {
     gt_watch_forks();
     add_devices(CL_DEVICE_TYPE_GPU);
     add_devices(CL_DEVICE_TYPE_ALL);
+    for (int i = 0; i < id_count; i++)
+        shuts_down_at_exit |= is_intels(ids[i]);
+}
+
+static void load_loader_guarded(void) {
+    gt_process_state state;
+    gt_save_process_state(&state, GT_DRIVER_STARTS);
+    load_loader();
+    gt_restore_process_state(&state);
 }
 
 gt_status gt_opencl_start(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, load_loader);
+    pthread_once(&once, load_loader_guarded);
+    GT_TRY(gt_opencl_check_alive());
     return present ? GT_OK : gt_fail(GT_NO_DEVICE, "%s", why_absent);
 }
 
@@ -79,7 +106,7 @@ static void query_text(cl_device_id id, cl_device_info property, char *text, siz
 void gt_opencl_describe(cl_device_id id, gt_device_info *info) {
     cl_device_type type = 0;
     cl_device_fp_config doubles = 0;
-    cl_uint units = 1;
+    cl_uint compute_units = 1;
     cl_uint floats = 4;
     size_t group = 1;
     size_t sides[16] = {1};
@@ -90,7 +117,7 @@ void gt_opencl_describe(cl_device_id id, gt_device_info *info) {
     unsigned char uuid[16];
     QUERY(id, CL_DEVICE_TYPE, type);
     QUERY(id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
-    QUERY(id, CL_DEVICE_MAX_COMPUTE_UNITS, units);
+    QUERY(id, CL_DEVICE_MAX_COMPUTE_UNITS, compute_units);
     QUERY(id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT, floats);
     QUERY(id, CL_DEVICE_MAX_WORK_GROUP_SIZE, group);
     QUERY(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, sides);
@@ -111,12 +138,14 @@ void gt_opencl_describe(cl_device_id id, gt_device_info *info) {
     info->caps = (gt_caps){
         .is_cpu = is_cpu,
         .has_f64 = doubles != 0,
-        .compute_units = (int)gt_max(1, units),
+        .compute_units = (int)gt_max(1, compute_units),
         .group_items = (int)gt_min((int64_t)group, (int64_t)sides[0]),
         .vector_bytes = is_cpu ? 4 * (int)floats : GT_VECTOR_BYTES,
         .shared_bytes = (int64_t)shared,
-        /* NVIDIA reports its L1 caches here; an L2 is seldom over half a MiB for each unit. */
-        .cache_bytes = is_cpu ? (int64_t)cache : gt_max((int64_t)cache, (int64_t)units << 19),
+        /* NVIDIA reports its L1 caches here; an L2 is seldom over half a MiB for each compute unit.
+         */
+        .cache_bytes =
+            is_cpu ? (int64_t)cache : gt_max((int64_t)cache, (int64_t)compute_units << 19),
         .memory_bytes = (int64_t)memory,
         .largest_buffer = (int64_t)largest,
     };

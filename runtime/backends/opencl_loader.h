@@ -34,8 +34,18 @@ extern gt_opencl_loader gt_cl;
 /* Fills gt_cl, once. */
 gt_status gt_opencl_start(void);
 
+/* Whether the process is exiting, and a driver can take no more calls. The second then fails. */
+bool gt_opencl_has_shut_down(void);
+gt_status gt_opencl_check_alive(void);
+
 gt_status gt_opencl_check(cl_int result, const char *function);
-#define CL_CALL(function, ...) gt_opencl_check(gt_cl.function(__VA_ARGS__), #function)
+#define CL_CALL(function, ...)                                                                     \
+    (gt_opencl_has_shut_down() ? gt_opencl_check_alive()                                           \
+                               : gt_opencl_check(gt_cl.function(__VA_ARGS__), #function))
+
+/* For clean-up, whose failure nobody can mend. */
+#define CL_CLEAN_UP(function, ...)                                                                 \
+    ((void)(gt_opencl_has_shut_down() || gt_cl.function(__VA_ARGS__)))
 
 /* GPUs come first, then the rest, each in the loader's order. */
 gt_status gt_opencl_list(gt_device_info *devices, int most, int *count);

@@ -2,6 +2,7 @@
 
 #include "api.h"
 #include "host.h"
+#include "host_process.h"
 
 #include <complex.h>
 #include <fenv.h>
@@ -68,6 +69,7 @@ static gt_status get_context(gputune_context **context, bool may_be_cpu) {
     static char failure[GT_MESSAGE_SIZE];
     if (gt_was_forked())
         return gt_fail(GT_UNSUPPORTED, "this process is a fork");
+    GT_TRY(gt_check_not_exiting());
     pthread_mutex_lock(&lock);
     if (!opened && !*failure && open_device(&opened, may_be_cpu) != GT_OK)
         snprintf(failure, sizeof failure, "%s", gt_message());

@@ -1,6 +1,7 @@
 #include "host.h"
 
 #include "break_even.h"
+#include "host_process.h"
 #include "plan_cache.h"
 #include "stack.h"
 #include "threads.h"
@@ -105,6 +106,8 @@ static gt_status read_host_limits(void *closure) {
 /* Less work than the break-even problem is not enough: with much more of it for each byte, as from
  * a larger filter, the transfers pay sooner. */
 bool gt_stays_on_host(gputune_context *context, const gt_problem *problem) {
+    if (gt_is_exiting())
+        return true;
     if (context->side != GT_EITHER_SIDE || gt_was_forked())
         return context->side == GT_HOST_SIDE;
     pthread_mutex_lock(&context->lock);

@@ -24,18 +24,24 @@ endforeach()
 string(SUBSTRING ${hash} 0 6 hash)
 math(EXPR minor "0x1${hash}")
 
-add_library(fake_nvrtc SHARED compiler/nvrtc.c compiler/rewrite.c)
-target_compile_definitions(fake_nvrtc PRIVATE
-    DEFAULT_VERSION="13.${minor}" HOST_COMPILER="${GPUTUNE_HOST_CXX}"
-    DEVICE_HEADER="${CMAKE_CURRENT_SOURCE_DIR}/compiler/device.hpp")
-target_link_libraries(fake_nvrtc PRIVATE fake_machine)
-set_target_properties(fake_nvrtc PROPERTIES OUTPUT_NAME nvrtc SUFFIX .so.13)
+function(add_fake_nvrtc name major archs)
+  add_library(${name} SHARED compiler/nvrtc.c compiler/rewrite.c)
+  target_compile_definitions(${name} PRIVATE
+      DEFAULT_VERSION="${major}.${minor}" DEFAULT_ARCHS="${archs}"
+      HOST_COMPILER="${GPUTUNE_HOST_CXX}"
+      DEVICE_HEADER="${CMAKE_CURRENT_SOURCE_DIR}/compiler/device.hpp")
+  target_link_libraries(${name} PRIVATE fake_machine)
+  set_target_properties(${name} PROPERTIES OUTPUT_NAME nvrtc SUFFIX .so.${major})
+endfunction()
+add_fake_nvrtc(fake_nvrtc 13 75,80,86,89,90,100,120)
+add_fake_nvrtc(fake_nvrtc_12 12 70,75,80,86,89,90,100,101,120)
 
 # Among CMake's own files, which scripts that gather a build's libraries leave out: copied along to a
 # GPU machine, these would hide the real ones.
 set(fake_folder ${PROJECT_BINARY_DIR}/CMakeFiles/fake_cuda)
 set_target_properties(fake_driver fake_nvrtc PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${fake_folder})
+set_target_properties(fake_nvrtc_12 PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${fake_folder}/12)
 
 add_library(no_sleep SHARED ../faults/no_sleep.c)
 
@@ -45,7 +51,7 @@ function(add_test_on_fake name program)
                    $<TARGET_FILE:${program}>)
 endfunction()
 
-foreach(name library small_stack conv2d_calls haar_calls haar_range shared_tail)
+foreach(name library small_stack conv2d_calls haar_calls host_process haar_range shared_tail)
   add_test_on_fake(${name} test_${name})
 endforeach()
 

@@ -41,6 +41,7 @@ typedef struct {
     unsigned long magic, object_bytes;
     int arch;
     int is_specific; /* as sm_90a, which runs on nothing later */
+    int ptx_version; /* of the NVRTC, as 12010, if this stands for PTX; else 0 */
 } fake_cubin;
 
 #define FAKE_CUBIN_MAGIC 0x4255432D454B4146UL

@@ -3,13 +3,12 @@
 import math
 import os
 import re
-import shutil
 import sqlite3
 from contextlib import closing, suppress
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, LIBRARIES, Program
+from conftest import BUILD, Program
 
 # One small kernel, and no time to search for another.
 QUICK = "--op=matmul", "--variant=per-element", "--budget=0.001"
@@ -106,37 +105,3 @@ def test_crossover_times_the_pinned_path(gputune):
     # This shows that it did pin.
     said = gputune.failure(*words, FAKE_CUDA_FAIL="cuMemAllocHost_v2:1:719")
     assert "CUDA error 719" in said
-
-
-BENCH = "bench", "--op=matmul", "--variant=per-element", "--size=64"
-
-
-def test_a_card_newer_than_nvrtc_gets_a_cubin_of_its_family(gputune, tmp_path):
-    report = gputune(*BENCH, GPUTUNE_CACHE=tmp_path, FAKE_CUDA_ARCH=87)
-    assert report["results"][0]["best"]["time_us"] > 0
-
-
-def test_a_card_too_old_for_nvrtc_is_named_with_it(gputune):
-    old = {"FAKE_CUDA_NAME": "Fake sm_70", "FAKE_CUDA_ARCH": 70, "FAKE_NVRTC_VERSION": "13.1"}
-    assert "NVRTC 13.1 cannot compile for sm_70" in gputune.failure(*BENCH, **old)
-
-
-def test_a_driver_too_old_for_nvrtc_is_named_with_it(gputune, tmp_path):
-    said = gputune.failure(
-        *BENCH,
-        GPUTUNE_CACHE=tmp_path,
-        GPUTUNE_NVRTC=LIBRARIES / "libnvrtc.so.13",
-        FAKE_NVRTC_VERSION="13.1",
-        FAKE_CUDA_DRIVER_VERSION=12040,
-        FAKE_CUDA_FAIL="cuModuleLoadData:1+:200",
-    )
-    assert "driver CUDA 12.4 did not load a cubin from NVRTC 13.1" in said
-
-
-@pytest.mark.parametrize("driver, compiler", [(12040, "NVRTC 12.9.1"), (13000, "NVRTC 13.")])
-def test_nvrtc_is_chosen_to_suit_the_driver(gputune, tmp_path, driver, compiler):
-    shutil.copy(LIBRARIES / "libnvrtc.so.13", tmp_path / "libnvrtc.so.12.9.1")
-    (tmp_path / "libnvrtc.so.12").symlink_to("libnvrtc.so.12.9.1")
-    settings = {"LD_LIBRARY_PATH": f"{tmp_path}:{LIBRARIES}", "FAKE_CUDA_DRIVER_VERSION": driver}
-    (result,) = gputune("show", "--op=matmul", "--size=8", **settings)["results"]
-    assert result["device"]["compiler"].startswith(compiler)

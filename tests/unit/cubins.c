@@ -1,5 +1,5 @@
 /* Every variant compiles to a cubin in each of its types and for each architecture claimed. This
- * needs NVRTC and no GPU. */
+ * needs NVRTC 12.8 or later, and no GPU. */
 #include "nvrtc.h"
 #include "op.h"
 
@@ -46,14 +46,10 @@ static bool compile(const gt_op *op, const gt_variant *variant, int64_t dtype, i
             continue;
         char *text = gt_program_text(&recipe.programs[i]);
         gt_binary binary;
-        gt_status status = gt_nvrtc_compile(text, arch, &binary);
+        gt_status status = gt_nvrtc_compile(text, (gt_cuda_target){.arch = arch}, &binary);
         free(text);
-        if (status != GT_OK && strstr(gt_message(), "cannot compile for")) {
-            print_message("skipped: %s\n", gt_message());
-            return true;
-        }
         require_that(status == GT_OK, "%s, sm_%d: %s", variant->name, arch, gt_message());
-        assert_memory_equal(binary.bytes, "\177ELF", 4);
+        require_that(!memcmp(binary.bytes, "\177ELF", 4), "no installed NVRTC knows sm_%d", arch);
         free(binary.bytes);
     }
     return true;
@@ -83,12 +79,14 @@ TEST(every_variant_compiles) {
 
 TEST(failures_name_their_cause) {
     gt_binary binary;
-    assert_fails(gt_nvrtc_compile("", 20, &binary), GT_COMPILE_FAILED, "sm_20");
-    assert_fails(gt_nvrtc_compile("\n\nint x = y;", 80, &binary), GT_COMPILE_FAILED, "(3): error");
+    assert_fails(gt_nvrtc_compile("", (gt_cuda_target){.arch = 20}, &binary), GT_COMPILE_FAILED,
+                 "sm_20");
+    assert_fails(gt_nvrtc_compile("\n\nint x = y;", (gt_cuda_target){.arch = 80}, &binary),
+                 GT_COMPILE_FAILED, "(3): error");
 }
 
 int main(void) {
-    if (!*gt_nvrtc_name()) {
+    if (!*gt_nvrtc_name((gt_cuda_target){.arch = 90})) {
         puts("skipped: NVRTC is not installed");
         return SKIPPED;
     }

@@ -48,7 +48,8 @@ static void tensor_maps_are_spelled_out(void **state) {
 }
 
 static void programs_compile_and_hold_their_entries(void **state) {
-    if (!*gt_nvrtc_name())
+    const gt_cuda_target hopper = {.arch = 90};
+    if (!*gt_nvrtc_name(hopper))
         skip();
     const cJSON *launches = gt_member(gt_first(gt_member(*state, "plans")), "launches");
     assert_non_null(gt_first(launches));
@@ -57,7 +58,7 @@ static void programs_compile_and_hold_their_entries(void **state) {
                                                   (int)gt_member_number(launch, "program"));
         const char *entry = gt_member_text(launch, "entry");
         gt_binary cubin;
-        assert_ok(gt_nvrtc_compile(gt_member_text(program, "text"), 90, &cubin));
+        assert_ok(gt_nvrtc_compile(gt_member_text(program, "text"), hopper, &cubin));
         assert_non_null(memmem(cubin.bytes, cubin.size, entry, strlen(entry) + 1));
         free(cubin.bytes);
     }

@@ -1,6 +1,8 @@
 /* What is particular to OpenCL: the caller's queues and buffers, and a kernel's own limit. */
 #include "opencl_loader.h"
 
+#include "context.h"
+
 #include "testing.h"
 
 enum { SIDE = 64, AREA = SIDE * SIDE };
@@ -123,6 +125,33 @@ TEST(a_queue_of_another_context_is_refused) {
     gputune_close(stranger);
 }
 
+/* main() asks PoCL for two devices. With no cache, each of them must compile. */
+TEST(each_device_of_one_context_compiles) {
+    cl_device_id ids[2];
+    cl_platform_id platform;
+    cl_uint count = 0;
+    assert_ok(CL_CALL(clGetDeviceInfo, gpu->device.id, CL_DEVICE_PLATFORM, sizeof platform,
+                      &platform, NULL));
+    assert_ok(CL_CALL(clGetDeviceIDs, platform, CL_DEVICE_TYPE_ALL, 2, ids, &count));
+    if (count < 2)
+        skip();
+    cl_context shared = gt_cl.clCreateContext(NULL, 2, ids, NULL, NULL, NULL);
+    for (int i = 0; i < 2; i++) {
+        cl_command_queue own = gt_cl.clCreateCommandQueue(shared, ids[i], 0, NULL);
+        gputune_context *adopted;
+        float c[4] = {0};
+        assert_ok(gputune_open_opencl(&adopted, own,
+                                      (const char *[]){"db=", "site_db=", "cache=", NULL}));
+        assert_ok(gputune_gemm_host(adopted, GPUTUNE_F32, GPUTUNE_ROW_MAJOR, 0, 0, 2, 2, 2,
+                                    &(float){1}, (float[]){1, 2, 3, 4}, 2, (float[]){5, 6, 7, 8}, 2,
+                                    &(float){0}, c, 2));
+        assert_floats(c, 19, 22, 43, 50);
+        gputune_close(adopted);
+        gt_cl.clReleaseCommandQueue(own);
+    }
+    gt_cl.clReleaseContext(shared);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(a_group_too_large_for_its_kernel_is_refused, restore_driver),
@@ -130,7 +159,9 @@ int main(void) {
                                   restore_driver),
         cmocka_unit_test_teardown(runs_on_two_queues_take_turns_at_the_workspace, restore_driver),
         cmocka_unit_test(a_queue_of_another_context_is_refused),
+        cmocka_unit_test(each_device_of_one_context_compiles),
     };
+    setenv("POCL_DEVICES", "pthread pthread", 1);
     if (gputune_open(&gpu, "opencl:0", no_database) == GPUTUNE_NO_DEVICE)
         return SKIPPED;
     if (gputune_context_handles(gpu, &native, &queue) ||

@@ -100,9 +100,8 @@ TEST(each_driver_call_fails_in_turn) {
 }
 
 TEST(each_compiler_call_fails_in_turn) {
-    static const char *const rules[] = {
-        "nvrtcGetNumSupportedArchs:1:11", "nvrtcGetSupportedArchs:1:11", "nvrtcCreateProgram:1:1",
-        "nvrtcCompileProgram:1:6",        "nvrtcGetCUBINSize:1:11",      "nvrtcGetCUBIN:1:11"};
+    static const char *const rules[] = {"nvrtcCreateProgram:1:1", "nvrtcCompileProgram:1:6",
+                                        "nvrtcGetCUBINSize:1:11", "nvrtcGetCUBIN:1:11"};
     gputune_context *gpu;
     gputune_plan *plan;
     gputune_problem *problem = matmul("2");

@@ -23,6 +23,8 @@ int nvrtcGetProgramLogSize(void *handle, size_t *size);
 int nvrtcGetProgramLog(void *handle, char *log);
 int nvrtcGetCUBINSize(void *handle, size_t *size);
 int nvrtcGetCUBIN(void *handle, char *cubin);
+int nvrtcGetPTXSize(void *handle, size_t *size);
+int nvrtcGetPTX(void *handle, char *ptx);
 #pragma GCC visibility pop
 
 enum { INVALID_INPUT = 3, INVALID_PROGRAM = 4, INVALID_OPTION = 5, COMPILATION = 6, INTERNAL = 11 };
@@ -56,7 +58,7 @@ int nvrtcVersion(int *major, int *minor) {
 }
 
 static int list_archs(int *archs) {
-    const char *at = text_setting("FAKE_NVRTC_ARCHS", "75,80,86,89,90,100,120");
+    const char *at = text_setting("FAKE_NVRTC_ARCHS", DEFAULT_ARCHS);
     int count = 0;
     for (char *end; *at && count < MOST_ARCHS; at = end + (*end != '\0'))
         archs[count++] = (int)strtol(at, &end, 10);
@@ -103,13 +105,17 @@ int nvrtcDestroyProgram(void **handle) {
 }
 
 static bool read_option(const char *option, fake_cubin *header) {
-    static const char prefix[] = "-arch=sm_";
+    bool is_ptx = strstr(option, "-arch=compute_") == option;
+    const char *prefix = is_ptx ? "-arch=compute_" : "-arch=sm_";
     if (strncmp(option, prefix, strlen(prefix)) != 0)
         return strcmp(option, "-std=c++17") == 0;
     char *suffix;
     int archs[MOST_ARCHS];
     header->arch = (int)strtol(option + strlen(prefix), &suffix, 10);
     header->is_specific = header->arch >= SM_90 && strcmp(suffix, "a") == 0;
+    int major, minor;
+    if (is_ptx && nvrtcVersion(&major, &minor) == 0)
+        header->ptx_version = 1000 * major + 10 * minor;
     for (int i = list_archs(archs) - 1; i >= 0; i--)
         if (archs[i] == header->arch)
             return !*suffix || header->is_specific;
@@ -218,10 +224,14 @@ int nvrtcGetProgramLog(void *handle, char *log) {
     return 0;
 }
 
+static size_t output_bytes(const program *unit) {
+    return unit->object ? sizeof unit->header + unit->header.object_bytes : 0;
+}
+
 int nvrtcGetCUBINSize(void *handle, size_t *size) {
     REQUIRE(handle && size, INVALID_INPUT);
     const program *unit = handle;
-    *size = unit->object ? sizeof unit->header + unit->header.object_bytes : 0;
+    *size = unit->header.ptx_version ? 0 : output_bytes(unit);
     return 0;
 }
 
@@ -231,4 +241,15 @@ int nvrtcGetCUBIN(void *handle, char *cubin) {
     memcpy(cubin, &unit->header, sizeof unit->header);
     memcpy(cubin + sizeof unit->header, unit->object, unit->header.object_bytes);
     return 0;
+}
+
+/* Not text, but a cubin whose header says that it stands for PTX. */
+int nvrtcGetPTXSize(void *handle, size_t *size) {
+    REQUIRE(handle && size, INVALID_INPUT);
+    *size = output_bytes(handle);
+    return 0;
+}
+
+int nvrtcGetPTX(void *handle, char *ptx) {
+    return nvrtcGetCUBIN(handle, ptx);
 }

@@ -54,9 +54,11 @@ int cuModuleLoadData(void **handle, const void *image) {
     memcpy(&header, image, sizeof header);
     REQUIRE(header.magic == FAKE_CUBIN_MAGIC, INVALID_IMAGE);
     int arch = device_arch();
-    REQUIRE(header.arch == arch ||
-                (!header.is_specific && header.arch / 10 == arch / 10 && header.arch < arch),
+    /* sm_101 is a Tegra's, whose cubins run nowhere else. */
+    bool carries_over = header.ptx_version || (header.arch / 10 == arch / 10 && header.arch != 101);
+    REQUIRE(header.arch == arch || (!header.is_specific && carries_over && header.arch < arch),
             NO_BINARY_FOR_GPU);
+    REQUIRE(header.ptx_version <= number_setting("FAKE_CUDA_DRIVER_VERSION", 13000), INVALID_IMAGE);
     void *library = open_object((const char *)image + sizeof header, header.object_bytes);
     REQUIRE(library, INVALID_IMAGE);
     *(fake_machine *)checked(dlsym(library, "fake_link")) = the_machine;
