@@ -63,13 +63,7 @@ static bool starts_with(const gt_buffer *file, const char *start, size_t size) {
 static gt_status read_picture(gt_input *input, gt_picture_decoder *decode, gt_array *picture) {
     GT_TRY(gt_input_read_all(input, MAX_PICTURE_MIB, "a picture"));
     GT_TRY(decode(&input->content, picture));
-    if (!picture->white || picture->white >= UINT8_MAX)
-        return GT_OK;
-    gt_array stretched;
-    GT_TRY(gt_picture_quantize(picture, 8, &stretched));
-    gt_array_free(picture);
-    *picture = stretched;
-    return GT_OK;
+    return picture->white && picture->white < UINT8_MAX ? gt_picture_quantize(picture, 8) : GT_OK;
 }
 
 static gt_status read_by_content(gt_input *input, gt_array *array) {
@@ -176,14 +170,11 @@ static gt_status write_samples(const char *path, gt_picture_encoder *encode,
     return status;
 }
 
-gt_status gt_array_write(const char *path, const gt_array *array, int depth) {
+gt_status gt_array_write(const char *path, gt_array *array, int depth) {
     GT_TRY(gt_array_check_fit(path, array, depth));
     const picture_writer *writer = find_writer(path);
     if (!writer)
         return gt_npy_write(path, array);
-    gt_array samples;
-    GT_TRY(gt_picture_quantize(array, depth, &samples));
-    gt_status status = write_samples(path, writer->encode, &samples);
-    gt_array_free(&samples);
-    return status;
+    GT_TRY(gt_picture_quantize(array, depth));
+    return write_samples(path, writer->encode, array);
 }

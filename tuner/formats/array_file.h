@@ -17,8 +17,8 @@ gt_status gt_array_check_output(const char *path);
 /* Refuses also a shape or a depth that the format cannot hold. Looks at no data. */
 gt_status gt_array_check_fit(const char *path, const gt_array *array, int depth);
 
-/* Writes in the format that the name's ending asks for, whole or not at all. A picture gets `depth`
- * bits a sample, as from gt_picture_quantize. */
-gt_status gt_array_write(const char *path, const gt_array *array, int depth);
+/* Writes in the format that the name's ending asks for, whole or not at all. For a picture, `array`
+ * first goes through gt_picture_quantize. */
+gt_status gt_array_write(const char *path, gt_array *array, int depth);
 
 #endif

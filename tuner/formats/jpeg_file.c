@@ -123,7 +123,7 @@ gt_status gt_jpeg_decode(gt_buffer *file, gt_array *picture) {
     error_trap trap = {.input = file, .progress = {.progress_monitor = limit_scans}};
     struct jpeg_decompress_struct jpeg = {.err = set_trap(&trap)};
     gt_status status = read_picture(&jpeg, &trap, picture);
-    if (status == GT_OK && has_second_frame(&jpeg, &trap))
+    if (status == GT_OK && jpeg.src && has_second_frame(&jpeg, &trap))
         status = gt_fail(GT_INVALID, "the JPEG has several frames; save one by itself");
     jpeg_destroy_decompress(&jpeg);
     return status;

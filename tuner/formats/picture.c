@@ -79,14 +79,17 @@ double gt_picture_guess_white(const gt_array *picture) {
     return fmin(peak <= 2 * UINT8_MAX ? UINT8_MAX : UINT16_MAX, most);
 }
 
-gt_status gt_picture_quantize(const gt_array *picture, int depth, gt_array *samples) {
+gt_status gt_picture_quantize(gt_array *picture, int depth) {
     gt_element element;
+    gt_array samples;
     gt_find_element(depth <= 16 ? 'u' : 'f', depth / 8, &element);
-    GT_TRY(gt_picture_allocate(samples, element, picture->shape[0], picture->shape[1],
+    GT_TRY(gt_picture_allocate(&samples, element, picture->shape[0], picture->shape[1],
                                gt_picture_channels(picture)));
-    double divisor = picture->white ? picture->white / fmax(samples->white, 1) : 1;
+    double divisor = picture->white ? picture->white / fmax(samples.white, 1) : 1;
     for (int64_t i = 0, count = gt_array_count(picture); i < count; i++)
-        gt_picture_set(samples, i, gt_array_get(picture, i) / divisor);
+        gt_picture_set(&samples, i, gt_array_get(picture, i) / divisor);
+    gt_array_free(picture);
+    *picture = samples;
     return GT_OK;
 }
 

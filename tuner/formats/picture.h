@@ -41,9 +41,9 @@ double gt_element_white(gt_element element);
 /* The white that the values suggest: 1, 255 or 65535, or else the largest of them. */
 double gt_picture_guess_white(const gt_array *picture);
 
-/* Copies `picture` as u8, u16, f32 or f64 samples, for a depth of 8, 16, 32 or 64, and scales its
+/* Converts to u8, u16, f32 or f64 samples, for a depth of 8, 16, 32 or 64, and scales the picture's
  * white to theirs, which for floats is 1. Without a white it is not scaled. */
-gt_status gt_picture_quantize(const gt_array *picture, int depth, gt_array *samples);
+gt_status gt_picture_quantize(gt_array *picture, int depth);
 
 /* Replaces four channels of u8 or u16 ink by RGB. In an inverted picture 0 is full ink. */
 gt_status gt_picture_cmyk_to_rgb(gt_array *picture, bool is_inverted);

@@ -34,7 +34,7 @@ static void on_warning(const char *module, const char *format, va_list arguments
 }
 
 static gt_status damaged(void) {
-    return gt_fail(GT_INVALID, "damaged or truncated TIFF: %s",
+    return gt_fail(GT_INVALID, "damaged, truncated or unsupported TIFF: %s",
                    *complaint ? complaint : "its data cannot be decoded");
 }
 
@@ -88,12 +88,9 @@ static gt_status read_tags(TIFF *tiff, page_tags *tags) {
     TIFFGetFieldDefaulted(tiff, TIFFTAG_ORIENTATION, &tags->orientation);
     if (!TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &tags->photometric))
         tags->photometric = tags->channels < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB;
-    uint16_t compression, extra_count = 0, *extra = NULL;
+    uint16_t extra_count = 0, *extra = NULL;
     TIFFGetField(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extra);
     tags->is_premultiplied = extra_count > 0 && extra[0] == EXTRASAMPLE_ASSOCALPHA;
-    TIFFGetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &compression);
-    if (!TIFFIsCODECConfigured(compression))
-        return gt_fail(GT_INVALID, "TIFF compression %d is not supported", compression);
     return gt_picture_check_size(tags->height, tags->width);
 }
 
@@ -146,9 +143,7 @@ static gt_status find_element(const page_tags *tags, gt_element *element) {
     if (can_convert && (is_short || tags->bits % 8 == 0) &&
         gt_find_element(kind, (tags->bits + 7) / 8, element))
         return GT_OK;
-    return gt_fail(GT_INVALID,
-                   "such TIFF samples of %d bits are not supported in this colour model",
-                   tags->bits);
+    return gt_fail(GT_INVALID, "this kind of %d-bit TIFF is not supported", tags->bits);
 }
 
 static unsigned unpack_bits(const uint8_t *row, int64_t index, int bits) {
@@ -184,7 +179,8 @@ static gt_status read_samples(TIFF *tiff, const page_tags *tags, gt_array *pictu
     gt_status status = block ? GT_OK : gt_out_of_memory();
     for (int64_t i = 0; i < planes * down * across && status == GT_OK; i++) {
         int64_t left = i % across * tags->block_width, top = i / across % down * tags->block_height;
-        int64_t rows = gt_min(tags->block_height, tags->height - top), size = rows * row_bytes;
+        int64_t rows = gt_min(tags->block_height, tags->height - top);
+        int64_t size = (TIFFIsTiled(tiff) ? tags->block_height : rows) * row_bytes;
         int64_t got = TIFFIsTiled(tiff) ? TIFFReadEncodedTile(tiff, i, block, size)
                                         : TIFFReadEncodedStrip(tiff, i, block, size);
         status = got == size && !*complaint ? GT_OK : damaged();
@@ -215,7 +211,7 @@ static int palette_shift(uint16_t *const palette[3], int entries) {
 static gt_status apply_palette(TIFF *tiff, const page_tags *tags, gt_array *picture) {
     uint16_t *palette[3];
     if (!TIFFGetField(tiff, TIFFTAG_COLORMAP, &palette[0], &palette[1], &palette[2]))
-        return gt_fail(GT_INVALID, "damaged TIFF: its palette is missing");
+        return damaged();
     int shift = palette_shift(palette, 1 << tags->bits), channels = tags->channels + 2;
     gt_array colours;
     GT_TRY(gt_picture_allocate(&colours, shift < 0 ? GT_ELEMENT_U16 : GT_ELEMENT_U8, tags->height,
@@ -282,9 +278,6 @@ static gt_status read_as_stored(TIFF *tiff, const page_tags *tags, gt_array *pic
 
 /* For YCbCr and rarer models, which libtiff converts to 8-bit RGBA. */
 static gt_status read_converted(TIFF *tiff, const page_tags *tags, gt_array *picture) {
-    char reason[1024];
-    if (!TIFFRGBAImageOK(tiff, reason))
-        return gt_fail(GT_INVALID, "this kind of TIFF is not supported: %s", reason);
     int64_t height = tags->height, width = tags->width;
     GT_TRY(gt_picture_allocate(picture, GT_ELEMENT_U8, height, width, 4));
     /* Asking for the file's own orientation stops libtiff, which mirrors but never transposes. */
