@@ -79,6 +79,7 @@ def test_totals_are_sums_and_skipped_rows_are_named(gputune):
     flags = "--op=matmul", "--size=5"
     assert tasks(gputune, table, *flags) == [("matmul m=8 n=5 k=5", 3), ("matmul m=5 n=5 k=5", 4)]
     assert "lines 4, 5, 7" in gputune("show", "--workload=w.csv", *flags).stderr
+    assert tasks(gputune, "layer,m,count\na,8,1\ntotal,8,2", *flags) == [("matmul m=8 n=5 k=5", 3)]
 
 
 def test_short_names_of_convolutions_and_tables_of_several_ops(gputune):

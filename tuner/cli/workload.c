@@ -181,7 +181,7 @@ gt_status gt_read_workload(const gt_arguments *arguments, gt_workload *workload)
     return merge_and_shard(workload, arguments->command->strides_count, shard[0], shard[1]);
 }
 
-/* The library never writes, so it would pass over a database that a killed tuner was writing. */
+/* The library never writes, so it would ignore a database that a killed tuner was writing. */
 static void recover(const char *path) {
     gt_db db;
     gt_db_recover_and_read(&db, path, 0);

@@ -191,7 +191,7 @@ static bool is_total_or_note(const reading *file, const gt_csv_row *row) {
             has_sums &= is_sum;
         }
     }
-    return says_total ? has_sums : !has_fields && counts_sum;
+    return says_total ? has_sums && (counts_sum || !has_fields) : !has_fields && counts_sum;
 }
 
 static gt_status take_row(const gt_csv_row *row, void *closure) {

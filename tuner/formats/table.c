@@ -35,7 +35,9 @@ static gt_status parse_number(const char *cell, double *value) {
     if (end > text && *end == '/' && isdigit((uint8_t)end[1]))
         *value /= strtod(end + 1, &end);
     if (cell[end - text] || cell[strspn(cell, DIGITS "+-.,eE/ ")])
-        return refuse("'%.40s' is not a number; start a note with #, and use one separator", cell);
+        return refuse(
+            "'%.40s' is not a number; use one separator, no thousands marks, and # for notes",
+            cell);
     return isfinite(*value) ? GT_OK : refuse("'%.40s' is too large, or divides by zero", cell);
 }
 
@@ -107,9 +109,10 @@ static char *find_bracket(char *line) {
 /* Reads a line of NumPy's [[1, 2], [3, 4]] or MATLAB's [1 2; 3 4]. */
 static gt_status read_brackets(table *grid, char *text) {
     for (char mark = '['; mark; text += strlen(text) + 1) {
-        text += strspn(text, grid->depth ? " \t" : " \t,;)");
+        text += strspn(text, grid->depth ? " \t" : " \t,");
         if (grid->depth == 0 && (!strncmp(text, "dtype=", 6) || !strncmp(text, "device=", 7)))
-            text += strcspn(text, ")") + (strchr(text, ')') != NULL);
+            text += strcspn(text, ")");
+        text += grid->depth ? 0 : strspn(text, " \t;)");
         if (grid->depth == 0 && *text && *text != '[')
             return refuse("'%.40s' follows the closing bracket", text);
         char *end = text + strcspn(text, "[];");
@@ -142,7 +145,9 @@ static bool is_meant_as_number(const char *word) {
 static bool is_title(const char *line) {
     int words = 0, numbers = 0;
     for (; *(line += strspn(line, BETWEEN)); line += strcspn(line, BETWEEN)) {
-        *(is_meant_as_number(line) ? &numbers : &words) += 1;
+        bool is_number = is_meant_as_number(line);
+        numbers += is_number;
+        words += !is_number;
         if (words == 0 || (*line == '*' && strchr(" ", line[1])))
             return false;
     }
