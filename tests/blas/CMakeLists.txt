@@ -6,7 +6,7 @@ target_link_options(gputune_blas_faulty PRIVATE
                     LINKER:--wrap=gt_find_system_blas,--wrap=gt_now)
 
 add_executable(blas_linked linked.c)
-target_link_libraries(blas_linked PRIVATE gputune::blas)
+target_link_libraries(blas_linked PRIVATE gputune::blas Threads::Threads)
 
 add_pytest(blas.netlib ${CMAKE_CURRENT_SOURCE_DIR}/test_netlib.py)
 add_pytest(blas.routes ${CMAKE_CURRENT_SOURCE_DIR}/test_routes.py)

@@ -10,6 +10,7 @@ from conftest import BUILD
 
 NUMPY = sys.executable, Path(__file__).with_name("products.py")
 SLOW = {"preload": "libgputune_blas_faulty.so", "GPUTUNE_FAULT": "slow-blas"}
+COLD = {"GPUTUNE_BLAS": "always", "GPUTUNE_CACHE": "cache", "POCL_KERNEL_CACHE": "0"}
 FAULTY = {"preload": "libgputune_blas_faulty.so", "GPUTUNE_BLAS": "always"}
 
 
@@ -87,6 +88,17 @@ def test_a_cpu_is_no_gpu(run):
 def test_a_linked_program_finds_the_system_blas(run):
     done = run(BUILD / "blas_linked", preload=None)
     assert done.stdout == "19 22 43 50\n" and places(done) == ["system"]
+
+
+def test_a_call_from_an_exit_handler_is_forwarded(run):
+    done = run(BUILD / "blas_linked", "at exit", preload=None, **COLD)
+    assert done.stdout == "19 22 43 50\n19 43 22 50\n"
+    assert places(done) == ["device", "system"] and "exiting" in done.routes[1]
+
+
+def test_the_first_call_on_a_small_stack(run):
+    done = run(BUILD / "blas_linked", "small stack", preload=None, **COLD)
+    assert done.stdout == "19 22 43 50\n" and places(done) == ["device"]
 
 
 def test_a_linked_program_with_no_blas_but_this_one(run, tmp_path):

@@ -30,7 +30,7 @@ function(add_fake_nvrtc name major archs)
       DEFAULT_VERSION="${major}.${minor}" DEFAULT_ARCHS="${archs}"
       HOST_COMPILER="${GPUTUNE_HOST_CXX}"
       DEVICE_HEADER="${CMAKE_CURRENT_SOURCE_DIR}/compiler/device.hpp")
-  target_link_libraries(${name} PRIVATE fake_machine)
+  target_link_libraries(${name} PRIVATE fake_machine ${CMAKE_DL_LIBS})
   set_target_properties(${name} PROPERTIES OUTPUT_NAME nvrtc SUFFIX .so.${major})
 endfunction()
 add_fake_nvrtc(fake_nvrtc 13 75,80,86,89,90,100,120)

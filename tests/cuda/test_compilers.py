@@ -45,6 +45,17 @@ def test_nvrtc_is_chosen_to_suit_the_driver(gputune, tmp_path, driver, compiler)
     assert result["device"]["compiler"].startswith(compiler)
 
 
+def test_an_nvrtc_named_by_its_path_finds_its_builtins(gputune, tmp_path):
+    builtins = "libnvrtc-builtins.so.13.99"
+    named = {"FAKE_NVRTC_VERSION": "13.99", "FAKE_NVRTC_BUILTINS": builtins}
+    named |= {"GPUTUNE_NVRTC": shutil.copy(ONLY_13["GPUTUNE_NVRTC"], tmp_path)}
+    named |= {"GPUTUNE_CACHE": tmp_path / "cache"}
+    assert "did not compile" in gputune.failure(*BENCH, **named)
+    empty_library = "cc", "-shared", f"-Wl,-soname,{builtins}", "-xc", "/dev/null"
+    subprocess.run([*empty_library, "-o", tmp_path / builtins], check=True)
+    assert gputune(*BENCH, **named)["results"][0]["best"]["time_us"] > 0
+
+
 def test_an_old_card_gets_an_older_nvrtc_that_is_installed(gputune, tmp_path):
     both = {"LD_LIBRARY_PATH": f"{LIBRARIES}:{LIBRARIES}/12", "GPUTUNE_CACHE": tmp_path}
     (result,) = gputune(*BENCH, FAKE_CUDA_ARCH=70, **both)["results"]

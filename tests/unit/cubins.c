@@ -1,5 +1,6 @@
 /* Every variant compiles to a cubin in each of its types and for each architecture claimed. This
- * needs NVRTC 12.8 or later, and no GPU. */
+ * needs NVRTC and no GPU. Where NVRTC is too old for some of them, it checks the rest and counts as
+ * skipped. */
 #include "nvrtc.h"
 #include "op.h"
 
@@ -9,6 +10,16 @@
 #include <stdio.h>
 
 static const int architectures[] = {75, 80, 86, 89, 90, 100, 120};
+
+static bool gives_cubins(int arch) {
+    gt_binary binary = {0};
+    bool gives = gt_nvrtc_compile("", (gt_cuda_target){.arch = arch}, &binary) == GT_OK &&
+                 !memcmp(binary.bytes, "\177ELF", 4);
+    free(binary.bytes);
+    return gives;
+}
+
+static bool is_known[GT_COUNT(architectures)];
 
 /* Kernels that pack or reduce serve many variants, and need compiling only once. */
 static bool is_new(const gt_program *program, int arch) {
@@ -49,7 +60,7 @@ static bool compile(const gt_op *op, const gt_variant *variant, int64_t dtype, i
         gt_status status = gt_nvrtc_compile(text, (gt_cuda_target){.arch = arch}, &binary);
         free(text);
         require_that(status == GT_OK, "%s, sm_%d: %s", variant->name, arch, gt_message());
-        require_that(!memcmp(binary.bytes, "\177ELF", 4), "no installed NVRTC knows sm_%d", arch);
+        assert_memory_equal(binary.bytes, "\177ELF", 4);
         free(binary.bytes);
     }
     return true;
@@ -60,7 +71,7 @@ static void compile_variant(const gt_op *op, const gt_variant *variant) {
     int64_t types = op->fields[GT_FIELD_DTYPE].most + 1;
     unsigned done = 0;
     for (int turn = 0; turn < GT_COUNT(architectures); turn++)
-        for (int64_t dtype = turn; dtype < turn + types; dtype++)
+        for (int64_t dtype = turn; is_known[turn] && dtype < turn + types; dtype++)
             if (compile(op, variant, dtype % types, architectures[turn])) {
                 done |= 1U << dtype % types;
                 break;
@@ -94,5 +105,12 @@ int main(void) {
         cmocka_unit_test(every_variant_compiles),
         cmocka_unit_test(failures_name_their_cause),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    bool knows_all = true;
+    for (int i = 0; i < GT_COUNT(architectures); i++) {
+        knows_all &= is_known[i] = gives_cubins(architectures[i]);
+        if (!is_known[i])
+            printf("skipped: no installed NVRTC makes cubins for sm_%d\n", architectures[i]);
+    }
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    return failures || knows_all ? failures : SKIPPED;
 }

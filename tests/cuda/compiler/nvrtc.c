@@ -2,6 +2,7 @@
 #include "machine/ptx.h"
 #include "rewrite.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -198,6 +199,8 @@ int nvrtcCompileProgram(void *handle, int option_count, const char *const *optio
     REQUIRE(handle, INVALID_PROGRAM);
     program *unit = handle;
     forget_results(unit);
+    const char *builtins = getenv("FAKE_NVRTC_BUILTINS");
+    REQUIRE(!builtins || dlopen(builtins, RTLD_LAZY), INTERNAL);
     unit->header.magic = FAKE_CUBIN_MAGIC;
     bool understood = true;
     for (int i = 0; i < option_count; i++)
