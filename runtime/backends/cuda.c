@@ -170,13 +170,13 @@ static gt_status launch_in_context(const gt_device *device, void *kernel, const 
             arguments[i] = &addresses[i];
         }
     }
-    static const gt_cuda_launch_attribute early = {CU_LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION,
-                                                   {1}};
+    static const gt_cuda_launch_attribute dependent = {CU_LAUNCH_PROGRAMMATIC_STREAM_SERIALIZATION,
+                                                       {1}};
     gt_cuda_launch_config config = {.grid = {launch->grid[0], launch->grid[1], launch->grid[2]},
                                     .block = {launch->group[0], launch->group[1], launch->group[2]},
                                     .shared_bytes = (unsigned)launch->shared_bytes,
                                     .stream = stream,
-                                    .attributes = &early,
+                                    .attributes = &dependent,
                                     .attribute_count = is_dependent(device, launch)};
     return CU_CALL(cuLaunchKernelEx, &config, kernel, arguments, NULL);
 }

@@ -134,7 +134,7 @@ gt_status gt_nvrtc_compile(const char *source, gt_cuda_target target, gt_binary 
     if (best.kind == NOTHING)
         return gt_fail(GT_COMPILE_FAILED,
                        "%s cannot compile for sm_%d; name another version with GPUTUNE_NVRTC, or "
-                       "use the device opencl:0",
+                       "use the GPU through OpenCL",
                        best.nvrtc->name, target.arch);
     gt_process_state state;
     gt_save_process_state(&state, GT_DRIVER_WORKS);

@@ -142,8 +142,7 @@ void gt_opencl_describe(cl_device_id id, gt_device_info *info) {
         .group_items = (int)gt_min((int64_t)group, (int64_t)sides[0]),
         .vector_bytes = is_cpu ? 4 * (int)floats : GT_VECTOR_BYTES,
         .shared_bytes = (int64_t)shared,
-        /* NVIDIA reports its L1 caches here; an L2 is seldom over half a MiB for each compute unit.
-         */
+        /* NVIDIA reports its L1 caches here; an L2 is seldom over half a MiB per compute unit. */
         .cache_bytes =
             is_cpu ? (int64_t)cache : gt_max((int64_t)cache, (int64_t)compute_units << 19),
         .memory_bytes = (int64_t)memory,

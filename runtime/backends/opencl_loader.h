@@ -43,7 +43,7 @@ gt_status gt_opencl_check(cl_int result, const char *function);
     (gt_opencl_has_shut_down() ? gt_opencl_check_alive()                                           \
                                : gt_opencl_check(gt_cl.function(__VA_ARGS__), #function))
 
-/* For clean-up, whose failure nobody can mend. */
+/* For clean-up, whose failure has no remedy. */
 #define CL_CLEAN_UP(function, ...)                                                                 \
     ((void)(gt_opencl_has_shut_down() || gt_cl.function(__VA_ARGS__)))
 

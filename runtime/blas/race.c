@@ -6,9 +6,9 @@
 #include <stdatomic.h>
 
 enum {
-    LEAST_FLOPS_LOG2 = 22, /* a real product of 128 a side, which takes about one round trip */
+    LEAST_FLOPS_LOG2 = 22, /* a real product of 128 cubed, which takes about one round trip */
     WORK_CLASSES = 24,
-    SIDE_CLASSES = 14,
+    DIMENSION_CLASSES = 14,
     DEVICE_TRIALS = 3, /* the first may compile, and the second finds the clocks still low */
     SAMPLE_PARTS = 8,
     LEAST_SAMPLE_COLUMNS = 64
@@ -27,13 +27,14 @@ struct gt_race {
 };
 
 gt_race *gt_race_of(const gt_gemm *call) {
-    static gt_race races[GT_DTYPE_COUNT][WORK_CLASSES][SIDE_CLASSES];
+    static gt_race races[GT_DTYPE_COUNT][WORK_CLASSES][DIMENSION_CLASSES];
     double flops = gt_gemm_flops(call);
     if (flops < 1 << LEAST_FLOPS_LOG2)
         return NULL;
     int work = ilogb(flops) - LEAST_FLOPS_LOG2;
-    int side = ilogb((double)gt_min(call->m, gt_min(call->n, call->k)));
-    return &races[call->dtype][gt_min(work, WORK_CLASSES - 1)][gt_min(side, SIDE_CLASSES - 1)];
+    int smallest = ilogb((double)gt_min(call->m, gt_min(call->n, call->k)));
+    return &races[call->dtype][gt_min(work, WORK_CLASSES - 1)]
+                 [gt_min(smallest, DIMENSION_CLASSES - 1)];
 }
 
 int64_t gt_race_sample_columns(const gt_race *race, const gt_gemm *call) {

@@ -4,13 +4,13 @@
 
 #include "call.h"
 
-/* The times of all calls of one type, and of about the same work and shortest side. */
+/* The times of all calls of one type, and of about the same flops and smallest dimension. */
 typedef struct gt_race gt_race;
 
 /* NULL for a call too small for any device to win. */
 gt_race *gt_race_of(const gt_gemm *call);
 
-/* How many of C's columns to time on the host before choosing a side for the rest, or 0. */
+/* How many of C's columns to time on the host before choosing where the rest runs, or 0. */
 int64_t gt_race_sample_columns(const gt_race *race, const gt_gemm *call);
 
 bool gt_race_picks_device(const gt_race *race, const gt_gemm *call);

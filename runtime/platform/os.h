@@ -1,4 +1,4 @@
-/* Everything that the library asks of the operating system. */
+/* Small services of the operating system: the clock, the environment, libraries and files. */
 #ifndef GT_OS_H
 #define GT_OS_H
 

@@ -95,7 +95,7 @@ TEST(a_buffer_over_unaligned_host_memory_gets_no_vector_loads) {
     gputune_plan_destroy(plan);
 }
 
-TEST(runs_on_two_queues_take_turns_at_the_workspace) {
+TEST(runs_on_two_queues_are_ordered_by_their_workspace) {
     gputune_plan *plan;
     gputune_buffer x[3];
     cl_device_id id;
@@ -157,7 +157,8 @@ int main(void) {
         cmocka_unit_test_teardown(a_group_too_large_for_its_kernel_is_refused, restore_driver),
         cmocka_unit_test_teardown(a_buffer_over_unaligned_host_memory_gets_no_vector_loads,
                                   restore_driver),
-        cmocka_unit_test_teardown(runs_on_two_queues_take_turns_at_the_workspace, restore_driver),
+        cmocka_unit_test_teardown(runs_on_two_queues_are_ordered_by_their_workspace,
+                                  restore_driver),
         cmocka_unit_test(a_queue_of_another_context_is_refused),
         cmocka_unit_test(each_device_of_one_context_compiles),
     };
