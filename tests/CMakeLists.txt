@@ -27,6 +27,9 @@ foreach(source IN LISTS unit_tests)
   add_gputune_test(unit.${name} test_${name})
 endforeach()
 target_compile_definitions(test_release_winners PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+# With these, PoCL compiles on the calling thread at a kernel's first launch.
+add_gputune_test(unit.small_stack_at_launch ${CMAKE_COMMAND} -E env POCL_DEVICES=basic
+                 POCL_WORK_GROUP_SPECIALIZATION=1 $<TARGET_FILE:test_small_stack>)
 target_link_libraries(test_blas_race PRIVATE gt_blas_objects)
 gputune_embed_profiles(test_profiles ${CMAKE_CURRENT_SOURCE_DIR}/unit/made_up.profile)
 

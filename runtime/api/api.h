@@ -37,6 +37,19 @@ typedef struct {
 /* Makes the resolved problem and its two scalars from the BLAS's arguments. */
 gt_status gt_api_describe_gemm(const gt_api_gemm *call, gt_problem *problem, gt_number *scalars);
 
+/* `what` is what is counted, as "launch". */
+gt_status gt_api_check_index(const char *what, int index, int count);
+
+/* `owner` is for the message, as "a launch". */
+gputune_status gt_api_find_value(const char *owner, const gt_setting *values, int count,
+                                 const char *name, int64_t *value);
+
+/* Refuses to cut the text. */
+gputune_status gt_api_copy_text(const char *text, char *to, int64_t size);
+
+/* NULL if a device has no text of that name. */
+const char *gt_api_device_text(const gt_device *device, const char *name);
+
 /* Splits "name=value". */
 gt_status gt_api_split_option(const char *option, char name[static 32], const char **value);
 

@@ -2,6 +2,7 @@
 
 #include "config.h"
 #include "stack.h"
+#include "stored_time.h"
 
 #include <string.h>
 
@@ -48,15 +49,6 @@ gputune_status gputune_config_text(const gputune_config *config, const char *nam
     return *text ? GPUTUNE_OK : API_FAIL(GT_INVALID, "a configuration has no text '%s'", name);
 }
 
-static bool find_value(const gt_setting *values, int count, const char *name, int64_t *value) {
-    for (int i = 0; i < count; i++)
-        if (!strcmp(values[i].name, name)) {
-            *value = values[i].value;
-            return true;
-        }
-    return false;
-}
-
 gputune_status gputune_config_get(const gputune_config *config, const char *name, int64_t *value) {
     API_REQUIRE(config);
     API_REQUIRE(name);
@@ -71,15 +63,36 @@ gputune_status gputune_config_get(const gputune_config *config, const char *name
     int count = 3;
     for (int i = 0; i < chosen->variant->param_count; i++)
         values[count++] = (gt_setting){chosen->variant->params[i].name, chosen->params[i]};
-    if (!find_value(values, count, name, value))
-        return API_FAIL(GT_INVALID, "this configuration has no value '%s'", name);
-    return GPUTUNE_OK;
+    return gt_api_find_value("this configuration", values, count, name, value);
+}
+
+typedef struct {
+    const gputune_context *context;
+    const gputune_config *config;
+    double *microseconds;
+} time_query;
+
+static gt_status read_stored_time(void *closure) {
+    const time_query *asked = closure;
+    gt_problem problem;
+    GT_TRY(gt_problem_from_key(&problem, asked->config->key));
+    GT_TRY(gt_problem_resolve(&problem));
+    *asked->microseconds = gt_stored_time(&asked->context->device, &asked->context->paths, &problem,
+                                          &asked->config->choice.config);
+    return GT_OK;
+}
+
+gputune_status gputune_stored_time(gputune_context *context, const gputune_config *config,
+                                   double *microseconds) {
+    API_REQUIRE(context);
+    API_REQUIRE(config);
+    API_REQUIRE(microseconds);
+    return gt_api_status(
+        gt_on_large_stack(read_stored_time, &(time_query){context, config, microseconds}));
 }
 
 static gt_status find_launch(const gputune_config *config, int index, const gt_launch **launch) {
-    if (index < 0 || index >= config->recipe.launch_count)
-        return gt_fail(GT_INVALID, "there is no launch %d among %d", index,
-                       config->recipe.launch_count);
+    GT_TRY(gt_api_check_index("launch", index, config->recipe.launch_count));
     *launch = &config->recipe.launches[index];
     return GT_OK;
 }
@@ -110,9 +123,7 @@ gputune_status gputune_launch_get(const gputune_config *config, int launch, cons
         {"shared_bytes", found->shared_bytes}, {"condition", found->condition},
         {"arguments", found->argument_count},
     };
-    if (!find_value(values, GT_COUNT(values), name, value))
-        return API_FAIL(GT_INVALID, "a launch has no value '%s'", name);
-    return GPUTUNE_OK;
+    return gt_api_find_value("a launch", values, GT_COUNT(values), name, value);
 }
 
 gputune_status gputune_launch_argument(const gputune_config *config, int launch, int argument,
@@ -122,9 +133,7 @@ gputune_status gputune_launch_argument(const gputune_config *config, int launch,
     API_REQUIRE(value);
     const gt_launch *found;
     API_TRY(find_launch(config, launch, &found));
-    if (argument < 0 || argument >= found->argument_count)
-        return API_FAIL(GT_INVALID, "there is no argument %d among %d", argument,
-                        found->argument_count);
+    API_TRY(gt_api_check_index("argument", argument, found->argument_count));
     *kind = (gputune_argument_kind)found->arguments[argument].kind;
     *value = found->arguments[argument].value;
     return GPUTUNE_OK;
@@ -139,9 +148,7 @@ gputune_status gputune_tensor_map_get(const gputune_config *config, int map, con
     API_REQUIRE(config);
     API_REQUIRE(name);
     API_REQUIRE(value);
-    if (map < 0 || map >= config->recipe.map_count)
-        return API_FAIL(GT_INVALID, "there is no tensor map %d among %d", map,
-                        config->recipe.map_count);
+    API_TRY(gt_api_check_index("tensor map", map, config->recipe.map_count));
     const gt_tensor_map *found = &config->recipe.maps[map];
     const gt_setting values[] = {
         {"start_kind", found->start.kind},       {"start", found->start.value},
@@ -150,7 +157,5 @@ gputune_status gputune_tensor_map_get(const gputune_config *config, int map, con
         {"extent_2", found->extent[2]},          {"stride_1", found->stride[0]},
         {"stride_2", found->stride[1]},          {"box_lines", found->box_lines},
     };
-    if (!find_value(values, GT_COUNT(values), name, value))
-        return API_FAIL(GT_INVALID, "a tensor map has no value '%s'", name);
-    return GPUTUNE_OK;
+    return gt_api_find_value("a tensor map", values, GT_COUNT(values), name, value);
 }

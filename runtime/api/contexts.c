@@ -1,5 +1,6 @@
 #include "api.h"
 
+#include "host.h"
 #include "plan_cache.h"
 #include "recording.h"
 
@@ -78,17 +79,20 @@ void gputune_close(gputune_context *context) {
     gt_recording_write();
 }
 
+gputune_status gputune_refresh(gputune_context *context) {
+    API_REQUIRE(context);
+    API_TRY(gt_check_not_forked());
+    gt_plan_cache_clear(context);
+    gt_forget_host_limits(context);
+    return GPUTUNE_OK;
+}
+
 gputune_status gputune_context_text(const gputune_context *context, const char *name,
                                     const char **text) {
     API_REQUIRE(context);
     API_REQUIRE(name);
     API_REQUIRE(text);
-    const gt_device *device = &context->device;
-    *text = !strcmp(name, "name")       ? device->info.name
-            : !strcmp(name, "backend")  ? device->backend->name
-            : !strcmp(name, "driver")   ? device->info.driver
-            : !strcmp(name, "compiler") ? device->compiler
-                                        : NULL;
+    *text = gt_api_device_text(&context->device, name);
     return *text ? GPUTUNE_OK : API_FAIL(GT_INVALID, "a context has no text '%s'", name);
 }
 

@@ -1,4 +1,4 @@
-/* Reading what callers pass. */
+/* Reading what callers pass, and answering what they ask by name or number. */
 #include "api.h"
 
 #include <stdio.h>
@@ -8,6 +8,32 @@ _Static_assert((int)GPUTUNE_DEVICE_FAILED == (int)GT_DEVICE_FAILED, "statuses mu
 _Static_assert((int)GPUTUNE_C128 == (int)GT_C128, "types must agree");
 _Static_assert((int)GPUTUNE_ARG_TENSOR_MAP == (int)GT_ARG_TENSOR_MAP, "argument kinds must agree");
 _Static_assert((int)GPUTUNE_IF_NO_ALPHA == (int)GT_IF_NO_ALPHA, "conditions must agree");
+_Static_assert((int)GPUTUNE_TEXT_SIZE >= (int)GT_KEY_SIZE, "any key must fit");
+
+gt_status gt_api_check_index(const char *what, int index, int count) {
+    if (index < 0 || index >= count)
+        return gt_fail(GT_INVALID, "there is no %s %d among %d", what, index, count);
+    return GT_OK;
+}
+
+gputune_status gt_api_find_value(const char *owner, const gt_setting *values, int count,
+                                 const char *name, int64_t *value) {
+    for (int i = 0; i < count; i++)
+        if (!strcmp(values[i].name, name)) {
+            *value = values[i].value;
+            return GPUTUNE_OK;
+        }
+    return API_FAIL(GT_INVALID, "%s has no value '%s'", owner, name);
+}
+
+gputune_status gt_api_copy_text(const char *text, char *to, int64_t size) {
+    size_t needed = strlen(text) + 1;
+    if (size < (int64_t)needed)
+        return API_FAIL(GT_INVALID, "size is %" PRId64 ", but the text needs %zu bytes", size,
+                        needed);
+    memcpy(to, text, needed);
+    return GPUTUNE_OK;
+}
 
 gt_status gt_api_split_option(const char *option, char name[static 32], const char **value) {
     const char *equals = strchr(option, '=');

@@ -3,17 +3,32 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static gputune_status hand_over(gputune_problem **problem, const gt_problem *fields) {
+    *problem = malloc(sizeof **problem);
+    if (!*problem)
+        return gt_api_status(gt_out_of_memory());
+    (*problem)->fields = *fields;
+    return GPUTUNE_OK;
+}
+
 gputune_status gputune_problem_create(gputune_problem **problem, const char *op) {
     API_REQUIRE(problem);
     *problem = NULL;
     API_REQUIRE(op);
     const gt_op *found;
     API_TRY(gt_op_find(op, &found));
-    *problem = malloc(sizeof **problem);
-    if (!*problem)
-        return gt_api_status(gt_out_of_memory());
-    gt_problem_init(&(*problem)->fields, found);
-    return GPUTUNE_OK;
+    gt_problem fields;
+    gt_problem_init(&fields, found);
+    return hand_over(problem, &fields);
+}
+
+gputune_status gputune_problem_from_key(gputune_problem **problem, const char *key) {
+    API_REQUIRE(problem);
+    *problem = NULL;
+    API_REQUIRE(key);
+    gt_problem fields;
+    API_TRY(gt_problem_from_key(&fields, key));
+    return hand_over(problem, &fields);
 }
 
 gputune_status gputune_problem_set(gputune_problem *problem, const char *name, int64_t value) {
@@ -52,16 +67,14 @@ gputune_status gputune_problem_get(const gputune_problem *problem, const char *n
     return GPUTUNE_OK;
 }
 
-gputune_status gputune_problem_operand_bytes(const gputune_problem *problem, int operand,
-                                             int64_t *bytes) {
+gputune_status gputune_problem_key(const gputune_problem *problem, char *key, int64_t size) {
     API_REQUIRE(problem);
-    API_REQUIRE(bytes);
+    API_REQUIRE(key);
     gt_problem resolved;
+    char text[GT_KEY_SIZE];
     API_TRY(gt_api_resolve(problem, &resolved));
-    if (operand < 0 || operand >= resolved.operand_count)
-        return API_FAIL(GT_INVALID, "this %s has no operand %d", resolved.op->name, operand);
-    *bytes = gt_operand_bytes(&resolved, operand);
-    return GPUTUNE_OK;
+    gt_problem_key(&resolved, text);
+    return gt_api_copy_text(text, key, size);
 }
 
 void gputune_problem_destroy(gputune_problem *problem) {

@@ -116,6 +116,9 @@ struct gt_backend {
     gt_status (*copy)(gt_device *device, gputune_buffer to, gputune_buffer from, int64_t bytes);
     gt_status (*fill)(gt_device *device, gputune_buffer to, uint32_t word, int64_t bytes);
 
+    /* Returns when the work on the device's own stream has ended. */
+    gt_status (*wait)(gt_device *device);
+
     /* Measures `samples` times how long `repetitions` of the work take, back to back. */
     gt_status (*time)(gt_device *device, gt_enqueue enqueue, void *closure, int repetitions,
                       double *seconds, int samples);

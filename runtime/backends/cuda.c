@@ -271,6 +271,12 @@ static gt_status download(gt_device *device, void *to, gputune_buffer from, int6
     return gt_cuda_leave(&scope, status ? status : CU_CALL(cuStreamSynchronize, device->stream));
 }
 
+static gt_status wait_for_stream(gt_device *device) {
+    gt_cuda_scope scope;
+    GT_TRY(gt_cuda_enter(device, GT_MAY_BLOCK, &scope));
+    return gt_cuda_leave(&scope, CU_CALL(cuStreamSynchronize, device->stream));
+}
+
 static gt_status copy(gt_device *device, gputune_buffer to, gputune_buffer from, int64_t bytes) {
     gt_cuda_scope scope;
     GT_TRY(gt_cuda_enter(device, GT_ENQUEUES, &scope));
@@ -315,5 +321,6 @@ const gt_backend gt_cuda = {
     .download = download,
     .copy = copy,
     .fill = fill,
+    .wait = wait_for_stream,
     .time = gt_cuda_time,
 };

@@ -243,6 +243,10 @@ static gt_status copy(gt_device *device, gputune_buffer to, gputune_buffer from,
                    NULL);
 }
 
+static gt_status wait_for_queue(gt_device *device) {
+    return CL_CALL(clFinish, device->stream);
+}
+
 static gt_status fill(gt_device *device, gputune_buffer to, uint32_t word, int64_t bytes) {
     return CL_CALL(clEnqueueFillBuffer, device->stream, to.handle, &word, sizeof word,
                    (size_t)to.offset_bytes, (size_t)bytes, 0, NULL, NULL);
@@ -292,5 +296,6 @@ const gt_backend gt_opencl = {
     .download = download,
     .copy = copy,
     .fill = fill,
+    .wait = wait_for_queue,
     .time = time_work,
 };

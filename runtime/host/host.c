@@ -66,7 +66,7 @@ gt_status gt_compute_on_device(gputune_context *context, const gt_problem *probl
     GT_TRY(gt_problem_resolve(&dense));
     gputune_plan *plan;
     GT_TRY(options ? gt_plan_create(&plan, context, &dense, options)
-                   : gt_plan_cache_get(context, &dense, &plan));
+                   : gt_plan_cache_get(context, &dense, GT_SHARED_WORKSPACE, &plan));
     gt_transfer *transfer = gt_transfer_borrow(context);
     gt_status status =
         transfer ? run_with_copies(plan, transfer, problem, data) : gt_out_of_memory();
@@ -113,12 +113,20 @@ bool gt_stays_on_host(gputune_context *context, const gt_problem *problem) {
     pthread_mutex_lock(&context->lock);
     if (!context->host_limits_read)
         gt_on_large_stack(read_host_limits, context);
-    pthread_mutex_unlock(&context->lock);
-    for (int i = 0; i < context->host_limit_count; i++) {
+    bool stays = false;
+    for (int i = 0; i < context->host_limit_count && !stays; i++) {
         const gt_host_limit *limit = &context->host_limits[i];
-        if (limit->op == problem->op && limit->dtype == gt_problem_dtype(problem) &&
-            problem->flops < limit->flops && problem->flops <= limit->intensity * problem->bytes)
-            return true;
+        stays = limit->op == problem->op && limit->dtype == gt_problem_dtype(problem) &&
+                problem->flops < limit->flops &&
+                problem->flops <= limit->intensity * problem->bytes;
     }
-    return false;
+    pthread_mutex_unlock(&context->lock);
+    return stays;
+}
+
+void gt_forget_host_limits(gputune_context *context) {
+    pthread_mutex_lock(&context->lock);
+    context->host_limits_read = false;
+    context->host_limit_count = 0;
+    pthread_mutex_unlock(&context->lock);
 }

@@ -16,4 +16,7 @@ gt_status gt_compute_on_device(gputune_context *context, const gt_problem *probl
 /* Whether the context's option, or else a stored break-even size, keeps this job on the host. */
 bool gt_stays_on_host(gputune_context *context, const gt_problem *problem);
 
+/* The break-even sizes are read again when next needed. */
+void gt_forget_host_limits(gputune_context *context);
+
 #endif

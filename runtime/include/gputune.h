@@ -45,10 +45,12 @@ typedef enum gputune_transpose {
     GPUTUNE_CONJ_TRANS = 2
 } gputune_transpose;
 
+typedef struct gputune_devices gputune_devices;
 typedef struct gputune_context gputune_context;
 typedef struct gputune_problem gputune_problem;
 typedef struct gputune_plan gputune_plan;
 typedef struct gputune_config gputune_config;
+typedef struct gputune_recording gputune_recording;
 
 /* Device memory. This layout is final. */
 typedef struct gputune_buffer {
@@ -57,10 +59,34 @@ typedef struct gputune_buffer {
     int64_t size_bytes;   /* of the whole buffer, which is then checked; 0 if unknown */
 } gputune_buffer;
 
+/* Enough room for any text that a call copies to the caller. */
+enum { GPUTUNE_TEXT_SIZE = 1024 };
+
 const char *gputune_version(void);
 
 /* One line on this thread's latest failure. */
 const char *gputune_last_error(void);
+
+/* ---- Devices, as `gputune devices --json` lists them ---- */
+
+/* With no device it succeeds, and the count is 0. Text lives as long as the list. */
+gputune_status gputune_devices_list(gputune_devices **devices, int *count);
+
+/* `name` is "id" (for gputune_open), "name", "backend", "type" ("cpu" or "gpu"), "driver" or
+ * "compiler" ("" if there is none). */
+gputune_status gputune_device_text(const gputune_devices *devices, int device, const char *name,
+                                   const char **text);
+
+/* `name` is "arch" (90 for sm_90; 0 under OpenCL), "units", "group_items", "shared_bytes",
+ * "memory_bytes", "largest_buffer_bytes" or "f64". */
+gputune_status gputune_device_get(const gputune_devices *devices, int device, const char *name,
+                                  int64_t *value);
+
+/* Why the backend, "cuda" or "opencl", has no device; "" if it has one. */
+gputune_status gputune_devices_absent(const gputune_devices *devices, const char *backend,
+                                      const char **reason);
+
+void gputune_devices_destroy(gputune_devices *devices);
 
 /* ---- Contexts ----
  *
@@ -84,7 +110,8 @@ gputune_status gputune_open_opencl(gputune_context **context, void *queue,
 
 void gputune_close(gputune_context *context);
 
-/* `name` is "name", "backend", "driver" or "compiler". The text lives as long as the context. */
+/* `name` is "name", "backend", "type", "driver" or "compiler", as for a device. The text lives as
+ * long as the context. */
 gputune_status gputune_context_text(const gputune_context *context, const char *name,
                                     const char **text);
 
@@ -92,9 +119,62 @@ gputune_status gputune_context_text(const gputune_context *context, const char *
 gputune_status gputune_context_handles(const gputune_context *context, void **native_context,
                                        void **stream);
 
+/* Makes the one-call forms choose anew, with the winners and break-even sizes stored since. Plans,
+ * captured graphs, and calls under way on other threads keep their kernels. */
+gputune_status gputune_refresh(gputune_context *context);
+
+/* ---- Device memory, for programs without a vendor's header ----
+ *
+ * `stream` is as for gputune_plan_run. */
+
+/* The memory is not cleared. It belongs to the context, which frees what is left when it ends. */
+gputune_status gputune_buffer_allocate(gputune_context *context, int64_t bytes,
+                                       gputune_buffer *buffer);
+
+/* Work that is already enqueued on the memory is safe. A null buffer is ignored. */
+gputune_status gputune_buffer_free(gputune_context *context, gputune_buffer buffer);
+
+/* These copy after the stream's earlier work, and return when they are done. They take any buffer
+ * of the device. */
+gputune_status gputune_buffer_write(gputune_context *context, gputune_buffer to, const void *from,
+                                    int64_t bytes, void *stream);
+gputune_status gputune_buffer_read(gputune_context *context, void *to, gputune_buffer from,
+                                   int64_t bytes, void *stream);
+
+/* Returns when the stream's work has ended, and reports a failure of that work. */
+gputune_status gputune_wait(gputune_context *context, void *stream);
+
+/* ---- Ops and their fields ----
+ *
+ * Ops, fields and variants are numbered from 0, in an order that may change between releases. Text
+ * lives as long as the library. */
+
+gputune_status gputune_op_count(int *count);
+gputune_status gputune_op_name(int op, const char **name);
+
+/* `name` is "fields", "scalars" or "variants": how many it has. */
+gputune_status gputune_op_get(const char *op, const char *name, int64_t *value);
+gputune_status gputune_variant_name(const char *op, int variant, const char **name);
+
+/* `name` is "name", "help" or "kind": "size", "stride" (dense unless set), "switch", "choice",
+ * "number", or "result" (which can only be read). */
+gputune_status gputune_field_text(const char *op, int field, const char *name, const char **text);
+
+/* `name` is "least", "most", "required", "has_default" or "default". */
+gputune_status gputune_field_get(const char *op, int field, const char *name, int64_t *value);
+
+/* Copies the name of a choice's value, which is from "least" to "most". */
+gputune_status gputune_field_choice(const char *op, int field, int64_t value, char *text,
+                                    int64_t size);
+
 /* ---- Problems: an op and its named fields ---- */
 
 gputune_status gputune_problem_create(gputune_problem **problem, const char *op);
+
+/* A key, such as "matmul m=64 n=32 k=16 dtype=f16", names a problem in databases and reports. It
+ * has no strides, so a problem that is made from one is dense. */
+gputune_status gputune_problem_from_key(gputune_problem **problem, const char *key);
+gputune_status gputune_problem_key(const gputune_problem *problem, char *key, int64_t size);
 
 /* A switch is 0 or 1. A choice is its place, from 0, in the list that `gputune tune --help` gives,
  * so this header's constants serve for "dtype", "border", "inverse" and matmul's "layout". */
@@ -104,11 +184,22 @@ gputune_status gputune_problem_set(gputune_problem *problem, const char *name, i
 gputune_status gputune_problem_set_text(gputune_problem *problem, const char *name,
                                         const char *text);
 
-/* These two check the whole problem first, and give defaults and results too. */
+/* These check the whole problem first, and give defaults and results too. */
 gputune_status gputune_problem_get(const gputune_problem *problem, const char *name,
                                    int64_t *value);
+gputune_status gputune_problem_operand_count(const gputune_problem *problem, int *count);
 gputune_status gputune_problem_operand_bytes(const gputune_problem *problem, int operand,
                                              int64_t *bytes);
+gputune_status gputune_operand_name(const gputune_problem *problem, int operand, const char **name);
+
+/* `name` is "dtype", "element_bytes", "read", "written", or "extent_0" to "extent_3" or "stride_0"
+ * to "stride_3": the operand as it lies in memory, in elements, with the innermost axis last. */
+gputune_status gputune_operand_get(const gputune_problem *problem, int operand, const char *name,
+                                   int64_t *value);
+
+/* A run's scalars lie in this order, as the members of a structure would. */
+gputune_status gputune_problem_scalar(const gputune_problem *problem, int scalar, const char **name,
+                                      gputune_dtype *dtype);
 
 void gputune_problem_destroy(gputune_problem *problem);
 
@@ -143,9 +234,10 @@ void gputune_plan_destroy(gputune_plan *plan);
 
 /* ---- One call, over a bounded cache of plans ----
  *
- * The forms for device buffers enqueue and return; they refuse a stream that is being captured.
- * The _host forms take plain arrays and return when the result is there. With `plan_options`, the
- * device computes whatever the context's "side", on a plan that is not kept. */
+ * The forms for device buffers enqueue and return; all but gputune_compute_with refuse a stream
+ * that is being captured. The _host forms take plain arrays and return when the result is there.
+ * With `plan_options`, the device computes whatever the context's "side", on a plan that is not
+ * kept. */
 
 gputune_status gputune_compute(gputune_context *context, const gputune_problem *problem,
                                const gputune_buffer *operands, int count, const void *scalars,
@@ -153,6 +245,17 @@ gputune_status gputune_compute(gputune_context *context, const gputune_problem *
 gputune_status gputune_compute_host(gputune_context *context, const gputune_problem *problem,
                                     void *const *operands, int count, const void *scalars,
                                     const char *const *plan_options);
+
+/* The same as gputune_compute, with a 16-byte aligned workspace of the caller's (or NULL for the
+ * context's). It takes the best kernels that fit in that, so under CUDA `size_bytes` must be set.
+ * It may be captured in a graph, which the context and the workspace must then outlive. */
+gputune_status gputune_compute_with(gputune_context *context, const gputune_problem *problem,
+                                    const gputune_buffer *operands, int count, const void *scalars,
+                                    void *stream, const gputune_buffer *workspace);
+
+/* How much workspace the best kernels need. It compiles them, if need be. */
+gputune_status gputune_compute_workspace_bytes(gputune_context *context,
+                                               const gputune_problem *problem, int64_t *bytes);
 
 /* C = alpha op(A) op(B) + beta C, as in the BLAS. `alpha` and `beta` point to values of `dtype`. */
 gputune_status gputune_gemm(gputune_context *context, gputune_dtype dtype, gputune_layout layout,
@@ -218,6 +321,22 @@ typedef struct gputune_band {
 gputune_status gputune_haar_band(const gputune_problem *problem, int level, const char *name,
                                  gputune_band *band);
 
+/* ---- Recording: which problems a context runs on its device, and how often ---- */
+
+/* Starting sets every count to 0. Stopping keeps the counts. */
+gputune_status gputune_record_start(gputune_context *context);
+gputune_status gputune_record_stop(gputune_context *context);
+
+/* Copies the counts so far. `count` receives how many problems there are. */
+gputune_status gputune_recording_read(gputune_recording **recording, gputune_context *context,
+                                      int *count);
+
+/* The key lives as long as the recording. */
+gputune_status gputune_recording_problem(const gputune_recording *recording, int problem,
+                                         const char **key, int64_t *runs);
+
+void gputune_recording_destroy(gputune_recording *recording);
+
 /* ---- Configurations, for programs that launch kernels their own way ---- */
 
 typedef enum gputune_argument_kind {
@@ -248,8 +367,13 @@ gputune_status gputune_config_text(const gputune_config *config, const char *nam
 /* `name` is a parameter's, "launches", "workspace_bytes" or "alignment" (of operands, in bytes). */
 gputune_status gputune_config_get(const gputune_config *config, const char *name, int64_t *value);
 
-/* `name` is "entry", "source", which includes no header, or "options" for its compiler, parted by
- * spaces. */
+/* What tuning measured for this configuration on its problem and the context's model of device,
+ * as the databases and profiles have it now; 0 if they have nothing. */
+gputune_status gputune_stored_time(gputune_context *context, const gputune_config *config,
+                                   double *microseconds);
+
+/* `name` is "entry", "source", which includes no header, or "options" for its compiler, separated
+ * by spaces. */
 gputune_status gputune_launch_text(const gputune_config *config, int launch, const char *name,
                                    const char **text);
 
@@ -260,7 +384,7 @@ gputune_status gputune_launch_get(const gputune_config *config, int launch, cons
 gputune_status gputune_launch_argument(const gputune_config *config, int launch, int argument,
                                        gputune_argument_kind *kind, int64_t *value);
 
-/* A map is tiled, has three dimensions, and moves boxes of "box_lines" lines of 128 bytes with the
+/* A map is tiled, has three dimensions, and moves tiles of "box_lines" lines of 128 bytes with the
  * 128-byte swizzle. `name` is that, "start_kind" and "start" (its memory, as for an argument),
  * "element_bytes", "tf32", "extent_0" to "extent_2", or "stride_1" or "stride_2" (in bytes). */
 gputune_status gputune_tensor_map_get(const gputune_config *config, int map, const char *name,

@@ -1,5 +1,6 @@
 #include "context.h"
 
+#include "buffers.h"
 #include "cache.h"
 #include "stack.h"
 #include "transfer.h"
@@ -92,6 +93,8 @@ static void unload_modules(gputune_context *context) {
 static gt_status destroy(void *closure) {
     gputune_context *context = closure;
     gt_transfer_free(context->spare_transfer);
+    gt_buffer_free_all(context);
+    gt_tally_free(&context->recorded);
     gt_workspace_destroy(&context->workspace);
     unload_modules(context);
     context->device.backend->close(&context->device);

@@ -4,6 +4,7 @@
 
 #include "device.h"
 #include "paths.h"
+#include "tally.h"
 #include "workspace.h"
 
 #include <pthread.h>
@@ -24,11 +25,16 @@ struct gputune_context {
     gt_device device;
     gt_paths paths;
     atomic_int holders;   /* the caller and each plan */
-    pthread_mutex_t lock; /* over `modules`, `recent_plans` and reading the host limits */
+    pthread_mutex_t lock; /* over the lists, `recorded` and the host limits */
     struct gt_module *modules;
     gputune_context *lender; /* the context whose modules it uses instead, or NULL */
     struct gt_plan_cache *recent_plans;
+    unsigned plan_generation; /* how often they have been cleared */
+    struct gt_allocation *allocations;
     gt_workspace workspace;
+
+    atomic_bool is_recording;
+    gt_tally recorded;
 
     /* For calls on host arrays. */
     gt_side side;

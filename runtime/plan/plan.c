@@ -114,6 +114,7 @@ static gt_status load_unaligned(gputune_plan *plan, const gt_plan_options *given
         status = load_config(plan->unaligned, plan->context, &problem, &configs[i], &options);
         if (status == GT_OK)
             break;
+        plan->unaligned_is_slow |= plan->unaligned->recipe.workspace_bytes > most;
         if (status == GT_WRONG_RESULT)
             gt_log("skipping %s for unaligned operands: %s", configs[i].variant->name,
                    gt_message());
@@ -127,6 +128,7 @@ static void unload(gputune_plan *plan) {
         gt_route_unload(plan->unaligned, plan->context);
     free(plan->unaligned);
     plan->unaligned = NULL;
+    plan->unaligned_is_slow = false;
     plan->workspace_bytes = 0;
     gt_workspace_drop(&plan->context->workspace, &plan->context->device, &plan->claim);
 }
@@ -141,6 +143,8 @@ static gt_status load_choice(gputune_plan *plan, const gt_plan_options *options)
         plan->workspace_bytes =
             gt_max(plan->workspace_bytes, plan->unaligned->recipe.workspace_bytes);
     }
+    if (options->takes_callers_workspace)
+        return GT_OK;
     return gt_workspace_claim(&plan->context->workspace, &plan->context->device,
                               plan->workspace_bytes, &plan->claim);
 }

@@ -11,6 +11,7 @@ typedef struct {
     bool no_compile;
     bool has_workspace_limit;
     int64_t workspace_limit;
+    bool takes_callers_workspace; /* in every run, so it makes no claim on the context's */
     bool bare; /* for measuring: unchecked, with no claim and no route for unaligned operands */
 } gt_plan_options;
 
@@ -20,13 +21,15 @@ struct gputune_plan {
     gt_choice choice;
     gt_route main;
     gt_route *unaligned; /* for operands less aligned than `main` needs; NULL if it needs nothing */
+    bool unaligned_is_slow; /* better kernels for them were skipped, to save workspace */
     int64_t workspace_bytes;
     gt_workspace_need claim; /* on the context's workspace */
     atomic_int holders;
     atomic_llong *runs; /* the count for GPUTUNE_RECORD, or NULL */
 
-    pthread_mutex_t lock; /* over launching, and all below */
-    bool launched[2][2];  /* on each route, without and with alpha */
+    pthread_mutex_t lock;        /* over launching, and all below */
+    bool launched[2][2];         /* on each route, without and with alpha */
+    atomic_llong *recorded_runs; /* the count in the context's recording, once it has run in one */
     gputune_config *description;
 };
 
@@ -44,5 +47,9 @@ void gt_plan_release(gputune_plan *plan);
 /* Checks the operands and launches. `workspace` and `event` may be NULL. */
 gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands, const gt_number *scalars,
                       void *stream, const gputune_buffer *workspace, void **event);
+
+/* Whether these operands are unaligned, and a plan that expects them to be would be much quicker.
+ */
+bool gt_plan_is_slow_on(const gputune_plan *plan, const gputune_buffer *operands);
 
 #endif

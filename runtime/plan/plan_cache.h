@@ -4,11 +4,16 @@
 
 #include "plan.h"
 
-/* A plan for the resolved problem, which the caller must release. */
-gt_status gt_plan_cache_get(gputune_context *context, const gt_problem *problem,
-                            gputune_plan **plan);
+/* In place of the size of the caller's workspace: the plan is to use the context's. */
+enum { GT_SHARED_WORKSPACE = -1 };
 
-/* Plans hold their context, so this must come before the context's release. */
+/* A plan for the resolved problem that needs at most `workspace_bytes` of the caller, who must
+ * release it. */
+gt_status gt_plan_cache_get(gputune_context *context, const gt_problem *problem,
+                            int64_t workspace_bytes, gputune_plan **plan);
+
+/* Later calls choose anew, and those under way end with the plans that they have. Plans hold their
+ * context, so this must also come before the context's release. */
 void gt_plan_cache_clear(gputune_context *context);
 
 #endif

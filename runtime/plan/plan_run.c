@@ -1,39 +1,26 @@
-/* Running plans. Nothing here compiles, allocates, waits for the device or reads a file. */
+/* Running plans. Nothing here compiles, waits for the device or reads a file, and only a
+ * recording's first sight of a problem allocates. */
 #include "plan.h"
 
+#include "buffers.h"
 #include "stack.h"
-
-/* What decides a buffer's alignment. */
-static uintptr_t position(const gt_device *device, const gputune_buffer *buffer) {
-    return device->backend->buffer_address(buffer->handle) + (uintptr_t)buffer->offset_bytes;
-}
-
-static gt_status check_buffer(const gt_device *device, const gputune_buffer *buffer,
-                              const char *name, int64_t bytes, int alignment) {
-    if (!buffer->handle)
-        return gt_fail(GT_INVALID, "%s is a null buffer", name);
-    if (buffer->offset_bytes < 0 || buffer->size_bytes < 0)
-        return gt_fail(GT_INVALID,
-                       "%s has offset %" PRId64 " and size %" PRId64 ", which must not be negative",
-                       name, buffer->offset_bytes, buffer->size_bytes);
-    if (position(device, buffer) % alignment != 0)
-        return gt_fail(GT_INVALID, "%s at offset %" PRId64 " is not aligned to %d bytes", name,
-                       buffer->offset_bytes, alignment);
-    int64_t size = device->backend->buffer_size(buffer->handle);
-    if (size == 0 || (buffer->size_bytes > 0 && buffer->size_bytes < size))
-        size = buffer->size_bytes;
-    if (size > 0 && bytes > size - buffer->offset_bytes)
-        return gt_fail(GT_INVALID,
-                       "%s needs %" PRId64 " bytes from offset %" PRId64
-                       ", but its buffer has %" PRId64,
-                       name, bytes, buffer->offset_bytes, size);
-    return GT_OK;
-}
 
 static bool start_together(const gt_device *device, const gputune_buffer *a,
                            const gputune_buffer *b) {
     return (device->backend->handles_are_addresses || a->handle == b->handle) &&
-           position(device, a) == position(device, b);
+           gt_buffer_position(device, a) == gt_buffer_position(device, b);
+}
+
+static bool is_misaligned(const gputune_plan *plan, const gputune_buffer *operands, int operand) {
+    return plan->main.recipe.aligned_operands >> operand & 1 && operands[operand].handle &&
+           gt_buffer_position(&plan->context->device, &operands[operand]) % GT_VECTOR_BYTES != 0;
+}
+
+bool gt_plan_is_slow_on(const gputune_plan *plan, const gputune_buffer *operands) {
+    for (int i = 0; plan->unaligned_is_slow && i < plan->problem.operand_count; i++)
+        if (is_misaligned(plan, operands, i))
+            return true;
+    return false;
 }
 
 /* Checks the operands and picks the route that their alignment allows. Views that only interleave
@@ -48,15 +35,14 @@ static gt_status choose_route(const gputune_plan *plan, const gt_run *run, const
         const char *name = problem->operand[i].name;
         if (!gt_operand_is_used(problem, i, run->scalars))
             continue;
-        GT_TRY(check_buffer(device, buffer, name, gt_operand_bytes(problem, i),
-                            gt_dtype_bytes(problem->operand[i].dtype)));
+        GT_TRY(gt_buffer_check(device, buffer, name, gt_operand_bytes(problem, i),
+                               gt_dtype_bytes(problem->operand[i].dtype)));
         for (int other = 0; other < problem->operand_count; other++)
             if (other != i && gt_operand_is_written(&problem->operand[other]) &&
                 start_together(device, buffer, &run->operands[other]))
                 return gt_fail(GT_INVALID, "%s is the output too, and %s cannot work in place",
                                name, problem->op->name);
-        if (plan->main.recipe.aligned_operands >> i & 1 &&
-            position(device, buffer) % GT_VECTOR_BYTES != 0)
+        if (is_misaligned(plan, run->operands, i))
             *route = plan->unaligned;
     }
     return *route ? GT_OK : gt_fail(GT_INVALID, "this plan takes only aligned operands");
@@ -98,6 +84,22 @@ static gt_status launch_with_enough_stack(launching *job) {
     return GT_OK;
 }
 
+/* The plan may be older than the recording. */
+static void count_run(gputune_plan *plan) {
+    gputune_context *context = plan->context;
+    if (plan->runs)
+        atomic_fetch_add_explicit(plan->runs, 1, memory_order_relaxed);
+    if (!context->is_recording)
+        return;
+    if (!plan->recorded_runs) {
+        pthread_mutex_lock(&context->lock);
+        plan->recorded_runs = gt_tally_counter(&context->recorded, &plan->problem);
+        pthread_mutex_unlock(&context->lock);
+    }
+    if (plan->recorded_runs)
+        atomic_fetch_add_explicit(plan->recorded_runs, 1, memory_order_relaxed);
+}
+
 gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands, const gt_number *scalars,
                       void *stream, const gputune_buffer *workspace, void **event) {
     gt_device *device = &plan->context->device;
@@ -122,14 +124,14 @@ gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands, const 
                        " bytes from the caller",
                        plan->workspace_bytes);
     if (route->recipe.workspace_bytes > 0 && !shares)
-        GT_TRY(check_buffer(device, &run.workspace, "the workspace", route->recipe.workspace_bytes,
-                            GT_VECTOR_BYTES));
+        GT_TRY(gt_buffer_check(device, &run.workspace, "the workspace",
+                               route->recipe.workspace_bytes, GT_VECTOR_BYTES));
 
     pthread_mutex_lock(&plan->lock);
     gt_status status = launch_with_enough_stack(&(launching){plan, route, &run, shares});
+    if (status == GT_OK)
+        count_run(plan);
     pthread_mutex_unlock(&plan->lock);
-    if (status == GT_OK && plan->runs)
-        atomic_fetch_add_explicit(plan->runs, 1, memory_order_relaxed);
     if (status != GT_OK || !event)
         return status;
     *event = NULL;

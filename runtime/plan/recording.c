@@ -4,47 +4,22 @@
 #include "op.h"
 #include "os.h"
 #include "replace_file.h"
+#include "tally.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_PROBLEMS = 100000, BUCKETS = 4096, MOST_COLUMNS = 4 * GT_MAX_FIELDS };
-
-typedef struct entry {
-    struct entry *next, *next_in_bucket;
-    gt_problem problem;
-    atomic_llong runs;
-} entry;
+enum { MOST_COLUMNS = 4 * GT_MAX_FIELDS };
 
 static struct {
     pthread_mutex_t lock;
     char path[GT_PATH_SIZE]; /* settled by the first plan */
     bool names_database;     /* of some plan's context, whether or not it exists yet */
-    entry *first, *last, *buckets[BUCKETS];
-    int count;
+    gt_tally tally;
     long long runs_written;
 } recording = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-static entry *find_or_add(const gt_problem *problem) {
-    char key[GT_KEY_SIZE];
-    gt_problem_key(problem, key);
-    entry **bucket = &recording.buckets[gt_hash_text(0, key) % BUCKETS];
-    for (entry *known = *bucket; known; known = known->next_in_bucket)
-        if (gt_problem_distance(&known->problem, problem) == 0)
-            return known;
-    entry *added = recording.count < MOST_PROBLEMS ? calloc(1, sizeof *added) : NULL;
-    if (!added)
-        return NULL;
-    added->problem = *problem;
-    added->next_in_bucket = *bucket;
-    *bucket = added;
-    *(recording.last ? &recording.last->next : &recording.first) = added;
-    recording.last = added;
-    recording.count++;
-    return added;
-}
 
 atomic_llong *gt_recording_counter(const gt_problem *problem, const gt_paths *paths) {
     const char *pattern = gt_getenv("GPUTUNE_RECORD");
@@ -56,23 +31,25 @@ atomic_llong *gt_recording_counter(const gt_problem *problem, const gt_paths *pa
         gt_make_parents(recording.path); /* a file that is yet to be made is known by its folder */
     }
     recording.names_database = recording.names_database || gt_is_database(recording.path, paths);
-    entry *found = find_or_add(problem);
+    atomic_llong *counter = gt_tally_counter(&recording.tally, problem);
     pthread_mutex_unlock(&recording.lock);
-    return found ? &found->runs : NULL;
+    return counter;
 }
 
 /* The fields that are in some problem's key. Returns how many. */
 static int list_columns(const char *columns[static MOST_COLUMNS]) {
     int count = 0;
-    for (const entry *row = recording.first; row; row = row->next) {
-        const gt_op *op = row->problem.op;
+    for (const gt_tally_row *row = recording.tally.first; row; row = row->next) {
+        gt_problem problem;
+        if (gt_problem_from_key(&problem, row->key) != GT_OK)
+            continue;
+        const gt_op *op = problem.op;
         for (int i = 0; i < op->field_count && count < MOST_COLUMNS; i++) {
             const gt_field *field = &op->fields[i];
             int column = 0;
             while (column < count && strcmp(columns[column], field->name) != 0)
                 column++;
-            if (column == count && gt_field_is_in_key(field) &&
-                row->problem.field[i] != field->initial)
+            if (column == count && gt_field_is_in_key(field) && problem.field[i] != field->initial)
                 columns[count++] = field->name;
         }
     }
@@ -86,16 +63,17 @@ static void print_table(FILE *table) {
     for (int i = 0; i < count; i++)
         fprintf(table, ",%s", columns[i]);
     fputs(",count\n", table);
-    for (const entry *row = recording.first; row; row = row->next) {
-        if (row->runs == 0)
+    for (const gt_tally_row *row = recording.tally.first; row; row = row->next) {
+        gt_problem problem;
+        if (row->runs == 0 || gt_problem_from_key(&problem, row->key) != GT_OK)
             continue;
-        const gt_op *op = row->problem.op;
+        const gt_op *op = problem.op;
         fputs(op->name, table);
         for (int i = 0; i < count; i++) {
             char text[32] = "";
             int field = gt_field_index(op, columns[i]);
             if (field >= 0 && gt_field_is_in_key(&op->fields[field]))
-                gt_field_text(&row->problem, field, text);
+                gt_field_text(&problem, field, text);
             fprintf(table, ",%s", text);
         }
         fprintf(table, ",%lld\n", (long long)row->runs);
@@ -123,7 +101,7 @@ __attribute__((destructor)) void gt_recording_write(void) {
         return;
     pthread_mutex_lock(&recording.lock);
     long long runs = 0;
-    for (const entry *row = recording.first; row; row = row->next)
+    for (const gt_tally_row *row = recording.tally.first; row; row = row->next)
         runs += row->runs;
     if (runs > recording.runs_written && write_file())
         recording.runs_written = runs;

@@ -85,20 +85,36 @@ static void read_times(const char *text, gt_neighbour *neighbour, const gt_confi
     }
 }
 
-bool gt_profile_winner(const gt_profile *profile, const gt_problem *problem, const gt_caps *caps,
-                       gt_config *winner) {
+/* What was measured on the problem itself, if the device has as many units as the profile's. */
+static gt_neighbour own_times(const gt_profile *profile, const gt_problem *problem,
+                              const gt_caps *caps) {
+    gt_neighbour own = {.problem = *problem, .caps = *caps};
     char key[GT_KEY_SIZE];
     line_text line;
     gt_problem_key(problem, key);
     for (const char *text = profile->rows;
          profile->units == caps->compute_units && next_line(&text, line);)
         if (!strcmp(line, key)) {
-            gt_neighbour own = {.problem = *problem, .caps = *caps};
             read_times(text, &own, NULL);
-            *winner = own.timed[0].config;
-            return own.count > 0;
+            break;
         }
-    return false;
+    return own;
+}
+
+bool gt_profile_winner(const gt_profile *profile, const gt_problem *problem, const gt_caps *caps,
+                       gt_config *winner) {
+    gt_neighbour own = own_times(profile, problem, caps);
+    *winner = own.timed[0].config;
+    return own.count > 0;
+}
+
+double gt_profile_time(const gt_profile *profile, const gt_problem *problem, const gt_caps *caps,
+                       const gt_config *config) {
+    gt_neighbour own = own_times(profile, problem, caps);
+    for (int i = 0; i < own.count; i++)
+        if (gt_config_equal(&own.timed[i].config, config))
+            return own.timed[i].time_us;
+    return 0;
 }
 
 /* A hash of what each variant's first guess compiles to, with the options of one problem and, but

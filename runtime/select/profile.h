@@ -31,6 +31,10 @@ bool gt_profile_find(const char *const *profiles, const gt_device *device, gt_pr
 bool gt_profile_winner(const gt_profile *profile, const gt_problem *problem, const gt_caps *caps,
                        gt_config *winner);
 
+/* Likewise a configuration's time in microseconds, or 0. */
+double gt_profile_time(const gt_profile *profile, const gt_problem *problem, const gt_caps *caps,
+                       const gt_config *config);
+
 /* Offers the problems that run the same kernels as the list's own. */
 void gt_profile_offer(const gt_profile *profile, gt_neighbours *list);
 

@@ -97,6 +97,33 @@ TEST(one_context_with_more_sizes_than_its_plan_cache_holds) {
     gputune_close(gpu);
 }
 
+static void multiply_refresh_and_record(int number) {
+    for (int i = 0; i < 20; i++) {
+        multiply_arrays(gpu, number, 249 + 2 * (i % 3));
+        if (number % 4 == 0)
+            CHECK(!gputune_refresh(gpu));
+    }
+}
+
+TEST(refreshing_loses_no_call_and_no_count) {
+    gputune_recording *recording;
+    int count;
+    int64_t total = 0;
+    assert_ok(gputune_open(&gpu, NULL, no_database));
+    assert_ok(gputune_record_start(gpu));
+    in_threads(multiply_refresh_and_record);
+    assert_ok(gputune_recording_read(&recording, gpu, &count));
+    for (int i = 0; i < count; i++) {
+        const char *key;
+        int64_t runs;
+        assert_ok(gputune_recording_problem(recording, i, &key, &runs));
+        total += runs;
+    }
+    assert_int_equal(total, 20 * THREADS);
+    gputune_recording_destroy(recording);
+    gputune_close(gpu);
+}
+
 /* OpenCL keeps a launch's arguments in its kernel, so no two threads may be in one plan's launches.
  * This count is open to the same race, where ThreadSanitizer can see it. */
 static const gt_backend *real_backend;
@@ -200,6 +227,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(contexts_come_and_go),
         cmocka_unit_test(one_context_with_more_sizes_than_its_plan_cache_holds),
+        cmocka_unit_test(refreshing_loses_no_call_and_no_count),
         cmocka_unit_test(one_plan_with_an_alpha_for_each_thread),
         cmocka_unit_test(one_plan_and_its_workspace),
         cmocka_unit_test(the_librarys_own_threads),

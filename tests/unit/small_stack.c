@@ -63,7 +63,36 @@ static void plan_and_describe(void) {
     gputune_problem_destroy(problem);
 }
 
+static void serve_a_binding(void) {
+    gputune_devices *devices;
+    gputune_context *gpu;
+    gputune_problem *problem;
+    gputune_config *config;
+    gputune_buffer x[3];
+    int count;
+    double microseconds;
+    float value = 3;
+    CHECK(!gputune_devices_list(&devices, &count) && count > 0);
+    gputune_devices_destroy(devices);
+    CHECK(!gputune_open(&gpu, NULL, NULL));
+    CHECK(!gputune_record_start(gpu));
+    CHECK(!gputune_problem_from_key(&problem, "matmul m=1 n=1 k=1"));
+    CHECK(!gputune_lookup(&config, gpu, problem, NULL));
+    CHECK(!gputune_stored_time(gpu, config, &microseconds));
+    for (int i = 0; i < 3; i++)
+        CHECK(!gputune_buffer_allocate(gpu, sizeof value, &x[i]) &&
+              !gputune_buffer_write(gpu, x[i], &value, sizeof value, NULL));
+    for (int alpha = 1; alpha >= 0; alpha--)
+        CHECK(!gputune_compute_with(gpu, problem, x, 3, (float[]){(float)alpha, 2}, NULL, NULL));
+    CHECK(!gputune_refresh(gpu) && !gputune_wait(gpu, NULL));
+    CHECK(!gputune_buffer_read(gpu, &value, x[2], sizeof value, NULL) && value == 30);
+    gputune_config_destroy(config);
+    gputune_problem_destroy(problem);
+    gputune_close(gpu);
+}
+
 static void call_everything(void) {
+    serve_a_binding();
     compute_on_arrays("side=auto");
     compute_on_arrays("side=host");
     plan_and_describe();

@@ -1,16 +1,17 @@
 #include "commands.h"
 
+#include "device_list.h"
 #include "results.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
-static void add_device(cJSON *list, int index, const gt_device *device) {
+static void add_device(cJSON *list, int index, const gt_listed_device *listed) {
+    const gt_device *device = &listed->device;
     const gt_caps *caps = &device->info.caps;
-    char id[32];
-    snprintf(id, sizeof id, "%s:%d", device->backend->name, device->info.ordinal);
     cJSON *object = cJSON_CreateObject();
     cJSON_AddNumberToObject(object, "index", index);
-    cJSON_AddStringToObject(object, "id", id);
+    cJSON_AddStringToObject(object, "id", listed->id);
     cJSON_AddStringToObject(object, "name", device->info.name);
     cJSON_AddStringToObject(object, "backend", device->backend->name);
     cJSON_AddStringToObject(object, "type", caps->is_cpu ? "cpu" : "gpu");
@@ -39,26 +40,21 @@ static void print_device(int index, const gt_device *device) {
 }
 
 static gt_status list_devices(const gt_arguments *arguments) {
+    gputune_devices *devices;
+    GT_TRY(gt_list_devices(&devices));
     bool for_people = !gt_has_flag(arguments, "json");
     cJSON *document = cJSON_CreateObject();
     cJSON *list = cJSON_AddArrayToObject(document, "devices");
     cJSON *absent = cJSON_AddObjectToObject(document, "absent");
-    int index = 0;
-    for (int b = 0; b < GT_BACKEND_COUNT; b++) {
-        gt_device_info infos[GT_MAX_DEVICES];
-        int count = 0;
-        if (gt_backends[b]->list(infos, GT_MAX_DEVICES, &count) != GT_OK) {
-            cJSON_AddStringToObject(absent, gt_backends[b]->name, gt_message());
-            continue;
-        }
-        for (int i = 0; i < count; i++, index++) {
-            gt_device device = {0};
-            gt_device_init(&device, &infos[i]);
-            add_device(list, index, &device);
-            if (for_people)
-                print_device(index, &device);
-        }
+    for (int i = 0; i < devices->count; i++) {
+        add_device(list, i, &devices->at[i]);
+        if (for_people)
+            print_device(i, &devices->at[i].device);
     }
+    for (int b = 0; b < GT_BACKEND_COUNT; b++)
+        if (*devices->absent[b])
+            cJSON_AddStringToObject(absent, gt_backends[b]->name, devices->absent[b]);
+    free(devices);
     for (cJSON *why = absent && for_people ? absent->child : NULL; why; why = why->next)
         printf("No %s devices: %s\n", why->string, why->valuestring);
     return gt_deliver_json(arguments, document, NULL);

@@ -36,6 +36,37 @@ TEST(a_run_in_the_callers_workspace_is_replayed) {
     gputune_close(gpu);
 }
 
+TEST(a_first_call_in_the_callers_workspace_is_replayed_after_its_plan_is_gone) {
+    enum { DEPTH = 2001 };
+    gputune_context *gpu = open_device("cuda:0");
+    gputune_problem *problem = matmul("1x1x2001");
+    int64_t bytes;
+    assert_ok(gputune_compute_workspace_bytes(gpu, problem, &bytes));
+    assert_true(bytes > 0);
+    assert_ok(gputune_refresh(gpu));
+    gputune_buffer x[] = {filled(1, DEPTH), filled(2, DEPTH), filled(0, 1), filled(0, bytes / 4)};
+    long allocations = fake_cuda_count("allocations");
+    void *stream = begin_capture(BLOCKING);
+    assert_ok(gputune_compute_with(gpu, problem, x, 3, (float[]){1, 1}, stream, &x[3]));
+    assert_int_equal(fake_cuda_count("allocations"), allocations);
+    assert_fails(gputune_compute_with(gpu, problem, x, 3, NULL, stream, NULL), GPUTUNE_UNSUPPORTED,
+                 "needs a workspace");
+    assert_fails(gputune_compute_with(gpu, problem, x, 3, NULL, stream,
+                                      &(gputune_buffer){x[3].handle, 0, 0}),
+                 GPUTUNE_INVALID, "size_bytes");
+    assert_fails(gputune_wait(gpu, stream), GPUTUNE_UNSUPPORTED, "being captured");
+    assert_fails(gputune_buffer_read(gpu, &bytes, x[2], 4, NULL), GPUTUNE_UNSUPPORTED,
+                 "being captured");
+    void *replay = end_capture(stream);
+    for (int i = 0; i < 3; i++) {
+        assert_all(x[2].handle, 1, (float)(i * 2 * DEPTH));
+        assert_ok(gputune_refresh(gpu));
+        assert_cuda(cuGraphLaunch(replay, stream));
+    }
+    gputune_problem_destroy(problem);
+    gputune_close(gpu);
+}
+
 TEST(calls_that_cannot_be_captured_are_refused_and_spoil_nothing) {
     static float host[3][AREA];
     gputune_context *gpu = open_device("cuda:0");
@@ -114,6 +145,7 @@ TEST(a_run_creates_nothing_and_waits_only_on_the_device) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_APPLICATION(a_run_in_the_callers_workspace_is_replayed),
+        IN_APPLICATION(a_first_call_in_the_callers_workspace_is_replayed_after_its_plan_is_gone),
         IN_APPLICATION(calls_that_cannot_be_captured_are_refused_and_spoil_nothing),
         IN_APPLICATION(planning_on_another_thread_spoils_no_capture),
         IN_APPLICATION(host_arrays_spoil_no_capture_of_a_non_blocking_stream),

@@ -82,12 +82,33 @@ TEST(a_plan_without_a_workspace_waits_for_no_other) {
     gputune_close(gpu);
 }
 
+/* Alpha is 0, so that the fake need not multiply. The key tells which plan ran. */
+TEST(one_call_on_unaligned_operands_gets_kernels_of_their_own) {
+    enum { LENGTH = 1024, WORDS = LENGTH * LENGTH / 2 + 1 };
+    gputune_context *gpu = open_device("cuda:0");
+    gputune_buffer x = filled(0, WORDS), y = filled(0, WORDS), c = filled(0, WORDS);
+    x.offset_bytes = y.offset_bytes = 2;
+    assert_ok(gputune_record_start(gpu));
+    assert_ok(gputune_gemm(gpu, GPUTUNE_F16, GPUTUNE_ROW_MAJOR, 0, 0, 128, LENGTH, LENGTH,
+                           &(float){0}, x, LENGTH, y, LENGTH, &(float){0}, c, LENGTH, NULL));
+    gputune_recording *recording;
+    int count;
+    const char *key;
+    int64_t runs;
+    assert_ok(gputune_recording_read(&recording, gpu, &count));
+    assert_ok(gputune_recording_problem(recording, 0, &key, &runs));
+    assert_string_equal(key, "matmul m=128 n=1024 k=1024 dtype=f16 unaligned=1");
+    gputune_recording_destroy(recording);
+    gputune_close(gpu);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_APPLICATION(the_plans_of_a_model_hold_what_the_largest_needs),
         IN_APPLICATION(the_workspace_grows_and_shrinks_under_a_plan_in_use),
         IN_APPLICATION(a_plan_that_finds_no_room_costs_the_others_nothing),
         IN_APPLICATION(a_plan_without_a_workspace_waits_for_no_other),
+        IN_APPLICATION(one_call_on_unaligned_operands_gets_kernels_of_their_own),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
