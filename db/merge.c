@@ -122,6 +122,8 @@ static bool same_text(const gt_record *a, const gt_record *b, int column) {
 
 static bool replaces(const gt_merge *merge, const gt_record *candidate, const gt_record *current) {
     int gain = merge->priority(candidate) - merge->priority(current);
+    if (gt_winner_is_searched(candidate) != gt_winner_is_searched(current))
+        return gt_winner_is_searched(candidate) ? gain >= 0 : merge->priority(current) == 0;
     if (gain != 0)
         return gain > 0;
     if (gt_record_matches(candidate, current, GT_SOURCE) ||

@@ -140,6 +140,14 @@ bool gt_records_respell(gt_records *records, gt_speller spell) {
     return !changed || join_repeats(records);
 }
 
+bool gt_winner_is_searched(const gt_record *winner) {
+    return strcmp(winner->text[GT_NOTE], GT_NOTE_UNSEARCHED) != 0;
+}
+
+const char *gt_winner_origin(const gt_record *winner) {
+    return gt_winner_is_searched(winner) ? "tuned" : GT_NOTE_UNSEARCHED;
+}
+
 const gt_record *gt_records_best(const gt_records *records, const char *variant) {
     const gt_record *best = NULL;
     for (int i = 0; i < records->count; i++) {

@@ -17,7 +17,7 @@ enum {
     GT_DRIVER,
     GT_COMPILER,
     GT_OUTCOME, /* one of the GT_OUTCOME_ words */
-    GT_NOTE,    /* why a trial failed */
+    GT_NOTE,    /* why a trial failed; for a winner, "" or GT_NOTE_UNSEARCHED */
     GT_TEXT_COLUMNS
 };
 
@@ -28,6 +28,9 @@ enum {
 #define GT_OUTCOME_WRONG "wrong"
 #define GT_OUTCOME_TIMEOUT "timeout"
 #define GT_OUTCOME_CRASH "crash"
+
+/* Marks a winner that is a verified guess: the budget left no time to compare others with it. */
+#define GT_NOTE_UNSEARCHED "unsearched"
 
 typedef struct {
     const char *text[GT_TEXT_COLUMNS];
@@ -69,6 +72,11 @@ typedef const char *(*gt_speller)(const gt_record *record, char text[static GT_S
 /* Respells the parameters. Records that thereby become one trial are joined in the place of the
  * first. False without memory. */
 bool gt_records_respell(gt_records *records, gt_speller spell);
+
+bool gt_winner_is_searched(const gt_record *winner);
+
+/* "tuned" or "unsearched", as reports have it. */
+const char *gt_winner_origin(const gt_record *winner);
 
 /* The fastest timed record of a variant, or NULL. */
 const gt_record *gt_records_best(const gt_records *records, const char *variant);

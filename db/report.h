@@ -10,7 +10,7 @@
 typedef struct {
     const gt_record *subject; /* names the device, its driver and the problem */
     const gt_record *best;    /* or NULL */
-    const char *origin;       /* of the best: "tuned", "neighbour", "shipped" or "heuristic" */
+    const char *origin;       /* of the best, as "tuned" or "heuristic" */
     const gt_records *trials; /* summed up by variant; or NULL */
     const gt_records *log;    /* listed one by one; or NULL */
     int reused;               /* how many of the trials an earlier run measured */

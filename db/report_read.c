@@ -113,7 +113,14 @@ static bool read_subject(gt_report_reader *reader, const cJSON *object, gt_recor
 /* Only a search counts its trials, and only a search's best has passed the finals. */
 static bool has_winner(const cJSON *result) {
     const char *source = cJSON_GetStringValue(member(result, "source"));
-    return cJSON_IsObject(member(result, "trials")) && source && !strcmp(source, "tuned");
+    return cJSON_IsObject(member(result, "trials")) && source &&
+           (!strcmp(source, "tuned") || !strcmp(source, GT_NOTE_UNSEARCHED));
+}
+
+static bool take_winner(gt_report_reader *reader, const cJSON *result, gt_record winner) {
+    if (!strcmp(cJSON_GetStringValue(member(result, "source")), GT_NOTE_UNSEARCHED))
+        winner.text[GT_NOTE] = GT_NOTE_UNSEARCHED;
+    return reader->winner(&winner, reader->closure);
 }
 
 static bool read_result(gt_report_reader *reader, const cJSON *result, int index) {
@@ -126,7 +133,7 @@ static bool read_result(gt_report_reader *reader, const cJSON *result, int index
     gt_record record = subject;
     if (has_winner(result) &&
         (!read_record(reader, member(result, "best"), &record, params) ||
-         !reader->winner(&record, reader->closure) ||
+         !take_winner(reader, result, record) ||
          (!member(result, "log") && !reader->trial(&record, reader->closure))))
         return false;
     for (int i = 0; entry; entry = entry->next, i++) {

@@ -58,11 +58,13 @@ if(NOT GPUTUNE_SANITIZE)
   add_pytest(abi ${CMAKE_CURRENT_SOURCE_DIR}/abi/test_abi.py)
 endif()
 
-# The program with a table of ops whose kernels are broken on purpose.
-add_executable(gputune_faulty faults/ops.c ${PROJECT_SOURCE_DIR}/tuner/main.c)
+# The program with an op whose kernels are broken on purpose.
+add_executable(gputune_faulty faults/ops.c faults/hang_clock.c ${PROJECT_SOURCE_DIR}/tuner/main.c)
 target_include_directories(gputune_faulty PRIVATE ${PROJECT_SOURCE_DIR}/templates/matmul
                            ${PROJECT_BINARY_DIR}/templates)
 target_link_libraries(gputune_faulty PRIVATE gt_tuner)
+target_link_options(gputune_faulty PRIVATE
+                    LINKER:--wrap=gt_now,--wrap=gt_process_send,--wrap=gt_process_wait)
 
 # A later version of the program, whose database has had one more migration.
 add_executable(gputune_next ${PROJECT_SOURCE_DIR}/tuner/main.c)

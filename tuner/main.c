@@ -2,8 +2,8 @@
 #include "console.h"
 #include "help.h"
 #include "json_memory.h"
+#include "lifetime.h"
 #include "output_file.h"
-#include "process.h"
 #include "worker.h"
 #include "workload.h"
 
@@ -52,7 +52,7 @@ static gt_status run(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
-    gt_process_start();
+    gt_lifetime_begin();
     if (argc == 2 && !strcmp(argv[1], GT_WORKER_FLAG))
         return gt_worker_main();
     gt_json_watch_memory();

@@ -14,7 +14,8 @@ typedef struct {
 } selection;
 
 const char *gt_origin_name(gt_origin origin) {
-    static const char *const names[] = {"tuned", "shipped", "neighbour", "heuristic", "given"};
+    static const char *const names[] = {"tuned",     GT_NOTE_UNSEARCHED, "shipped",
+                                        "neighbour", "heuristic",        "given"};
     return names[origin];
 }
 
@@ -44,7 +45,7 @@ static bool add_winner(const gt_record *winner, void *closure) {
     if (gt_config_parse(problem->op, winner->text[GT_VARIANT], winner->text[GT_PARAMS], &config) ==
             GT_OK &&
         !gt_config_build(&config, problem, list->neighbours.caps, &recipe))
-        add_choice(list, &config, GT_TUNED);
+        add_choice(list, &config, gt_winner_is_searched(winner) ? GT_TUNED : GT_UNSEARCHED);
     return true;
 }
 

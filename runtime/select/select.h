@@ -9,7 +9,14 @@
 
 enum { GT_MAX_CHOICES = 48 };
 
-typedef enum { GT_TUNED, GT_SHIPPED, GT_NEIGHBOUR, GT_HEURISTIC, GT_GIVEN } gt_origin;
+typedef enum {
+    GT_TUNED,
+    GT_UNSEARCHED,
+    GT_SHIPPED,
+    GT_NEIGHBOUR,
+    GT_HEURISTIC,
+    GT_GIVEN
+} gt_origin;
 
 typedef struct {
     gt_config config;

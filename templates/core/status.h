@@ -2,7 +2,7 @@
 #ifndef GT_STATUS_H
 #define GT_STATUS_H
 
-/* The numbers up to GT_DEVICE_FAILED are those of the public gputune_status. */
+/* The numbers up to GT_INTERRUPTED are those of the public gputune_status. */
 typedef enum {
     GT_OK,
     GT_INVALID,
@@ -13,10 +13,10 @@ typedef enum {
     GT_NOT_COMPILED,
     GT_DEVICE_FAILED,
     GT_IO_FAILED,
+    GT_INTERRUPTED,
     GT_WRONG_RESULT,
     GT_TIMED_OUT,
-    GT_CRASHED,
-    GT_INTERRUPTED
+    GT_CRASHED
 } gt_status;
 
 enum { GT_MESSAGE_SIZE = 512 };

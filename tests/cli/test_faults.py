@@ -6,6 +6,9 @@ from pathlib import Path
 import pytest
 from conftest import Program
 
+# Only a hang reaches these limits: see tests/faults/hang_clock.c.
+WORDS = "--op=matmul", "--size=16", "--budget=1e7", "--timeout=1e5"
+
 
 def running(program):
     def is_ours(process):
@@ -25,8 +28,7 @@ def faulty(tmp_path, device):
 
 
 def test_no_broken_candidate_wins(faulty):
-    words = "--op=matmul", "--size=16", "--budget=300", "--timeout=10"
-    (result,) = faulty.json(*words)["results"]
+    (result,) = faulty.json(*WORDS)["results"]
     assert result["best"]["params"] == {"fault": 0}
     assert result["trials"] == {"ok": 1, "failed": 8, "reused": 0}
     log = {t["params"]["fault"]: t for t in faulty.json("export")["results"][0]["log"]}
@@ -47,11 +49,13 @@ def test_no_broken_candidate_wins(faulty):
 
 
 def test_workers_die_with_the_tuner(faulty):
-    with faulty.start("--op=matmul", "--size=16", "--budget=300") as process:
-        while len(running(faulty)) < 3 and process.poll() is None:
-            time.sleep(0.05)
-        process.kill()
-    for _ in range(200):
+    with faulty.start(*WORDS, env={"FAULTY_WAITS": 1}) as process:
+        try:
+            assert process.stdout.readline() == "hanging\n"
+            assert len(running(faulty)) >= 2
+        finally:
+            process.kill()
+    for _ in range(6000):
         if not running(faulty):
             return
         time.sleep(0.05)

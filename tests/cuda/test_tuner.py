@@ -30,7 +30,7 @@ def test_a_winner_is_stored_and_serves_a_twin(gputune):
 def test_each_broken_candidate_alone_is_blamed(tmp_path):
     faulty = Program(tmp_path, "gputune_faulty")
     os.mkfifo(pipe := tmp_path / "pipe")
-    words = "--op=matmul", "--size=16", "--budget=300", "--timeout=4"
+    words = "--op=matmul", "--size=16", "--budget=1e7", "--timeout=1e5"
     settings = {"FAULTY_GPU_IS_FAKE": 1, "FAULTY_PIPE": pipe, "TMPDIR": tmp_path, "GPUTUNE_LOG": 1}
     _, log = faulty.finish(faulty.start(*words, **settings))
     assert sql(faulty.db, "SELECT params FROM winners") == [("fault=0",)]
@@ -54,6 +54,18 @@ def test_each_broken_candidate_alone_is_blamed(tmp_path):
     for environment in Path("/proc").glob("[0-9]*/environ"):
         with suppress(OSError):
             assert bytes(pipe) not in environment.read_bytes(), "a worker or compiler is left"
+
+
+@pytest.mark.parametrize(
+    "failure", ["cuLaunchKernelEx:1+:999", "cuModuleLoadData:2+:999", "cuGraphLaunch:1+:719"]
+)
+def test_a_failing_device_is_not_blamed_on_candidates(gputune, failure):
+    gputune(*QUICK, "--size=64")
+    before = [sql(gputune.db, f"SELECT * FROM {table}") for table in ("winners", "trials")]
+    words = "--op=matmul", "--variant=per-element", "--size=64", "--budget=1e5"
+    said = gputune.failure(*words, FAKE_CUDA_FAIL=failure)
+    assert "no candidate is blamed" in said and failure[-3:] in said
+    assert [sql(gputune.db, f"SELECT * FROM {table}") for table in ("winners", "trials")] == before
 
 
 def test_groups_too_large_for_their_kernel_are_skipped(gputune):

@@ -3,7 +3,7 @@
 #include "cache.h"
 #include "made_up_devices.h"
 #include "process.h"
-#include "worker.h"
+#include "request.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -40,12 +40,36 @@ static gt_reply compile(const gt_request *request, uint64_t hash) {
     return whole ? (gt_reply){0} : (gt_reply){GT_COMPILE_FAILED, 0, "a torn binary"};
 }
 
+static bool is_named(const gt_request *request, const char *variable) {
+    const char *params = gt_getenv(variable);
+    return params && !strcmp(params, request->params);
+}
+
+/* With FASTEST=PARAMS all others are a tenth slower, but look far quicker when first timed. */
+static double seconds_of(const gt_request *request, uint64_t hash) {
+    static bool seen[1 << 16];
+    bool is_first = !seen[hash % sizeof seen];
+    seen[hash % sizeof seen] = true;
+    if (!gt_getenv("FASTEST"))
+        return 1e-6 * (double)(1 + hash % 9);
+    return is_named(request, "FASTEST") ? 10e-6 : is_first ? 5e-6 : 11e-6;
+}
+
+/* NO_ROOM_FOR=PARAMS never finds memory. LATE_ONCE=FILE makes the last check of a winner time out,
+ * if the file is still there to be removed. */
+static gt_status mishap(const gt_request *request) {
+    const char *late = gt_getenv("LATE_ONCE");
+    if (late && request->whole_plan && remove(late) == 0)
+        return GT_TIMED_OUT;
+    return is_named(request, "NO_ROOM_FOR") ? GT_NO_MEMORY : GT_OK;
+}
+
 /* With WRONG_ONE_IN=N, that share of the cases is wrong. The message tells every detail apart. */
-static gt_reply test(const gt_case *of, uint64_t hash) {
-    gt_reply reply = {.seconds = 1e-6 * (double)(1 + hash % 9)};
+static gt_reply test(const gt_request *request, uint64_t hash) {
+    gt_reply reply = {.status = mishap(request), .seconds = seconds_of(request, hash)};
     int64_t share;
-    hash = gt_hash(hash, of->problem.field, sizeof of->problem.field);
-    hash = gt_hash(hash + of->shift, of->scalars, sizeof of->scalars);
+    hash = gt_hash_text(hash, request->problem);
+    hash = gt_hash(hash + request->shift, request->scalars, sizeof request->scalars);
     const char *text = gt_getenv("WRONG_ONE_IN");
     if (text && gt_parse_int(text, &share) && hash % share == 0) {
         reply.status = GT_WRONG_RESULT;
@@ -58,13 +82,12 @@ int serve(void) {
     gt_process parent = gt_process_parent();
     gt_request request;
     while (gt_process_receive(&parent, &request, sizeof request)) {
-        const gt_config *config = &request.job.config;
-        uint64_t hash = gt_hash(request.variant, config->params, sizeof config->params);
+        uint64_t hash = gt_hash_text(gt_hash_text(0, request.variant), request.params);
         gt_reply reply = {0};
         if (request.kind == GT_ASK_COMPILE)
             reply = compile(&request, hash % 256);
         if (request.kind == GT_ASK_TEST)
-            reply = test(&request.job.of, hash);
+            reply = test(&request, hash);
         gt_process_send(&parent, &reply, sizeof reply);
     }
     return 0;

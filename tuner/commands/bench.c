@@ -1,8 +1,8 @@
 #include "commands.h"
 
 #include "console.h"
+#include "lifetime.h"
 #include "output_file.h"
-#include "pool.h"
 #include "results.h"
 #include "workload.h"
 
@@ -11,7 +11,7 @@
 
 #define EFFORT_SECONDS 0.3
 
-/* Like a plan, it passes over choices that do not compile or fit. A wrong one is an error. */
+/* Like a plan, it skips choices that do not compile or fit. A wrong one is an error. */
 static gt_status measure(gt_pool *pool, const gt_workload *workload, const gt_problem *problem,
                          gt_choice *choice, gt_reply *reply) {
     gt_choice choices[GT_MAX_CHOICES];
@@ -20,7 +20,7 @@ static gt_status measure(gt_pool *pool, const gt_workload *workload, const gt_pr
                            &(gt_plan_options){.variant = workload->variant}, choices, &count));
     gt_job job = {.of = gt_plain_case(problem), .effort = EFFORT_SECONDS, .hopeless = INFINITY};
     job.of.timed = true;
-    pool->patience = 120 + problem->flops / 1e8;
+    pool->timeout = 120 + problem->flops / 1e8;
     for (int i = 0; i < count; i++) {
         *choice = choices[i];
         job.config = choice->config;
@@ -56,7 +56,7 @@ static gt_status bench_workload(const gt_arguments *arguments, const gt_workload
     gt_pool *pool;
     GT_TRY(gt_workload_check_measurable(workload));
     GT_TRY(gt_output_check(path));
-    GT_TRY(gt_pool_start(&pool, &workload->device, &workload->paths));
+    GT_TRY(gt_start_command_pool(&pool, &workload->device, &workload->paths));
     cJSON *report = gt_report_create(gputune_version());
     gt_status status = GT_OK;
     for (int i = 0; i < workload->task_count && status == GT_OK; i++)

@@ -30,7 +30,7 @@ static bool export_problem(gt_db *db, const gt_record *name, cJSON *report) {
         gt_report_result result = {.subject =
                                        winners.count ? winners.at : &trials.at[trials.count - 1],
                                    .best = winners.at,
-                                   .origin = "tuned",
+                                   .origin = winners.count ? gt_winner_origin(winners.at) : NULL,
                                    .trials = &trials,
                                    .log = &trials};
         gt_add_result(report, result, gt_record_problem(name, &problem) ? &problem : NULL);

@@ -1,6 +1,6 @@
 #include "commands.h"
 
-#include "process.h"
+#include "lifetime.h"
 #include "recorded_space.h"
 #include "results.h"
 

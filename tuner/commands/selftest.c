@@ -2,8 +2,8 @@
 #include "commands.h"
 
 #include "console.h"
+#include "lifetime.h"
 #include "output_file.h"
-#include "pool.h"
 #include "results.h"
 #include "selftest_cases.h"
 #include "workload.h"
@@ -275,7 +275,7 @@ static gt_status run_test(selftest *test, const gt_arguments *arguments) {
     GT_TRY(gt_read_paths(arguments, &paths));
     GT_TRY(gt_output_check(gt_flag_value(arguments, "report")));
     GT_TRY(gt_read_device(arguments, &test->device));
-    GT_TRY(gt_pool_start(&test->pool, &test->device, &paths));
+    GT_TRY(gt_start_command_pool(&test->pool, &test->device, &paths));
 
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "format", "gputune-selftest");

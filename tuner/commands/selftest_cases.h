@@ -3,7 +3,7 @@
 #ifndef GT_SELFTEST_CASES_H
 #define GT_SELFTEST_CASES_H
 
-#include "worker.h"
+#include "request.h"
 
 typedef struct {
     const gt_caps *caps;

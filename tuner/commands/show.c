@@ -54,11 +54,13 @@ static bool show_winner(const gt_record *stored, void *closure) {
         return true;
     bool stale = !gt_record_is_current(winner, device_of(list, winner));
     cJSON *result = gt_add_result(
-        list->report, (gt_report_result){.subject = winner, .best = winner, .origin = "tuned"},
+        list->report,
+        (gt_report_result){.subject = winner, .best = winner, .origin = gt_winner_origin(winner)},
         known ? &problem : NULL);
     cJSON_AddBoolToObject(result, "stale", stale);
     if (!gt_has_flag(list->arguments, "json"))
-        gt_print_choice(winner, stale ? "stale: tune again" : "tuned", known ? &problem : NULL);
+        gt_print_choice(winner, stale ? "stale: tune again" : gt_winner_origin(winner),
+                        known ? &problem : NULL);
     list->shown++;
     return true;
 }

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-/* Leaves `measured` without times if there is no current winner. */
+/* Leaves `measured` without times if there is no current winner from a search. */
 static bool read_measured(gt_db *db, const gt_device *device, const gt_problem *problem,
                           gt_neighbour *measured) {
     char key[GT_KEY_SIZE];
@@ -16,7 +16,8 @@ static bool read_measured(gt_db *db, const gt_device *device, const gt_problem *
     gt_records winners = {0};
     *measured = (gt_neighbour){.problem = *problem, .caps = device->info.caps};
     bool read = gt_db_find(db, GT_WINNERS, &filter, &winners);
-    if (read && winners.count > 0 && gt_record_is_current(winners.at, device)) {
+    if (read && winners.count > 0 && gt_record_is_current(winners.at, device) &&
+        gt_winner_is_searched(winners.at)) {
         const gt_record *winner = winners.at;
         gt_config first;
         const gt_config *guess =
@@ -27,11 +28,6 @@ static bool read_measured(gt_db *db, const gt_device *device, const gt_problem *
     }
     gt_records_free(&winners);
     return read;
-}
-
-bool gt_has_current_winner(gt_db *db, const gt_device *device, const gt_problem *problem) {
-    gt_neighbour measured;
-    return read_measured(db, device, problem, &measured) && measured.count > 0;
 }
 
 static gt_status write_problems(FILE *out, gt_db *db, const gt_workload *workload) {

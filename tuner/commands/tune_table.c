@@ -57,10 +57,14 @@ static void print_footer(const gt_session *session, bool any_estimate) {
         printf("No winner.\n");
     else if (session->save_failed)
         printf("The results could not all be stored.\n");
+    else if (session->winner_is_stored && !gt_winner_is_searched(winner_of(session)))
+        printf("Unsearched: the first guess (*) is stored in %s, and the next run searches.\n",
+               session->paths->db);
     else if (session->winner_is_stored)
         printf("The winner (*) is stored in %s\n", session->paths->db);
     else
-        printf("A faster variant stays the winner in %s\n", session->paths->db);
+        printf("Another variant is at least as fast, and is the winner in %s\n",
+               session->paths->db);
 }
 
 void gt_print_tune_table(const gt_session *session) {

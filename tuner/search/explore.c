@@ -22,12 +22,11 @@ static int fastest_first(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-/* Other outcomes may have been bad luck (a busy machine, too little free memory), and an estimate
- * cannot win, which with --variant it might have to. */
+/* Other outcomes may have been bad luck (a failing device, a busy machine, too little free memory),
+ * and an estimate cannot win, which with --variant it might have to. */
 static bool still_holds(const gt_session *session, const gt_record *trial) {
     return gt_record_is_current(trial, session->device) &&
            (gt_record_is(trial, GT_OUTCOME_OK) || gt_record_is(trial, GT_OUTCOME_WRONG) ||
-            gt_record_is(trial, GT_OUTCOME_CRASH) ||
             (gt_record_is(trial, GT_OUTCOME_ESTIMATE) && !session->only));
 }
 
@@ -38,7 +37,14 @@ static gt_status reuse_trials(gt_session *session, gt_search *search, const gt_r
         if (!still_holds(session, trial) || !gt_session_config(session, trial, &config) ||
             (session->only && config.variant != session->only))
             continue;
-        if (!gt_records_add(&session->trials, trial))
+        /* A trial from before the variant gained a parameter is spelled without it. */
+        char params[GT_PARAMS_SIZE];
+        gt_record respelled = *trial;
+        gt_config_text(&config, params);
+        respelled.text[GT_PARAMS] = params;
+        if (gt_session_trial(session, &config))
+            continue;
+        if (!gt_records_add(&session->trials, &respelled))
             return gt_out_of_memory();
         session->reused++;
         gt_search_tell(search, &config, gt_record_is_timed(trial) ? trial->time_us : INFINITY,
@@ -63,15 +69,13 @@ static void seed_variants(gt_search *search, const gt_problem *problem, const gt
 
 /* First what the library would pick; then one guess of each variant, so that even a short run can
  * compare them; then the best of an older driver or source, and the other guesses. */
-static void plant_seeds(gt_session *session, gt_search *search, gt_records *stored) {
+static void seed_search(gt_session *session, gt_search *search, gt_records *stored) {
     const gt_problem *problem = session->problem;
     const gt_caps *caps = &session->device->info.caps;
     gt_choice choices[GT_MAX_CHOICES];
     int count = gt_select(session->device, session->paths, problem, session->only, choices);
-    if (count > 0) {
-        session->untuned = choices[0].config;
+    if (count > 0)
         gt_search_seed(search, &choices[0].config);
-    }
     seed_variants(search, problem, caps, false);
     seed_variants(search, problem, caps, true);
 
@@ -90,7 +94,7 @@ static void plant_seeds(gt_session *session, gt_search *search, gt_records *stor
 static void leave_unsuited(const gt_session *session, gt_search *search) {
     const gt_op *op = session->problem->op;
     const gt_caps *caps = &session->device->info.caps;
-    if (session->least_search <= 0 || session->problem->flops < LARGE_FLOPS ||
+    if (session->least_search <= 0 || session->problem->flops < LARGE_FLOPS || session->only ||
         !session->untuned.variant || !gt_variant_suits(session->untuned.variant, caps))
         return;
     for (int i = 0; i < op->variant_count; i++)
@@ -98,26 +102,44 @@ static void leave_unsuited(const gt_session *session, gt_search *search) {
             gt_search_leave(search, op->variants[i]);
 }
 
+/* What the library would pick if the problem had no winner in the user's database. */
+static void find_untuned(gt_session *session) {
+    gt_choice choices[GT_MAX_CHOICES];
+    gt_paths paths = *session->paths;
+    if (session->stored.variant)
+        paths.db[0] = '\0';
+    if (gt_select(session->device, &paths, session->problem, NULL, choices) > 0)
+        session->untuned = choices[0].config;
+}
+
+/* A stale winner that was its problem's only trial is a guess, even if it has no mark. */
+static void take_stored_winner(gt_session *session, const gt_records *trials) {
+    const gt_record *winner = session->stored_winner.at;
+    if (session->stored_winner.count > 0 && gt_session_config(session, winner, &session->stored))
+        session->searched = gt_winner_is_searched(winner) &&
+                            (trials->count != 1 || gt_record_is_current(winner, session->device));
+    else
+        session->stored = (gt_config){0};
+}
+
 static gt_status load_history(gt_session *session, gt_search *search) {
     char key[GT_KEY_SIZE];
     gt_problem_key(session->problem, key);
     gt_record filter = gt_subject(session->device, session->problem->op, key);
     gt_records trials = {0};
-    gt_records winners = {0};
     gt_status status = GT_OK;
     if (!gt_db_find(session->db, GT_TRIALS, &filter, &trials) ||
-        !gt_db_find(session->db, GT_WINNERS, &filter, &winners))
+        !gt_db_find(session->db, GT_WINNERS, &filter, &session->stored_winner))
         status = gt_fail(GT_IO_FAILED, "%s", session->db->error);
     if (status == GT_OK)
         status = reuse_trials(session, search, &trials);
-    session->has_stored =
-        winners.count > 0 && gt_session_config(session, &winners.at[0], &session->stored);
     if (status == GT_OK) {
-        plant_seeds(session, search, &trials);
+        take_stored_winner(session, &trials);
+        find_untuned(session);
+        seed_search(session, search, &trials);
         leave_unsuited(session, search);
     }
     gt_records_free(&trials);
-    gt_records_free(&winners);
     return status;
 }
 
@@ -140,7 +162,7 @@ static gt_status try_smaller(gt_session *session, const gt_job *job, gt_reply *r
             gt_config_build(&job->config, problem, &session->device->info.caps, &recipe))
             continue;
         part.hopeless = 0;
-        GT_TRY(gt_pool_test(session->pool, &part, reply));
+        GT_TRY(gt_session_test(session, &part, false, reply));
         reply->seconds *= job->of.problem.flops / problem->flops;
         *estimated = reply->status == GT_OK && reply->seconds > limit;
         if (!*estimated || reply->seconds / 8 > limit)
@@ -168,7 +190,7 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
     if (reply.status == GT_OK)
         GT_TRY(try_smaller(session, &job, &reply, &estimated));
     if (reply.status == GT_OK && !estimated)
-        GT_TRY(gt_pool_test(session->pool, &job, &reply));
+        GT_TRY(gt_session_test(session, &job, false, &reply));
 
     bool timed = reply.status == GT_OK;
     double cost = gt_now() - start + compile_seconds / session->pool->compiler_count;
@@ -184,19 +206,18 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
                              compile_seconds);
 }
 
-/* The pool's patience with one candidate, and when it must stop for the finals. */
+/* The timeout for one candidate, and when the search must stop for the finals. */
 static void set_deadlines(gt_session *session, double start) {
     gt_pool *pool = session->pool;
     double share = session->least_search > 0 ? session->least_search : session->end - start;
     bool has_best = isfinite(session->best_us);
     double run = has_best ? 1e-6 * session->best_us : session->problem->flops / 1e11;
-    pool->patience =
+    pool->timeout =
         session->timeout > 0 ? session->timeout : fmax(has_best ? 10 : 60, share / 4) + 200 * run;
-    pool->stop_at = session->end;
-    if (has_best)
-        pool->stop_at -= fmin(share / 3, gt_session_finals_seconds(session));
-    else if (session->insist)
-        pool->stop_at = fmax(session->end, start + 3 * pool->patience);
+    if (has_best && session->trials.count >= session->least_trials)
+        pool->stop_at = session->end - fmin(share / 3, gt_session_finals_seconds(session));
+    else
+        pool->stop_at = fmax(session->end, start + 3 * pool->timeout);
 }
 
 static gt_status run_trials(gt_session *session, gt_search *search, double start) {
@@ -204,15 +225,17 @@ static gt_status run_trials(gt_session *session, gt_search *search, double start
     for (;;) {
         set_deadlines(session, start);
         gt_config config;
-        if (session->hasty && isfinite(session->best_us))
+        if (session->first_valid && isfinite(session->best_us))
             return GT_OK;
-        while ((session->hasty ? gt_pool_queued(pool) == 0 : gt_pool_has_room(pool)) &&
+        while ((session->first_valid ? gt_pool_queued(pool) == 0 : gt_pool_has_room(pool)) &&
                gt_search_next(search, &config)) {
             gt_job job = gt_session_job(session, &config);
             gt_pool_queue(pool, &job, 0);
         }
-        if (gt_pool_queued(pool) == 0)
+        if (gt_pool_queued(pool) == 0) {
+            session->searched = true; /* there is nothing more to try */
             return GT_OK;
+        }
         gt_ticket ticket;
         GT_TRY(gt_pool_take(pool, &ticket));
         /* A trial may start only in time, but may end a little late: stopping it would cost a new
@@ -233,7 +256,8 @@ gt_status gt_session_explore(gt_session *session) {
     gt_status status = load_history(session, search);
     if (status == GT_OK)
         status = run_trials(session, search, start);
-    gt_pool_cancel(session->pool);
+    session->searched |= !session->first_valid && session->trials.count >= GT_LEAST_SEARCH_TRIALS;
+    gt_pool_clear(session->pool);
     gt_search_free(search);
-    return status == GT_INTERRUPTED && !gt_stop_signal() ? GT_OK : status;
+    return status == GT_INTERRUPTED && !session->pool->cancelled ? GT_OK : status;
 }

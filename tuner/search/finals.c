@@ -1,271 +1,224 @@
-/* The last phase of a session. The fastest trials race in turns against the stored winner, the
- * untuned choice and the heuristic, so that drifting clocks treat all alike. Then the first must
- * pass harder cases. */
-#include "session.h"
+/* The last phase of a session. The fastest trials challenge the incumbents: the stored winner, the
+ * untuned choice and the heuristic. The leader of that race must pass harder cases, and is stored.
+ */
+#include "tournament.h"
 
-#include "timing.h"
 #include "trials.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <stdio.h>
 
-enum { CHALLENGERS = 4, MOST_RUNNERS = CHALLENGERS + 3, ROUNDS = 7 };
+/* A trial this much slower than the best does not challenge. */
+#define CHALLENGE_RATIO 1.15
 
-/* The least gain that unseats a holder, with a race's evidence and without it. */
-#define LEAST_GAIN 0.004
-#define LEAST_GAIN_UNRACED 0.03
+/* No pause or busy host makes a trial this much slower than the best, in both senses. */
+#define HOPELESS_RATIO 4
+#define HOPELESS_US 3e4
 
 #define LARGE_BYTES 1e8
 
-/* A turn's seconds, if there is time. A GPU that long kernels drive to its limit on power slows
- * down within tens of milliseconds, and the thriftier kernel then wins. */
-#define LONGEST_TURN 0.05
-#define LONG_KERNEL_US 100
-
 typedef struct {
-    gt_config config;
-    bool holds; /* it is the stored winner, the untuned choice or the heuristic */
-    bool out;
-    int rounds;
-    double times[ROUNDS];
-    double time, noise; /* microseconds, and a share of them */
-} runner;
-
-typedef struct {
-    gt_session *session;
-    runner runners[MOST_RUNNERS];
-    int count;
-} race;
+    gt_tournament race;
+    /* The incumbents that failed in this race or in one before it. */
+    gt_runner fallen[GT_INCUMBENTS];
+    int fallen_count;
+} finals;
 
 static double check_seconds(const gt_session *session) {
     return 0.3 + 1.5 * session->compile_seconds;
 }
 
-static bool has_long_turns(const gt_session *session) {
-    return session->device->info.caps.is_cpu || session->best_us >= LONG_KERNEL_US;
-}
-
 double gt_session_finals_seconds(const gt_session *session) {
-    double turn = 3e-6 * session->best_us + 0.01 + (has_long_turns(session) ? LONGEST_TURN : 0.01);
-    return check_seconds(session) + ROUNDS * CHALLENGERS * turn;
+    return check_seconds(session) + gt_tournament_seconds(session);
 }
 
-static bool has_runner(const race *field, const gt_config *config) {
-    for (int i = 0; i < field->count; i++)
-        if (gt_config_equal(&field->runners[i].config, config))
-            return true;
-    return false;
+static const gt_runner *find(const gt_runner *runners, int count, const gt_config *config) {
+    for (int i = 0; i < count; i++)
+        if (gt_config_equal(&runners[i].config, config))
+            return &runners[i];
+    return NULL;
 }
 
-/* A holder needs no trial of this run: a short one may have tried only what compiled first. One
- * that is known to be far behind need not run. */
-static void add_holder(race *field, const gt_config *config) {
-    const gt_record *trial = gt_session_trial(field->session, config);
-    if (has_runner(field, config) || (trial && (!gt_record_is(trial, GT_OUTCOME_OK) ||
-                                                trial->time_us > 1.5 * field->session->best_us)))
+/* An incumbent needs no good trial: the search may not have reached it, or may have met a busy
+ * machine. Only a wrong result, or a time that is beyond doubt, keeps it from the race. */
+static void add_incumbent(finals *of, const gt_config *config) {
+    gt_tournament *race = &of->race;
+    if (!config->variant || find(race->runners, race->count, config) ||
+        find(of->fallen, of->fallen_count, config))
         return;
-    field->runners[field->count++] =
-        (runner){.config = *config, .holds = true, .time = trial ? trial->time_us : INFINITY};
+    const gt_record *trial = gt_session_trial(race->session, config);
+    double best = race->session->best_us;
+    double time = trial && gt_record_is_timed(trial) ? trial->time_us : INFINITY;
+    bool is_hopeless = isfinite(time) && time > fmax(HOPELESS_RATIO * best, best + HOPELESS_US);
+    if (!is_hopeless && !(trial && gt_record_is(trial, GT_OUTCOME_WRONG)))
+        race->runners[race->count++] =
+            (gt_runner){.config = *config, .is_incumbent = true, .time = time};
 }
 
-static bool add_challenger(race *field) {
-    const gt_session *session = field->session;
-    runner best = {.time = 1.15 * session->best_us};
+/* The fastest verified trial of the variants being tuned that is not yet in the race. */
+static gt_runner next_challenger(const gt_tournament *race) {
+    const gt_session *session = race->session;
+    gt_runner best = {.time = INFINITY};
     for (int i = 0; i < session->trials.count; i++) {
         const gt_record *trial = &session->trials.at[i];
         gt_config config;
         if (gt_record_is(trial, GT_OUTCOME_OK) && trial->time_us < best.time &&
-            gt_session_config(session, trial, &config) && !has_runner(field, &config))
-            best = (runner){.config = config, .time = trial->time_us};
+            gt_session_config(session, trial, &config) &&
+            (!session->only || config.variant == session->only) &&
+            !find(race->runners, race->count, &config))
+            best = (gt_runner){.config = config, .time = trial->time_us};
     }
-    if (best.config.variant)
-        field->runners[field->count++] = best;
-    return best.config.variant != NULL;
+    return best;
 }
 
-static void line_up(race *field) {
-    gt_session *session = field->session;
-    session->best_us = INFINITY;
-    for (int i = 0; i < session->trials.count; i++)
-        if (gt_record_is(&session->trials.at[i], GT_OUTCOME_OK))
-            session->best_us = fmin(session->best_us, session->trials.at[i].time_us);
+/* False if no trial has worked. */
+static bool line_up(finals *of) {
+    gt_tournament *race = &of->race;
+    gt_session *session = race->session;
+    race->count = 0;
+    session->best_us = next_challenger(race).time;
     if (isinf(session->best_us))
-        return;
+        return false;
     gt_config heuristic;
-    if (session->has_stored)
-        add_holder(field, &session->stored);
-    if (session->untuned.variant)
-        add_holder(field, &session->untuned);
-    if (gt_config_suggest(session->problem, &session->device->info.caps, session->only, &heuristic,
-                          1))
-        add_holder(field, &heuristic);
-    for (int i = 0; i < CHALLENGERS && add_challenger(field); i++)
-        continue;
-}
-
-static gt_status record(gt_session *session, const gt_config *config, const gt_reply *reply) {
-    const gt_record *earlier = gt_session_trial(session, config);
-    return gt_session_record(session, config, reply, NULL, earlier ? earlier->compile_ms / 1e3 : 0);
-}
-
-static gt_status take_turn(gt_session *session, runner *who, double spare) {
-    gt_job job = gt_session_job(session, &who->config);
-    gt_reply reply;
-    job.effort = fmin(LONGEST_TURN, fmax(job.effort, has_long_turns(session) ? spare : 0));
-    GT_TRY(gt_pool_test(session->pool, &job, &reply));
-    who->out = reply.status != GT_OK;
-    if (who->out)
-        return record(session, &who->config, &reply);
-    who->times[who->rounds++] = 1e6 * reply.seconds;
-    return GT_OK;
-}
-
-static gt_status settle_time(gt_session *session, runner *who) {
-    if (who->out || who->rounds == 0)
-        return GT_OK;
-    who->time = gt_typical_time(who->times, who->rounds, &session->device->info.caps);
-    double spread =
-        gt_quantile(who->times, who->rounds, 0.75) - gt_quantile(who->times, who->rounds, 0.25);
-    who->noise = spread / who->time / sqrt(who->rounds);
-    return record(session, &who->config, &(gt_reply){.seconds = who->time / 1e6});
-}
-
-/* Whether the stored winner is about to be unseated, which one lucky trial must not do. */
-static bool is_contested(const race *field) {
-    const gt_session *session = field->session;
-    const runner *holder = &field->runners[0];
-    return field->count > 1 && session->has_stored &&
-           gt_config_equal(&holder->config, &session->stored) &&
-           holder->time * (1 - LEAST_GAIN_UNRACED) > session->best_us;
-}
-
-/* Runs whole rounds while there is time. A runner with no time yet gets one turn regardless. */
-static gt_status run_race(race *field) {
-    gt_session *session = field->session;
-    double last_round = 0;
-    double spare = (session->end - gt_now() - check_seconds(session)) / (ROUNDS * field->count + 1);
-    for (int round = 0; round < ROUNDS; round++) {
-        double start = gt_now();
-        bool in_time = start + last_round + check_seconds(session) < session->end ||
-                       (round == 0 && is_contested(field));
-        for (int i = 0; i < field->count; i++) {
-            runner *who = &field->runners[(i + round) % field->count];
-            if (!who->out && (in_time || (isinf(who->time) && who->rounds == 0)))
-                GT_TRY(take_turn(session, who, spare));
-        }
-        last_round = gt_now() - start;
+    add_incumbent(of, &session->stored);
+    add_incumbent(of, &session->untuned);
+    if (!session->first_valid &&
+        gt_config_suggest(session->problem, &session->device->info.caps, NULL, &heuristic, 1))
+        add_incumbent(of, &heuristic);
+    for (int i = 0; i < GT_CHALLENGERS; i++) {
+        gt_runner challenger = next_challenger(race);
+        if (challenger.time > CHALLENGE_RATIO * session->best_us)
+            break;
+        race->runners[race->count++] = challenger;
     }
-    for (int i = 0; i < field->count; i++)
-        GT_TRY(settle_time(session, &field->runners[i]));
-    return GT_OK;
+    return true;
 }
 
-/* The fastest runner, unless a holder is within the noise of it. */
-static runner *leader(race *field, const gt_variant *only) {
-    runner *fastest = NULL;
-    for (runner *who = field->runners; who < field->runners + field->count; who++)
-        if (!who->out && (!only || who->config.variant == only) &&
-            (!fastest || who->time < fastest->time))
-            fastest = who;
-    for (runner *who = field->runners; fastest && who < fastest; who++) {
-        double margin =
-            who->rounds < 3 ? LEAST_GAIN_UNRACED : fmax(LEAST_GAIN, who->noise + fastest->noise);
-        if (who->holds && !who->out && (!only || who->config.variant == only) &&
-            who->time * (1 - margin) <= fastest->time)
-            return who;
-    }
-    return fastest;
+static bool accepts(const gt_session *session, const gt_config *config, const gt_problem *problem) {
+    gt_recipe recipe;
+    return !gt_config_build(config, problem, &session->device->info.caps, &recipe);
 }
 
 /* A configuration may need about the size that it was tuned for, as a deep split of k does. Making
  * the data for a large one takes seconds, so that is cut as far as the configuration allows. */
-static gt_problem smallest_accepted(const gt_session *session, const gt_config *config) {
+static gt_problem hard_problem(const gt_session *session, const gt_config *config,
+                               uint64_t *random) {
     const gt_problem *tuned = session->problem;
-    for (int factor = 64; factor > 1 && tuned->bytes > LARGE_BYTES; factor /= 4) {
-        gt_problem part = *tuned;
-        gt_recipe recipe;
-        gt_problem_make_dense(&part);
-        part.field[GT_FIELD_UNALIGNED] = tuned->field[GT_FIELD_UNALIGNED];
-        if (tuned->op->shrink(&part, factor) && gt_problem_resolve(&part) == GT_OK &&
-            !gt_config_build(config, &part, &session->device->info.caps, &recipe))
-            return part;
-    }
+    gt_problem other;
+    if (gt_problem_make_ragged(tuned, random, &other) && accepts(session, config, &other))
+        return other;
+    for (int factor = 64; factor > 1 && tuned->bytes > LARGE_BYTES; factor /= 4)
+        if (gt_problem_shrink(tuned, factor, &other) && accepts(session, config, &other))
+            return other;
     return *tuned;
 }
 
-/* Ragged sizes with gaps and with beta not 0, through a whole plan: aligned, then unaligned. */
-static gt_status check_hard_cases(gt_session *session, runner *who) {
-    const gt_problem *tuned = session->problem;
-    uint64_t random = session->seed;
-    for (int shifted = 0; shifted < 2; shifted++) {
-        gt_problem ragged = *tuned;
-        gt_recipe recipe;
-        gt_problem_make_dense(&ragged);
-        ragged.field[GT_FIELD_UNALIGNED] = tuned->field[GT_FIELD_UNALIGNED];
-        tuned->op->make_ragged(&ragged, &random);
-        if (gt_problem_resolve(&ragged) != GT_OK ||
-            gt_config_build(&who->config, &ragged, &session->device->info.caps, &recipe))
-            ragged = smallest_accepted(session, &who->config);
-        gt_job job = {.of = gt_plain_case(&ragged), .config = who->config, .whole_plan = true};
-        if (tuned->op->scalar_count > 0) {
-            job.of.scalars[0] = -2;
-            job.of.scalars[1] = shifted ? 1 : 2;
-        }
-        if (shifted)
-            job.of.shift = 1;
+/* Ragged sizes with gaps, and scalars other than 0, through a whole plan: aligned, then unaligned.
+ */
+static gt_status check_hard_cases(gt_tournament *race, gt_runner *who) {
+    uint64_t random = race->session->seed;
+    for (int shifted = 0; shifted < 2 && !who->failure; shifted++) {
+        gt_problem problem = hard_problem(race->session, &who->config, &random);
+        gt_job job = {.of = gt_plain_case(&problem), .config = who->config, .whole_plan = true};
+        for (int i = 0; i < problem.op->scalar_count; i++)
+            job.of.scalars[i] = i % 2 == 0 ? -2 : 2 - shifted;
+        job.of.shift |= shifted;
+        char key[GT_KEY_SIZE];
+        char context[GT_MESSAGE_SIZE];
         gt_reply reply;
-        GT_TRY(gt_pool_test(session->pool, &job, &reply));
-        if (reply.status != GT_OK) {
-            char key[GT_KEY_SIZE];
-            gt_problem_key(&ragged, key);
-            gt_append(reply.message, sizeof reply.message, ", in the check on %s", key);
-            who->out = true;
-            return record(session, &who->config, &reply);
-        }
+        gt_problem_key(&problem, key);
+        snprintf(context, sizeof context, ", in the check on %s", key);
+        GT_TRY(gt_tournament_test(race, who, &job, context, &reply));
     }
     return GT_OK;
 }
 
-static gt_status crown(race *field, const runner *who) {
-    gt_session *session = field->session;
-    const gt_record *trial = gt_session_trial(session, &who->config);
-    if (!trial || !gt_records_add(&session->winner, trial))
-        return gt_out_of_memory();
-    session->winner_is_stored = leader(field, NULL) == who;
-    if (session->winner_is_stored)
-        gt_session_save(session, GT_WINNERS, trial);
+/* Whether the stored winner was faster than `time`, and is out for no fault of its own: others have
+ * taken the memory, or the very compiler and driver that once accepted it now fail. */
+static bool stored_winner_stands(const finals *of, double time) {
+    const gt_session *session = of->race.session;
+    const gt_record *winner = session->stored_winner.at;
+    const gt_runner *fallen =
+        session->stored.variant ? find(of->fallen, of->fallen_count, &session->stored) : NULL;
+    if (!fallen || winner->time_us >= time)
+        return false;
+    return fallen->failure == GT_NO_MEMORY ||
+           ((fallen->failure == GT_UNSUPPORTED || fallen->failure == GT_COMPILE_FAILED) &&
+            gt_record_is_current(winner, session->device));
+}
+
+static gt_status keep_stored_winner(gt_session *session) {
+    session->winner_is_stored = true;
+    return gt_records_add(&session->winner, session->stored_winner.at) ? GT_OK : gt_out_of_memory();
+}
+
+static gt_record winner_record(const gt_session *session, const gt_runner *who) {
+    gt_record winner = *gt_session_trial(session, &who->config);
+    winner.text[GT_NOTE] = session->searched ? "" : GT_NOTE_UNSEARCHED;
+    return winner;
+}
+
+/* `shown` is the leader, but with --variant the best of that variant. */
+static gt_status store_winner(finals *of, const gt_runner *leader, const gt_runner *shown) {
+    gt_session *session = of->race.session;
+    bool stands = stored_winner_stands(of, leader->time);
+    if (stands && !session->only)
+        return keep_stored_winner(session);
+    gt_record winner = winner_record(session, leader);
+    if (!stands)
+        gt_session_save(session, GT_WINNERS, &winner);
+    session->winner_is_stored = !stands && shown == leader;
+    winner = winner_record(session, shown);
+    return gt_records_add(&session->winner, &winner) ? GT_OK : gt_out_of_memory();
+}
+
+static void note_fallen(finals *of) {
+    for (int i = 0; i < of->race.count; i++)
+        if (of->race.runners[i].is_incumbent && of->race.runners[i].failure)
+            of->fallen[of->fallen_count++] = of->race.runners[i];
+}
+
+/* A race that ends without a winner has put a runner out, so the next one has another field. */
+static gt_status find_winner(finals *of) {
+    gt_tournament *race = &of->race;
+    const gt_variant *only = race->session->only;
+    while (line_up(of)) {
+        GT_TRY(gt_tournament_run(race, race->session->end - check_seconds(race->session)));
+        gt_runner *leader = gt_tournament_leader(race);
+        gt_runner *shown = leader && only && leader->config.variant != only
+                               ? gt_tournament_fastest(race, only)
+                               : leader;
+        if (shown)
+            GT_TRY(check_hard_cases(race, shown));
+        if (shown && shown != leader)
+            GT_TRY(check_hard_cases(race, leader));
+        note_fallen(of);
+        if (shown && !shown->failure && !leader->failure)
+            return store_winner(of, leader, shown);
+    }
     return GT_OK;
 }
 
-/* A stored winner that has turned out wrong must go, even if nothing takes its place. */
-static void depose_if_wrong(gt_session *session) {
+static bool stored_winner_is_wrong(const gt_session *session) {
     const gt_record *trial =
-        session->has_stored ? gt_session_trial(session, &session->stored) : NULL;
-    if (!session->winner_is_stored && trial && gt_record_is(trial, GT_OUTCOME_WRONG))
-        session->save_failed |= !gt_db_drop_winner(session->db, trial);
+        session->stored.variant ? gt_session_trial(session, &session->stored) : NULL;
+    return trial && gt_record_is(trial, GT_OUTCOME_WRONG);
 }
 
-static gt_status find_winner(gt_session *session) {
-    for (;;) {
-        race field = {.session = session};
-        line_up(&field);
-        GT_TRY(run_race(&field));
-        runner *who = leader(&field, session->only);
-        bool anyone_out = false;
-        if (who)
-            GT_TRY(check_hard_cases(session, who));
-        if (who && !who->out)
-            return crown(&field, who);
-        for (int i = 0; i < field.count; i++)
-            anyone_out |= field.runners[i].out;
-        if (!anyone_out)
-            return GT_OK;
-    }
+/* It has passed the checks with today's kernels, driver and compiler. */
+static bool stored_winner_is_valid(const gt_session *session) {
+    return session->stored.variant && !stored_winner_is_wrong(session) &&
+           (!session->only || session->stored.variant == session->only) &&
+           gt_record_is_current(session->stored_winner.at, session->device);
 }
 
 gt_status gt_session_finals(gt_session *session) {
+    if (session->first_valid && stored_winner_is_valid(session))
+        return keep_stored_winner(session);
     session->pool->stop_at = INFINITY;
-    gt_status status = find_winner(session);
-    depose_if_wrong(session);
+    gt_status status = find_winner(&(finals){.race.session = session});
+    /* A stored winner that has turned out wrong must go, even if nothing takes its place. */
+    if (session->winner.count == 0 && stored_winner_is_wrong(session))
+        session->save_failed |= !gt_db_drop_winner(session->db, session->stored_winner.at);
     return status;
 }

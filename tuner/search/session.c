@@ -49,7 +49,11 @@ gt_status gt_session_record(gt_session *session, const gt_config *config, const 
     record->compile_ms = round(compile_seconds * 1e3);
     gt_log("%s %s: %s %.3f us %s", config->variant->name, entry.params, record->text[GT_OUTCOME],
            record->time_us, reply->message);
-    gt_session_save(session, GT_TRIALS, record);
+    /* Too little memory or a compiler's failure says nothing against a time that was measured. */
+    const gt_record *earlier = gt_session_trial(session, config);
+    if (!earlier || !gt_record_is_timed(earlier) ||
+        !(gt_record_is(record, GT_OUTCOME_REFUSED) || gt_record_is(record, GT_OUTCOME_COMPILE)))
+        gt_session_save(session, GT_TRIALS, record);
     return gt_records_put(&session->trials, record) ? GT_OK : gt_out_of_memory();
 }
 
@@ -74,5 +78,6 @@ bool gt_session_config(const gt_session *session, const gt_record *record, gt_co
 
 void gt_session_free(gt_session *session) {
     gt_records_free(&session->trials);
+    gt_records_free(&session->stored_winner);
     gt_records_free(&session->winner);
 }

@@ -1,10 +1,14 @@
-/* Tuning one problem: search (explore.c), then race and check the best (finals.c). */
+/* Tuning one problem: search (explore.c), then race the best (tournament.c), and check and store
+ * the winner (finals.c). blame.c tells a failing candidate from a failing device. */
 #ifndef GT_SESSION_H
 #define GT_SESSION_H
 
 #include "db.h"
 #include "model.h"
 #include "pool.h"
+
+/* With fewer trials, nothing has been compared. */
+enum { GT_LEAST_SEARCH_TRIALS = 2 };
 
 typedef struct {
     /* Given by the caller. */
@@ -19,19 +23,20 @@ typedef struct {
     double end;          /* when the budget for this problem runs out */
     double timeout;      /* for one candidate; 0 to choose one */
     double least_search; /* seconds after the first good trial, which may put off `end` */
-    bool insist;         /* go past `end` until one candidate has worked */
-    bool hasty;          /* try the best guesses one by one, and stop at the first that works */
+    int least_trials;    /* go past `end` until there are so many, and one has worked */
+    bool first_valid;    /* no search: try the best guesses one by one, until one works */
 
     gt_records trials; /* this run's, and those of earlier runs that still hold */
     int reused;
-    bool has_stored;
-    gt_config stored;       /* the winner before this run */
-    gt_config untuned;      /* what the library would have picked; no variant if nothing */
-    double best_us;         /* of the verified trials; infinite before the first */
-    double compile_seconds; /* typical of the leading candidates */
-    gt_records winner;      /* one record, or none */
-    bool winner_is_stored;  /* not with --variant, if another variant stays ahead */
-    bool save_failed;       /* the database has the reason */
+    gt_records stored_winner; /* the one before this run: one record, or none */
+    gt_config stored;         /* its configuration; no variant if there is none */
+    gt_config untuned;        /* what the library would pick without it; no variant if nothing */
+    bool searched;            /* in this run or an earlier one; else the winner is only a guess */
+    double best_us;           /* of the verified trials; infinite before the first */
+    double compile_seconds;   /* typical of the leading candidates */
+    gt_records winner;        /* one record, or none */
+    bool winner_is_stored;    /* not with --variant, if another variant stays ahead */
+    bool save_failed;         /* the database has the reason */
 } gt_session;
 
 /* Loads earlier trials and tries candidates, until it is time for the finals. */
@@ -46,6 +51,12 @@ void gt_session_free(gt_session *session);
 
 /* The job that times a configuration on the session's problem. */
 gt_job gt_session_job(const gt_session *session, const gt_config *config);
+
+/* Runs a job. A crash, a hang or a wrong result is in the reply only if a known good kernel runs
+ * right after it; else the call fails, since the device is at fault. A crash must also happen
+ * twice. So must a hang if `is_finalist`, the second time with a longer timeout. */
+gt_status gt_session_test(gt_session *session, const gt_job *job, bool is_finalist,
+                          gt_reply *reply);
 
 /* Keeps and commits a trial. `outcome` is NULL to take it from the reply. */
 gt_status gt_session_record(gt_session *session, const gt_config *config, const gt_reply *reply,

@@ -15,13 +15,14 @@ enum { MOST_OPENCL_GPU_COMPILERS = 8 };
 
 /* For making a fixture: a slow host's flops per second, and the least time allowed. */
 #define SLOW_HOST 5e8
-#define PREPARE_PATIENCE 120.0
+#define PREPARE_TIMEOUT 120.0
 
 static bool is_cpu(const gt_pool *pool) {
     return pool->request.device.caps.is_cpu;
 }
 
-gt_status gt_pool_start(gt_pool **pool, const gt_device *device, const gt_paths *paths) {
+gt_status gt_pool_start(gt_pool **pool, const gt_device *device, const gt_paths *paths,
+                        const char *program) {
     gt_pool *made = calloc(1, sizeof *made);
     if (!made)
         return gt_out_of_memory();
@@ -35,60 +36,60 @@ gt_status gt_pool_start(gt_pool **pool, const gt_device *device, const gt_paths 
     int most = caps->is_cuda || caps->is_cpu ? GT_MOST_COMPILERS : MOST_OPENCL_GPU_COMPILERS;
     made->compiler_count = (int)gt_max(1, gt_min(most, gt_core_count() - !caps->is_cpu));
     made->request.device = device->info;
-    made->patience = 120;
+    made->program = program;
+    made->timeout = 120;
     made->stop_at = INFINITY;
     gt_turns_open(&made->turns, device->info.identity);
-    gt_catch_stop_signals();
     *pool = made;
     return GT_OK;
 }
 
-static void dismiss(gt_member *member) {
-    gt_process_kill(&member->process, NULL, 0);
-    member->busy = false;
+static void stop_worker(gt_worker *worker) {
+    gt_process_kill(&worker->process, NULL, 0);
+    worker->busy = false;
 }
 
 void gt_pool_stop(gt_pool *pool) {
     for (int i = 0; i <= pool->compiler_count; i++)
-        dismiss(&pool->members[i]);
+        stop_worker(&pool->workers[i]);
     gt_turns_close(&pool->turns);
     gt_cache_folder_close(pool->request.cache, pool->temporary_cache);
     free(pool);
 }
 
-static gt_status ask(gt_pool *pool, gt_member *member, gt_request_kind kind, const gt_job *job,
-                     double patience) {
-    if (!member->process.pid)
-        GT_TRY(gt_process_spawn(&member->process));
+static gt_status ask(gt_pool *pool, gt_worker *worker, gt_request_kind kind, const gt_job *job,
+                     double timeout) {
+    if (!worker->process.pid)
+        GT_TRY(gt_process_spawn(&worker->process, pool->program));
     pool->request.kind = kind;
-    gt_request_set_job(&pool->request, job);
+    gt_request_write_job(&pool->request, job);
     /* If the worker is gone, waiting for its reply finds that out. */
-    gt_process_send(&member->process, &pool->request, sizeof pool->request);
-    member->busy = true;
-    member->started = gt_now();
-    member->deadline = member->started + patience;
+    gt_process_send(&worker->process, &pool->request, sizeof pool->request);
+    worker->busy = true;
+    worker->started = gt_now();
+    worker->deadline = worker->started + timeout;
     return GT_OK;
 }
 
-/* Takes the member's reply, or makes one for its death or its lateness. */
-static void hear(gt_pool *pool, gt_member *member, bool spoke) {
-    gt_reply *reply = member->ticket ? &member->ticket->reply : &pool->tester_reply;
-    const char *who = member->ticket ? "the compiler" : "the worker";
+/* Takes the worker's reply, or makes one for its death or its lateness. */
+static void take_reply(gt_pool *pool, gt_worker *worker, bool answered) {
+    gt_reply *reply = worker->ticket ? &worker->ticket->reply : &pool->tester_reply;
+    const char *who = worker->ticket ? "the compiler" : "the worker";
     char how[64] = "";
-    if (!spoke) {
+    if (!answered) {
         *reply = (gt_reply){.status = GT_TIMED_OUT};
         snprintf(reply->message, sizeof reply->message, "%s had not finished after %.1f s", who,
-                 member->deadline - member->started);
-        dismiss(member);
-    } else if (!gt_process_receive(&member->process, reply, sizeof *reply)) {
+                 worker->deadline - worker->started);
+        stop_worker(worker);
+    } else if (!gt_process_receive(&worker->process, reply, sizeof *reply)) {
         *reply = (gt_reply){.status = GT_CRASHED};
-        gt_process_kill(&member->process, how, sizeof how);
+        gt_process_kill(&worker->process, how, sizeof how);
         snprintf(reply->message, sizeof reply->message, "%s died: %s", who, how);
     }
-    if (member->ticket)
-        member->ticket->state = GT_COMPILED;
-    member->ticket = NULL;
-    member->busy = false;
+    if (worker->ticket)
+        worker->ticket->state = GT_COMPILED;
+    worker->ticket = NULL;
+    worker->busy = false;
 }
 
 static int count_tickets(const gt_pool *pool, int state) {
@@ -108,39 +109,41 @@ static gt_ticket *oldest_ticket(gt_pool *pool, int state) {
 
 static gt_status hand_out_tickets(gt_pool *pool) {
     for (int i = 1; i <= pool->compiler_count; i++) {
-        gt_member *member = &pool->members[i];
-        gt_ticket *ticket = member->busy ? NULL : oldest_ticket(pool, GT_WAITING);
+        gt_worker *worker = &pool->workers[i];
+        gt_ticket *ticket = worker->busy ? NULL : oldest_ticket(pool, GT_WAITING);
         if (!ticket)
             continue;
-        GT_TRY(ask(pool, member, GT_ASK_COMPILE, &ticket->job, pool->patience));
-        member->ticket = ticket;
+        GT_TRY(ask(pool, worker, GT_ASK_COMPILE, &ticket->job, pool->timeout));
+        worker->ticket = ticket;
         ticket->state = GT_COMPILING;
     }
     return GT_OK;
 }
 
+gt_status gt_pool_poll_cancel(gt_pool *pool) {
+    pool->cancelled |= pool->goes_on && !pool->goes_on(pool->closure);
+    return pool->cancelled ? gt_fail(GT_INTERRUPTED, "interrupted") : GT_OK;
+}
+
 /* Keeps the compilers going, and waits at most `seconds` for any worker to finish. */
-static gt_status attend(gt_pool *pool, double seconds) {
-    if (gt_stop_signal())
-        return gt_fail(GT_INTERRUPTED, "stopped by a signal");
+static gt_status poll_workers(gt_pool *pool, double seconds) {
+    GT_TRY(gt_pool_poll_cancel(pool));
     if (gt_now() > pool->stop_at)
         return gt_fail(GT_INTERRUPTED, "the budget is spent");
     GT_TRY(hand_out_tickets(pool));
-    gt_member *busy[1 + GT_MOST_COMPILERS];
+    gt_worker *busy[1 + GT_MOST_COMPILERS];
     gt_process *processes[1 + GT_MOST_COMPILERS] = {0};
     bool ready[1 + GT_MOST_COMPILERS];
     int count = 0;
     for (int i = 0; i <= pool->compiler_count; i++)
-        if (pool->members[i].busy) {
-            busy[count] = &pool->members[i];
-            processes[count++] = &pool->members[i].process;
+        if (pool->workers[i].busy) {
+            busy[count] = &pool->workers[i];
+            processes[count++] = &pool->workers[i].process;
         }
     gt_process_wait(processes, count, seconds, ready);
     for (int i = 0; i < count; i++)
         if (ready[i] || gt_now() > busy[i]->deadline)
-            hear(pool, busy[i], ready[i]);
-    if (pool->tick)
-        pool->tick(pool->tick_closure);
+            take_reply(pool, busy[i], ready[i]);
     return GT_OK;
 }
 
@@ -163,33 +166,33 @@ void gt_pool_queue(gt_pool *pool, const gt_job *job, int tag) {
 gt_status gt_pool_take(gt_pool *pool, gt_ticket *ticket) {
     int needed = is_cpu(pool) ? gt_pool_queued(pool) : 1;
     while (count_tickets(pool, GT_COMPILED) < needed)
-        GT_TRY(attend(pool, 0.05));
+        GT_TRY(poll_workers(pool, 0.05));
     gt_ticket *compiled = oldest_ticket(pool, GT_COMPILED);
     *ticket = *compiled;
     compiled->state = GT_FREE;
     return GT_OK;
 }
 
-void gt_pool_cancel(gt_pool *pool) {
+void gt_pool_clear(gt_pool *pool) {
     for (int i = 1; i <= pool->compiler_count; i++)
-        if (pool->members[i].busy) {
-            dismiss(&pool->members[i]);
-            pool->members[i].ticket = NULL;
+        if (pool->workers[i].busy) {
+            stop_worker(&pool->workers[i]);
+            pool->workers[i].ticket = NULL;
         }
     memset(pool->tickets, 0, sizeof pool->tickets);
 }
 
 static gt_status call_tester(gt_pool *pool, gt_request_kind kind, const gt_job *job,
-                             double patience) {
-    gt_member *tester = &pool->members[0];
-    gt_status status = ask(pool, tester, kind, job, patience);
+                             double timeout) {
+    gt_worker *tester = &pool->workers[0];
+    gt_status status = ask(pool, tester, kind, job, timeout);
     while (status == GT_OK && tester->busy)
-        status = attend(pool, 0.05);
+        status = poll_workers(pool, 0.05);
     /* After a fault the driver may fail every call, and a stray write may have hit the inputs. */
     gt_status result = pool->tester_reply.status;
     if (status != GT_OK ||
         (result != GT_OK && result != GT_UNSUPPORTED && result != GT_COMPILE_FAILED)) {
-        dismiss(tester);
+        stop_worker(tester);
         pool->tests_by_tester = 0;
     }
     return status;
@@ -197,26 +200,26 @@ static gt_status call_tester(gt_pool *pool, gt_request_kind kind, const gt_job *
 
 /* A turn is waited for only so long: its holder may have been suspended. */
 static gt_status wait_for_turn(gt_pool *pool) {
-    double give_up_at = gt_now() + pool->patience;
+    double give_up_at = gt_now() + pool->timeout;
     while (!gt_turns_try(&pool->turns) && gt_now() < give_up_at)
-        GT_TRY(attend(pool, 0.002));
+        GT_TRY(poll_workers(pool, 0.002));
     return GT_OK;
 }
 
 gt_status gt_pool_test(gt_pool *pool, const gt_job *job, gt_reply *reply) {
     if (pool->tests_by_tester++ == TESTS_PER_TESTER) {
-        dismiss(&pool->members[0]);
+        stop_worker(&pool->workers[0]);
         pool->tests_by_tester = 0;
     }
     const gt_problem *problem = &job->of.problem;
     GT_TRY(call_tester(pool, GT_ASK_PREPARE, job,
-                       PREPARE_PATIENCE + (problem->flops + 10 * problem->bytes) / SLOW_HOST));
+                       PREPARE_TIMEOUT + (problem->flops + 10 * problem->bytes) / SLOW_HOST));
     if (pool->tester_reply.status != GT_OK)
         return gt_fail(pool->tester_reply.status, "%s", pool->tester_reply.message);
 
     gt_status status = job->effort > 0 ? wait_for_turn(pool) : GT_OK;
     if (status == GT_OK)
-        status = call_tester(pool, GT_ASK_TEST, job, pool->patience);
+        status = call_tester(pool, GT_ASK_TEST, job, pool->timeout);
     gt_turns_give_up(&pool->turns);
     *reply = pool->tester_reply;
     return status;

@@ -1,4 +1,4 @@
-/* Everything that the program asks of the operating system about processes and signals. */
+/* Worker processes and the sockets to them. The tuner's own signals are left alone. */
 #ifndef GT_PROCESS_H
 #define GT_PROCESS_H
 
@@ -9,24 +9,14 @@
 
 #define GT_WORKER_FLAG "--worker"
 
-/* Another run of this program, with a socket to it. All zeros is none. */
+/* A process, with a socket to it. All zeros is none. */
 typedef struct {
     int pid;
     int socket;
 } gt_process;
 
-/* Called first in main. */
-void gt_process_start(void);
-
-/* When that was, by gt_now. */
-double gt_start_time(void);
-
-/* From now on SIGINT and SIGTERM only set gt_stop_signal, which is 0 until then. */
-void gt_catch_stop_signals(void);
-int gt_stop_signal(void);
-
-/* By exec, since drivers do not survive a fork. The worker dies with this process. */
-gt_status gt_process_spawn(gt_process *process);
+/* By exec, since drivers do not survive a fork. The worker dies with the calling thread. */
+gt_status gt_process_spawn(gt_process *process, const char *program);
 
 /* In a worker: the socket to the parent. */
 gt_process gt_process_parent(void);

@@ -1,6 +1,7 @@
 #include "worker.h"
 
 #include "process.h"
+#include "request.h"
 #include "timing.h"
 
 #include <stdio.h>
@@ -13,15 +14,6 @@ typedef struct {
     gt_fixture *fixtures[KEPT_FIXTURES]; /* the latest used first */
 } worker;
 
-void gt_request_set_job(gt_request *request, const gt_job *job) {
-    const gt_op *op = job->of.problem.op;
-    request->job = *job;
-    for (request->op = 0; gt_op_at(request->op) != op;)
-        request->op++;
-    for (request->variant = 0; op->variants[request->variant] != job->config.variant;)
-        request->variant++;
-}
-
 static gt_status open_device(worker *self, const gt_request *request) {
     if (self->context)
         return GT_OK;
@@ -30,7 +22,8 @@ static gt_status open_device(worker *self, const gt_request *request) {
     return gt_context_open(&self->context, &request->device, &paths);
 }
 
-static gt_status compile(worker *self, const gt_request *request, double *seconds) {
+static gt_status compile(worker *self, const gt_request *request, const gt_job *job,
+                         double *seconds) {
     gt_device described = {0};
     gt_device *device = &described;
     gt_device_init(&described, &request->device);
@@ -39,7 +32,6 @@ static gt_status compile(worker *self, const gt_request *request, double *second
         device = &self->context->device;
     }
     gt_recipe recipe;
-    const gt_job *job = &request->job;
     const char *refusal =
         gt_config_build(&job->config, &job->of.problem, &device->info.caps, &recipe);
     if (refusal)
@@ -58,9 +50,8 @@ static void drop_fixtures(worker *self, int first) {
     }
 }
 
-static gt_status prepare(worker *self, const gt_request *request) {
+static gt_status prepare(worker *self, const gt_request *request, const gt_case *of) {
     GT_TRY(open_device(self, request));
-    const gt_case *of = &request->job.of;
     int place = 0;
     while (place < KEPT_FIXTURES &&
            !(self->fixtures[place] && gt_case_equal(&self->fixtures[place]->of, of)))
@@ -91,16 +82,14 @@ static gt_status test(worker *self, const gt_job *job, double *seconds) {
     return status;
 }
 
-static gt_status serve(worker *self, gt_request *request, double *seconds) {
-    const gt_op *op = gt_op_at(request->op);
-    request->job.of.problem.op = op;
-    request->job.config.variant = op->variants[request->variant];
-    GT_TRY(gt_problem_resolve(&request->job.of.problem)); /* for the pointers in its views */
+static gt_status serve(worker *self, const gt_request *request, double *seconds) {
+    gt_job job;
+    GT_TRY(gt_request_read_job(request, &job));
     if (request->kind == GT_ASK_COMPILE)
-        return compile(self, request, seconds);
+        return compile(self, request, &job, seconds);
     if (request->kind == GT_ASK_PREPARE)
-        return prepare(self, request);
-    return test(self, &request->job, seconds);
+        return prepare(self, request, &job.of);
+    return test(self, &job, seconds);
 }
 
 int gt_worker_main(void) {

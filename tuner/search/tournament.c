@@ -1,0 +1,164 @@
+#include "tournament.h"
+
+#include "timing.h"
+
+#include <math.h>
+#include <string.h>
+
+/* The least gain that counts after one round, after two, and after more, where the noise may ask
+ * for a larger one. */
+static const double least_gains[] = {0.2, 0.06, 0.004};
+enum { DECISIVE_ROUNDS = GT_COUNT(least_gains) };
+
+/* When time is short, only so many challengers start, and the race may end this late. */
+enum { HURRIED_CHALLENGERS = 2 };
+#define OVERTIME 0.5
+
+#define FAR_BEHIND 1.5
+
+/* A turn's seconds. A GPU that long kernels drive to its limit on power slows down within tens of
+ * milliseconds, and the thriftier kernel then wins. */
+#define LONGEST_TURN 0.05
+#define LEAST_LONG_TURN 0.03
+#define LONG_KERNEL_US 100
+
+static bool has_long_turns(const gt_session *session) {
+    return session->device->info.caps.is_cpu || session->best_us >= LONG_KERNEL_US;
+}
+
+static double turn_seconds(const gt_session *session) {
+    return 3e-6 * session->best_us + 0.01 + (has_long_turns(session) ? LONGEST_TURN : 0.01);
+}
+
+double gt_tournament_seconds(const gt_session *session) {
+    return GT_ROUNDS * GT_CHALLENGERS * turn_seconds(session);
+}
+
+/* The uncertainty of a runner's time, as a share of it. */
+static double noise(const gt_runner *who) {
+    double times[GT_ROUNDS];
+    memcpy(times, who->times, sizeof times);
+    double spread = gt_quantile(times, who->rounds, 0.75) - gt_quantile(times, who->rounds, 0.25);
+    return spread / who->time / sqrt(who->rounds);
+}
+
+/* By a margin that the rounds which both ran can show, and in three of four of those rounds. */
+static bool beats(const gt_runner *who, const gt_runner *other) {
+    int rounds = (int)gt_min(who->rounds, other->rounds);
+    if (rounds == 0)
+        return false;
+    int wins = 0;
+    for (int i = 0; i < rounds; i++)
+        wins += who->times[i] < other->times[i];
+    double margin = least_gains[gt_min(rounds, DECISIVE_ROUNDS) - 1];
+    if (rounds >= DECISIVE_ROUNDS)
+        margin = fmax(margin, noise(who) + noise(other));
+    return 4 * wins >= 3 * rounds && who->time < (1 - margin) * other->time;
+}
+
+gt_runner *gt_tournament_fastest(gt_tournament *race, const gt_variant *only) {
+    gt_runner *fastest = NULL;
+    for (gt_runner *who = race->runners; who < race->runners + race->count; who++)
+        if (!who->failure && (who->rounds > 0 || !who->is_resting) &&
+            (!only || who->config.variant == only) && (!fastest || who->time < fastest->time))
+            fastest = who;
+    return fastest;
+}
+
+gt_runner *gt_tournament_leader(gt_tournament *race) {
+    gt_runner *end = race->runners + race->count;
+    gt_runner *incumbent = NULL;
+    for (gt_runner *who = race->runners; who < end; who++)
+        if (who->is_incumbent && !who->failure && (!incumbent || beats(who, incumbent)))
+            incumbent = who;
+    if (!incumbent)
+        return gt_tournament_fastest(race, NULL);
+    gt_runner *leader = incumbent;
+    for (gt_runner *who = race->runners; who < end; who++)
+        if (!who->failure && who->time < leader->time && beats(who, incumbent))
+            leader = who;
+    return leader;
+}
+
+static gt_status record(gt_session *session, const gt_config *config, const gt_reply *reply) {
+    const gt_record *earlier = gt_session_trial(session, config);
+    return gt_session_record(session, config, reply, NULL, earlier ? earlier->compile_ms / 1e3 : 0);
+}
+
+gt_status gt_tournament_test(gt_tournament *race, gt_runner *who, const gt_job *job,
+                             const char *context, gt_reply *reply) {
+    GT_TRY(gt_session_test(race->session, job, true, reply));
+    who->failure = reply->status;
+    if (!who->failure)
+        return GT_OK;
+    gt_append(reply->message, sizeof reply->message, "%s", context);
+    return record(race->session, &who->config, reply);
+}
+
+static gt_status take_turn(gt_tournament *race, gt_runner *who, double spare) {
+    gt_job job = gt_session_job(race->session, &who->config);
+    gt_reply reply;
+    if (has_long_turns(race->session))
+        job.effort = fmin(LONGEST_TURN, fmax(job.effort, fmax(LEAST_LONG_TURN, spare)));
+    GT_TRY(gt_tournament_test(race, who, &job, "", &reply));
+    if (who->failure)
+        return GT_OK;
+    double sorted[GT_ROUNDS];
+    who->times[who->rounds++] = 1e6 * reply.seconds;
+    memcpy(sorted, who->times, sizeof sorted);
+    who->time = gt_typical_time(sorted, who->rounds, &race->session->device->info.caps);
+    return GT_OK;
+}
+
+/* Whether more rounds could give another leader. */
+static bool is_undecided(gt_tournament *race) {
+    const gt_runner *leader = gt_tournament_leader(race);
+    for (const gt_runner *who = race->runners; who < race->runners + race->count; who++)
+        if (!who->failure && !who->is_resting &&
+            (isinf(who->time) ||
+             (leader->is_incumbent &&
+              who->time < (1 - least_gains[DECISIVE_ROUNDS - 1]) * leader->time)))
+            return true;
+    return false;
+}
+
+static void rest_last_challengers(gt_tournament *race) {
+    int challengers = 0;
+    for (gt_runner *who = race->runners; who < race->runners + race->count; who++)
+        who->is_resting = !who->is_incumbent && ++challengers > HURRIED_CHALLENGERS;
+}
+
+/* One slow turn may have been a pause, so it takes two. */
+static void rest_stragglers(gt_tournament *race) {
+    const gt_runner *fastest = gt_tournament_fastest(race, NULL);
+    for (gt_runner *who = race->runners; fastest && who < race->runners + race->count; who++)
+        who->is_resting |=
+            who->rounds >= 2 && who->time > FAR_BEHIND * fastest->time && beats(fastest, who);
+}
+
+gt_status gt_tournament_run(gt_tournament *race, double end) {
+    double spare = (end - gt_now()) / (GT_ROUNDS * race->count + 1);
+    double last_round = 0;
+    if (gt_now() + DECISIVE_ROUNDS * race->count * turn_seconds(race->session) > end)
+        rest_last_challengers(race);
+    for (int round = 0; round < GT_ROUNDS; round++) {
+        double start = gt_now();
+        double finish = start + last_round;
+        bool may_run_late =
+            round == 0 || (round < DECISIVE_ROUNDS && finish < race->session->end + OVERTIME);
+        if (finish >= end && !(may_run_late && is_undecided(race)))
+            break;
+        for (int i = 0; i < race->count; i++) {
+            gt_runner *who = &race->runners[(i + round) % race->count];
+            if (!who->failure && !who->is_resting)
+                GT_TRY(take_turn(race, who, spare));
+        }
+        rest_stragglers(race);
+        /* The first round may have had to compile. */
+        last_round = round > 0 ? gt_now() - start : race->count * turn_seconds(race->session);
+    }
+    for (gt_runner *who = race->runners; who < race->runners + race->count; who++)
+        if (!who->failure && who->rounds > 0)
+            GT_TRY(record(race->session, &who->config, &(gt_reply){.seconds = who->time / 1e6}));
+    return GT_OK;
+}

@@ -1,0 +1,50 @@
+/* The messages between the tuner and a worker. A request names its problem and configuration in
+ * text, so the two processes share no pointer and no table. */
+#ifndef GT_REQUEST_H
+#define GT_REQUEST_H
+
+#include "fixture.h"
+
+/* One configuration on one case. */
+typedef struct {
+    gt_case of;
+    gt_config config;
+    bool whole_plan; /* as an application's, with the kernels for unaligned operands */
+    double effort;   /* seconds to spend on timing; 0 for none */
+    double hopeless; /* a time past which one run is enough */
+} gt_job;
+
+typedef enum {
+    GT_ASK_COMPILE, /* put the configuration's programs in the binary cache */
+    GT_ASK_PREPARE, /* open the device and make the case's fixture; no candidate runs */
+    GT_ASK_TEST     /* verify the configuration on the fixture just prepared, and time it */
+} gt_request_kind;
+
+typedef struct {
+    gt_request_kind kind;
+    gt_device_info device;
+    char cache[GT_PATH_SIZE];
+
+    /* The job. */
+    char problem[GT_PROBLEM_TEXT_SIZE];
+    char variant[64];
+    char params[GT_PARAMS_SIZE];
+    uint64_t source_hash; /* of the variant, which tells a worker from another build */
+    gt_number scalars[GT_MAX_SCALARS];
+    int shift;
+    bool timed, whole_plan;
+    double effort, hopeless;
+} gt_request;
+
+typedef struct {
+    gt_status status;
+    double seconds; /* of one run, or of compiling */
+    char message[GT_MESSAGE_SIZE];
+} gt_reply;
+
+void gt_request_write_job(gt_request *request, const gt_job *job);
+
+/* Fails with GT_IO_FAILED if this build lacks the job's op or has other kernels. */
+gt_status gt_request_read_job(const gt_request *request, gt_job *job);
+
+#endif
