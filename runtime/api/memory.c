@@ -12,13 +12,13 @@ gputune_status gputune_buffer_allocate(gputune_context *context, int64_t bytes,
     API_TRY(gt_check_not_forked());
     if (bytes < 0)
         return API_FAIL(GT_INVALID, "bytes is %" PRId64 ", but must not be negative", bytes);
-    return gt_api_status(gt_buffer_allocate(context, bytes, buffer));
+    return gt_api_status(gt_allocate_for_caller(context, bytes, buffer));
 }
 
 gputune_status gputune_buffer_free(gputune_context *context, gputune_buffer buffer) {
     API_REQUIRE(context);
     API_TRY(gt_check_not_forked());
-    return buffer.handle ? gt_api_status(gt_buffer_free(context, buffer.handle)) : GPUTUNE_OK;
+    return buffer.handle ? gt_api_status(gt_free_for_caller(context, buffer.handle)) : GPUTUNE_OK;
 }
 
 /* A copy of the context's device that works on the stream. */

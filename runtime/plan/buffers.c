@@ -33,7 +33,7 @@ gt_status gt_buffer_check(const gt_device *device, const gputune_buffer *buffer,
     return GT_OK;
 }
 
-gt_status gt_buffer_allocate(gputune_context *context, int64_t bytes, gputune_buffer *buffer) {
+gt_status gt_allocate_for_caller(gputune_context *context, int64_t bytes, gputune_buffer *buffer) {
     gt_allocation *added = malloc(sizeof *added);
     gt_status status =
         added ? gt_device_allocate(&context->device, bytes, &added->buffer) : gt_out_of_memory();
@@ -51,7 +51,7 @@ gt_status gt_buffer_allocate(gputune_context *context, int64_t bytes, gputune_bu
     return GT_OK;
 }
 
-gt_status gt_buffer_free(gputune_context *context, void *handle) {
+gt_status gt_free_for_caller(gputune_context *context, void *handle) {
     pthread_mutex_lock(&context->lock);
     gt_allocation **link = &context->allocations;
     while (*link && (*link)->buffer.handle != handle)
@@ -67,7 +67,7 @@ gt_status gt_buffer_free(gputune_context *context, void *handle) {
     return GT_OK;
 }
 
-void gt_buffer_free_all(gputune_context *context) {
+void gt_free_allocations(gputune_context *context) {
     while (context->allocations) {
         gt_allocation *first = context->allocations;
         context->allocations = first->next;

@@ -18,10 +18,10 @@ gt_status gt_buffer_check(const gt_device *device, const gputune_buffer *buffer,
                           int64_t bytes, int alignment);
 
 /* Memory that lasts until it is freed, or the context ends. */
-gt_status gt_buffer_allocate(gputune_context *context, int64_t bytes, gputune_buffer *buffer);
+gt_status gt_allocate_for_caller(gputune_context *context, int64_t bytes, gputune_buffer *buffer);
 
 /* Refuses what the context did not allocate, or has freed. */
-gt_status gt_buffer_free(gputune_context *context, void *handle);
-void gt_buffer_free_all(gputune_context *context);
+gt_status gt_free_for_caller(gputune_context *context, void *handle);
+void gt_free_allocations(gputune_context *context);
 
 #endif

@@ -93,7 +93,7 @@ static void unload_modules(gputune_context *context) {
 static gt_status destroy(void *closure) {
     gputune_context *context = closure;
     gt_transfer_free(context->spare_transfer);
-    gt_buffer_free_all(context);
+    gt_free_allocations(context);
     gt_tally_free(&context->recorded);
     gt_workspace_destroy(&context->workspace);
     unload_modules(context);
