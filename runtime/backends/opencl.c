@@ -107,8 +107,8 @@ static void release_kernel(void *kernel) {
 }
 
 static gt_status check_stream(gt_device *device, void *stream, bool *capturing) {
-    void *id;
-    void *context;
+    void *id = NULL;
+    void *context = NULL;
     if (capturing)
         *capturing = false;
     if (stream == device->stream)
@@ -164,7 +164,7 @@ static gt_status create_event(gt_device *device, void **event) {
 }
 
 static gt_status mark(gt_device *device, void *stream, void **event) {
-    cl_event marker;
+    cl_event marker = NULL;
     GT_TRY(CL_CALL(clEnqueueMarkerWithWaitList, stream, 0, NULL, &marker));
     if (*event)
         release_event(device, *event);

@@ -127,8 +127,8 @@ TEST(a_queue_of_another_context_is_refused) {
 
 /* main() asks PoCL for two devices. With no cache, each of them must compile. */
 TEST(each_device_of_one_context_compiles) {
-    cl_device_id ids[2];
-    cl_platform_id platform;
+    cl_device_id ids[2] = {0};
+    cl_platform_id platform = NULL;
     cl_uint count = 0;
     assert_ok(CL_CALL(clGetDeviceInfo, gpu->device.id, CL_DEVICE_PLATFORM, sizeof platform,
                       &platform, NULL));
