@@ -1,4 +1,7 @@
 /* How far a filter reaches, and what it finds beyond the edge of an image. */
+#pragma once
+
+#include "../core/types.cl"
 
 /* A kernel with the filter compiled in is only given sizes that fit in 32 bits. */
 #ifdef FILTER_ROWS

@@ -30,7 +30,7 @@ gt_layer gt_conv2d_layer(const gt_problem *problem) {
         .channels_last = has_channels && field[CONV_LAYOUT] == CONV_NHWC,
         .flip = field[CONV_FLIP],
         .has_bias = field[CONV_HAS_BIAS],
-        .relu = field[CONV_ACTIVATION] == GT_RELU,
+        .activation = field[CONV_ACTIVATION],
     };
 }
 
@@ -39,8 +39,8 @@ int gt_conv2d_add_program(gt_recipe *recipe, const gt_problem *problem,
     int program = gt_add_program(recipe, problem, sources);
     gt_layer layer = gt_conv2d_layer(problem);
     gt_define(recipe, "CHANNELS_LAST", layer.channels_last);
-    gt_define(recipe, "BIAS", layer.has_bias);
-    gt_define(recipe, "RELU", layer.relu);
+    gt_define_epilogue(
+        recipe, &(gt_epilogue){layer.has_bias ? GT_BIAS_BY_COLUMN : GT_NO_BIAS, layer.activation});
     return program;
 }
 

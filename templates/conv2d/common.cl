@@ -1,5 +1,9 @@
 /* What the kernels that slide the filters themselves share. CHANNELS_LAST says that the layout is
- * NHWC, and BIAS and RELU how the sums are finished. */
+ * NHWC. */
+#pragma once
+
+#include "../gemm/epilogue.cl"
+#include "borders.cl"
 
 #define CEIL_DIV(a, b) (((a) + (b) - 1) / (b))
 #define ROUND_UP(a, b) (CEIL_DIV(a, b) * (b))
@@ -62,13 +66,4 @@ INLINE void load_or_zero(T *to, GLOBAL const E *from, int width, bool present) {
             to[i] = 0;
     if (present)
         load_elements(to, from, width);
-}
-
-/* Adds the bias to `count` sums, which are `step` apart, and applies the activation. */
-INLINE void finish_sums(T *sums, int count, int step, T bias) {
-    UNROLL
-    for (int i = 0; i < count * step; i += step) {
-        T value = BIAS ? sums[i] + bias : sums[i];
-        sums[i] = RELU ? rectify(value) : value;
-    }
 }

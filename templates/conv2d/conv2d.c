@@ -206,6 +206,7 @@ static gt_status resolve(gt_problem *problem) {
                            fields[i].name, field[i], field[CONV_GROUPS]);
     if (field[CONV_MATH] != GT_STRICT && gt_problem_dtype(problem) != GT_F32)
         return gt_fail(GT_INVALID, "math %s is only for f32", gt_math_names[field[CONV_MATH]]);
+    GT_TRY(gt_activation_check(field[CONV_ACTIVATION], gt_problem_dtype(problem)));
     if (field[CONV_PAD_SAME])
         GT_TRY(resolve_same(problem));
     if (field[CONV_BORDER] != CONV_ZERO && !is_padded(field))

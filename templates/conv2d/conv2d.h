@@ -2,12 +2,10 @@
 #ifndef GT_CONV2D_H
 #define GT_CONV2D_H
 
+#include "epilogue.h"
 #include "op.h"
 
-/* What the sources of every kernel that slides the filters itself begin with. */
-#define GT_CONV2D_SOURCES gt_source_conv2d_borders, gt_source_conv2d_common
-
-/* Each field for the height is followed by its fellow for the width. */
+/* Each field for the height is followed by the one for the width. */
 enum {
     CONV_HEIGHT = GT_FIRST_OP_FIELD,
     CONV_WIDTH,
@@ -54,7 +52,8 @@ typedef struct {
     int64_t fan_in, fan_out; /* the input and the output channels of one group */
     int64_t x_pitch, y_pitch;
     int border;
-    bool channels_last, flip, has_bias, relu;
+    bool channels_last, flip, has_bias;
+    gt_activation activation;
 } gt_layer;
 
 gt_layer gt_conv2d_layer(const gt_problem *problem);
@@ -69,7 +68,7 @@ static inline bool gt_layer_is_depthwise(const gt_layer *layer) {
     return layer->fan_in == 1 && layer->fan_out == 1;
 }
 
-/* Adds a program whose sources begin with those, for a kernel that takes every filter. */
+/* Adds a program that includes common.cl, for a kernel that takes every filter. */
 int gt_conv2d_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources);
 
 /* The same with the filter's size, stride and dilation compiled in, and with 32-bit indices.
@@ -94,7 +93,7 @@ gt_status gt_conv2d_on_host(const gt_problem *problem, const gt_host_data *data,
                             int parts);
 
 void gt_conv2d_default_size(gt_problem *problem, const gt_caps *caps, int step);
-bool gt_conv2d_shrink(gt_problem *problem, int factor);
+bool gt_conv2d_shrink(gt_problem *problem, int operand);
 void gt_conv2d_make_ragged(gt_problem *problem, uint64_t *random);
 void gt_conv2d_randomize(gt_problem *problem, uint64_t *random);
 

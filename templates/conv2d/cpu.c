@@ -11,9 +11,6 @@ static const gt_param params[] = {
     [TILES_ACROSS] = GT_PARAM("tiles_across", 2, 8, 16, 32, 64, 128, 256),
 };
 
-static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_core_simd, gt_source_conv2d_cpu,
-                                      NULL};
-
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][PARAM_COUNT] = {
         {4, 2, 8, 128}, {2, 4, 16, 32}, {6, 1, 4, 256}, {4, 2, 8, 16}, {1, 2, 4, 2},
@@ -43,7 +40,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     int64_t pitch = layer.columns.stride * (columns + gt_round_up(halo, lanes));
     int64_t groups = layer.batch * layer.out_channels * gt_ceil_div(layer.rows.out, rows) *
                      gt_ceil_div(layer.columns.out, columns);
-    int program = gt_conv2d_add_fixed_program(recipe, problem, sources);
+    int program = gt_conv2d_add_fixed_program(recipe, problem, gt_source_conv2d_cpu);
     gt_define_params(recipe, params, PARAM_COUNT, values);
     gt_define(recipe, "LANES", lanes);
     gt_launch *launch = gt_add_launch(recipe, program, "conv2d_cpu", groups, 1);
@@ -55,4 +52,5 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     return NULL;
 }
 
-const gt_variant gt_conv2d_cpu = {"cpu", GT_FOR_CPUS, sources, params, PARAM_COUNT, suggest, build};
+const gt_variant gt_conv2d_cpu = {"cpu",   GT_FOR_CPUS, gt_source_conv2d_cpu, params, PARAM_COUNT,
+                                  suggest, build};

@@ -2,12 +2,15 @@
  *
  * A group owns BLOCK_ROWS x BLOCK_COLUMNS of one output plane. It copies what that needs of an
  * input plane, border included, to a block that stays in the cache, and passes a register tile of
- * TILE_ROWS x TILE_VECTORS vectors over it. Each row is dealt into COLUMN_STRIDE phases, so that
- * neighbouring outputs read neighbouring elements whatever the stride and the layout:
+ * TILE_ROWS x TILE_VECTORS vectors over it. Each row is split into COLUMN_STRIDE phases,
+ * so that neighbouring outputs read neighbouring elements whatever the stride and the layout:
  *
  *     a row of X        a b c d e f g h
  *     its copy          a c e g | b d f h        stride 2: two phases, PHASE_PITCH apart
  */
+
+#include "../core/simd.cl"
+#include "common.cl"
 
 #define TILE_COLUMNS (TILE_VECTORS * LANES)
 #define BLOCK_ROWS (TILES_DOWN * TILE_ROWS)
@@ -56,10 +59,10 @@ INLINE void copy_block(SHARED T *block, GLOBAL const E *plane, const layer_shape
 }
 
 /* Goes down one column of the filter at a time, so that each vector loaded serves several rows. */
-INLINE void sum_tile(SIMD *sums, SHARED const T *corner, SHARED const T *weights) {
+INLINE void sum_tile(SIMD *acc, SHARED const T *corner, SHARED const T *weights) {
     UNROLL
     for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
-        sums[i] = simd_splat((T)0);
+        acc[i] = simd_splat((T)0);
     NO_UNROLL
     for (uint s = 0; s < FILTER_COLUMNS; s++) {
         uint reach = s * COLUMN_DILATION;
@@ -71,24 +74,24 @@ INLINE void sum_tile(SIMD *sums, SHARED const T *corner, SHARED const T *weights
             UNROLL
             for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++) {
                 int row = i / TILE_VECTORS * ROW_STRIDE + r * ROW_DILATION;
-                sums[i] = weight * simd_load(from + row * BLOCK_PITCH + i % TILE_VECTORS * LANES) +
-                          sums[i];
+                acc[i] = weight * simd_load(from + row * BLOCK_PITCH + i % TILE_VECTORS * LANES) +
+                          acc[i];
             }
         }
     }
 }
 
 /* Stores as much of a tile as lies within `rows` x `columns`, or adds it to what is there.
- * The `last` channel finishes it. */
-INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, const SIMD *sums, int rows,
+ * The `last` channel runs the epilogue. */
+INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, const SIMD *acc, int rows,
                        int columns, bool add, bool last, T bias) {
 #if !CHANNELS_LAST && !defined(IS_HALF)
-    bool finishes = BIAS + RELU > 0 && last;
-    if (rows >= TILE_ROWS && columns >= TILE_COLUMNS && !finishes) {
+    bool has_epilogue = HAS_EPILOGUE && last;
+    if (rows >= TILE_ROWS && columns >= TILE_COLUMNS && !has_epilogue) {
         UNROLL
         for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++) {
             GLOBAL T *to = y + (long)(i / TILE_VECTORS) * layer->y_pitch + i % TILE_VECTORS * LANES;
-            simd_store(to, add ? simd_load(to) + sums[i] : sums[i]);
+            simd_store(to, add ? simd_load(to) + acc[i] : acc[i]);
         }
         return;
     }
@@ -96,13 +99,13 @@ INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, const SIMD *sums, 
     T values[TILE_ROWS * TILE_COLUMNS];
     UNROLL
     for (int i = 0; i < TILE_ROWS * TILE_VECTORS; i++)
-        simd_store(values + i * LANES, sums[i]);
+        simd_store(values + i * LANES, acc[i]);
     for (int t = 0; t < MIN(rows, TILE_ROWS); t++)
         for (int e = 0; e < MIN(columns, TILE_COLUMNS); e++) {
             GLOBAL E *to = y + (long)t * layer->y_pitch + e * Y_STEP(layer);
             T value = values[t * TILE_COLUMNS + e] + (add ? widen(*to) : 0);
             if (last)
-                finish_sums(&value, 1, 1, bias);
+                value = apply_epilogue(bias, value);
             *to = narrow(value);
         }
 }
@@ -131,9 +134,9 @@ KERNEL(1, 1) conv2d_cpu(LAYER_PARAMETERS, int border, int flip) {
                    ROUND_UP(rows, TILE_ROWS), ROUND_UP(columns, TILE_COLUMNS));
         for (int i = 0; i < rows; i += TILE_ROWS)
             for (int j = 0; j < columns; j += TILE_COLUMNS) {
-                SIMD sums[TILE_ROWS * TILE_VECTORS];
-                sum_tile(sums, block + i * ROW_STRIDE * BLOCK_PITCH + j, weights);
-                store_tile(y + (long)i * y_pitch + j * Y_STEP(layer), layer, sums, rows - i,
+                SIMD acc[TILE_ROWS * TILE_VECTORS];
+                sum_tile(acc, block + i * ROW_STRIDE * BLOCK_PITCH + j, weights);
+                store_tile(y + (long)i * y_pitch + j * Y_STEP(layer), layer, acc, rows - i,
                            columns - j, channel > 0, channel == layer->fan_in - 1, BIAS_OF(filter));
             }
     }

@@ -1,9 +1,13 @@
-/* The gathered factor's reader for tensor cores: see windows.cl. A step of a line is eight chunks of
- * 16 bytes. Each of `items` items keeps one chunk, and takes it from several pixels.
+/* The gathered operand's reader for tensor cores: see windows.cl. A step of a line is eight chunks
+ * of 16 bytes. Each of `items` items keeps one chunk, and takes it from several pixels.
  *
  * BY_VECTORS  a chunk is neighbouring channels of one input pixel, and goes by cp.async. Otherwise,
  *             as in NCHW or a first layer's few channels, it is put together element by element,
  *             and neighbouring items take neighbouring pixels. */
+#pragma once
+
+#include "../gemm/tensor.cu"
+#include "windows.cl"
 
 template <int side, int items> struct line_gatherer {
     static const int LINES_AT_ONCE = items / 8;
@@ -15,8 +19,9 @@ template <int side, int items> struct line_gatherer {
     int line, chunk;
     window windows[WINDOWS];
 
-    /* Pixels past the end repeat the last, and their sums are not stored. */
-    __device__ __forceinline__ line_gatherer(const char *start, image_shape of, int first, int extent)
+    /* Pixels past the end repeat the last, and their accumulators are not stored. */
+    __device__ __forceinline__ line_gatherer(const char *start, image_shape of, int first,
+                                             int extent)
         : x((const E *)start), shape(of) {
         uint item = (uint)ITEM % items;
         line = BY_VECTORS ? item / 8 : item % LINES_AT_ONCE;
@@ -57,7 +62,7 @@ template <int side, int items> struct line_gatherer {
         UNROLL
         for (int i = 0; i < WINDOWS; i++) {
             bool exists = locate(&shape, x, windows[i], t, &from) && left > 0;
-            copy_async<again>(to + i * LINES_AT_ONCE * STEP_BYTES, (const char *)from, exists);
+            cp_async<again>(to + i * LINES_AT_ONCE * STEP_BYTES, (const char *)from, exists);
         }
 #else
         E held[WINDOWS][CHUNK] = {};

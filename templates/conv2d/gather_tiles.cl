@@ -1,10 +1,14 @@
-/* The gathered factor's reader for the tiled loop: see windows.cl. An item keeps one depth within a
- * step, so that it needs one term, and takes several pixels there. Neighbouring items take
- * neighbouring channels if the factor is k-major, and else neighbouring pixels. */
+/* The gathered operand's reader for the tiled loop: see windows.cl. An item keeps one depth within
+ * a step, so that it needs one term, and takes several pixels there. Neighbouring items take
+ * neighbouring channels if the operand is k-major, and else neighbouring pixels. */
+#pragma once
+
+#include "../gemm/tiled/tiles.cl"
+#include "windows.cl"
 
 #define MOST_WINDOWS (A_GATHERED ? ACCESSES(BLOCK_M, A_WIDTH) : ACCESSES(BLOCK_N, B_WIDTH))
 
-INLINE place gather_access(FACTOR, int i) {
+INLINE place gather_access(OPERAND, int i) {
     int line = k_major ? BLOCK_K / width : ITEMS / BLOCK_K;
     int along = ITEM % line * width;
     place at = {k_major ? ITEM / line + i * (ITEMS / line) : along + i * line * width,
@@ -21,11 +25,11 @@ typedef struct {
     SHARED T *to;   /* the first stage */
 } gather_reader;
 
-/* Pixels past the end repeat the last, and their sums are not stored. */
-INLINE gather_reader gather_open_reader(FACTOR, GLOBAL const E *x, image_shape shape, long first,
+/* Pixels past the end repeat the last, and their accumulators are not stored. */
+INLINE gather_reader gather_open_reader(OPERAND, GLOBAL const E *x, image_shape shape, long first,
                                         long extent, long from, int zeros, SHARED T *first_stage) {
     gather_reader r;
-    int depth = gather_access(SAME_FACTOR, 0).depth;
+    int depth = gather_access(SAME_OPERAND, 0).depth;
     r.x = x;
     r.shape = shape;
     r.k = (int)from - zeros + depth;
@@ -33,14 +37,14 @@ INLINE gather_reader gather_open_reader(FACTOR, GLOBAL const E *x, image_shape s
     r.to = first_stage;
     UNROLL
     for (int i = 0; i < ACCESSES(side, width); i++) {
-        int pixel = (int)first + gather_access(SAME_FACTOR, i).side;
+        int pixel = (int)first + gather_access(SAME_OPERAND, i).side;
         int last = (int)extent - (k_major ? 1 : width);
         r.windows[i] = find_window(&shape, is_short ? MIN(pixel, last) : pixel);
     }
     return r;
 }
 
-INLINE void gather_fetch(FACTOR, T *held, gather_reader *r, bool first_step) {
+INLINE void gather_fetch(OPERAND, T *held, gather_reader *r, bool first_step) {
     term t = find_term(&r->shape, r->k);
     UNROLL
     for (int i = 0; i < ACCESSES(side, width); i++) {
@@ -54,11 +58,11 @@ INLINE void gather_fetch(FACTOR, T *held, gather_reader *r, bool first_step) {
     r->k += BLOCK_K;
 }
 
-INLINE void gather_stash(FACTOR, const T *held, const gather_reader *r, int stage) {
-    place first = gather_access(SAME_FACTOR, 0);
+INLINE void gather_stash(OPERAND, const T *held, const gather_reader *r, int stage) {
+    place first = gather_access(SAME_OPERAND, 0);
     SHARED T *to = in_stage(r->to + first.depth * PITCH(side) + first.side, stage);
     UNROLL
     for (int i = 0; i < ACCESSES(side, width); i++)
-        stash_access(SAME_FACTOR, to + (gather_access(SAME_FACTOR, i).side - first.side),
+        stash_access(SAME_OPERAND, to + (gather_access(SAME_OPERAND, i).side - first.side),
                      held + i * width);
 }

@@ -76,17 +76,17 @@ static inline void TYPED(add_tile)(T *sums, const T *const *lines, int count, co
         *(simd *)(sums + i / vectors * PITCH + from + i % vectors * LANES) = tile[i];
 }
 
-static inline void TYPED(finish_sums)(const gt_layer *layer, const E *bias, const host_task *task,
-                                      T *sums) {
+static inline void TYPED(apply_epilogue)(const gt_layer *layer, const E *bias,
+                                         const host_task *task, T *sums) {
     for (int f = 0; f < task->filters; f++, sums += PITCH) {
         T added = layer->has_bias ? WIDEN(bias[task->filter + f]) : 0;
         for (int i = 0; i < task->rows * task->columns; i++)
-            sums[i] = layer->relu && (SIGNED)(sums[i] + added) < 0 ? 0 : sums[i] + added;
+            sums[i] = (SIGNED)gt_activate(layer->activation, (SIGNED)(sums[i] + added));
     }
 }
 
-static inline void TYPED(store_sums)(const gt_layer *layer, E *y, const host_task *task,
-                                     const T *sums) {
+static inline void TYPED(store_accumulators)(const gt_layer *layer, E *y, const host_task *task,
+                                             const T *sums) {
     int64_t step = layer->channels_last ? layer->out_channels : 1;
     y += task->row * layer->y_pitch + task->column * step;
     for (int f = 0; f < task->filters; f++) {
@@ -130,9 +130,9 @@ GT_WIDEST_VECTORS static void TYPED(compute_task)(const gt_layer *layer, const g
             for (int from = 0; from < length; from += 8 * LANES)
                 TYPED(add_tile)(sums + f * PITCH, lines, count, w + f * TERMS, from, 1, 8);
     }
-    if (layer->has_bias || layer->relu)
-        TYPED(finish_sums)(layer, data->operand[CONV_BIAS], task, sums);
-    TYPED(store_sums)(layer, data->operand[CONV_Y], task, sums);
+    if (layer->has_bias || layer->activation)
+        TYPED(apply_epilogue)(layer, data->operand[CONV_BIAS], task, sums);
+    TYPED(store_accumulators)(layer, data->operand[CONV_Y], task, sums);
 }
 
 #undef IS_HALF

@@ -11,8 +11,6 @@ static const gt_param params[] = {
     [VECTORS] = GT_PARAM("vectors", 0, 1), /* whether to take 16 bytes of channels, if aligned */
 };
 
-static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_conv2d_interleaved, NULL};
-
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][PARAM_COUNT] = {
         {128, 4, 2, 1}, {128, 4, 4, 0}, {128, 2, 2, 1}, {128, 8, 2, 0}, {32, 1, 1, 0},
@@ -54,7 +52,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     if (items > INT32_MAX - values[ITEMS])
         return "there are too many tiles for 32-bit indices";
 
-    int program = gt_conv2d_add_fixed_program(recipe, problem, sources);
+    int program = gt_conv2d_add_fixed_program(recipe, problem, gt_source_conv2d_interleaved);
     gt_define_params(recipe, params, VECTORS, values);
     gt_define(recipe, "WIDTH", width);
     gt_define(recipe, "BORDER", layer.border);
@@ -67,5 +65,5 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     return NULL;
 }
 
-const gt_variant gt_conv2d_interleaved = {"interleaved", GT_FOR_GPUS, sources, params,
-                                          PARAM_COUNT,   suggest,     build};
+const gt_variant gt_conv2d_interleaved = {
+    "interleaved", GT_FOR_GPUS, gt_source_conv2d_interleaved, params, PARAM_COUNT, suggest, build};

@@ -4,8 +4,10 @@
  *     a row of X    | pixel 0         | pixel 1         | pixel 2         |
  *     work-item     | 0 0 0 0 1 1 1 1 | 0 0 0 0 1 1 1 1 | 2 2 2 2 3 3 3 3 |     TILE_COLUMNS = 2 */
 
+#include "common.cl"
+
 /* Adds the pixel at (`i`, `j`) of the tile's window to each output that it bears on. */
-INLINE void add_pixel(T *sums, const T *pixel, int i, int j, const T *weights) {
+INLINE void add_pixel(T *acc, const T *pixel, int i, int j, const T *weights) {
     UNROLL
     for (int output = 0; output < TILE_ROWS * TILE_COLUMNS; output++) {
         int below = i - output / TILE_COLUMNS * ROW_STRIDE;
@@ -16,7 +18,7 @@ INLINE void add_pixel(T *sums, const T *pixel, int i, int j, const T *weights) {
         int tap = below / ROW_DILATION * FILTER_COLUMNS + beside / COLUMN_DILATION;
         UNROLL
         for (int c = 0; c < WIDTH; c++)
-            sums[output * WIDTH + c] +=
+            acc[output * WIDTH + c] +=
                 pixel[c] * weights[weight_index(0, 1, tap, TAPS, FLIP) + c * TAPS];
     }
 }
@@ -42,7 +44,7 @@ KERNEL(ITEMS, 1) conv2d_interleaved(LAYER_PARAMETERS, uint across, uint down) {
     for (int i = 0; i < WIDTH * TAPS; i += WIDTH)
         load_elements(weights + i, w + (long)channel * TAPS + i, WIDTH);
 
-    T sums[TILE_ROWS * TILE_COLUMNS * WIDTH] = {0};
+    T acc[TILE_ROWS * TILE_COLUMNS * WIDTH] = {0};
     UNROLL
     for (int i = 0; i < ROW_SPAN(TILE_ROWS, FILTER_ROWS); i++) {
         int r = near_source(BORDER, row * ROW_STRIDE - layer->pad_top + i, layer->height);
@@ -53,19 +55,19 @@ KERNEL(ITEMS, 1) conv2d_interleaved(LAYER_PARAMETERS, uint across, uint down) {
             T pixel[VEC];
             load_or_zero(pixel, x + (long)r * layer->x_pitch + (long)s * channels, WIDTH,
                          BORDER != ZERO || present);
-            add_pixel(sums, pixel, i, j, weights);
+            add_pixel(acc, pixel, i, j, weights);
         }
     }
 
     UNROLL
     for (int c = 0; c < WIDTH; c++)
-        finish_sums(sums + c, TILE_ROWS * TILE_COLUMNS, WIDTH, BIAS_OF(channel + c));
+        apply_epilogue_to(acc + c, TILE_ROWS * TILE_COLUMNS, WIDTH, BIAS_OF(channel + c));
     UNROLL
     for (int output = 0; output < TILE_ROWS * TILE_COLUMNS; output++) {
         int r = row + output / TILE_COLUMNS;
         int s = column + output % TILE_COLUMNS;
         if (r < layer->out_height && s < layer->out_width)
-            store_elements(y + (long)r * layer->y_pitch + s * channels, sums + output * WIDTH,
+            store_elements(y + (long)r * layer->y_pitch + s * channels, acc + output * WIDTH,
                            WIDTH);
     }
 }

@@ -1,17 +1,8 @@
-/* Conv2d's variants on matmul's main loops. */
+/* Conv2d's variants on the shared main loops. */
 #include "lowering.h"
 
 #include "loops.h"
 #include "sources.h"
-
-#define WINDOW_SOURCES gt_source_conv2d_borders, gt_source_conv2d_windows
-
-static const char *const tiled_sources[] =
-    GT_TILED_SOURCES(WINDOW_SOURCES, gt_source_conv2d_gather_tiles, );
-static const char *const mma_sources[] =
-    GT_MMA_SOURCES(WINDOW_SOURCES, gt_source_conv2d_gather_lines, );
-static const char *const hopper_sources[] =
-    GT_HOPPER_SOURCES(WINDOW_SOURCES, gt_source_conv2d_gather_lines, );
 
 /* Where nothing is gathered, the kernel is matmul's own. */
 #define LOOP_VARIANT(name, loop, param_count, by_images)                                           \
@@ -28,12 +19,13 @@ static const char *const hopper_sources[] =
         if (refusal)                                                                               \
             return refusal;                                                                        \
         return gt_##loop##_build(&product, caps, values,                                           \
-                                 product.add_gather ? loop##_sources : gt_##loop##_sources,        \
+                                 product.add_gather ? gt_source_conv2d_##name                      \
+                                                    : gt_source_gemm_##loop##_kernel,              \
                                  recipe);                                                          \
     }                                                                                              \
     const gt_variant gt_conv2d_##name = {                                                          \
-        #name,       GT_FOR_GPUS,    loop##_sources, gt_##loop##_params,                           \
-        param_count, suggest_##name, build_##name}
+        #name,          GT_FOR_GPUS, gt_source_conv2d_##name, gt_##loop##_params, param_count,     \
+        suggest_##name, build_##name}
 
 LOOP_VARIANT(implicit, tiled, GT_TILED_PARAM_COUNT, false);
 LOOP_VARIANT(mma, mma, GT_MMA_PARAM_COUNT, false);

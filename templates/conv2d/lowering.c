@@ -24,7 +24,7 @@ static int64_t plane_size(const gt_layer *layer) {
 
 static void add_gather(const gt_product *product, gt_recipe *recipe, gt_launch *launch) {
     gt_layer layer = gt_conv2d_layer(product->problem);
-    const gt_factor *x = product->a.gathered ? &product->a : &product->b;
+    const gt_gemm_operand *x = product->a.gathered ? &product->a : &product->b;
     int padding = padding_of(&layer);
     gt_conv2d_define_filter(recipe, &layer);
     gt_define(recipe, "CHANNELS_LAST", layer.channels_last);
@@ -59,28 +59,29 @@ static void add_gap(gt_product *product, int64_t lines, int64_t run, int64_t ski
                           (product->c.gaps_in_rows || gt_run_is_aligned(product->problem, run));
 }
 
-static void lower_interleaved(const gt_layer *layer, const gt_factor *w, gt_product *product) {
+static void lower_interleaved(const gt_layer *layer, const gt_gemm_operand *w,
+                              gt_product *product) {
     const gt_problem *problem = product->problem;
     product->m = layer->batch * pixel_count(layer);
     product->n = layer->fan_out;
     product->b = *w;
-    product->a = (gt_factor){.operand = CONV_X,
-                             .aligned = gt_run_is_aligned(problem, layer->fan_in) &&
-                                        gt_run_is_aligned(problem, layer->x_pitch),
-                             .gathered = !is_pointwise(layer),
-                             .ld = layer->in_channels,
-                             .stride = layer->fan_in};
+    product->a = (gt_gemm_operand){.index = CONV_X,
+                                   .aligned = gt_run_is_aligned(problem, layer->fan_in) &&
+                                              gt_run_is_aligned(problem, layer->x_pitch),
+                                   .gathered = !is_pointwise(layer),
+                                   .ld = layer->in_channels,
+                                   .stride = layer->fan_in};
     product->a.k_major = product->a.aligned || !product->a.gathered || layer->fan_in >= 8;
     product->c.aligned = gt_run_is_aligned(problem, layer->fan_out);
     product->c.ld = layer->out_channels;
     product->c.stride = layer->fan_out;
-    product->c.bias = layer->has_bias ? GT_BIAS_BY_COLUMN : GT_NO_BIAS;
+    product->c.epilogue.bias = layer->has_bias ? GT_BIAS_BY_COLUMN : GT_NO_BIAS;
     product->c.gaps_in_rows = true;
     add_gap(product, product->m, layer->columns.out,
             layer->y_pitch - layer->columns.out * layer->out_channels);
 }
 
-static void lower_planar(const gt_layer *layer, const gt_factor *w, bool by_images,
+static void lower_planar(const gt_layer *layer, const gt_gemm_operand *w, bool by_images,
                          gt_product *product) {
     const gt_problem *problem = product->problem;
     bool pointwise = is_pointwise(layer);
@@ -88,16 +89,17 @@ static void lower_planar(const gt_layer *layer, const gt_factor *w, bool by_imag
     product->m = layer->fan_out;
     product->n = (by_images ? 1 : layer->batch) * pixel_count(layer);
     product->a = *w;
-    product->b = (gt_factor){.operand = CONV_X,
-                             .aligned = pointwise && gt_run_is_aligned(problem, plane_size(layer)),
-                             .gathered = !pointwise || product->n > pixel_count(layer),
-                             .ld = plane_size(layer),
-                             .stride = layer->fan_in * plane_size(layer)};
+    product->b =
+        (gt_gemm_operand){.index = CONV_X,
+                          .aligned = pointwise && gt_run_is_aligned(problem, plane_size(layer)),
+                          .gathered = !pointwise || product->n > pixel_count(layer),
+                          .ld = plane_size(layer),
+                          .stride = layer->fan_in * plane_size(layer)};
     product->c.ld = layer->rows.out * layer->y_pitch;
     product->c.stride = layer->fan_out * product->c.ld;
     product->c.aligned =
         gt_run_is_aligned(problem, pixel_count(layer)) && gt_run_is_aligned(problem, product->c.ld);
-    product->c.bias = layer->has_bias ? GT_BIAS_BY_ROW : GT_NO_BIAS;
+    product->c.epilogue.bias = layer->has_bias ? GT_BIAS_BY_ROW : GT_NO_BIAS;
     add_gap(product, product->n, layer->columns.out, layer->y_pitch - layer->columns.out);
     add_gap(product, product->n, pixel_count(layer), (layer->out_channels - 1) * product->c.ld);
     if (by_images) {
@@ -128,11 +130,11 @@ const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_produc
         return refusal;
     int64_t terms = layer.fan_in * layer.rows.filter * layer.columns.filter;
     int64_t groups = layer.in_channels / layer.fan_in;
-    gt_factor w = {.operand = CONV_W,
-                   .k_major = true,
-                   .aligned = gt_run_is_aligned(problem, terms),
-                   .ld = terms,
-                   .stride = layer.fan_out * terms};
+    gt_gemm_operand w = {.index = CONV_W,
+                         .k_major = true,
+                         .aligned = gt_run_is_aligned(problem, terms),
+                         .ld = terms,
+                         .stride = layer.fan_out * terms};
     *product = (gt_product){.problem = problem,
                             .math = (gt_math)problem->field[CONV_MATH],
                             .k = terms,
@@ -143,7 +145,7 @@ const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_produc
                                   .element_bytes = gt_element_bytes(problem),
                                   .count = groups,
                                   .bias_stride = layer.fan_out,
-                                  .relu = layer.relu}};
+                                  .epilogue.activation = layer.activation}};
     if (layer.channels_last)
         lower_interleaved(&layer, &w, product);
     else

@@ -6,8 +6,6 @@ enum { ITEMS, PARAM_COUNT };
 
 static const gt_param params[] = {[ITEMS] = GT_PARAM("items", 1, 32, 64, 128, 256, 512)};
 
-static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_conv2d_per_element, NULL};
-
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][PARAM_COUNT] = {{256}, {64}, {1}};
     (void)problem, (void)caps;
@@ -18,7 +16,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
                          gt_recipe *recipe) {
     (void)caps;
     gt_layer layer = gt_conv2d_layer(problem);
-    int program = gt_conv2d_add_program(recipe, problem, sources);
+    int program = gt_conv2d_add_program(recipe, problem, gt_source_conv2d_per_element);
     gt_define_params(recipe, params, PARAM_COUNT, values);
     int64_t groups = gt_ceil_div(gt_operand_elements(&problem->operand[CONV_Y]), values[ITEMS]);
     gt_launch *launch = gt_add_launch(recipe, program, "conv2d_per_element", groups, values[ITEMS]);
@@ -30,5 +28,5 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     return NULL;
 }
 
-const gt_variant gt_conv2d_per_element = {"per-element", GT_NAIVE, sources, params,
-                                          PARAM_COUNT,   suggest,  build};
+const gt_variant gt_conv2d_per_element = {
+    "per-element", GT_NAIVE, gt_source_conv2d_per_element, params, PARAM_COUNT, suggest, build};

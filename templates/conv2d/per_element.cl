@@ -1,5 +1,7 @@
 /* One work-item for each element of Y, in the order of memory. Only the layout is compiled in. */
 
+#include "common.cl"
+
 KERNEL(ITEMS, 1)
 conv2d_per_element(LAYER_PARAMETERS, long filter_rows, long filter_columns, long row_stride,
                    long column_stride, long row_dilation, long column_dilation, int border,
@@ -32,6 +34,6 @@ conv2d_per_element(LAYER_PARAMETERS, long filter_rows, long filter_columns, long
             }
         }
     }
-    finish_sums(&sum, 1, 1, BIAS_OF(filter));
+    sum = apply_epilogue(BIAS_OF(filter), sum);
     y[Y_PLANE(layer, image, filter) + row * y_pitch + column * Y_STEP(layer)] = narrow(sum);
 }

@@ -69,7 +69,7 @@ gt_number gt_conv2d_reference(const gt_problem *problem, const gt_host_data *dat
             sum += (long double)weight * value;
     }
     double result = dtype == GT_I32 ? (int32_t)wrapped_sum : (double)sum;
-    return field[CONV_ACTIVATION] == GT_RELU && result < 0 ? 0 : result;
+    return gt_activate(field[CONV_ACTIVATION], result);
 }
 
 /* An output is a sum of k products. Each addition rounds a partial sum that has grown like sqrt(k),
@@ -82,5 +82,6 @@ double gt_conv2d_tolerance(const gt_problem *problem) {
     int64_t terms = problem->operand[CONV_W].extent[3] / problem->field[CONV_OUT_CHANNELS];
     double rounded_inputs =
         problem->field[CONV_MATH] == GT_TF32 ? 0x1p-9 * (1 + sqrt((double)terms)) : 0;
-    return 2 * gt_dtype_epsilon(gt_problem_dtype(problem)) * (double)(terms + 2) + rounded_inputs;
+    double rounded_sums = 2 * gt_dtype_epsilon(gt_problem_dtype(problem)) * (double)(terms + 2);
+    return gt_activation_tolerance(problem->field[CONV_ACTIVATION], rounded_sums + rounded_inputs);
 }

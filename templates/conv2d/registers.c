@@ -2,9 +2,6 @@
 
 #include "sources.h"
 
-static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_conv2d_tiles,
-                                      gt_source_conv2d_registers, NULL};
-
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][TILE_PARAM_COUNT] = {
         {4, 64, 4, 1, 9, 64},  {1, 128, 4, 1, 9, 64}, {4, 32, 8, 1, 9, 96},
@@ -23,7 +20,8 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_conv_tiling tiling;
     if (values[GROUP_COLUMNS] < 16)
         return "so narrow a group reads memory poorly";
-    const char *refusal = gt_conv2d_add_tiles(recipe, problem, caps, sources, values, &tiling);
+    const char *refusal =
+        gt_conv2d_add_tiles(recipe, problem, caps, gt_source_conv2d_registers, values, &tiling);
     if (refusal)
         return refusal;
     int64_t down = gt_ceil_div(tiling.down, values[GROUP_ROWS]);
@@ -41,4 +39,5 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
 }
 
 const gt_variant gt_conv2d_registers = {
-    "registers", GT_FOR_GPUS, sources, gt_conv2d_tile_params, TILE_PARAM_COUNT, suggest, build};
+    "registers", GT_FOR_GPUS, gt_source_conv2d_registers, gt_conv2d_tile_params, TILE_PARAM_COUNT,
+    suggest,     build};

@@ -4,6 +4,8 @@
  * A vector lies wholly inside a row or wholly outside, so a zero border needs no path of its own.
  * With other borders, tiles at the left and right edges load element by element. */
 
+#include "tiles.cl"
+
 /* Loads a window to `loaded + LEAD`, `width` (1 or VEC) elements at once. `start` is where it
  * would begin in memory, at `column` of a row that is `present` or else all zeros. */
 INLINE void load_window(T *loaded, GLOBAL const E *start, const layer_shape *layer, bool present,
@@ -19,7 +21,7 @@ INLINE void load_window(T *loaded, GLOBAL const E *start, const layer_shape *lay
 }
 
 /* Adds `band` filter rows, from row `first` on, to a tile whose window is at (`row`, `column`). */
-INLINE void add_band(T *sums, GLOBAL const E *plane, GLOBAL const E *filter,
+INLINE void add_band(T *acc, GLOBAL const E *plane, GLOBAL const E *filter,
                      const layer_shape *layer, int row, int column, int first, int band,
                      int width) {
     T weights[BAND * FILTER_COLUMNS];
@@ -36,20 +38,20 @@ INLINE void add_band(T *sums, GLOBAL const E *plane, GLOBAL const E *filter,
         T loaded[LOADED];
         load_window(loaded, corner + (long)below * layer->x_pitch, layer,
                     is_inside(row + i, layer->height), column, width);
-        add_window(sums, loaded + LEAD, i, weights, FILTER_COLUMNS, band);
+        add_window(acc, loaded + LEAD, i, weights, FILTER_COLUMNS, band);
     }
 }
 
-INLINE void sum_tile(T *sums, GLOBAL const E *plane, GLOBAL const E *filter,
+INLINE void sum_tile(T *acc, GLOBAL const E *plane, GLOBAL const E *filter,
                      const layer_shape *layer, int row, int column, int width) {
     const int rest = FILTER_ROWS % BAND;
     NO_UNROLL
     for (int channel = 0; channel < DEPTH(layer); channel++) {
         NO_UNROLL
         for (int first = 0; first < FILTER_ROWS - rest; first += BAND)
-            add_band(sums, plane, filter, layer, row, column, first, BAND, width);
+            add_band(acc, plane, filter, layer, row, column, first, BAND, width);
         if (rest > 0)
-            add_band(sums, plane, filter, layer, row, column, FILTER_ROWS - rest, rest, width);
+            add_band(acc, plane, filter, layer, row, column, FILTER_ROWS - rest, rest, width);
         plane += (long)layer->height * layer->x_pitch;
         filter += TAPS;
     }
@@ -71,14 +73,14 @@ KERNEL(ITEMS, RESIDENT) conv2d_registers(LAYER_PARAMETERS, uint across, uint dow
     x += input_start(layer, plane);
     w += filter_start(layer, plane);
 
-    T sums[TILE_ROWS * TILE_COLUMNS] = {0};
+    T acc[TILE_ROWS * TILE_COLUMNS] = {0};
     int top = row * ROW_STRIDE - layer->pad_top;
     int left = window_start(layer, column);
     bool by_vectors = BORDER == ZERO || (left >= 0 && left + WINDOW <= layer->width);
     if (X_WIDTH == VEC && by_vectors)
-        sum_tile(sums, x, w, layer, top, left, VEC);
+        sum_tile(acc, x, w, layer, top, left, VEC);
     else
-        sum_tile(sums, x, w, layer, top, left, 1);
-    finish_sums(sums, TILE_ROWS * TILE_COLUMNS, 1, BIAS_OF(plane % layer->out_channels));
-    store_tile(y, layer, plane, row, column, sums);
+        sum_tile(acc, x, w, layer, top, left, 1);
+    apply_epilogue_to(acc, TILE_ROWS * TILE_COLUMNS, 1, BIAS_OF(plane % layer->out_channels));
+    store_tile(y, layer, plane, row, column, acc);
 }

@@ -100,7 +100,9 @@ static void randomize_finish(gt_problem *problem, uint64_t *random) {
     bool rounds = gt_problem_dtype(problem) == GT_F32 && one_in(random, 4);
     problem->field[CONV_MATH] = rounds ? GT_TF32 : GT_STRICT;
     problem->field[CONV_HAS_BIAS] = one_in(random, 3);
-    problem->field[CONV_ACTIVATION] = one_in(random, 4) ? GT_RELU : GT_NO_ACTIVATION;
+    problem->field[CONV_ACTIVATION] = one_in(random, 4)
+                                          ? gt_pick_activation(gt_problem_dtype(problem), *random)
+                                          : GT_NO_ACTIVATION;
 }
 
 void gt_conv2d_randomize(gt_problem *problem, uint64_t *random) {

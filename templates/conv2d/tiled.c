@@ -2,9 +2,6 @@
 
 #include "sources.h"
 
-static const char *const sources[] = {GT_CONV2D_SOURCES, gt_source_conv2d_tiles,
-                                      gt_source_conv2d_tiled, NULL};
-
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][TILE_PARAM_COUNT] = {
         {4, 32, 4, 1, 9, 64}, {4, 32, 8, 1, 4, 64}, {4, 32, 6, 1, 4, 64}, {2, 64, 4, 1, 9, 64},
@@ -22,7 +19,8 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_conv_tiling tiling;
     if (values[GROUP_COLUMNS] > 64)
         return "so flat a block is mostly halo";
-    const char *refusal = gt_conv2d_add_tiles(recipe, problem, caps, sources, values, &tiling);
+    const char *refusal =
+        gt_conv2d_add_tiles(recipe, problem, caps, gt_source_conv2d_tiled, values, &tiling);
     if (refusal)
         return refusal;
     int64_t rows =
@@ -45,5 +43,6 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     return NULL;
 }
 
-const gt_variant gt_conv2d_tiled = {"tiled",          GT_FOR_GPUS, sources, gt_conv2d_tile_params,
-                                    TILE_PARAM_COUNT, suggest,     build};
+const gt_variant gt_conv2d_tiled = {
+    "tiled", GT_FOR_GPUS, gt_source_conv2d_tiled, gt_conv2d_tile_params, TILE_PARAM_COUNT,
+    suggest, build};

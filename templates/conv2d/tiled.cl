@@ -1,5 +1,5 @@
 /* Register tiles fed from shared memory. A group copies its block of one input plane there, with
- * the halo and the border filled in, so the sums meet no edge and read whole vectors.
+ * the halo and the border filled in, so the accumulators meet no edge and read whole vectors.
  *
  *     <------------ BLOCK_PITCH ------------>
  *     +------+------+------+------+---------+
@@ -9,6 +9,8 @@
  *     +------+------+------+------+         |     FILTER_PITCH apart.
  *     |              halo                   |
  *     +-------------------------------------+ */
+
+#include "tiles.cl"
 
 #define BLOCK_ROWS ROW_SPAN(GROUP_ROWS * TILE_ROWS, FILTER_ROWS)
 #define BLOCK_PITCH ((GROUP_COLUMNS - 1) * TILE_COLUMNS * COLUMN_STRIDE + LOADED)
@@ -67,7 +69,7 @@ INLINE void copy_block(SHARED T *block, GLOBAL const E *plane, GLOBAL const E *f
 }
 
 /* Adds `band` filter rows, from row `first` on, to the tile whose window is at `corner`. */
-INLINE void add_band(T *sums, SHARED const T *corner, SHARED const T *filter, int first, int band) {
+INLINE void add_band(T *acc, SHARED const T *corner, SHARED const T *filter, int first, int band) {
     T weights[BAND * FILTER_PITCH];
     UNROLL
     for (int i = 0; i < BAND * FILTER_PITCH; i += VEC)
@@ -81,7 +83,7 @@ INLINE void add_band(T *sums, SHARED const T *corner, SHARED const T *filter, in
         UNROLL
         for (int j = 0; j < LOADED; j += VEC)
             load_shared(window + j, corner + (first * ROW_DILATION + i) * BLOCK_PITCH + j, VEC);
-        add_window(sums, window + LEAD, i, weights, FILTER_PITCH, band);
+        add_window(acc, window + LEAD, i, weights, FILTER_PITCH, band);
     }
 }
 
@@ -102,7 +104,7 @@ KERNEL(ITEMS, RESIDENT) conv2d_tiled(LAYER_PARAMETERS, uint across, uint down) {
     w += filter_start(layer, plane);
 
     const int rest = FILTER_ROWS % BAND;
-    T sums[TILE_ROWS * TILE_COLUMNS] = {0};
+    T acc[TILE_ROWS * TILE_COLUMNS] = {0};
     NO_UNROLL
     for (int channel = 0; channel < DEPTH(layer); channel++) {
         copy_block(block, x + (long)channel * layer->height * layer->x_pitch, w + channel * TAPS,
@@ -111,12 +113,12 @@ KERNEL(ITEMS, RESIDENT) conv2d_tiled(LAYER_PARAMETERS, uint across, uint down) {
         BARRIER();
         NO_UNROLL
         for (int first = 0; first < FILTER_ROWS - rest; first += BAND)
-            add_band(sums, corner, filter, first, BAND);
+            add_band(acc, corner, filter, first, BAND);
         if (rest > 0)
-            add_band(sums, corner, filter, FILTER_ROWS - rest, rest);
+            add_band(acc, corner, filter, FILTER_ROWS - rest, rest);
         if (!DEPTHWISE)
             BARRIER();
     }
-    finish_sums(sums, TILE_ROWS * TILE_COLUMNS, 1, BIAS_OF(plane % layer->out_channels));
-    store_tile(y, layer, plane, block_row + row, block_column + column, sums);
+    apply_epilogue_to(acc, TILE_ROWS * TILE_COLUMNS, 1, BIAS_OF(plane % layer->out_channels));
+    store_tile(y, layer, plane, block_row + row, block_column + column, acc);
 }

@@ -19,6 +19,9 @@
  *
  *     X        |. . . w|w w w w|w . . .|      a 3-wide filter and a padding of 1
  *     outputs          |o o o o|      */
+#pragma once
+
+#include "common.cl"
 
 #define ITEMS (GROUP_ROWS * GROUP_COLUMNS)
 #define TILE_COLUMNS (TILE_VECTORS * VEC)
@@ -49,7 +52,7 @@ INLINE int window_start(const layer_shape *layer, int column) {
 }
 
 /* Adds the window of input row `i` of a band, whose `band` rows of weights are `pitch` apart. */
-INLINE void add_window(T *sums, const T *window, int i, const T *weights, int pitch, int band) {
+INLINE void add_window(T *acc, const T *window, int i, const T *weights, int pitch, int band) {
     UNROLL
     for (int t = 0; t < TILE_ROWS; t++) {
         int below = i - t * ROW_STRIDE;
@@ -59,7 +62,7 @@ INLINE void add_window(T *sums, const T *window, int i, const T *weights, int pi
         for (int s = 0; s < FILTER_COLUMNS; s++) {
             UNROLL
             for (int e = 0; e < TILE_COLUMNS; e++)
-                sums[t * TILE_COLUMNS + e] +=
+                acc[t * TILE_COLUMNS + e] +=
                     weights[below / ROW_DILATION * pitch + s] *
                     window[(MOST_SKEW - SKEW_OF(t) + e) * COLUMN_STRIDE + s * COLUMN_DILATION];
         }
@@ -68,7 +71,7 @@ INLINE void add_window(T *sums, const T *window, int i, const T *weights, int pi
 
 /* Stores a tile Y_WIDTH (1 or VEC) elements at a time, and singly across the plane's edges. */
 INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, uint plane, int row, int column,
-                       const T *sums) {
+                       const T *acc) {
     y += ((long)plane * layer->out_height + row) * layer->y_pitch + column;
     bool whole = row >= 0 && row + TILE_ROWS <= layer->out_height && column >= MOST_SKEW &&
                  column + TILE_COLUMNS <= layer->out_width;
@@ -76,7 +79,7 @@ INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, uint plane, int ro
         UNROLL
         for (int i = 0; i < TILE_ROWS * TILE_COLUMNS; i += Y_WIDTH) {
             int t = i / TILE_COLUMNS;
-            store_elements(y + (long)t * layer->y_pitch + (i % TILE_COLUMNS - SKEW_OF(t)), sums + i,
+            store_elements(y + (long)t * layer->y_pitch + (i % TILE_COLUMNS - SKEW_OF(t)), acc + i,
                            Y_WIDTH);
         }
         return;
@@ -86,6 +89,6 @@ INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, uint plane, int ro
         int t = i / TILE_COLUMNS;
         int e = i % TILE_COLUMNS - SKEW_OF(t);
         if (is_inside(row + t, layer->out_height) && is_inside(column + e, layer->out_width))
-            y[(long)t * layer->y_pitch + e] = narrow(sums[i]);
+            y[(long)t * layer->y_pitch + e] = narrow(acc[i]);
     }
 }

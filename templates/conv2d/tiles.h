@@ -18,7 +18,7 @@ typedef struct {
     int64_t down, across; /* the tiles that cover one of them */
 } gt_conv_tiling;
 
-/* Adds a program whose sources begin with common.cl and tiles.cl, or returns why it refuses. */
+/* Adds a program that includes tiles.cl, or returns why it refuses. */
 const char *gt_conv2d_add_tiles(gt_recipe *recipe, const gt_problem *problem, const gt_caps *caps,
                                 const char *const *sources, const int *values,
                                 gt_conv_tiling *tiling);

@@ -1,7 +1,8 @@
-/* A convolution as a matrix product, with no copy of X: one factor is W as it lies in memory, and the
- * other has a line for each pixel of Y, holding the inputs under the filter there, in W's order.
+/* A convolution as a matrix product, with no copy of X: one operand is W as it lies in memory, and
+ * the other has a line for each pixel of Y, holding the inputs under the filter there, in W's
+ * order.
  *
- *         X, one channel               the gathered factor, k ->
+ *         X, one channel               the gathered operand, k ->
  *         a b c                        pixel 0   a b d e | next channel ...
  *         d e f      2 x 2 filter      pixel 1   b c e f |
  *         g h i                        pixel 2   d e g h |
@@ -14,6 +15,9 @@
  *          NONE       none does
  *          BY_MASKS   a window has a bit for each filter row and column that is outside, and zero
  *          BY_PLACES  from its row and column, for any BORDER and any size of filter */
+#pragma once
+
+#include "borders.cl"
 
 #define NONE 0
 #define BY_MASKS 1

@@ -1,6 +1,8 @@
 /* Compares a result with the expected one, guard bands and gaps included, and leaves the index of
  * the first difference in `verdict` (which starts with all bits set). */
 
+#include "types.cl"
+
 INLINE bool identical(GLOBAL const E *a, GLOBAL const E *b) {
     bool same = true;
     UNROLL

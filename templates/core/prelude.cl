@@ -1,4 +1,4 @@
-/* Lets one kernel compile as OpenCL C 1.2 and as CUDA C++. types.cl follows it.
+/* Lets one kernel compile as OpenCL C 1.2 and as CUDA C++.
  *
  *   KERNEL(items, resident) name(INPUT(x), OUTPUT(y), long n) {
  *       BIND(x);
@@ -6,6 +6,7 @@
  *
  * `items` is the exact group size, and `resident` the number of groups that should fit on a CUDA
  * multiprocessor. OpenCL passes a buffer and a byte offset for each operand, which BIND joins. */
+#pragma once
 
 #ifdef __CUDACC__
 
@@ -71,23 +72,24 @@ typedef unsigned long ulong;
 #define PASTE_(a, b) a##b
 #define PASTE(a, b) PASTE_(a, b)
 
-/* From sm_90 on, a launch marked `is_dependent` may begin while the kernel before it still runs,
- * which hides its latency. Every item of its kernel must pass GRID_DEPENDENCY_WAIT before it touches global
- * memory or returns. After that, GRID_DEPENDENCY_LAUNCH lets the next kernel begin without waiting for the end.
+/* Programmatic dependent launch: from sm_90 on, a launch marked `is_dependent` may begin while the
+ * kernel before it still runs, which hides its latency. Every item of its kernel must pass
+ * GRID_DEPENDENCY_WAIT before it touches global memory or returns. After that,
+ * GRID_DEPENDENCY_LAUNCH lets the next kernel begin without waiting for the end.
  *
  * The compiler takes a restricted input for constant, and so may move its loads above a wait. It
- * cannot move them above a return, though this one is never taken: grids have one dimension. */
+ * cannot move them above a return, though this one is never taken: our grids have one row. */
 #if __CUDA_ARCH__ >= 900
-INLINE bool await_earlier_kernel() {
+INLINE bool grid_dependency_wait() {
     uint rows = gridDim.y;
     asm volatile("griddepcontrol.wait;" : "+r"(rows)::"memory");
     return rows == 1;
 }
-#define GRID_DEPENDENCY_WAIT()                                                                               \
-    if (!await_earlier_kernel())                                                                   \
+#define GRID_DEPENDENCY_WAIT()                                                                     \
+    if (!grid_dependency_wait())                                                                   \
     return
-/* In a large grid, each group's signal costs more than the early start gains. */
-#define GRID_DEPENDENCY_LAUNCH()                                                                               \
+/* In a large grid, each group's signal costs more than the overlap gains. */
+#define GRID_DEPENDENCY_LAUNCH()                                                                   \
     if (GROUPS <= 1024)                                                                            \
     asm volatile("griddepcontrol.launch_dependents;" ::: "memory")
 #else

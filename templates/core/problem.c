@@ -12,8 +12,6 @@
  */
 #define EPILOGUE_DISTANCE 0.01
 
-const char *const gt_activation_names[] = {"none", "relu|ReLU"};
-
 void gt_problem_init(gt_problem *problem, const gt_op *op) {
     *problem = (gt_problem){.op = op};
     for (int i = 0; i < op->field_count; i++)

@@ -46,12 +46,8 @@ typedef struct {
 
 /* For ops that can end with output = activation(output + bias). The bias is then the last operand.
  */
-enum { GT_NO_ACTIVATION, GT_RELU };
-extern const char *const gt_activation_names[];
 #define GT_BIAS_FIELD(help)                                                                        \
     { "bias", GT_EPILOGUE, 0, 0, 1, NULL, help }
-#define GT_ACTIVATION_FIELD                                                                        \
-    { "activation", GT_EPILOGUE, GT_NO_ACTIVATION, 0, GT_RELU, gt_activation_names, "applied last" }
 
 typedef struct {
     const gt_op *op;

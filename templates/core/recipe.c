@@ -1,7 +1,5 @@
 #include "recipe.h"
 
-#include "sources.h"
-
 #include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,20 +10,36 @@ void gt_recipe_init(gt_recipe *recipe) {
     memset(recipe, 0, offsetof(gt_recipe, programs));
 }
 
-int gt_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources) {
+int gt_add_plain_program(gt_recipe *recipe, const char *const *sources) {
     assert(recipe->program_count < GT_MAX_PROGRAMS);
     gt_program *program = &recipe->programs[recipe->program_count];
     program->sources = sources;
-    program->dtype = gt_problem_dtype(problem);
     program->define_count = 0;
     return recipe->program_count++;
 }
 
-void gt_define(gt_recipe *recipe, const char *name, int64_t value) {
+int gt_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources) {
+    static const char *const type_macros[GT_DTYPE_COUNT] = {"IS_F32",  "IS_F64", "IS_I32", "IS_F16",
+                                                            "IS_BF16", "IS_C64", "IS_C128"};
+    int program = gt_add_plain_program(recipe, sources);
+    gt_define(recipe, type_macros[gt_problem_dtype(problem)], 1);
+    return program;
+}
+
+static void add_define(gt_recipe *recipe, const char *name, int64_t value, bool in_capitals) {
     gt_program *program = &recipe->programs[recipe->program_count - 1];
     assert(program->define_count < GT_MAX_DEFINES);
     program->defines[program->define_count].name = name;
-    program->defines[program->define_count++].value = value;
+    program->defines[program->define_count].value = value;
+    program->defines[program->define_count++].in_capitals = in_capitals;
+}
+
+void gt_define(gt_recipe *recipe, const char *name, int64_t value) {
+    add_define(recipe, name, value, false);
+}
+
+void gt_define_in_capitals(gt_recipe *recipe, const char *name, int64_t value) {
+    add_define(recipe, name, value, true);
 }
 
 gt_launch *gt_add_launch(gt_recipe *recipe, int program, const char *entry, int64_t groups,
@@ -76,23 +90,19 @@ int gt_vector_width(gt_recipe *recipe, const gt_problem *problem, int operand) {
 }
 
 char *gt_program_text(const gt_program *program) {
-    static const char *const type_macros[GT_DTYPE_COUNT] = {"IS_F32",  "IS_F64", "IS_I32", "IS_F16",
-                                                            "IS_BF16", "IS_C64", "IS_C128"};
     char *text = NULL;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
     if (!stream)
         return NULL;
     /* Not as -D options, which would also reach NVRTC's built-in header. */
-    fprintf(stream, "#define %s 1\n", type_macros[program->dtype]);
     for (int i = 0; i < program->define_count; i++) {
         fputs("#define ", stream);
         for (const char *c = program->defines[i].name; *c; c++)
-            fputc(*c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c, stream);
+            fputc(program->defines[i].in_capitals && *c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c,
+                  stream);
         fprintf(stream, " %" PRId64 "\n", program->defines[i].value);
     }
-    fputs(gt_source_core_prelude, stream);
-    fputs(gt_source_core_types, stream);
     for (const char *const *source = program->sources; *source; source++)
         fputs(*source, stream);
     bool failed = ferror(stream);
@@ -104,16 +114,16 @@ char *gt_program_text(const gt_program *program) {
 }
 
 uint64_t gt_sources_hash(const char *const *sources) {
-    uint64_t hash = gt_hash_text(gt_hash_text(0, gt_source_core_prelude), gt_source_core_types);
+    uint64_t hash = 0;
     for (; *sources; sources++)
         hash = gt_hash_text(hash, *sources);
     return hash;
 }
 
 uint64_t gt_program_hash(const gt_program *program) {
-    uint64_t hash = gt_sources_hash(program->sources) + program->dtype;
+    uint64_t hash = gt_sources_hash(program->sources);
     for (int i = 0; i < program->define_count; i++) {
-        hash = gt_hash_text(hash, program->defines[i].name);
+        hash = gt_hash_text(hash + program->defines[i].in_capitals, program->defines[i].name);
         hash = gt_hash(hash, &program->defines[i].value, sizeof(int64_t));
     }
     return hash;

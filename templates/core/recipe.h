@@ -12,14 +12,15 @@ enum {
     GT_MAX_TENSOR_MAPS = 5
 };
 
-/* Kernel source files, specialised by #defines. The prelude comes before them all. */
+/* Source text, specialised by #defines. A built-in kernel file op/name.cl, with all that it
+ * includes, is gt_source_op_name in sources.h. */
 typedef struct {
-    const char *const *sources; /* NULL at the end */
-    gt_dtype dtype;
+    const char *const *sources; /* joined as they are; NULL at the end */
     int define_count;
     struct {
         const char *name;
         int64_t value;
+        bool in_capitals; /* the macro is the name in capitals, as for a built-in parameter */
     } defines[GT_MAX_DEFINES];
 } gt_program;
 
@@ -66,8 +67,8 @@ typedef struct {
     int program;
     const char *entry;
     gt_condition condition;
-    /* See prelude.cl. Groups then go to whichever units fall free first, and so may lie unevenly:
-     * this is not for a few groups with much arithmetic, of which several fit on a unit. */
+    /* See prelude.cl. Groups then go to whichever multiprocessors fall free first, and so may lie
+     * unevenly: this is not for a few groups with much arithmetic, of which several fit on one. */
     bool is_dependent;
     int64_t grid[3];      /* in groups */
     int group[3];         /* in work-items */
@@ -87,7 +88,8 @@ static inline int64_t gt_launch_group_items(const gt_launch *launch) {
 typedef struct {
     int64_t workspace_bytes;
     unsigned aligned_operands; /* a bit for each operand that must start on a 16-byte boundary */
-    int64_t tiles;   /* the pieces that units share the work in, if not the main launch's groups */
+    int64_t tiles;   /* the pieces that compute units share the work in, if not the main launch's
+                        groups */
     int main_launch; /* those before it prepare the operands */
     int map_count;
     int program_count;
@@ -99,11 +101,15 @@ typedef struct {
 
 void gt_recipe_init(gt_recipe *recipe);
 
-/* Returns the program's index. */
+/* Adds a program with no defines yet, and returns its index. */
+int gt_add_plain_program(gt_recipe *recipe, const char *const *sources);
+
+/* The same for a built-in kernel, with the define that gives types.cl the problem's type. */
 int gt_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources);
 
-/* Adds a #define, in capitals, to the program added last. */
+/* These add a #define to the program added last. `name` is not copied. */
 void gt_define(gt_recipe *recipe, const char *name, int64_t value);
+void gt_define_in_capitals(gt_recipe *recipe, const char *name, int64_t value);
 
 /* Adds a launch of one dimension. The caller may then set the other two. */
 gt_launch *gt_add_launch(gt_recipe *recipe, int program, const char *entry, int64_t groups,

@@ -1,5 +1,8 @@
 /* SIMD is LANES elements (2, 4, 8 or 16) that a CPU works on at once; it needs no alignment in
  * memory. It has +, - and *, and under CUDA it is a plain array. */
+#pragma once
+
+#include "types.cl"
 
 #ifdef __CUDACC__
 

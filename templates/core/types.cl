@@ -1,11 +1,15 @@
 /* The element type, chosen by IS_F32, IS_F64, IS_I32, IS_F16, IS_BF16, IS_C64 or IS_C128.
  *
  *   E       an element in memory
- *   T       what it is computed in: E itself, but float for the halves. It has + and converts from 0
+ *   T       what it is computed in: E itself, but float for the halves. It has + and converts from
+ * 0
  *   REAL    T, or a part of a complex T
  *   VECTOR  16 bytes, which hold VEC of T
  *
  * i32 is unsigned, so that it wraps. */
+#pragma once
+
+#include "prelude.cl"
 
 #if defined(IS_F64) || defined(IS_C128)
 #define REAL double
@@ -53,7 +57,8 @@ INLINE T multiply_add(T a, T b, T sum) {
 
 /* A real scalar scales the parts apart, so that an infinity in one leaves the other as it is. */
 INLINE T scale(T scalar, T z) {
-    return scalar.y == 0 ? from_parts(scalar.x * z.x, scalar.x * z.y) : multiply_add(scalar, z, (T)0);
+    return scalar.y == 0 ? from_parts(scalar.x * z.x, scalar.x * z.y)
+                         : multiply_add(scalar, z, (T)0);
 }
 
 INLINE T conjugate_if(bool wanted, T z) {
@@ -91,15 +96,6 @@ typedef REAL T;
 #define scale(scalar, value) ((scalar) * (value))
 #define conjugate_if(wanted, value) (value)
 #define equals(value, real) ((value) == (real))
-
-/* ReLU. NaN stays NaN. */
-INLINE T rectify(T value) {
-#ifdef IS_I32
-    return (int)value < 0 ? 0 : value;
-#else
-    return value < 0 ? 0 : value;
-#endif
-}
 
 INLINE void unpack(T *to, VECTOR from) {
     to[0] = from.x;

@@ -26,7 +26,7 @@ int gt_place_of_rank(const double *times, int count, int rank) {
 
 void gt_define_params(gt_recipe *recipe, const gt_param *params, int count, const int *values) {
     for (int i = 0; i < count; i++)
-        gt_define(recipe, params[i].name, values[i]);
+        gt_define_in_capitals(recipe, params[i].name, values[i]);
 }
 
 gt_status gt_variant_find(const gt_op *op, const char *name, const gt_variant **variant) {

@@ -16,9 +16,6 @@ typedef struct {
 
 /* Both recipes have the same program, so that it compiles once. */
 static builder begin(const gt_denoising *job, const gt_caps *caps, gt_recipe *recipe) {
-    static const char *const sources[] = {gt_source_haar_bands,     gt_source_denoise_select,
-                                          gt_source_denoise_noise,  gt_source_denoise_shrink,
-                                          gt_source_denoise_finish, NULL};
     const int64_t *field = job->haar.field;
     builder made = {.recipe = recipe,
                     .haar = &job->haar,
@@ -27,7 +24,7 @@ static builder begin(const gt_denoising *job, const gt_caps *caps, gt_recipe *re
                     .channels = field[HAAR_BATCH],
                     .samples = field[HAAR_HEIGHT] * field[HAAR_WIDTH]};
     gt_recipe_init(recipe);
-    gt_haar_add_program(recipe, &job->haar, sources);
+    gt_haar_add_program(recipe, &job->haar, gt_source_denoise_denoise);
     gt_define(recipe, "ITEMS", made.items);
     gt_define(recipe, "PARTS", made.parts);
     gt_define(recipe, "DIGIT_BITS", DIGIT_BITS);

@@ -1,4 +1,7 @@
 /* What follows the inverse transform. */
+#pragma once
+
+#include "select.cl"
 
 /* PARTS groups for each channel. One without noise gets its own samples back, free of rounding. */
 KERNEL(ITEMS, 1) finish_channels(INPUT(noisy), INPUT(sigmas), uint samples, int white,

@@ -4,6 +4,10 @@
  * In a picture of whole numbers many details are zero but for rounding, and how many count moves
  * the median. To agree with scikit-image they are worked out afresh in its order and precision:
  * whole numbers go to f64 from 0 to 1, columns come first, and each product is rounded. */
+#pragma once
+
+#include "../haar/bands.cl"
+#include "select.cl"
 
 #if HAS_F64
 #ifndef __CUDACC__

@@ -1,6 +1,9 @@
 /* Finds the value of a given rank in a list, exactly and without sorting. Values are read as keys
  * that order as they do, and a search settles its key from the top, DIGIT_BITS at a time: one
  * launch counts the next digit of the keys that match so far, and another picks the digit. */
+#pragma once
+
+#include "../core/types.cl"
 
 #ifdef IS_F64
 typedef ulong Key;

@@ -1,4 +1,8 @@
 /* Thresholds the details. PARTS groups share each band of each level of each channel. */
+#pragma once
+
+#include "../haar/bands.cl"
+#include "select.cl"
 
 #define BAND_PARAMETERS                                                                            \
     OUTPUT(coefficients), int height, int width, long coefficient_height, long coefficient_width,  \

@@ -1,11 +1,14 @@
-/* Products of f64 and c128 on tensor cores, by mma.sync. A tile of sums is 16 x 8. A lane has
- * columns 2 (lane % 4) and the next, in rows lane / 4 and 8 below. It brings some terms of those
- * two rows of A, and the same terms of column lane / 4 of B; which k they are is free. */
+/* Products of f64 and c128 on tensor cores, by mma.sync. A tile of accumulators is 16 x 8. A lane
+ * has columns 2 (lane % 4) and the next, in rows lane / 4 and 8 below. It brings some terms of
+ * those two rows of A, and the same terms of column lane / 4 of B; which k they are is free. */
+#pragma once
+
+#include "../core/types.cl"
 
 #if defined(IS_F64) || defined(IS_C128)
 #define IS_DOUBLE 1
 
-/* Adds to two pairs of sums. `a` has the two rows' terms by turns. */
+/* Adds to two pairs of accumulators. `a` has the two rows' terms interleaved. */
 INLINE void multiply_reals(double &s0, double &s1, double &s2, double &s3, const double (&a)[4],
                            const double (&b)[2]) {
 #if __CUDA_ARCH__ >= 900
@@ -40,7 +43,7 @@ INLINE void multiply_reals(double &s0, double &s1, double &s2, double &s3, const
 
 #ifdef IS_C128
 
-/* A negation that keeps off the units for doubles. */
+/* A negation that does not use the FP64 pipeline. */
 INLINE double negated_if(bool wanted, double value) {
     return __longlong_as_double(__double_as_longlong(value) ^ (ulong)wanted << 63);
 }

@@ -1,6 +1,6 @@
 /* The main loops that serve more than one op. Each is what a variant is, but for a product.
- * `sources` are the loop's own, with those of a gathered factor's reader where the macro has room
- * for them. */
+ * `sources` are the loop's kernel file, or one that includes a gathered operand's reader and then
+ * that file. */
 #ifndef GT_LOOPS_H
 #define GT_LOOPS_H
 
@@ -8,35 +8,14 @@
 
 enum { GT_TILED_PARAM_COUNT = 8, GT_MMA_PARAM_COUNT = 6, GT_HOPPER_PARAM_COUNT = 8 };
 
-/* The arguments are the reader's sources, each followed by a comma. */
-#define GT_TILED_SOURCES(...)                                                                      \
-    {                                                                                              \
-        GT_PRODUCT_SOURCES, gt_source_gemm_tiled_tiles, __VA_ARGS__ gt_source_gemm_tiled_kernel,   \
-            NULL                                                                                   \
-    }
-#define GT_MMA_SOURCES(...)                                                                        \
-    {                                                                                              \
-        GT_PRODUCT_SOURCES, gt_source_gemm_tensor, gt_source_gemm_doubles,                         \
-            __VA_ARGS__ gt_source_gemm_mma_fragments, gt_source_gemm_mma_kernel, NULL              \
-    }
-#define GT_HOPPER_SOURCES(...)                                                                     \
-    {                                                                                              \
-        GT_PRODUCT_SOURCES, gt_source_gemm_tensor, gt_source_gemm_doubles,                         \
-            __VA_ARGS__ gt_source_gemm_hopper_ptx, gt_source_gemm_hopper_wgmma,                    \
-            gt_source_gemm_hopper_pipeline, gt_source_gemm_hopper_consumer_wgmma,                  \
-            gt_source_gemm_hopper_consumer_doubles, gt_source_gemm_hopper_stream_k,                \
-            gt_source_gemm_hopper_kernel, NULL                                                     \
-    }
-
 extern const gt_param gt_tiled_params[], gt_mma_params[], gt_hopper_params[];
-extern const char *const gt_tiled_sources[], *const gt_mma_sources[], *const gt_hopper_sources[];
 
 bool gt_tiled_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
 bool gt_mma_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
 bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
 
 /* Whether a product in f64 or c128 is so thin or small that `hopper`'s blocks would be mostly
- * padding, or leave units idle. */
+ * padding, or leave multiprocessors idle. */
 bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps);
 
 const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const int *values,

@@ -1,9 +1,6 @@
-/* How product kernels write C, which is row-major and m x n:
+/* How product kernels write C, which is row-major and m x n, through epilogue.cl.
  *
- *     C = activation(alpha * sums + beta * C + bias)
- *
- * KEEPS_SUMS    the results are partial sums of halves, not to be rounded yet
- * BIAS, RELU    0 for none; a bias has a value for each column, or for each row
+ * PARTIAL_SUMS  the results are partial sums of halves, not to be rounded yet
  * GAPS          0, 1 or 2 patterns of gaps between C's columns, or its rows if GAPS_IN_ROWS. A
  *               convolution's pixels have them, between the lines of an image and between images:
  *
@@ -11,12 +8,13 @@
  *                   memory   a b c . . d e f . . g h i
  *
  * GUARD         the kernel runs only if an earlier one left a flag clear, or only if it set it */
+#pragma once
 
-#define BY_COLUMN 1
-#define BY_ROW 2
+#include "epilogue.cl"
+
 #define IF_SET 2
 
-#if KEEPS_SUMS
+#if PARTIAL_SUMS
 typedef T RESULT;
 #define load_results load_global
 #define store_results store_global
@@ -26,7 +24,7 @@ typedef E RESULT;
 #define store_results store_elements
 #endif
 
-/* A place in C, with all that it takes to finish a result there. */
+/* A place in C, with all that it takes to store a result there. */
 typedef struct {
     GLOBAL RESULT *c;
     long ld;
@@ -34,13 +32,15 @@ typedef struct {
     GLOBAL const E *bias;
     uint short_run, long_run;
     long short_skip, long_skip;
+    long stride, bias_stride; /* to the next matrix */
 } target;
 
 #if BIAS
 #define BIAS_PARAMETERS , INPUT(bias), long bias_stride
 #define FIND_BIAS(out, matrix)                                                                     \
     BIND(bias);                                                                                    \
-    out.bias = bias + bias_stride * (matrix)
+    out.bias = bias + bias_stride * (matrix);                                                      \
+    out.bias_stride = bias_stride
 #else
 #define BIAS_PARAMETERS
 #define FIND_BIAS(out, matrix)
@@ -59,24 +59,32 @@ typedef struct {
 
 #if GUARD
 #define GUARD_PARAMETERS , INPUT_OF(uint, flag)
-#define HEED_GUARD()                                                                               \
+#define CHECK_GUARD()                                                                              \
     BIND(flag);                                                                                    \
     if ((*flag != 0) != (GUARD == IF_SET))                                                         \
     return
 #else
 #define GUARD_PARAMETERS
-#define HEED_GUARD()
+#define CHECK_GUARD()
 #endif
 
-#define RESULT_PARAMETERS                                                                          \
+#define OUTPUT_PARAMETERS                                                                          \
     T alpha, T beta, OUTPUT_OF(RESULT, c), long ldc,                                               \
         long stride_c BIAS_PARAMETERS GAP_PARAMETERS GUARD_PARAMETERS
 
 /* Declares the target `out`, at the corner of one matrix of the batch, or of one slice. */
 #define BIND_TARGET(out, matrix)                                                                   \
     BIND(c);                                                                                       \
-    target out = {c + stride_c * (matrix), ldc, alpha, beta, 0, GAP_VALUES};                       \
+    target out = {c + stride_c * (matrix), ldc, alpha, beta, 0, GAP_VALUES, stride_c};             \
     FIND_BIAS(out, matrix)
+
+/* Moves a target on by whole matrices. */
+INLINE target of_matrix(target first, long matrix) {
+    first.c += first.stride * matrix;
+    if (BIAS)
+        first.bias += first.bias_stride * matrix;
+    return first;
+}
 
 /* Moves a target as if there were no gaps. */
 INLINE target moved(target at, long rows, long columns) {
@@ -108,28 +116,21 @@ INLINE T bias_at(target at, int right) {
     return widen(at.bias[BIAS == BY_ROW ? 0 : right]);
 }
 
-INLINE T finished_with(T bias, T value) {
-    value = BIAS ? value + bias : value;
-#if RELU
-    value = rectify(value);
-#endif
-    return value;
-}
-
-INLINE T finished(target at, int right, T value) {
-    return finished_with(BIAS ? bias_at(at, right) : (T)0, value);
+INLINE T with_epilogue(target at, int right, T value) {
+    return apply_epilogue(BIAS ? bias_at(at, right) : (T)0, value);
 }
 
 /* Stores `width` (1 or VEC) sums of a row. With beta = 0, C may hold NaN and is not read. */
-INLINE void store_result(target at, const T *sums, int width) {
+INLINE void store_result(target at, const T *acc, int width) {
     T values[VEC];
     T old[VEC];
     if (!equals(at.beta, 0))
         load_results(old, at.c, width);
     UNROLL
-    for (int i = 0; i < width; i++)
-        values[i] = finished(at, i,
-                             equals(at.beta, 0) ? scale(at.alpha, sums[i])
-                                                : scale(at.alpha, sums[i]) + scale(at.beta, old[i]));
+    for (int i = 0; i < width; i++) {
+        T value = equals(at.beta, 0) ? scale(at.alpha, acc[i])
+                                     : scale(at.alpha, acc[i]) + scale(at.beta, old[i]);
+        values[i] = with_epilogue(at, i, value);
+    }
     store_results(at.c, values, width);
 }

@@ -14,29 +14,30 @@ int64_t gt_product_outputs(const gt_product *product) {
     return product->batch * product->m * product->n;
 }
 
-int gt_factor_width(gt_recipe *recipe, const gt_product *product, const gt_factor *factor) {
-    return gt_access_width(recipe, product->problem, gt_operand_arg(factor->operand),
-                           factor->aligned);
+int gt_gemm_operand_width(gt_recipe *recipe, const gt_product *product,
+                          const gt_gemm_operand *operand) {
+    return gt_access_width(recipe, product->problem, gt_operand_arg(operand->index),
+                           operand->aligned);
 }
 
-int gt_result_width(gt_recipe *recipe, const gt_product *product, const gt_result *result) {
+int gt_gemm_output_width(gt_recipe *recipe, const gt_product *product,
+                         const gt_gemm_output *result) {
     return gt_access_width(recipe, product->problem, result->start, result->aligned);
 }
 
-static int add_writer(gt_recipe *recipe, const gt_product *product, const gt_result *result,
+static int add_writer(gt_recipe *recipe, const gt_product *product, const gt_gemm_output *result,
                       const char *const *sources) {
     int program = gt_add_program(recipe, product->problem, sources);
-    gt_define(recipe, "KEEPS_SUMS", result->element_bytes != gt_element_bytes(product->problem));
-    gt_define(recipe, "BIAS", result->bias);
-    gt_define(recipe, "RELU", result->relu);
+    gt_define(recipe, "PARTIAL_SUMS", result->element_bytes != gt_element_bytes(product->problem));
+    gt_define_epilogue(recipe, &result->epilogue);
     gt_define(recipe, "GAPS", result->gap_count);
     gt_define(recipe, "GAPS_IN_ROWS", result->gap_count > 0 && result->gaps_in_rows);
     gt_define(recipe, "GUARD", product->guard);
     return program;
 }
 
-int gt_product_add_program(gt_recipe *recipe, const gt_product *product, const gt_result *result,
-                           const char *const *sources) {
+int gt_product_add_program(gt_recipe *recipe, const gt_product *product,
+                           const gt_gemm_output *result, const char *const *sources) {
     int program = add_writer(recipe, product, result, sources);
     gt_define(recipe, "A_K_MAJOR", product->a.k_major);
     gt_define(recipe, "B_K_MAJOR", product->b.k_major);
@@ -54,18 +55,19 @@ gt_launch *gt_product_add_launch(gt_recipe *recipe, const gt_product *product, c
     return launch;
 }
 
-void gt_product_add_factors(gt_launch *launch, const gt_product *product) {
-    const gt_factor *a = &product->a;
-    const gt_factor *b = &product->b;
+void gt_product_add_operands(gt_launch *launch, const gt_product *product) {
+    const gt_gemm_operand *a = &product->a;
+    const gt_gemm_operand *b = &product->b;
     GT_ARGUMENTS(launch, gt_long(product->m), gt_long(product->n), gt_long(product->k),
-                 gt_operand_arg(a->operand), gt_long(a->ld), gt_long(a->stride),
-                 gt_operand_arg(b->operand), gt_long(b->ld), gt_long(b->stride));
+                 gt_operand_arg(a->index), gt_long(a->ld), gt_long(a->stride),
+                 gt_operand_arg(b->index), gt_long(b->ld), gt_long(b->stride));
 }
 
-void gt_product_add_result(gt_launch *launch, const gt_product *product, const gt_result *result) {
+void gt_product_add_output(gt_launch *launch, const gt_product *product,
+                           const gt_gemm_output *result) {
     GT_ARGUMENTS(launch, result->alpha, result->beta, result->start, gt_long(result->ld),
                  gt_long(result->stride));
-    if (result->bias)
+    if (result->epilogue.bias)
         GT_ARGUMENTS(launch, gt_operand_arg(product->problem->operand_count - 1),
                      gt_long(result->bias_stride));
     for (int i = 0; i < result->gap_count; i++)
@@ -78,29 +80,28 @@ bool gt_slices_fit(const gt_product *product, int count) {
     return gt_product_outputs(product) * count * gt_sum_bytes(product->problem) <= LARGEST_SLICES;
 }
 
-gt_result gt_product_slices(gt_recipe *recipe, const gt_product *product, int count) {
+gt_gemm_output gt_product_slices(gt_recipe *recipe, const gt_product *product, int count) {
     if (count == 0)
         return product->c;
     int bytes = gt_sum_bytes(product->problem);
-    gt_result slices = {.alpha = gt_element_value(1),
-                        .beta = gt_element_value(0),
-                        .element_bytes = bytes,
-                        .aligned = product->n * bytes % GT_VECTOR_BYTES == 0,
-                        .ld = product->n,
-                        .stride = product->m * product->n,
-                        .count = product->batch * count};
+    gt_gemm_output slices = {.alpha = gt_element_value(1),
+                             .beta = gt_element_value(0),
+                             .element_bytes = bytes,
+                             .aligned = product->n * bytes % GT_VECTOR_BYTES == 0,
+                             .ld = product->n,
+                             .stride = product->m * product->n,
+                             .count = product->batch * count};
     slices.start = gt_workspace_arg(gt_add_workspace(recipe, slices.count * slices.stride * bytes));
     return slices;
 }
 
-/* Starts a launch of one of reduce.cl's kernels, with an item for each `width` elements of C. */
+/* Starts a launch of one of split_k.cl's kernels, with an item for each `width` elements of C. */
 static gt_launch *add_pass_over_c(gt_recipe *recipe, const gt_product *product, const gt_caps *caps,
                                   const char *entry, int width) {
-    static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_gemm_split_k, NULL};
     int items = (int)gt_min(128, caps->group_items);
     int last = recipe->program_count - 1;
-    if (last < 0 || recipe->programs[last].sources != sources) {
-        add_writer(recipe, product, &product->c, sources);
+    if (last < 0 || recipe->programs[last].sources != gt_source_gemm_split_k) {
+        add_writer(recipe, product, &product->c, gt_source_gemm_split_k);
         gt_define(recipe, "ITEMS", items);
     }
     int64_t total = gt_product_outputs(product);
@@ -111,21 +112,21 @@ static gt_launch *add_pass_over_c(gt_recipe *recipe, const gt_product *product, 
 }
 
 void gt_product_add_reduction(gt_recipe *recipe, const gt_product *product, const gt_caps *caps,
-                              const gt_result *slices) {
+                              const gt_gemm_output *slices) {
     if (slices->start.kind != GT_ARG_WORKSPACE)
         return;
     /* With few elements, each gets an item of its own, so that more loads are in flight. */
     bool is_large = gt_product_outputs(product) >= 512 * caps->compute_units;
-    int width = is_large ? gt_result_width(recipe, product, &product->c) : 1;
+    int width = is_large ? gt_gemm_output_width(recipe, product, &product->c) : 1;
     gt_launch *launch = add_pass_over_c(recipe, product, caps, "matmul_reduce", width);
     launch->is_dependent = true;
     GT_ARGUMENTS(launch, slices->start, gt_int(slices->count / product->batch), gt_int(width));
-    gt_product_add_result(launch, product, &product->c);
+    gt_product_add_output(launch, product, &product->c);
 }
 
 gt_launch *gt_product_add_scaling(gt_recipe *recipe, const gt_product *product,
                                   const gt_caps *caps) {
     gt_launch *launch = add_pass_over_c(recipe, product, caps, "matmul_scale", 1);
-    gt_product_add_result(launch, product, &product->c);
+    gt_product_add_output(launch, product, &product->c);
     return launch;
 }

@@ -3,57 +3,53 @@
 #ifndef GT_PRODUCT_H
 #define GT_PRODUCT_H
 
+#include "epilogue.h"
 #include "op.h"
-
-/* What the sources of every such kernel begin with. */
-#define GT_PRODUCT_SOURCES gt_source_gemm_operands, gt_source_gemm_output
 
 typedef enum { GT_STRICT, GT_TF32, GT_SPLIT } gt_math;
 extern const char *const gt_math_names[];
 
-/* As in result.cl. */
-typedef enum { GT_NO_BIAS, GT_BIAS_BY_COLUMN, GT_BIAS_BY_ROW } gt_bias;
+/* As in output.cl. */
 typedef enum { GT_UNGUARDED, GT_IF_CLEAR, GT_IF_SET } gt_guard;
 
-/* One factor, seen along k and along its other side (m for A, n for B). Distances count elements.
+/* One operand, seen along k and along its other side (m for A, n for B). Distances count elements.
  */
 typedef struct {
-    int operand;
+    int index;    /* among the problem's operands */
     bool k_major; /* neighbours along k are neighbours in memory */
     bool aligned; /* and such runs are whole, aligned 16-byte vectors */
     bool conjugate;
     bool gathered; /* it is no matrix in memory, and has a reader of its own */
     int64_t ld, stride;
-} gt_factor;
+} gt_gemm_operand;
 
 /* Each `run` rows, or columns, are followed by `skip` elements that are not part of the result. */
 typedef struct {
     int64_t run, skip;
 } gt_gap;
 
-/* Where a kernel writes, row-major, and what it does on the way: see result.cl. */
+/* Where a kernel writes, row-major, and what it does on the way: see output.cl. */
 typedef struct {
     gt_argument start, alpha, beta;
     int element_bytes;
     bool aligned;
     int64_t ld, stride, count;
-    gt_bias bias;
+    gt_epilogue epilogue;
     int64_t bias_stride;
-    bool relu;
     int gap_count;
     bool gaps_in_rows;
     gt_gap gaps[2];
-} gt_result;
+} gt_gemm_output;
 
 typedef struct gt_product gt_product;
 struct gt_product {
     const gt_problem *problem;
     gt_math math;
     int64_t m, n, k, batch;
-    gt_factor a, b;
-    gt_result c;
+    gt_gemm_operand a, b;
+    gt_gemm_output c;
 
-    /* With a gathered factor: adds its reader's defines, and its GATHER_PARAMETERS. */
+    /* With a gathered operand: adds its reader's defines, and its GATHER_PARAMETERS. */
     void (*add_gather)(const gt_product *product, gt_recipe *recipe, gt_launch *launch);
 
     /* Guarded kernels run or not by a word of the workspace that an earlier one sets. */
@@ -66,31 +62,35 @@ int64_t gt_product_blocks(const gt_product *product, int block_m, int block_n);
 /* The elements of C, over the whole batch. */
 int64_t gt_product_outputs(const gt_product *product);
 
-/* gt_access_width for a factor, and for a result. */
-int gt_factor_width(gt_recipe *recipe, const gt_product *product, const gt_factor *factor);
-int gt_result_width(gt_recipe *recipe, const gt_product *product, const gt_result *result);
+/* gt_access_width for an operand, and for a result. */
+int gt_gemm_operand_width(gt_recipe *recipe, const gt_product *product,
+                          const gt_gemm_operand *operand);
+int gt_gemm_output_width(gt_recipe *recipe, const gt_product *product,
+                         const gt_gemm_output *result);
 
 /* Adds a program whose kernel writes `result`. */
-int gt_product_add_program(gt_recipe *recipe, const gt_product *product, const gt_result *result,
-                           const char *const *sources);
+int gt_product_add_program(gt_recipe *recipe, const gt_product *product,
+                           const gt_gemm_output *result, const char *const *sources);
 
 /* Adds a launch of the program added last, which is left out when alpha is 0. */
 gt_launch *gt_product_add_launch(gt_recipe *recipe, const gt_product *product, const char *entry,
                                  int64_t groups, int items);
 
-/* Appends the arguments for common.cl's FACTOR_PARAMETERS, and result.cl's RESULT_PARAMETERS. */
-void gt_product_add_factors(gt_launch *launch, const gt_product *product);
-void gt_product_add_result(gt_launch *launch, const gt_product *product, const gt_result *result);
+/* Appends the arguments for operands.cl's OPERAND_PARAMETERS, and output.cl's OUTPUT_PARAMETERS. */
+void gt_product_add_operands(gt_launch *launch, const gt_product *product);
+void gt_product_add_output(gt_launch *launch, const gt_product *product,
+                           const gt_gemm_output *result);
 
 /* Whether `count` slices for each matrix stay within 64 MiB. */
 bool gt_slices_fit(const gt_product *product, int count);
 
-/* Reserves `count` dense m x n slices of sums for each matrix. A count of 0 gives C itself. */
-gt_result gt_product_slices(gt_recipe *recipe, const gt_product *product, int count);
+/* Reserves `count` dense m x n slices of partial sums for each matrix. A count of 0 gives C itself.
+ */
+gt_gemm_output gt_product_slices(gt_recipe *recipe, const gt_product *product, int count);
 
 /* Adds the launch that sums those slices into C, if they are not C itself. */
 void gt_product_add_reduction(gt_recipe *recipe, const gt_product *product, const gt_caps *caps,
-                              const gt_result *slices);
+                              const gt_gemm_output *slices);
 
 /* Adds a launch that gives C with no product in it. */
 gt_launch *gt_product_add_scaling(gt_recipe *recipe, const gt_product *product,

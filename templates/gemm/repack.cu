@@ -1,11 +1,14 @@
-/* Copies a factor into the workspace as tensor cores want it: k-major, with lines `pitch` long that
- * are aligned and padded with zeros.
+/* Copies an operand into the workspace as tensor cores want it: k-major, with lines `pitch` long
+ * that are aligned and padded with zeros.
  *
  *     [matrix][plane][side][pitch]
  *
  * With 4 PLANES an i32 becomes bytes, lowest first. With 3 an f32 becomes bf16, largest first.
  *
- * A group turns a tile of TILE_SIDE x 64 in shared memory, so both sides of the copy are coalesced. */
+ * A group transposes a tile of TILE_SIDE x 64 in shared memory, so both sides of the copy are
+ * coalesced. */
+
+#include "operands.cl"
 
 #define ITEMS 256
 #define TILE_DEPTH 64
@@ -19,8 +22,8 @@ INLINE void store_run(PACKED *to, const E *run, long plane_size) {
     UNROLL
     for (int plane = 0; plane < 4; plane++) {
         uint select = plane | (4 + plane) << 4;
-        *(uint *)(to + plane * plane_size) = __byte_perm(__byte_perm(run[0], run[1], select),
-                                                         __byte_perm(run[2], run[3], select), 0x5410);
+        *(uint *)(to + plane * plane_size) = __byte_perm(
+            __byte_perm(run[0], run[1], select), __byte_perm(run[2], run[3], select), 0x5410);
     }
 }
 #elif PLANES == 3
@@ -87,7 +90,8 @@ matmul_repack(long extent, long k, INPUT(from), long ld, long stride, int k_majo
     int line = ITEM / width;
     int step = ITEMS / width;
     int lines = place < (k_major ? depths : sides) ? (k_major ? sides : depths) : 0;
-    from += matrix * stride + factor_offset(k_major, ld, first_side, first_depth) + line * ld + place;
+    from +=
+        matrix * stride + operand_offset(k_major, ld, first_side, first_depth) + line * ld + place;
     E held[count];
     UNROLL
     for (int i = 0; i < count; i++)

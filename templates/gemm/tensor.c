@@ -6,9 +6,9 @@
 
 #define LARGEST_WORKSPACE (INT64_C(1) << 30)
 
-/* Tensor cores cut their f32 sums off instead of rounding them. Over this many steps, that loses
- * half of what one rounding to f16 may. A longer k is always cut into slices. */
-enum { LONGEST_CUT_SUM = 1024 };
+/* Tensor cores truncate their f32 accumulators instead of rounding. Over this many steps, that
+ * loses half of what one rounding to f16 may. A longer k is always split into slices. */
+enum { LONGEST_TRUNCATED_SUM = 1024 };
 
 /* Rows and columns are 32-bit in the kernels, with room for a block past the edge. */
 #define LARGEST_SIDE (INT32_MAX - 1024)
@@ -27,7 +27,7 @@ static int input_bytes(const gt_product *product) {
     return planes == 1 ? gt_element_bytes(product->problem) : planes == 3 ? 2 : 1;
 }
 
-int gt_tensor_sum_words(const gt_product *product) {
+int gt_tensor_accumulator_words(const gt_product *product) {
     return product->math == GT_SPLIT ? 2 : gt_sum_bytes(product->problem) / 4;
 }
 
@@ -36,8 +36,8 @@ int64_t gt_tensor_step_count(const gt_product *product) {
 }
 
 static int64_t fewest_slices(const gt_product *product) {
-    bool sums_are_cut = plane_count(product) == 1 && gt_sum_bytes(product->problem) == 4;
-    return sums_are_cut ? gt_ceil_div(gt_tensor_step_count(product), LONGEST_CUT_SUM) : 1;
+    bool truncates = plane_count(product) == 1 && gt_sum_bytes(product->problem) == 4;
+    return truncates ? gt_ceil_div(gt_tensor_step_count(product), LONGEST_TRUNCATED_SUM) : 1;
 }
 
 static int repack_tile_side(const gt_product *product) {
@@ -45,25 +45,24 @@ static int repack_tile_side(const gt_product *product) {
 }
 
 static void need_repack_program(const gt_product *product, gt_recipe *recipe) {
-    static const char *const sources[] = {gt_source_gemm_operands, gt_source_gemm_repack, NULL};
     if (recipe->program_count > 0)
         return;
-    gt_add_program(recipe, product->problem, sources);
+    gt_add_program(recipe, product->problem, gt_source_gemm_repack);
     gt_define(recipe, "TILE_SIDE", repack_tile_side(product));
     gt_define(recipe, "PLANES", plane_count(product));
 }
 
-static gt_tensor_factor repack(const gt_product *product, const gt_factor *factor, int64_t side,
-                               gt_recipe *recipe) {
+static gt_tensor_operand repack(const gt_product *product, const gt_gemm_operand *operand,
+                                int64_t side, gt_recipe *recipe) {
     int tile_side = repack_tile_side(product);
-    int64_t matrices = factor->stride ? product->batch : 1;
-    gt_tensor_factor packed = {.k_major = true,
-                               .side = side,
-                               .k = gt_round_up(product->k, 64),
-                               .planes = plane_count(product)};
+    int64_t matrices = operand->stride ? product->batch : 1;
+    gt_tensor_operand packed = {.k_major = true,
+                                .side = side,
+                                .k = gt_round_up(product->k, 64),
+                                .planes = plane_count(product)};
     packed.pitch = packed.k * input_bytes(product);
     packed.plane = side * packed.pitch;
-    packed.stride = factor->stride ? packed.planes * packed.plane : 0;
+    packed.stride = operand->stride ? packed.planes * packed.plane : 0;
     packed.start =
         gt_workspace_arg(gt_add_workspace(recipe, matrices * packed.planes * packed.plane));
 
@@ -73,32 +72,32 @@ static gt_tensor_factor repack(const gt_product *product, const gt_factor *facto
                               matrices * gt_ceil_div(side, tile_side) * (packed.k / 64), 256);
     launch->is_dependent = true;
     launch->shared_bytes = tile_side * 66 * gt_element_bytes(product->problem);
-    GT_ARGUMENTS(launch, gt_long(side), gt_long(product->k), gt_operand_arg(factor->operand),
-                 gt_long(factor->ld), gt_long(factor->stride), gt_int(factor->k_major),
+    GT_ARGUMENTS(launch, gt_long(side), gt_long(product->k), gt_operand_arg(operand->index),
+                 gt_long(operand->ld), gt_long(operand->stride), gt_int(operand->k_major),
                  packed.start, gt_long(packed.k));
     if (product->guard)
         GT_ARGUMENTS(launch, product->flag);
     return packed;
 }
 
-static gt_tensor_factor ready_factor(const gt_product *product, const gt_factor *factor,
-                                     int64_t side, gt_tensor_reach reach, gt_recipe *recipe) {
+static gt_tensor_operand ready_operand(const gt_product *product, const gt_gemm_operand *operand,
+                                       int64_t side, gt_tensor_reach reach, gt_recipe *recipe) {
     int bytes = gt_element_bytes(product->problem);
-    bool by_vectors = factor->aligned && (factor->k_major || reach.turned);
-    bool by_elements = !factor->aligned && factor->k_major && reach.unaligned;
-    if (!factor->gathered && (plane_count(product) > 1 || !(by_vectors || by_elements)))
-        return repack(product, factor, side, recipe);
-    gt_rely_on_alignment(recipe, product->problem, gt_operand_arg(factor->operand), by_vectors);
+    bool by_vectors = operand->aligned && (operand->k_major || reach.transposed);
+    bool by_elements = !operand->aligned && operand->k_major && reach.unaligned;
+    if (!operand->gathered && (plane_count(product) > 1 || !(by_vectors || by_elements)))
+        return repack(product, operand, side, recipe);
+    gt_rely_on_alignment(recipe, product->problem, gt_operand_arg(operand->index), by_vectors);
     /* The distance to a second line or matrix is free where there is none, and may be unaligned. */
-    return (gt_tensor_factor){
-        .start = gt_operand_arg(factor->operand),
-        .k_major = factor->k_major,
-        .turned = !factor->k_major && !factor->gathered,
+    return (gt_tensor_operand){
+        .start = gt_operand_arg(operand->index),
+        .k_major = operand->k_major,
+        .transposed = !operand->k_major && !operand->gathered,
         .by_elements = by_elements,
         .side = side,
         .k = product->k,
-        .pitch = gt_round_up(factor->ld * bytes, by_elements ? 1 : GT_VECTOR_BYTES),
-        .stride = product->batch > 1 ? factor->stride * bytes : 0,
+        .pitch = gt_round_up(operand->ld * bytes, by_elements ? 1 : GT_VECTOR_BYTES),
+        .stride = product->batch > 1 ? operand->stride * bytes : 0,
         .planes = 1};
 }
 
@@ -115,7 +114,7 @@ static const char *check_product(const gt_product *product) {
     if (dtype == GT_C64 || (dtype == GT_F32 && product->math == GT_STRICT))
         return "tensor cores have no IEEE f32";
     if (plane_count(product) > 1 && (product->a.gathered || product->b.gathered))
-        return "a gathered factor cannot be cut into planes";
+        return "a gathered operand cannot be split into planes";
     if (gt_max(gt_max(product->m, product->n), gt_max(product->k, 4 * product->batch)) >
         LARGEST_SIDE)
         return "a size is too long for 32 bits";
@@ -138,8 +137,8 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
         return "the slices would take over 64 MiB";
     if (product->math == GT_SPLIT)
         add_guard(&tensor->product, recipe);
-    tensor->a = ready_factor(&tensor->product, &product->a, product->m, reach, recipe);
-    tensor->b = ready_factor(&tensor->product, &product->b, product->n, reach, recipe);
+    tensor->a = ready_operand(&tensor->product, &product->a, product->m, reach, recipe);
+    tensor->b = ready_operand(&tensor->product, &product->b, product->n, reach, recipe);
     recipe->main_launch = recipe->launch_count;
     tensor->result = gt_product_slices(recipe, product, tensor->slices > 1 ? tensor->slices : 0);
     return NULL;
@@ -165,7 +164,7 @@ void gt_tensor_add_job(gt_launch *launch, const gt_tensor_product *tensor, gt_re
                  gt_int(tensor->slices), gt_int(tensor->slice_steps));
     if (product->add_gather)
         product->add_gather(product, recipe, launch);
-    gt_product_add_result(launch, product, &tensor->result);
+    gt_product_add_output(launch, product, &tensor->result);
 }
 
 const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *caps,

@@ -8,29 +8,29 @@ enum { TENSOR_STEP_BYTES = 128, TENSOR_MOST_BLOCKS = 16 };
 
 #define TENSOR_SPLIT_PARAM GT_PARAM("split_k", 1, 2, 3, 4, 6, 8, 12, 16, 32, 64)
 
-/* A factor as tensor cores read it, in place or repacked. Distances are in bytes. */
+/* An operand as tensor cores read it, in place or repacked. Distances are in bytes. */
 typedef struct {
     gt_argument start;
     bool k_major;
-    bool turned;      /* it reaches shared memory along its side, as a gathered one never does */
+    bool transposed;  /* it reaches shared memory along its side, as a gathered one never does */
     bool by_elements; /* it is in place, though not aligned */
     int64_t side, k;  /* k includes any padding */
     int64_t pitch, plane, stride;
     int planes;
-} gt_tensor_factor;
+} gt_tensor_operand;
 
 typedef struct {
     gt_product product;
-    gt_tensor_factor a, b;
-    gt_result result; /* C, or slices */
-    int input_bytes;  /* of an element as the tensor cores take it */
+    gt_tensor_operand a, b;
+    gt_gemm_output result; /* C, or slices */
+    int input_bytes;       /* of an element as the tensor cores take it */
     int64_t steps, slice_steps;
     int slices;
 } gt_tensor_product;
 
-/* What a kernel can read in place, besides aligned k-major factors. */
+/* What a kernel can read in place, besides aligned k-major operands. */
 typedef struct {
-    bool turned, unaligned; /* not both at once */
+    bool transposed, unaligned; /* not both at once */
 } gt_tensor_reach;
 
 /* f64 or c128, as IS_DOUBLE in doubles.cu. Tensor cores take no other type of their size. */
@@ -40,15 +40,15 @@ static inline bool gt_is_double(const gt_product *product) {
 
 int64_t gt_tensor_step_count(const gt_product *product);
 
-/* The registers that one sum takes: a split f32 has a short sum and a total. */
-int gt_tensor_sum_words(const gt_product *product);
+/* The registers that one accumulator takes: a split f32 has a short sum and a total. */
+int gt_tensor_accumulator_words(const gt_product *product);
 
-/* Adds the launches that repack the factors that are out of the kernel's reach. Returns NULL, or
+/* Adds the launches that repack the operands that are out of the kernel's reach. Returns NULL, or
  * why tensor cores cannot take the product. */
 const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *product,
                               gt_tensor_reach reach, int split_k, gt_recipe *recipe);
 
-/* Adds a program whose sources include tensor.cu. */
+/* Adds a program that includes tensor.cu. */
 void gt_tensor_add_program(const gt_tensor_product *tensor, const char *const *sources,
                            gt_recipe *recipe);
 

@@ -5,6 +5,9 @@
  *
  *     corners   0 1      bands   0 averages        1 left - right
  *               2 3              2 top - bottom    3 diagonal                                    */
+#pragma once
+
+#include "../core/types.cl"
 
 #define BANDS (1 << DIMS)
 

@@ -1,11 +1,15 @@
 /* The arithmetic of one level on one block, in either direction. host_typed.h does the same.
  *
- * The plain butterfly adds and then scales, which is best for tiny values, but its sums can overflow
- * where its results would not. So a block that is not moderate is scaled down by HEADROOM first.
+ * The plain butterfly adds and then scales, which is best for tiny values, but its sums can
+ * overflow where its results would not. So a block that is not moderate is scaled down by HEADROOM
+ * first.
  *
  * With the orthonormal scale, the averages between two levels can be too large for the type, though
  * every coefficient fits. Such inner averages are never results, so they have a form of their own:
  * from LARGE on, a set lowest bit says that the value has been divided by HEADROOM. */
+#pragma once
+
+#include "bands.cl"
 
 #define HEADROOM ((T)0x1p24f) /* for 2^40 samples, and a block's sum */
 #ifdef IS_F64

@@ -12,10 +12,6 @@ static const gt_param params[] = {
     [GROUPS_PER_CORE] = GT_PARAM("groups_per_core", 1, 4, 16),
 };
 
-static const char *const sources[] = {gt_source_core_simd,      gt_source_haar_bands,
-                                      gt_source_haar_butterfly, gt_source_haar_pass,
-                                      gt_source_haar_cpu,       NULL};
-
 enum { LARGEST_TILE = 1 << 17 };
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
@@ -38,7 +34,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     if (rows * values[TILE_WIDTH] > LARGEST_TILE)
         return "the tile would not stay in a core's cache";
 
-    int program = gt_haar_add_program(recipe, problem, sources);
+    int program = gt_haar_add_program(recipe, problem, gt_source_haar_cpu);
     gt_define_params(recipe, params, TILE_LEVELS, values);
     gt_haar_add_passes(recipe, problem,
                        &(gt_haar_tiling){.program = program,
@@ -68,4 +64,5 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     return NULL;
 }
 
-const gt_variant gt_haar_cpu = {"cpu", GT_FOR_CPUS, sources, params, PARAM_COUNT, suggest, build};
+const gt_variant gt_haar_cpu = {"cpu",   GT_FOR_CPUS, gt_source_haar_cpu, params, PARAM_COUNT,
+                                suggest, build};

@@ -6,6 +6,9 @@
  *                 |                           |
  *              details                     details                                              */
 
+#include "../core/simd.cl"
+#include "pass.cl"
+
 #if !defined(__CUDACC__) && !INTERLEAVED
 #define HAS_SIMD
 DEFINE_BUTTERFLY(simd_butterfly, SIMD)

@@ -12,14 +12,6 @@ static const gt_param params[] = {
     [STAGED] = GT_PARAM("staged", 0, 1),
 };
 
-static const char *const sources[] = {gt_source_haar_bands,
-                                      gt_source_haar_butterfly,
-                                      gt_source_haar_pass,
-                                      gt_source_haar_fused,
-                                      gt_source_haar_fused_forward,
-                                      gt_source_haar_fused_inverse,
-                                      NULL};
-
 /* The most averages that a tile leaves of its deepest level; no more than the fewest items. */
 enum { MOST_ROOTS = 32 };
 
@@ -84,7 +76,7 @@ static bool fits_32_bits(const gt_problem *problem) {
 }
 
 static gt_haar_tiling add_tiling(gt_recipe *recipe, const gt_problem *problem, const int *values) {
-    int program = gt_haar_add_program(recipe, problem, sources);
+    int program = gt_haar_add_program(recipe, problem, gt_source_haar_fused);
     int registers = 32 + values[ITEM_SAMPLES] * gt_element_bytes(problem) / 4;
     gt_define_params(recipe, params, PARAM_COUNT, values);
     gt_define(recipe, "NARROW", fits_32_bits(problem));
@@ -141,5 +133,5 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     return NULL;
 }
 
-const gt_variant gt_haar_fused = {"fused",     GT_FOR_GPUS, sources, params,
-                                  PARAM_COUNT, suggest,     build};
+const gt_variant gt_haar_fused = {"fused", GT_FOR_GPUS, gt_source_haar_fused, params, PARAM_COUNT,
+                                  suggest, build};

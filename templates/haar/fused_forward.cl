@@ -2,6 +2,9 @@
  * as they can between barriers, since most items wait meanwhile: details go to the tree, and
  * averages pass back and forth between two parts of shared memory. Levels past a tile's take more
  * passes. */
+#pragma once
+
+#include "fused_tiles.cl"
 
 #if !INVERSE
 
@@ -182,7 +185,8 @@ KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
         FOR(p, PATCHES) if (!IS_MODERATE_AMONG(fabs(patches[p].at[0][0]), TREE_SLOTS))
             ATOMIC_MIN(large_seen, -1);
     }
-    FOR(p, PATCHES) averages_at(tree, REGISTER_LEVELS, levels)[ITEM + p * ITEMS] = patches[p].at[0][0];
+    FOR(p, PATCHES)
+        averages_at(tree, REGISTER_LEVELS, levels)[ITEM + p * ITEMS] = patches[p].at[0][0];
     BARRIER();
 
     FOR(band, BANDS) if (STAGED && band > 0)

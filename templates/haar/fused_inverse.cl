@@ -3,6 +3,9 @@
  *
  * A root is an average of the tile's deepest level, and each level that is deeper still adds one
  * term to it. Each item then walks down the tree to each of its patches. */
+#pragma once
+
+#include "fused_tiles.cl"
 
 #if INVERSE
 
@@ -181,7 +184,8 @@ KERNEL(ITEMS, RESIDENT) haar_fused(PASS_PARAMETERS) {
             INDEX row = tile.row + MIN(PATCH_ROW(p) * PATCH_HEIGHT, tile.rows - 1);
             INDEX column = tile.column + MIN(PATCH_COLUMN(p) * PATCH_WIDTH, tile.columns - 1);
             T root = averages[OFFSET(averages, tile, row >> levels, column >> levels)];
-            patches[p].at[0][0] = walk_down_safely(details, shape, root, levels, row, column, scale);
+            patches[p].at[0][0] =
+                walk_down_safely(details, shape, root, levels, row, column, scale);
             finish_patch(&patches[p], scale, false);
         }
     }

@@ -63,7 +63,7 @@ typedef struct {
     int64_t shared_bytes;
 } gt_haar_tiling;
 
-/* Adds a program whose sources begin with bands.cl. */
+/* Adds a program that includes bands.cl. */
 int gt_haar_add_program(gt_recipe *recipe, const gt_problem *problem, const char *const *sources);
 
 /* Adds every pass, each with the arguments for pass.cl's PASS_PARAMETERS. A `finisher`, if not

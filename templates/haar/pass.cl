@@ -3,6 +3,9 @@
  * an earlier pass's averages, so levels count from the start of the pass.
  *
  * Blocks do not overlap, so a tile whose sides divide by 2^levels needs nothing from outside. */
+#pragma once
+
+#include "butterfly.cl"
 
 #if INVERSE
 #define SIGNAL OUTPUT

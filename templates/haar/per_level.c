@@ -9,9 +9,6 @@ static const gt_param params[] = {
     [GROUP_WIDTH] = GT_PARAM("group_width", 1, 32, 64, 128, 256),
 };
 
-static const char *const sources[] = {gt_source_haar_bands, gt_source_haar_butterfly,
-                                      gt_source_haar_pass, gt_source_haar_per_level, NULL};
-
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int tables[2][3][PARAM_COUNT] = {{{1, 256}, {1, 64}, {1, 1}},
                                                   {{4, 64}, {2, 32}, {1, 1}}};
@@ -24,7 +21,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     (void)caps;
     if (problem->field[HAAR_DIMS] == 1 && values[GROUP_HEIGHT] > 1)
         return "the signal has only one row";
-    int program = gt_haar_add_program(recipe, problem, sources);
+    int program = gt_haar_add_program(recipe, problem, gt_source_haar_per_level);
     gt_define_params(recipe, params, PARAM_COUNT, values);
     gt_haar_add_passes(recipe, problem,
                        &(gt_haar_tiling){.program = program,
@@ -38,5 +35,5 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     return NULL;
 }
 
-const gt_variant gt_haar_per_level = {"per-level", GT_NAIVE, sources, params,
-                                      PARAM_COUNT, suggest,  build};
+const gt_variant gt_haar_per_level = {
+    "per-level", GT_NAIVE, gt_source_haar_per_level, params, PARAM_COUNT, suggest, build};

@@ -1,6 +1,8 @@
 /* One level in each launch, and one work-item for each block, in groups of GROUP_HEIGHT rows by
  * GROUP_WIDTH columns. */
 
+#include "pass.cl"
+
 #define ITEMS (GROUP_HEIGHT * GROUP_WIDTH)
 
 KERNEL(ITEMS, 1) haar_per_level(PASS_PARAMETERS) {

@@ -17,9 +17,7 @@ static const gt_param params[] = {
     [DEPTH] = GT_PARAM("depth", 8, 12, 16, 20, 32),
 };
 
-static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_matmul_batched, NULL};
-
-/* One factor's step in shared memory: see batched.cl. */
+/* One operand's step in shared memory: see batched.cl. */
 typedef struct {
     int64_t tiles, lines, length, pitch;
     int run;
@@ -30,14 +28,14 @@ typedef struct {
     int64_t steps, block_k, matrices, items, held_words, registers;
 } group_layout;
 
-static step_layout lay_out_step(const gt_factor *factor, int64_t side, int tile, int64_t block_k,
-                                int vector) {
+static step_layout lay_out_step(const gt_gemm_operand *operand, int64_t side, int tile,
+                                int64_t block_k, int vector) {
     step_layout step = {.tiles = gt_ceil_div(side, tile),
-                        .run = !factor->k_major && tile % vector == 0 ? vector : 1};
-    step.lines = factor->k_major ? step.tiles * tile : block_k;
-    step.length = factor->k_major ? block_k : gt_round_up(step.tiles * tile, vector);
+                        .run = !operand->k_major && tile % vector == 0 ? vector : 1};
+    step.lines = operand->k_major ? step.tiles * tile : block_k;
+    step.length = operand->k_major ? block_k : gt_round_up(step.tiles * tile, vector);
     /* An odd number of vectors puts neighbouring lines in different banks. */
-    step.pitch = factor->k_major ? (block_k / vector | 1) * vector : step.length;
+    step.pitch = operand->k_major ? (block_k / vector | 1) * vector : step.length;
     return step;
 }
 
@@ -135,7 +133,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     int64_t terms = group.block_k * values[TILE_M] * values[TILE_N] *
                     (gt_dtype_is_complex(gt_problem_dtype(problem)) ? 4 : 1);
 
-    gt_product_add_program(recipe, &product, &product.c, sources);
+    gt_product_add_program(recipe, &product, &product.c, gt_source_matmul_batched);
     gt_define_params(recipe, params, ITEMS, values);
     define_step(recipe, &group.a,
                 (const char *[]){"DOWN", "A_LINES", "A_LENGTH", "A_PITCH", "A_RUN"});
@@ -145,12 +143,12 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_define(recipe, "MATRICES", group.matrices);
     gt_define(recipe, "BLOCK_K", group.block_k);
     gt_define(recipe, "ONE_STEP", group.steps == 1);
-    gt_define(recipe, "TURNS_AT_ONCE", terms <= MOST_UNROLLED ? group.block_k : 1);
+    gt_define(recipe, "K_UNROLL", terms <= MOST_UNROLLED ? group.block_k : 1);
     gt_define(recipe, "RESIDENT", gt_max(1, gt_min(1024, 65536 / group.registers) / group.items));
-    gt_define(recipe, "A_WIDTH", gt_factor_width(recipe, &product, &product.a));
-    gt_define(recipe, "B_WIDTH", gt_factor_width(recipe, &product, &product.b));
+    gt_define(recipe, "A_WIDTH", gt_gemm_operand_width(recipe, &product, &product.a));
+    gt_define(recipe, "B_WIDTH", gt_gemm_operand_width(recipe, &product, &product.b));
     gt_define(recipe, "C_WIDTH",
-              group.b.run > 1 ? gt_result_width(recipe, &product, &product.c) : 1);
+              group.b.run > 1 ? gt_gemm_output_width(recipe, &product, &product.c) : 1);
 
     gt_launch *launch =
         gt_product_add_launch(recipe, &product, "matmul_batched",
@@ -158,11 +156,11 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     launch->is_dependent = true;
     launch->shared_bytes = group.matrices * gt_sum_bytes(problem) *
                            (group.a.lines * group.a.pitch + group.b.lines * group.b.pitch);
-    gt_product_add_factors(launch, &product);
-    gt_product_add_result(launch, &product, &product.c);
+    gt_product_add_operands(launch, &product);
+    gt_product_add_output(launch, &product, &product.c);
     GT_ARGUMENTS(launch, gt_int(product.batch));
     return NULL;
 }
 
-const gt_variant gt_matmul_batched = {"batched",   GT_FOR_GPUS, sources, params,
-                                      PARAM_COUNT, suggest,     build};
+const gt_variant gt_matmul_batched = {
+    "batched", GT_FOR_GPUS, gt_source_matmul_batched, params, PARAM_COUNT, suggest, build};

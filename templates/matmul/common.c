@@ -1,13 +1,13 @@
 /* From a matmul problem to the product that its kernels see. */
 #include "matmul.h"
 
-static gt_factor factor(const gt_problem *problem, int operand, bool k_major) {
-    return (gt_factor){.operand = operand,
-                       .k_major = k_major,
-                       .aligned = gt_operand_is_aligned(problem, operand),
-                       .conjugate = problem->field[MATMUL_CONJ_A + operand],
-                       .ld = problem->field[MATMUL_LDA + operand],
-                       .stride = problem->field[MATMUL_STRIDE_A + operand]};
+static gt_gemm_operand gemm_operand(const gt_problem *problem, int operand, bool k_major) {
+    return (gt_gemm_operand){.index = operand,
+                             .k_major = k_major,
+                             .aligned = gt_operand_is_aligned(problem, operand),
+                             .conjugate = problem->field[MATMUL_CONJ_A + operand],
+                             .ld = problem->field[MATMUL_LDA + operand],
+                             .stride = problem->field[MATMUL_STRIDE_A + operand]};
 }
 
 gt_product gt_matmul_product(const gt_problem *problem) {
@@ -23,8 +23,8 @@ gt_product gt_matmul_product(const gt_problem *problem) {
         .n = field[swap ? MATMUL_M : MATMUL_N],
         .k = field[MATMUL_K],
         .batch = field[MATMUL_BATCH],
-        .a = factor(problem, left, !field[MATMUL_TRANS_A + left]),
-        .b = factor(problem, right, field[MATMUL_TRANS_A + right]),
+        .a = gemm_operand(problem, left, !field[MATMUL_TRANS_A + left]),
+        .b = gemm_operand(problem, right, field[MATMUL_TRANS_A + right]),
         .c = {.start = gt_operand_arg(MATMUL_C),
               .alpha = gt_scalar_arg(MATMUL_ALPHA),
               .beta = gt_scalar_arg(MATMUL_BETA),
@@ -33,12 +33,11 @@ gt_product gt_matmul_product(const gt_problem *problem) {
               .ld = field[MATMUL_LDC],
               .stride = field[MATMUL_STRIDE_C],
               .count = field[MATMUL_BATCH],
-              .bias = field[MATMUL_HAS_BIAS] ? bias : GT_NO_BIAS,
-              .relu = field[MATMUL_ACTIVATION] == GT_RELU},
+              .epilogue = {field[MATMUL_HAS_BIAS] ? bias : GT_NO_BIAS, field[MATMUL_ACTIVATION]}},
     };
 }
 
-/* With alpha = 0 or k = 0 the factors are not read. */
+/* With alpha = 0 or k = 0 the operands are not read. */
 void gt_matmul_finish_recipe(const gt_problem *problem, const gt_caps *caps, gt_recipe *recipe) {
     gt_product product = gt_matmul_product(problem);
     gt_product_add_scaling(recipe, &product, caps)->condition =

@@ -14,9 +14,6 @@ static const gt_param params[] = {
     [BLOCK_M] = GT_PARAM("block_m", 24, 48, 120, 264, 528, 1056),
 };
 
-static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_core_simd, gt_source_matmul_cpu,
-                                      NULL};
-
 static int native_lanes(const gt_problem *problem, const gt_caps *caps) {
     return (int)gt_min(16, gt_max(16, caps->vector_bytes) / gt_sum_bytes(problem));
 }
@@ -47,7 +44,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     int lanes = native_lanes(problem, caps);
     if (gt_dtype_is_complex(dtype))
         return "it has no complex vectors";
-    /* Sums rest in C between steps of k, and halves may be rounded only once. */
+    /* Accumulators rest in C between steps of k, and halves may be rounded only once. */
     bool through_slice = gt_dtype_is_half(dtype) && problem->field[MATMUL_K] > values[BLOCK_K];
     if (through_slice && !gt_slices_fit(&product, 1))
         return "the sums would take over 64 MiB";
@@ -58,19 +55,20 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     if (values[BLOCK_N] % (values[TILE_VECTORS] * values[LANES]) != 0)
         return "the block is not a whole number of panels";
 
-    gt_result result = gt_product_slices(recipe, &product, through_slice);
-    gt_product_add_program(recipe, &product, &result, sources);
+    gt_gemm_output result = gt_product_slices(recipe, &product, through_slice);
+    gt_product_add_program(recipe, &product, &result, gt_source_matmul_cpu);
     gt_define_params(recipe, params, BLOCK_M, values);
     int64_t groups = gt_product_blocks(&product, values[BLOCK_M], values[BLOCK_N]);
     gt_launch *launch = gt_product_add_launch(recipe, &product, "matmul_cpu", groups, 1);
     launch->shared_bytes =
         (values[BLOCK_K] * values[BLOCK_N] + values[TILE_M] * (values[BLOCK_K] + 16)) *
         gt_sum_bytes(problem);
-    gt_product_add_factors(launch, &product);
-    gt_product_add_result(launch, &product, &result);
+    gt_product_add_operands(launch, &product);
+    gt_product_add_output(launch, &product, &result);
     GT_ARGUMENTS(launch, gt_int(values[BLOCK_M]));
     gt_product_add_reduction(recipe, &product, caps, &result);
     return NULL;
 }
 
-const gt_variant gt_matmul_cpu = {"cpu", GT_FOR_CPUS, sources, params, PARAM_COUNT, suggest, build};
+const gt_variant gt_matmul_cpu = {"cpu",   GT_FOR_CPUS, gt_source_matmul_cpu, params, PARAM_COUNT,
+                                  suggest, build};

@@ -12,6 +12,9 @@
  *                     +--------+                held in registers
  */
 
+#include "../core/simd.cl"
+#include "../gemm/product.cl"
+
 #define PANEL (TILE_VECTORS * LANES)
 
 INLINE void pack_panels(SHARED T *panels, GLOBAL const E *b, long ldb, int columns, int depth) {
@@ -20,7 +23,8 @@ INLINE void pack_panels(SHARED T *panels, GLOBAL const E *b, long ldb, int colum
         for (int j = 0; j < whole; j += PANEL) {
             UNROLL
             for (int lane = 0; lane < PANEL; lane += LANES)
-                simd_store(panels + j * BLOCK_K + d * PANEL + lane, simd_load_elements(&B_AT(d, j + lane)));
+                simd_store(panels + j * BLOCK_K + d * PANEL + lane,
+                           simd_load_elements(&B_AT(d, j + lane)));
         }
     for (int j = whole; j < columns; j += PANEL)
         for (int lane = 0; lane < PANEL; lane++)
@@ -47,10 +51,10 @@ INLINE void pack_strip(SHARED T *strip, GLOBAL const E *a, long lda, int rows, i
     }
 }
 
-INLINE void multiply_tile(SIMD *sums, SHARED const T *strip, SHARED const T *panel, int depth) {
+INLINE void multiply_tile(SIMD *acc, SHARED const T *strip, SHARED const T *panel, int depth) {
     UNROLL
     for (int i = 0; i < TILE_M * TILE_VECTORS; i++)
-        sums[i] = simd_splat((T)0);
+        acc[i] = simd_splat((T)0);
     UNROLL_BY(4)
     for (long d = 0; d < depth; d++) {
         UNROLL
@@ -58,14 +62,15 @@ INLINE void multiply_tile(SIMD *sums, SHARED const T *strip, SHARED const T *pan
             SIMD left = simd_splat(strip[r * STRIP_PITCH + d]);
             UNROLL
             for (int v = 0; v < TILE_VECTORS; v++) {
-                SIMD *sum = &sums[r * TILE_VECTORS + v];
+                SIMD *sum = &acc[r * TILE_VECTORS + v];
                 *sum = left * simd_load(panel + d * PANEL + v * LANES) + *sum;
             }
         }
     }
 }
 
-/* Asks for a cache line of each of a tile's rows, which lie further apart than a CPU looks ahead. */
+/* Asks for a cache line of each of a tile's rows, which lie further apart than a CPU looks
+ * ahead. */
 INLINE void prefetch_rows(GLOBAL const void *first, long pitch_bytes, int rows) {
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
     UNROLL
@@ -74,15 +79,15 @@ INLINE void prefetch_rows(GLOBAL const void *first, long pitch_bytes, int rows) 
 #endif
 }
 
-/* Only the `last` step of k finishes the results. */
-INLINE void store_tile(target at, const SIMD *sums, int rows, int columns, bool last) {
-#if KEEPS_SUMS || !defined(IS_HALF)
-    bool finishes = BIAS + RELU > 0 && last;
-    if (rows >= TILE_M && columns >= PANEL && !finishes) {
+/* Only the `last` step of k runs the epilogue. */
+INLINE void store_tile(target at, const SIMD *acc, int rows, int columns, bool last) {
+#if PARTIAL_SUMS || !defined(IS_HALF)
+    bool has_epilogue = HAS_EPILOGUE && last;
+    if (rows >= TILE_M && columns >= PANEL && !has_epilogue) {
         UNROLL
         for (int i = 0; i < TILE_M * TILE_VECTORS; i++) {
             GLOBAL T *to = moved(at, i / TILE_VECTORS, i % TILE_VECTORS * LANES).c;
-            SIMD value = simd_splat(at.alpha) * sums[i];
+            SIMD value = simd_splat(at.alpha) * acc[i];
             simd_store(to, at.beta != 0 ? simd_splat(at.beta) * simd_load(to) + value : value);
         }
         return;
@@ -91,7 +96,7 @@ INLINE void store_tile(target at, const SIMD *sums, int rows, int columns, bool 
     T values[TILE_M * PANEL];
     UNROLL
     for (int i = 0; i < TILE_M * TILE_VECTORS; i++)
-        simd_store(values + i * LANES, sums[i]);
+        simd_store(values + i * LANES, acc[i]);
     for (int r = 0; r < MIN(rows, TILE_M); r++)
         for (int j = 0; j < MIN(columns, PANEL); j++) {
             target here = moved(at, r, j);
@@ -99,12 +104,12 @@ INLINE void store_tile(target at, const SIMD *sums, int rows, int columns, bool 
             if (at.beta != 0)
                 load_results(&old, here.c, 1);
             T value = at.alpha * values[r * PANEL + j] + at.beta * old;
-            value = last ? finished(here, 0, value) : value;
+            value = last ? with_epilogue(here, 0, value) : value;
             store_results(here.c, &value, 1);
         }
 }
 
-KERNEL(1, 1) matmul_cpu(FACTOR_PARAMETERS, RESULT_PARAMETERS, int block_m) {
+KERNEL(1, 1) matmul_cpu(OPERAND_PARAMETERS, OUTPUT_PARAMETERS, int block_m) {
     SHARED_ARRAY(T, panels, BLOCK_K * BLOCK_N + TILE_M * STRIP_PITCH);
     SHARED T *strip = panels + BLOCK_K * BLOCK_N;
     uint across = (n + BLOCK_N - 1) / BLOCK_N;
@@ -114,7 +119,7 @@ KERNEL(1, 1) matmul_cpu(FACTOR_PARAMETERS, RESULT_PARAMETERS, int block_m) {
     long column = (long)(GROUP % across) * BLOCK_N;
     int rows = MIN(block_m, m - row);
     int columns = MIN(BLOCK_N, n - column);
-    BIND_FACTORS(matrix);
+    BIND_OPERANDS(matrix);
     BIND_TARGET(out, matrix);
     out = moved(out, row, column);
 
@@ -124,13 +129,13 @@ KERNEL(1, 1) matmul_cpu(FACTOR_PARAMETERS, RESULT_PARAMETERS, int block_m) {
         for (int i = 0; i < rows; i += TILE_M) {
             pack_strip(strip, &A_AT(row + i, from), lda, rows - i, depth);
             for (int j = 0; j < columns; j += PANEL) {
-                SIMD sums[TILE_M * TILE_VECTORS];
+                SIMD acc[TILE_M * TILE_VECTORS];
                 prefetch_rows(moved(out, i, j).c, ldc * sizeof(RESULT), rows - i);
                 if (A_K_MAJOR && i + TILE_M < rows) /* the next strip, a little with each tile */
                     prefetch_rows(&A_AT(row + i + TILE_M, from + j * depth / BLOCK_N),
                                   lda * sizeof(E), rows - i - TILE_M);
-                multiply_tile(sums, strip, panels + j * BLOCK_K, depth);
-                store_tile(moved(out, i, j), sums, rows - i, columns - j, from + depth == k);
+                multiply_tile(acc, strip, panels + j * BLOCK_K, depth);
+                store_tile(moved(out, i, j), acc, rows - i, columns - j, from + depth == k);
             }
         }
         out.beta = 1;

@@ -5,7 +5,7 @@
 /* split_k is a launch argument; the parameters before it are compiled in. */
 enum { TILE_M, TILE_N, ITEMS, SHARERS, AHEAD, SPLIT_K, PARAM_COUNT };
 
-enum { WIDEST_THIN_SIDE = 128, LONGEST_RUN = 8, LONGEST_LONELY_SUM = 4096 };
+enum { WIDEST_THIN_SIDE = 128, LONGEST_RUN = 8, LONGEST_SERIAL_SUM = 4096 };
 
 static const gt_param params[] = {
     [TILE_M] = GT_PARAM("tile_m", 1, 2, 3, 4, 5, 6, 8, 16),
@@ -16,9 +16,7 @@ static const gt_param params[] = {
     [SPLIT_K] = GT_PARAM("split_k", 1, 2, 4, 8, 16, 32, 64, 128, 256),
 };
 
-static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_matmul_direct, NULL};
-
-/* How much of k an item takes at once: a vector if a factor is read that way. */
+/* How much of k an item takes at once: a vector if an operand is read that way. */
 static int depth_of(const gt_product *product) {
     bool by_vectors =
         (product->a.k_major && product->a.aligned) || (product->b.k_major && product->b.aligned);
@@ -26,7 +24,7 @@ static int depth_of(const gt_product *product) {
 }
 
 static int run_of(const gt_product *product, const int *values) {
-    const gt_factor *large = product->m > product->n ? &product->a : &product->b;
+    const gt_gemm_operand *large = product->m > product->n ? &product->a : &product->b;
     return large->k_major ? (int)gt_min(LONGEST_RUN, values[SHARERS]) : 1;
 }
 
@@ -60,7 +58,7 @@ static const char *check_sharing(const gt_product *product, const gt_caps *caps,
         return "k is too short to split so far";
     if (parts > 1 && tile_count(product, values) > 16384 * gt_max(caps->compute_units, 16) / parts)
         return "the device is full without splitting k so far";
-    if (product->k > LONGEST_LONELY_SUM * parts && values[SPLIT_K] < 32 &&
+    if (product->k > LONGEST_SERIAL_SUM * parts && values[SPLIT_K] < 32 &&
         tile_count(product, values) < 32 * caps->compute_units / parts)
         return "k is too long for so few items";
     if (values[SPLIT_K] > 1 && !gt_slices_fit(product, values[SPLIT_K]))
@@ -79,7 +77,7 @@ static int covering(int64_t extent, int most) {
 }
 
 /* A tile that covers the thin side, then sharers and slices until there are about 512 << `number`
- * items on each unit. */
+ * items on each compute unit. */
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     gt_product product = gt_matmul_product(problem);
     bool thin_m = product.m <= product.n;
@@ -104,10 +102,10 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
 }
 
 /* A vector along the side must lie within the tile. */
-static int access_width(const gt_product *product, const gt_factor *factor, int side,
+static int access_width(const gt_product *product, const gt_gemm_operand *operand, int side,
                         gt_recipe *recipe) {
-    bool fits = factor->k_major || side % gt_vector_length(product->problem) == 0;
-    return fits ? gt_factor_width(recipe, product, factor) : 1;
+    bool fits = operand->k_major || side % gt_vector_length(product->problem) == 0;
+    return fits ? gt_gemm_operand_width(recipe, product, operand) : 1;
 }
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
@@ -120,16 +118,17 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     int run = run_of(&product, values);
     int64_t slice_k = gt_round_up(gt_ceil_div(product.k, values[SPLIT_K]), depth * values[SHARERS]);
     int slices = (int)gt_ceil_div(product.k, slice_k);
-    gt_result result = gt_product_slices(recipe, &product, slices > 1 ? slices : 0);
+    gt_gemm_output result = gt_product_slices(recipe, &product, slices > 1 ? slices : 0);
     bool stores_vectors = values[SHARERS] == 1 && values[TILE_N] % gt_vector_length(problem) == 0;
 
-    gt_product_add_program(recipe, &product, &result, sources);
+    gt_product_add_program(recipe, &product, &result, gt_source_matmul_direct);
     gt_define_params(recipe, params, SPLIT_K, values);
     gt_define(recipe, "DEPTH", depth);
     gt_define(recipe, "RUN", run);
     gt_define(recipe, "A_WIDTH", access_width(&product, &product.a, values[TILE_M], recipe));
     gt_define(recipe, "B_WIDTH", access_width(&product, &product.b, values[TILE_N], recipe));
-    gt_define(recipe, "C_WIDTH", stores_vectors ? gt_result_width(recipe, &product, &result) : 1);
+    gt_define(recipe, "C_WIDTH",
+              stores_vectors ? gt_gemm_output_width(recipe, &product, &result) : 1);
 
     int64_t tiles = tile_count(&product, values) * slices;
     gt_launch *launch =
@@ -139,8 +138,8 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     if (values[SHARERS] > 1)
         launch->shared_bytes =
             values[TILE_M] * values[TILE_N] * (values[ITEMS] + 32 / run) * gt_sum_bytes(problem);
-    gt_product_add_factors(launch, &product);
-    gt_product_add_result(launch, &product, &result);
+    gt_product_add_operands(launch, &product);
+    gt_product_add_output(launch, &product, &result);
     GT_ARGUMENTS(launch, gt_int(gt_ceil_div(product.m, values[TILE_M])),
                  gt_int(gt_ceil_div(product.n, values[TILE_N])), gt_int(tiles), gt_int(slices),
                  gt_int(slice_k));
@@ -148,5 +147,5 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     return NULL;
 }
 
-const gt_variant gt_matmul_direct = {"direct",    GT_FOR_GPUS, sources, params,
-                                     PARAM_COUNT, suggest,     build};
+const gt_variant gt_matmul_direct = {
+    "direct", GT_FOR_GPUS, gt_source_matmul_direct, params, PARAM_COUNT, suggest, build};

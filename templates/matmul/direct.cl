@@ -1,12 +1,12 @@
 /* For thin and for small matrices, where memory is the limit and a block would be mostly padding.
- * Register tiles of TILE_M x TILE_N are fed straight from the factors, so the large one streams past
- * once while the caches serve the other.
+ * Register tiles of TILE_M x TILE_N are fed straight from the operands, so the large one streams
+ * past once while the caches serve the other.
  *
  * Tiles are numbered along the rows of C and on into the next slice or matrix, so that small
- * matrices fill a group together. SHARERS items deal out one tile's k, DEPTH at a time, and add
- * their sums in a fixed order at the end. Neighbouring items read neighbouring memory:
+ * matrices fill a group together. SHARERS items divide one tile's k, DEPTH at a time, and add
+ * their accumulators in a fixed order at the end. Neighbouring items read neighbouring memory:
  *
- *     the large factor runs along its side       it runs along k: RUN items lie side by side
+ *     the large operand runs along its side       it runs along k: RUN items lie side by side
  *
  *            tile 0  tile 1                               k ->
  *     k |   item 0  item 1    sharer 0           tile 0   item 0  item 1  item 4  item 5
@@ -15,16 +15,18 @@
  * A tile that hangs over an edge reads the last line again. *_WIDTH is the elements in one access:
  * VEC or 1. */
 
+#include "../gemm/product.cl"
+
 #define TILES (ITEMS / SHARERS)
-#define SUMS (TILE_M * TILE_N)
+#define ACC_COUNT (TILE_M * TILE_N)
 
-/* A factor's constants, as arguments that inlining folds away. */
-#define FACTOR int side, bool k_major, int width
-#define FACTOR_A TILE_M, A_K_MAJOR, A_WIDTH
-#define FACTOR_B TILE_N, B_K_MAJOR, B_WIDTH
+/* An operand's constants, as arguments that inlining folds away. */
+#define OPERAND int side, bool k_major, int width
+#define OPERAND_A TILE_M, A_K_MAJOR, A_WIDTH
+#define OPERAND_B TILE_N, B_K_MAJOR, B_WIDTH
 
-/* How far each line of a tile is from its first. The factor has `room` lines from there on. */
-INLINE void find_lines(FACTOR, int *lines, long ld, long room) {
+/* How far each line of a tile is from its first. The operand has `room` lines from there on. */
+INLINE void find_lines(OPERAND, int *lines, long ld, long room) {
     int last = (int)MIN(room, side) - (k_major ? 1 : width);
     UNROLL
     for (int i = 0; i < side; i++)
@@ -32,7 +34,7 @@ INLINE void find_lines(FACTOR, int *lines, long ld, long room) {
 }
 
 /* Loads DEPTH of a tile's lines, as [DEPTH][side]. */
-INLINE void load_lines(FACTOR, T *to, GLOBAL const E *from, const int *lines, long ld) {
+INLINE void load_lines(OPERAND, T *to, GLOBAL const E *from, const int *lines, long ld) {
     UNROLL
     for (int i = 0; i < DEPTH * side; i++) {
         int depth = i / side;
@@ -40,7 +42,7 @@ INLINE void load_lines(FACTOR, T *to, GLOBAL const E *from, const int *lines, lo
         if ((k_major ? depth : line) % width != 0)
             continue;
         T run[VEC];
-        load_elements(run, from + factor_offset(k_major, ld, 0, depth) + lines[line], width);
+        load_elements(run, from + operand_offset(k_major, ld, 0, depth) + lines[line], width);
         UNROLL
         for (int e = 0; e < width; e++)
             to[i + e * (k_major ? side : 1)] = run[e];
@@ -48,44 +50,45 @@ INLINE void load_lines(FACTOR, T *to, GLOBAL const E *from, const int *lines, lo
 }
 
 /* Adds `count` runs of DEPTH terms, which are SHARERS runs apart. */
-INLINE void sum_tile(T *sums, GLOBAL const E *a, long lda, long rows, GLOBAL const E *b, long ldb,
+INLINE void sum_tile(T *acc, GLOBAL const E *a, long lda, long rows, GLOBAL const E *b, long ldb,
                      long columns, int count) {
     int a_lines[TILE_M];
     int b_lines[TILE_N];
-    find_lines(FACTOR_A, a_lines, lda, rows);
-    find_lines(FACTOR_B, b_lines, ldb, columns);
+    find_lines(OPERAND_A, a_lines, lda, rows);
+    find_lines(OPERAND_B, b_lines, ldb, columns);
     UNROLL_BY(AHEAD)
-    for (int turn = 0; turn < count; turn++) {
+    for (int done = 0; done < count; done++) {
         T left[DEPTH * TILE_M];
         T right[DEPTH * TILE_N];
-        load_lines(FACTOR_A, left, a, a_lines, lda);
-        load_lines(FACTOR_B, right, b, b_lines, ldb);
+        load_lines(OPERAND_A, left, a, a_lines, lda);
+        load_lines(OPERAND_B, right, b, b_lines, ldb);
         UNROLL
-        for (int i = 0; i < DEPTH * SUMS; i++)
-            ADD_TERM(sums[i % SUMS], left[i / TILE_N], right[i / SUMS * TILE_N + i % TILE_N]);
-        a += factor_offset(A_K_MAJOR, lda, 0, SHARERS * DEPTH);
-        b += factor_offset(B_K_MAJOR, ldb, 0, SHARERS * DEPTH);
+        for (int i = 0; i < DEPTH * ACC_COUNT; i++)
+            ADD_TERM(acc[i % ACC_COUNT], left[i / TILE_N],
+                     right[i / ACC_COUNT * TILE_N + i % TILE_N]);
+        a += operand_offset(A_K_MAJOR, lda, 0, SHARERS * DEPTH);
+        b += operand_offset(B_K_MAJOR, ldb, 0, SHARERS * DEPTH);
     }
 }
 
-INLINE void store_tile(target at, long rows, long columns, const T *sums) {
+INLINE void store_tile(target at, long rows, long columns, const T *acc) {
     UNROLL
-    for (int i = 0; i < SUMS; i += C_WIDTH)
+    for (int i = 0; i < ACC_COUNT; i += C_WIDTH)
         if (i / TILE_N < rows && i % TILE_N < columns)
-            store_result(moved(at, i / TILE_N, i % TILE_N), sums + i, C_WIDTH);
+            store_result(moved(at, i / TILE_N, i % TILE_N), acc + i, C_WIDTH);
 }
 
-/* `parts` is [SUMS][SHARERS][TILES], padded, from this item's tile on. Each sharer finishes every
- * SHARERS-th element. */
+/* `parts` is [ACC_COUNT][SHARERS][TILES], padded, from this item's tile on. Each sharer stores
+ * every SHARERS-th element. */
 #define PARTS_PITCH (ITEMS + 32 / RUN)
 
-INLINE void store_shared_tile(target at, long rows, long columns, const T *sums, SHARED T *parts,
+INLINE void store_shared_tile(target at, long rows, long columns, const T *acc, SHARED T *parts,
                               int sharer) {
     UNROLL
-    for (int i = 0; i < SUMS; i++)
-        parts[i * PARTS_PITCH + sharer * TILES] = sums[i];
+    for (int i = 0; i < ACC_COUNT; i++)
+        parts[i * PARTS_PITCH + sharer * TILES] = acc[i];
     BARRIER();
-    for (int i = sharer; i < SUMS; i += SHARERS) {
+    for (int i = sharer; i < ACC_COUNT; i += SHARERS) {
         T sum = 0;
         UNROLL_BY(16)
         for (int other = 0; other < SHARERS; other++)
@@ -97,7 +100,7 @@ INLINE void store_shared_tile(target at, long rows, long columns, const T *sums,
 
 /* A matrix has `down` x `across` tiles, and `slices` that take `slice_k` of k each. */
 KERNEL(ITEMS, 1)
-matmul_direct(FACTOR_PARAMETERS, RESULT_PARAMETERS, uint down, uint across, uint tile_count,
+matmul_direct(OPERAND_PARAMETERS, OUTPUT_PARAMETERS, uint down, uint across, uint tile_count,
               uint slices, int slice_k) {
     int own_tile = ITEM / RUN % TILES;
     int sharer = ITEM / (RUN * TILES) * RUN + ITEM % RUN;
@@ -110,17 +113,17 @@ matmul_direct(FACTOR_PARAMETERS, RESULT_PARAMETERS, uint down, uint across, uint
     int runs = (int)MIN(slice_k, k - from) / DEPTH;
     int count = rows > 0 ? (runs - sharer + SHARERS - 1) / SHARERS : 0;
     from += sharer * DEPTH;
-    BIND_FACTORS(result / slices);
+    BIND_OPERANDS(result / slices);
     BIND_TARGET(out, result);
 
     GRID_DEPENDENCY_WAIT();
     GRID_DEPENDENCY_LAUNCH();
-    T sums[SUMS] = {(T)0};
-    sum_tile(sums, &A_AT(row, from), lda, m - row, &B_AT(from, column), ldb, n - column, count);
+    T acc[ACC_COUNT] = {(T)0};
+    sum_tile(acc, &A_AT(row, from), lda, m - row, &B_AT(from, column), ldb, n - column, count);
 #if SHARERS > 1
-    SHARED_ARRAY(T, parts, SUMS * PARTS_PITCH);
-    store_shared_tile(moved(out, row, column), rows, n - column, sums, parts + own_tile, sharer);
+    SHARED_ARRAY(T, parts, ACC_COUNT * PARTS_PITCH);
+    store_shared_tile(moved(out, row, column), rows, n - column, acc, parts + own_tile, sharer);
 #else
-    store_tile(moved(out, row, column), rows, n - column, sums);
+    store_tile(moved(out, row, column), rows, n - column, acc);
 #endif
 }

@@ -15,7 +15,7 @@ typedef struct {
     int rows, columns;
 } host_block;
 
-/* A factor, or the real or imaginary parts of one. Offsets count real numbers. */
+/* An operand, or the real or imaginary parts of one. Offsets count real numbers. */
 typedef struct {
     const void *data;
     gt_dtype dtype;
@@ -38,12 +38,12 @@ static gt_dtype sum_dtype(gt_dtype dtype) {
     return dtype == GT_I32 ? GT_I32 : dtype == GT_F64 || dtype == GT_C128 ? GT_F64 : GT_F32;
 }
 
-static real_view view_of(const gt_factor *factor, gt_dtype dtype, const gt_host_data *data,
+static real_view view_of(const gt_gemm_operand *operand, gt_dtype dtype, const gt_host_data *data,
                          int64_t matrix, int part) {
     int parts = gt_dtype_is_complex(dtype) ? 2 : 1;
     return (real_view){
-        data->operand[factor->operand], dtype, matrix * factor->stride * parts + part,
-        (factor->k_major ? factor->ld : 1) * parts, (factor->k_major ? 1 : factor->ld) * parts};
+        data->operand[operand->index], dtype, matrix * operand->stride * parts + part,
+        (operand->k_major ? operand->ld : 1) * parts, (operand->k_major ? 1 : operand->ld) * parts};
 }
 
 /* `sums` receives the real parts, and PART_BYTES on, the imaginary ones. */
@@ -75,10 +75,10 @@ static uint32_t wrapped(gt_number value) {
     return (uint32_t)(int32_t)value;
 }
 
-/* The slow way, for conversions and for a finish. `c` is at (`row`, `column`). */
-static void store_finished_row(const gt_product *product, const gt_host_data *data, void *c,
-                               const char *sums, int64_t row, int64_t column, int count,
-                               gt_number alpha) {
+/* The slow way, for conversions and for an epilogue. `c` is at (`row`, `column`). */
+static void store_row_with_epilogue(const gt_product *product, const gt_host_data *data, void *c,
+                                    const char *sums, int64_t row, int64_t column, int count,
+                                    gt_number alpha) {
     gt_dtype dtype = gt_problem_dtype(product->problem);
     gt_number beta = data->scalar[MATMUL_BETA];
     for (int j = 0; j < count; j++) {
@@ -86,16 +86,17 @@ static void store_finished_row(const gt_product *product, const gt_host_data *da
         if (gt_dtype_is_complex(dtype))
             __imag__ sum = gt_load(sum_dtype(dtype), sums + PART_BYTES, j);
         gt_number old = beta != 0 ? gt_load_number(dtype, c, j) : 0;
-        gt_number bias = product->c.bias
-                             ? gt_load_number(dtype, data->operand[MATMUL_BIAS],
-                                              product->c.bias == GT_BIAS_BY_ROW ? row : column + j)
-                             : 0;
+        gt_number bias =
+            product->c.epilogue.bias
+                ? gt_load_number(dtype, data->operand[MATMUL_BIAS],
+                                 product->c.epilogue.bias == GT_BIAS_BY_ROW ? row : column + j)
+                : 0;
         if (dtype == GT_I32)
             sum = (int32_t)(wrapped(alpha) * wrapped(sum) + wrapped(beta) * wrapped(old) +
                             wrapped(bias));
         else
             sum = scale(alpha, sum) + scale(beta, old) + bias;
-        gt_store_number(dtype, c, j, product->c.relu && (double)sum < 0 ? 0 : sum);
+        gt_store_number(dtype, c, j, gt_activate_number(product->c.epilogue.activation, sum));
     }
 }
 
@@ -103,14 +104,14 @@ static void store_block(const gt_product *product, gt_dtype dtype, const gt_host
                         const host_block *block, const char *sums) {
     gt_number alpha = block->k > 0 ? data->scalar[MATMUL_ALPHA] : 0;
     gt_number beta = data->scalar[MATMUL_BETA];
-    bool is_plain = dtype == sum_dtype(dtype) && !product->c.bias && !product->c.relu;
+    bool is_plain = dtype == sum_dtype(dtype) && !gt_has_epilogue(&product->c.epilogue);
     for (int row = 0; row < block->rows; row++) {
         int64_t at = block->matrix * product->c.stride + (block->row + row) * product->c.ld;
         void *c = (char *)data->operand[MATMUL_C] + (at + block->column) * gt_dtype_bytes(dtype);
         const void *from = sums + row * COLUMNS * gt_dtype_bytes(sum_dtype(dtype));
         if (!is_plain)
-            store_finished_row(product, data, c, from, block->row + row, block->column,
-                               block->columns, alpha);
+            store_row_with_epilogue(product, data, c, from, block->row + row, block->column,
+                                    block->columns, alpha);
         else if (dtype == GT_F32)
             store_row_f32(c, from, block->columns, (float)alpha, (float)beta);
         else if (dtype == GT_F64)

@@ -4,7 +4,7 @@
 #define LANES (32 / (int)sizeof(T))
 #define PANEL (2 * LANES)
 
-/* Copies `lines` lines of a factor, `depth` long, as [depth][width], padded with zeros. */
+/* Copies `lines` lines of an operand, `depth` long, as [depth][width], padded with zeros. */
 static inline void TYPED(pack)(T *restrict to, const real_view *from, int64_t line, int64_t first,
                                int lines, int width, int depth) {
     int64_t start = from->start + line * from->line_step + first * from->depth_step;

@@ -2,6 +2,8 @@
 #include "loops.h"
 #include "matmul.h"
 
+#include "sources.h"
+
 #define LOOP_VARIANT(loop, param_count)                                                            \
     static bool suggest_##loop(const gt_problem *problem, const gt_caps *caps, int number,         \
                                int *values) {                                                      \
@@ -11,11 +13,15 @@
     static const char *build_##loop(const gt_problem *problem, const gt_caps *caps,                \
                                     const int *values, gt_recipe *recipe) {                        \
         gt_product product = gt_matmul_product(problem);                                           \
-        return gt_##loop##_build(&product, caps, values, gt_##loop##_sources, recipe);             \
+        return gt_##loop##_build(&product, caps, values, gt_source_gemm_##loop##_kernel, recipe);  \
     }                                                                                              \
-    const gt_variant gt_matmul_##loop = {                                                          \
-        #loop,       GT_FOR_GPUS,    gt_##loop##_sources, gt_##loop##_params,                      \
-        param_count, suggest_##loop, build_##loop}
+    const gt_variant gt_matmul_##loop = {#loop,                                                    \
+                                         GT_FOR_GPUS,                                              \
+                                         gt_source_gemm_##loop##_kernel,                           \
+                                         gt_##loop##_params,                                       \
+                                         param_count,                                              \
+                                         suggest_##loop,                                           \
+                                         build_##loop}
 
 LOOP_VARIANT(tiled, GT_TILED_PARAM_COUNT);
 LOOP_VARIANT(mma, GT_MMA_PARAM_COUNT);

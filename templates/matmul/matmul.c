@@ -139,8 +139,7 @@ static gt_status resolve(gt_problem *problem) {
     bool is_complex = gt_dtype_is_complex(gt_problem_dtype(problem));
     if (field[MATMUL_MATH] != GT_STRICT && gt_problem_dtype(problem) != GT_F32)
         return gt_fail(GT_INVALID, "math %s is only for f32", gt_math_names[field[MATMUL_MATH]]);
-    if (field[MATMUL_ACTIVATION] == GT_RELU && is_complex)
-        return gt_fail(GT_INVALID, "activation relu is only for real types");
+    GT_TRY(gt_activation_check(field[MATMUL_ACTIVATION], gt_problem_dtype(problem)));
     for (int operand = MATMUL_A; operand <= MATMUL_B; operand++) {
         field[MATMUL_TRANS_A + operand] |= field[MATMUL_CONJ_A + operand];
         field[MATMUL_CONJ_A + operand] &= is_complex;
@@ -221,7 +220,7 @@ static void randomize(gt_problem *problem, uint64_t *random) {
         problem->field[MATMUL_MATH] = gt_random_between(random, GT_TF32, GT_SPLIT);
     problem->field[MATMUL_HAS_BIAS] = gt_random(random) % 3 == 0;
     if (!gt_dtype_is_complex(gt_problem_dtype(problem)) && gt_random(random) % 4 == 0)
-        problem->field[MATMUL_ACTIVATION] = GT_RELU;
+        problem->field[MATMUL_ACTIVATION] = gt_pick_activation(gt_problem_dtype(problem), *random);
     spread(problem, random, step);
     if (gt_random(random) % 4 == 0)
         problem->field[MATMUL_STRIDE_A + gt_random(random) % 2] = 0;

@@ -9,8 +9,6 @@ static const gt_param params[] = {
     [GROUP_N] = GT_PARAM("group_n", 1, 4, 8, 16, 32, 64, 128, 256),
 };
 
-static const char *const sources[] = {GT_PRODUCT_SOURCES, gt_source_matmul_per_element, NULL};
-
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][PARAM_COUNT] = {{8, 32}, {4, 16}, {1, 1}};
     (void)problem, (void)caps;
@@ -21,15 +19,15 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
                          gt_recipe *recipe) {
     (void)caps;
     gt_product product = gt_matmul_product(problem);
-    gt_product_add_program(recipe, &product, &product.c, sources);
+    gt_product_add_program(recipe, &product, &product.c, gt_source_matmul_per_element);
     gt_define_params(recipe, params, PARAM_COUNT, values);
     int64_t groups = gt_product_blocks(&product, values[GROUP_M], values[GROUP_N]);
     gt_launch *launch = gt_product_add_launch(recipe, &product, "matmul_per_element", groups,
                                               values[GROUP_M] * values[GROUP_N]);
-    gt_product_add_factors(launch, &product);
-    gt_product_add_result(launch, &product, &product.c);
+    gt_product_add_operands(launch, &product);
+    gt_product_add_output(launch, &product, &product.c);
     return NULL;
 }
 
-const gt_variant gt_matmul_per_element = {"per-element", GT_NAIVE, sources, params,
-                                          PARAM_COUNT,   suggest,  build};
+const gt_variant gt_matmul_per_element = {
+    "per-element", GT_NAIVE, gt_source_matmul_per_element, params, PARAM_COUNT, suggest, build};

@@ -1,6 +1,8 @@
 /* One work-item for each element of C, in groups of GROUP_M rows by GROUP_N columns. */
 
-KERNEL(GROUP_M * GROUP_N, 1) matmul_per_element(FACTOR_PARAMETERS, RESULT_PARAMETERS) {
+#include "../gemm/product.cl"
+
+KERNEL(GROUP_M * GROUP_N, 1) matmul_per_element(OPERAND_PARAMETERS, OUTPUT_PARAMETERS) {
     uint across = (n + GROUP_N - 1) / GROUP_N;
     uint down = (m + GROUP_M - 1) / GROUP_M;
     uint matrix = GROUP / across / down;
@@ -8,7 +10,7 @@ KERNEL(GROUP_M * GROUP_N, 1) matmul_per_element(FACTOR_PARAMETERS, RESULT_PARAME
     long column = (long)(GROUP % across) * GROUP_N + ITEM % GROUP_N;
     if (row >= m || column >= n)
         return;
-    BIND_FACTORS(matrix);
+    BIND_OPERANDS(matrix);
     BIND_TARGET(out, matrix);
 
     T sum = 0;

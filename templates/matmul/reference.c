@@ -52,8 +52,8 @@ static gt_number before_activation(const gt_problem *problem, const gt_host_data
 
 gt_number gt_matmul_reference(const gt_problem *problem, const gt_host_data *data,
                               const int64_t at[4]) {
-    gt_number value = before_activation(problem, data, at);
-    return problem->field[MATMUL_ACTIVATION] == GT_RELU && (double)value < 0 ? 0 : value;
+    return gt_activate_number(problem->field[MATMUL_ACTIVATION],
+                              before_activation(problem, data, at));
 }
 
 /* Each of k additions rounds a partial sum that has grown like sqrt(k), so over random inputs the
@@ -65,5 +65,6 @@ double gt_matmul_tolerance(const gt_problem *problem) {
     gt_dtype dtype = gt_problem_dtype(problem);
     double terms = (double)problem->field[MATMUL_K] * (gt_dtype_is_complex(dtype) ? 2 : 1);
     double rounded_inputs = problem->field[MATMUL_MATH] == GT_TF32 ? 0x1p-9 * (1 + sqrt(terms)) : 0;
-    return 4 * gt_dtype_epsilon(dtype) * (terms + 2) + rounded_inputs;
+    return gt_activation_tolerance(problem->field[MATMUL_ACTIVATION],
+                                   4 * gt_dtype_epsilon(dtype) * (terms + 2) + rounded_inputs);
 }

@@ -51,7 +51,7 @@ function(add_test_on_fake name program)
                    $<TARGET_FILE:${program}>)
 endfunction()
 
-foreach(name library binding small_stack conv2d_calls haar_calls host_process haar_range shared_tail)
+foreach(name library binding small_stack conv2d_calls haar_calls host_process haar_range stream_k)
   add_test_on_fake(${name} test_${name})
 endforeach()
 

@@ -15,8 +15,8 @@ static const char kernel[] =
     "#if FAULT == 8\n"
     "#error this one does not compile\n"
     "#endif\n"
-    "KERNEL(1, 1) faulty(FACTOR_PARAMETERS, RESULT_PARAMETERS) {\n"
-    "    BIND_FACTORS(0);\n"
+    "KERNEL(1, 1) faulty(OPERAND_PARAMETERS, OUTPUT_PARAMETERS) {\n"
+    "    BIND_OPERANDS(0);\n"
     "    BIND_TARGET(corner, 0);\n"
     "    if (FAULT == IGNORES_BETA) corner.beta = 0;\n"
     "    volatile GLOBAL T *out = c;\n"
@@ -38,8 +38,16 @@ enum { COMPILER_HANGS = 9 };
 static char include_pipe[4096];
 
 static const gt_param params[] = {GT_PARAM("fault", 0, 1, 2, 3, 4, 5, 6, 7, 8, COMPILER_HANGS)};
-static const char *const sources[] = {GT_PRODUCT_SOURCES, kernel, NULL};
+static const char *sources[16];
 static const char *const hanging_sources[] = {include_pipe, NULL};
+
+/* As if the kernel included product.cl. */
+__attribute__((constructor)) static void list_sources(void) {
+    int count = 0;
+    for (; gt_source_gemm_product[count]; count++)
+        sources[count] = gt_source_gemm_product[count];
+    sources[count] = kernel;
+}
 
 static bool gpu_is_fake(void) {
     return getenv("FAULTY_GPU_IS_FAKE") != NULL;
@@ -64,8 +72,8 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
                            values[0] == COMPILER_HANGS ? hanging_sources : sources);
     gt_define_params(recipe, params, 1, values);
     gt_launch *launch = gt_product_add_launch(recipe, &product, "faulty", 1, 1);
-    gt_product_add_factors(launch, &product);
-    gt_product_add_result(launch, &product, &product.c);
+    gt_product_add_operands(launch, &product);
+    gt_product_add_output(launch, &product, &product.c);
     return NULL;
 }
 

@@ -22,10 +22,10 @@ static bool gives_cubins(int arch) {
 static bool is_known[GT_COUNT(architectures)];
 
 /* Kernels that pack or reduce serve many variants, and need compiling only once. */
-static bool is_new(const gt_program *program, int arch) {
+static bool is_new(const gt_program *program, int64_t dtype, int arch) {
     static uint64_t seen[512];
     static int count;
-    uint64_t hash = gt_sources_hash(program->sources) + GT_DTYPE_COUNT * arch + program->dtype;
+    uint64_t hash = gt_sources_hash(program->sources) + GT_DTYPE_COUNT * arch + dtype;
     for (int i = 0; i < count; i++)
         if (seen[i] == hash)
             return false;
@@ -53,7 +53,8 @@ static bool compile(const gt_op *op, const gt_variant *variant, int64_t dtype, i
 
     assert_null(gt_config_build(&config, &problem, &caps, &recipe));
     for (int i = 0; i < recipe.program_count; i++) {
-        if (i != recipe.launches[recipe.main_launch].program && !is_new(&recipe.programs[i], arch))
+        if (i != recipe.launches[recipe.main_launch].program &&
+            !is_new(&recipe.programs[i], dtype, arch))
             continue;
         char *text = gt_program_text(&recipe.programs[i]);
         gt_binary binary;

@@ -1,18 +1,17 @@
 #include "tensor.h"
 
-#include "sources.h"
-
-/* band and split_k are launch arguments; the parameters before them are compiled in. */
+/* band (the raster group) and split_k are launch arguments; the parameters before them are compiled
+ * in. */
 enum { BLOCK_M, BLOCK_N, CLUSTER, SLOTS, RESIDENT, SHARE_TAIL, BAND, SPLIT_K, PARAM_COUNT };
 
-enum { SLOT_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_BYTES = 128, MOST_STAGES = 8 };
+enum { EPILOGUE_STAGE_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_BYTES = 128, MOST_STAGES = 8 };
 
 /* The shared memory that the system keeps for each block. */
 enum { RESERVED_BYTES = 1024 };
 
-/* A shared job has about so many pieces at most. Adding them up takes as long as TAIL_COST steps of
- * one register of sums: some 20 us. */
-enum { MOST_PIECES = 8, TAIL_COST = 600000 };
+/* A shared job has about so many pieces at most. Adding them up takes as long as FIXUP_COST steps
+ * of one register of accumulators: some 20 us. */
+enum { MOST_PIECES = 8, FIXUP_COST = 600000 };
 
 _Static_assert((int)PARAM_COUNT == GT_HOPPER_PARAM_COUNT, "loops.h has the count");
 
@@ -27,39 +26,37 @@ const gt_param gt_hopper_params[] = {
     [SPLIT_K] = TENSOR_SPLIT_PARAM,
 };
 
-const char *const gt_hopper_sources[] = GT_HOPPER_SOURCES();
-
-/* Whether the sums fit in the registers of a multiprocessor that has `resident` blocks. */
-static bool sums_fit(const gt_product *product, const int *values, int resident) {
+/* Whether the accumulators fit in the registers of a multiprocessor that has `resident` blocks. */
+static bool accumulators_fit(const gt_product *product, const int *values, int resident) {
     /* An item's words, by resident blocks and by consuming warpgroups. The second table is for
-     * doubles, which need room for their factors too. */
+     * doubles, which need room for their operands too. */
     static const int most[][2][3] = {{{192, 192, 96}, {64, 32, 0}}, {{160, 160, 64}, {64, 0, 0}}};
-    int words = values[BLOCK_N] / 2 * gt_tensor_sum_words(product);
+    int words = values[BLOCK_N] / 2 * gt_tensor_accumulator_words(product);
     return words <= most[gt_is_double(product)][resident - 1][values[BLOCK_M] / 64 - 1];
 }
 
 static bool block_fits(const gt_product *product, const int *block) {
-    return sums_fit(product, block, 1) && !(product->a.gathered && block[BLOCK_M] > 128);
+    return accumulators_fit(product, block, 1) && !(product->a.gathered && block[BLOCK_M] > 128);
 }
 
 /* In doubles, a lone consumer leaves the tensor cores idle while it loads. */
 static bool block_suits(const gt_product *product, const int *block) {
-    bool is_lone = block[BLOCK_M] == 64 && !sums_fit(product, block, 2);
+    bool is_lone = block[BLOCK_M] == 64 && !accumulators_fit(product, block, 2);
     return block_fits(product, block) && !(gt_is_double(product) && is_lone && product->m > 64);
 }
 
-/* The last round of jobs, as hopper_tail.cu shares it out. */
+/* The last wave of jobs, as stream_k.cu shares it out. */
 typedef struct {
     int64_t first, count;
     int64_t own_steps, other_steps; /* of each job */
     int64_t blocks;                 /* that have any work */
-} tail;
+} last_wave;
 
-static tail find_tail(const gt_product *product, const gt_caps *caps, const int *values) {
+static last_wave find_stream_k(const gt_product *product, const gt_caps *caps, const int *values) {
     int64_t jobs = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]);
     int64_t steps = gt_tensor_step_count(product);
     int64_t blocks = caps->compute_units * values[RESIDENT];
-    tail last = {.first = jobs / blocks * blocks, .count = jobs % blocks, .blocks = blocks};
+    last_wave last = {.first = jobs / blocks * blocks, .count = jobs % blocks, .blocks = blocks};
     last.own_steps =
         gt_max(gt_ceil_div(last.count * steps, blocks), gt_ceil_div(steps, MOST_PIECES));
     last.other_steps = last.count > 0 ? steps - last.own_steps : 0;
@@ -68,23 +65,24 @@ static tail find_tail(const gt_product *product, const gt_caps *caps, const int 
     return last;
 }
 
-/* What sharing takes off each block, as a share of what the second kernel costs. */
-static double tail_gain(const gt_product *product, const gt_caps *caps, const int *values) {
-    double words = values[BLOCK_M] * values[BLOCK_N] * gt_tensor_sum_words(product);
-    return (double)find_tail(product, caps, values).other_steps * words / TAIL_COST;
+/* What stream-K saves each block, relative to what the fixup kernel costs. */
+static double stream_k_gain(const gt_product *product, const gt_caps *caps, const int *values) {
+    double words = values[BLOCK_M] * values[BLOCK_N] * gt_tensor_accumulator_words(product);
+    return (double)find_stream_k(product, caps, values).other_steps * words / FIXUP_COST;
 }
 
-static const char *check_tail(const gt_product *product, const gt_caps *caps, const int *values) {
+static const char *check_stream_k(const gt_product *product, const gt_caps *caps,
+                                  const int *values) {
     if (!gt_is_double(product) || values[CLUSTER] > 1 || values[SPLIT_K] > 1)
-        return "only doubles share the tail, with no cluster or other split";
+        return "stream-K is only for doubles, with no cluster or other split";
     if (gt_tensor_step_count(product) > INT32_MAX / 4 / caps->compute_units)
-        return "k is too long to share the tail";
+        return "k is too long for stream-K";
     /* With few jobs, the second kernel has less to add up. */
     bool has_few =
         2 * gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) <= caps->compute_units;
-    return tail_gain(product, caps, values) > (has_few ? 0 : 0.5)
+    return stream_k_gain(product, caps, values) > (has_few ? 0 : 0.5)
                ? NULL
-               : "the last round has too little to share";
+               : "the last wave has too little to share";
 }
 
 bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps) {
@@ -94,7 +92,7 @@ bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps) {
 }
 
 /* The three best blocks by estimate, each first in clusters where that wastes few rows. Doubles
- * gain nothing from those, and share the tail instead. */
+ * gain nothing from those, and use stream-K instead. */
 bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
     static const int blocks[][2] = {{128, 256}, {192, 192}, {128, 192}, {128, 160}, {128, 128},
                                     {128, 96},  {128, 64},  {128, 32},  {64, 256},  {64, 128},
@@ -111,32 +109,32 @@ bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int numbe
     bool has_waves =
         gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) > caps->compute_units;
     values[CLUSTER] = number % 2 == 0 && pairs_up && has_waves ? 2 : 1;
-    values[RESIDENT] = number % 2 == 0 && has_waves && sums_fit(product, values, 2) ? 2 : 1;
+    values[RESIDENT] = number % 2 == 0 && has_waves && accumulators_fit(product, values, 2) ? 2 : 1;
     values[SLOTS] = values[BLOCK_M] > 128 || values[RESIDENT] > 1 || gt_is_double(product) ? 1 : 2;
-    values[SHARE_TAIL] = number % 2 == 0 && !check_tail(product, caps, values) &&
-                         tail_gain(product, caps, values) >= 1;
+    values[SHARE_TAIL] = number % 2 == 0 && !check_stream_k(product, caps, values) &&
+                         stream_k_gain(product, caps, values) >= 1;
     values[BAND] = gt_is_double(product) ? 8 : 16 / values[CLUSTER];
     return true;
 }
 
-static gt_argument map_factor(gt_recipe *recipe, const gt_tensor_product *tensor,
-                              const gt_tensor_factor *factor, int box_lines) {
-    int64_t matrices = factor->stride ? tensor->product.batch : 1;
-    int64_t lines = factor->k_major ? factor->side : factor->k;
-    int parts = tensor->input_bytes == 16 ? 2 : 1; /* as MAP_ELEMENTS in hopper_ring.cu */
-    int64_t layer = factor->planes > 1 ? factor->plane : factor->stride;
+static gt_argument map_operand(gt_recipe *recipe, const gt_tensor_product *tensor,
+                               const gt_tensor_operand *operand, int box_lines) {
+    int64_t matrices = operand->stride ? tensor->product.batch : 1;
+    int64_t lines = operand->k_major ? operand->side : operand->k;
+    int parts = tensor->input_bytes == 16 ? 2 : 1; /* as MAP_ELEMENTS in pipeline.cu */
+    int64_t layer = operand->planes > 1 ? operand->plane : operand->stride;
     return gt_add_tensor_map(
-        recipe, &(gt_tensor_map){.start = factor->start,
+        recipe, &(gt_tensor_map){.start = operand->start,
                                  .element_bytes = tensor->input_bytes / parts,
                                  .rounds_to_tf32 = tensor->product.math == GT_TF32,
-                                 .extent = {(factor->k_major ? factor->k : factor->side) * parts,
-                                            lines, matrices * factor->planes},
-                                 .stride = {factor->pitch, layer ? layer : lines * factor->pitch},
+                                 .extent = {(operand->k_major ? operand->k : operand->side) * parts,
+                                            lines, matrices * operand->planes},
+                                 .stride = {operand->pitch, layer ? layer : lines * operand->pitch},
                                  .box_lines = box_lines});
 }
 
 static gt_argument map_result(gt_recipe *recipe, const gt_product *product,
-                              const gt_result *result) {
+                              const gt_gemm_output *result) {
     int64_t pitch = gt_round_up(result->ld * result->element_bytes, GT_VECTOR_BYTES);
     return gt_add_tensor_map(
         recipe, &(gt_tensor_map){.start = result->start,
@@ -156,52 +154,54 @@ static const char *check_product(const gt_product *product, const gt_caps *caps,
     if (bytes == 16 && gt_max(gt_max(product->m, product->n), product->k) > INT32_MAX / 4)
         return "a size is too long for 32 bits";
     if (gt_is_double(product) && values[SLOTS] > 1)
-        return "doubles do not leave through slots";
+        return "doubles have no epilogue stages";
     if (product->b.gathered ||
         (product->a.gathered && (bytes != 2 || !product->a.k_major || !product->a.aligned)))
         return "it gathers only whole vectors of halves along k";
-    if (!block_fits(product, values) || !sums_fit(product, values, values[RESIDENT]))
+    if (!block_fits(product, values) || !accumulators_fit(product, values, values[RESIDENT]))
         return "the block does not fit in registers";
     if (values[RESIDENT] > 1 && values[CLUSTER] > 1)
         return "the blocks of a cluster do not share a multiprocessor";
     if (values[CLUSTER] > 1 &&
         (product->m <= values[BLOCK_M] || caps->compute_units < values[CLUSTER]))
         return "half of the cluster would be idle";
-    return values[SHARE_TAIL] ? check_tail(product, caps, values) : NULL;
+    return values[SHARE_TAIL] ? check_stream_k(product, caps, values) : NULL;
 }
 
-static int box_lines_of(const gt_tensor_product *tensor, const gt_tensor_factor *factor, int side) {
-    return factor->turned ? TENSOR_STEP_BYTES / tensor->input_bytes : side % 64 == 0 ? 64 : 32;
+static int tma_lines_of(const gt_tensor_product *tensor, const gt_tensor_operand *operand,
+                        int side) {
+    return operand->transposed ? TENSOR_STEP_BYTES / tensor->input_bytes : side % 64 == 0 ? 64 : 32;
 }
 
-/* The map, one for the box at the factor's edge, and the layers from one matrix to the next. */
-static void add_factor(gt_launch *launch, const gt_tensor_product *tensor,
-                       const gt_tensor_factor *factor, int box_lines, gt_recipe *recipe) {
-    int edge_lines = factor->k_major ? (int)(factor->side % box_lines) : 0;
-    gt_argument map = map_factor(recipe, tensor, factor, box_lines);
-    gt_argument edge = edge_lines ? map_factor(recipe, tensor, factor, edge_lines) : map;
-    GT_ARGUMENTS(launch, map, edge, gt_int(factor->stride ? factor->planes : 0));
+/* The map, one for the TMA tile at the operand's edge, and the layers from one matrix to the next.
+ */
+static void add_operand(gt_launch *launch, const gt_tensor_product *tensor,
+                        const gt_tensor_operand *operand, int box_lines, gt_recipe *recipe) {
+    int edge_lines = operand->k_major ? (int)(operand->side % box_lines) : 0;
+    gt_argument map = map_operand(recipe, tensor, operand, box_lines);
+    gt_argument edge = edge_lines ? map_operand(recipe, tensor, operand, edge_lines) : map;
+    GT_ARGUMENTS(launch, map, edge, gt_int(operand->stride ? operand->planes : 0));
 }
 
-/* Appends the arguments for hopper_tail.cu's TAIL_PARAMETERS. */
-static void add_tail(gt_launch *launch, const gt_product *product, const int *values,
-                     const tail *last, gt_recipe *recipe) {
+/* Appends the arguments for stream_k.cu's STREAM_K_PARAMETERS. */
+static void add_stream_k(gt_launch *launch, const gt_product *product, const int *values,
+                         const last_wave *last, gt_recipe *recipe) {
     int64_t part_bytes = values[BLOCK_M] * values[BLOCK_N] * gt_sum_bytes(product->problem);
     int64_t parts = gt_add_workspace(recipe, (last->blocks + last->count) * part_bytes);
     GT_ARGUMENTS(launch, gt_workspace_arg(parts), gt_int(last->first), gt_int(last->own_steps));
 }
 
 /* It takes the main launch's arguments from number `first` on. */
-static void add_tail_launch(const gt_launch *main_launch, int first, const gt_product *product,
-                            int64_t warps, gt_recipe *recipe) {
-    gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_hopper_tail", warps, 32);
+static void add_fixup_launch(const gt_launch *main_launch, int first, const gt_product *product,
+                             int64_t warps, gt_recipe *recipe) {
+    gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_hopper_fixup", warps, 32);
     launch->is_dependent = true;
     gt_add_arguments(launch, main_launch->arguments + first, main_launch->argument_count - first);
 }
 
 const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, const int *values,
                             const char *const *sources, gt_recipe *recipe) {
-    gt_tensor_reach reach = {.turned = gt_element_bytes(product->problem) != 4};
+    gt_tensor_reach reach = {.transposed = gt_element_bytes(product->problem) != 4};
     gt_tensor_product tensor;
     const char *refusal = check_product(product, caps, values);
     if (refusal || (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
@@ -214,26 +214,27 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
         return "there are too many blocks";
 
     int consumers = values[BLOCK_M] / 64;
-    int a_box_lines = box_lines_of(&tensor, &tensor.a, values[BLOCK_M]);
-    int b_box_lines = box_lines_of(&tensor, &tensor.b, values[BLOCK_N]);
-    bool stores_boxes =
+    int a_tma_lines = tma_lines_of(&tensor, &tensor.a, values[BLOCK_M]);
+    int b_tma_lines = tma_lines_of(&tensor, &tensor.b, values[BLOCK_N]);
+    bool tma_store =
         tensor.result.aligned && tensor.result.gap_count == 0 && !gt_is_double(product);
     int64_t stage_bytes =
-        (values[BLOCK_M] + gt_round_up(values[BLOCK_N], b_box_lines)) * TENSOR_STEP_BYTES;
-    int other_bytes = stores_boxes * 4 * consumers * values[SLOTS] * SLOT_BYTES + BARRIER_BYTES;
+        (values[BLOCK_M] + gt_round_up(values[BLOCK_N], b_tma_lines)) * TENSOR_STEP_BYTES;
+    int other_bytes =
+        tma_store * 4 * consumers * values[SLOTS] * EPILOGUE_STAGE_BYTES + BARRIER_BYTES;
     int64_t room = (caps->shared_bytes + RESERVED_BYTES) / values[RESIDENT] - RESERVED_BYTES;
     int64_t stages = gt_max(2, gt_min(MOST_STAGES, (room - other_bytes) / stage_bytes));
     gt_tensor_add_program(&tensor, sources, recipe);
     gt_define_params(recipe, gt_hopper_params, BAND, values);
     gt_define(recipe, "STAGES", stages);
-    gt_define(recipe, "A_TURNED", tensor.a.turned);
-    gt_define(recipe, "B_TURNED", tensor.b.turned);
-    gt_define(recipe, "A_BOX_LINES", a_box_lines);
-    gt_define(recipe, "B_BOX_LINES", b_box_lines);
-    gt_define(recipe, "STORES_BOXES", stores_boxes);
+    gt_define(recipe, "A_TRANSPOSED", tensor.a.transposed);
+    gt_define(recipe, "B_TRANSPOSED", tensor.b.transposed);
+    gt_define(recipe, "A_TMA_LINES", a_tma_lines);
+    gt_define(recipe, "B_TMA_LINES", b_tma_lines);
+    gt_define(recipe, "TMA_STORE", tma_store);
 
     recipe->tiles = jobs * cluster;
-    tail last = values[SHARE_TAIL] ? find_tail(product, caps, values) : (tail){0};
+    last_wave last = values[SHARE_TAIL] ? find_stream_k(product, caps, values) : (last_wave){0};
     int64_t blocks = values[SHARE_TAIL]
                          ? last.blocks
                          : gt_min(jobs, caps->compute_units * values[RESIDENT] / cluster) * cluster;
@@ -244,16 +245,16 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     if (product->a.gathered)
         GT_ARGUMENTS(launch, tensor.a.start);
     else
-        add_factor(launch, &tensor, &tensor.a, a_box_lines, recipe);
-    add_factor(launch, &tensor, &tensor.b, b_box_lines, recipe);
+        add_operand(launch, &tensor, &tensor.a, a_tma_lines, recipe);
+    add_operand(launch, &tensor, &tensor.b, b_tma_lines, recipe);
     int first_shared = launch->argument_count;
     if (values[SHARE_TAIL])
-        add_tail(launch, product, values, &last, recipe);
+        add_stream_k(launch, product, values, &last, recipe);
     GT_ARGUMENTS(launch, gt_int(values[BAND]), gt_int(jobs));
     gt_tensor_add_job(launch, &tensor, recipe);
-    if (stores_boxes)
+    if (tma_store)
         GT_ARGUMENTS(launch, map_result(recipe, product, &tensor.result));
     if (values[SHARE_TAIL])
-        add_tail_launch(launch, first_shared, product, last.count * 4 * consumers, recipe);
+        add_fixup_launch(launch, first_shared, product, last.count * 4 * consumers, recipe);
     return gt_tensor_finish(&tensor, caps, recipe);
 }

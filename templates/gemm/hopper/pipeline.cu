@@ -1,26 +1,37 @@
-/* hopper.cu's shared memory, and how steps get there. Each of the STAGES stages has a barrier that
- * tells when it is full, and one for when it is empty again.
+/* The shared memory of the Hopper kernel, and the pipeline of STAGES stages in it. Each stage holds
+ * one step of k, and has two mbarriers: `full`, at which consumers wait, and `empty`, at which the
+ * producer does.
  *
- *     | stage 0: A, B | stage 1 | ... | slots for results | barriers |
+ *     | stage 0: A, B | stage 1 | ... | epilogue stages | mbarriers |
  *
- * A_TURNED, B_TURNED        the factor is not k-major: its boxes are square, with a line for each k
- * A_BOX_LINES, B_BOX_LINES  STEP_DEPTH if turned; else 64, or 32 for a block that needs it */
+ * A_TRANSPOSED, B_TRANSPOSED  the operand is not k-major: its TMA tiles are square, with a line for
+ *                             each k
+ * A_TMA_LINES, B_TMA_LINES    lines in a TMA tile: STEP_DEPTH if transposed; else 64, or 32 for a
+ *                             block that needs it */
+#pragma once
 
-#define CONSUMERS (BLOCK_M / 64)
-#define BOX_BYTES (64 * STEP_BYTES)
-#define B_START (CONSUMERS * BOX_BYTES)
-#define WHOLE_BOXES(lines) (((lines) + STEP_DEPTH - 1) / STEP_DEPTH * STEP_DEPTH)
-#define STAGE_BYTES ((BLOCK_M + (B_TURNED ? WHOLE_BOXES(BLOCK_N) : BLOCK_N)) * STEP_BYTES)
-#define SLOT_BYTES (16 * STEP_BYTES)
-#define SLOTS_START (STAGES * STAGE_BYTES)
-#define BARRIERS_START (SLOTS_START + STORES_BOXES * 4 * CONSUMERS * SLOTS * SLOT_BYTES)
-#define MAP_ELEMENTS (INPUT_BYTES == 16 ? 2 : 1) /* a map sees a c128 as two */
+#include "../doubles.cu"
+#include "../tensor.cu"
+#include "ptx.cu"
 
-/* A place in the ring. A barrier's parity flips on each lap. */
-struct ring_cursor {
+#define CONSUMERS (BLOCK_M / 64) /* warpgroups */
+#define CONSUMER_WARPS (4 * CONSUMERS)
+#define GATHERERS (A_GATHERED ? 128 : 0) /* threads that fill a stage by cp.async */
+#define TMA_TILE_BYTES (64 * STEP_BYTES)
+#define B_START (CONSUMERS * TMA_TILE_BYTES)
+#define WHOLE_TILES(lines) (((lines) + STEP_DEPTH - 1) / STEP_DEPTH * STEP_DEPTH)
+#define STAGE_BYTES ((BLOCK_M + (B_TRANSPOSED ? WHOLE_TILES(BLOCK_N) : BLOCK_N)) * STEP_BYTES)
+#define EPILOGUE_STAGES SLOTS /* for each consumer warp */
+#define EPILOGUE_STAGE_BYTES (16 * STEP_BYTES)
+#define EPILOGUE_START (STAGES * STAGE_BYTES)
+#define BARRIERS_START                                                                             \
+    (EPILOGUE_START + TMA_STORE * CONSUMER_WARPS * EPILOGUE_STAGES * EPILOGUE_STAGE_BYTES)
+
+/* A thread's place in the pipeline. The phase flips each time that it goes round. */
+struct pipeline {
     uint start;
     int stage = 0;
-    int lap = 0;
+    int phase = 0;
 
     __device__ uint data() const {
         return start + stage * STAGE_BYTES;
@@ -37,72 +48,54 @@ struct ring_cursor {
     __device__ void advance() {
         if (++stage == STAGES) {
             stage = 0;
-            lap ^= 1;
+            phase ^= 1;
         }
     }
 };
 
-/* A block's `side` lines of a factor, in boxes of `box_lines` that `sharers` blocks take in turn.
- * The accelerator is slow to fill in what lies past a factor's edge, so it is not asked for that:
- * `edge` has shorter boxes. The lines left as they were give sums that are never stored. */
-template <int side, int box_lines, bool turned, int sharers> struct box_reader {
-    const tensor_map *map, *edge;
-    int first, lines, layer;
-
-    __device__ box_reader(const tensor_map *map, const tensor_map *edge, int first, int extent,
-                          int layer)
-        : map(map), edge(edge), first(first), lines(MAX(0, MIN(side, extent - first))),
-          layer(layer) {}
-
-    __device__ int step_bytes() const {
-        return (turned ? WHOLE_BOXES(lines) : lines) * STEP_BYTES;
+/* The whole cluster must then synchronise. */
+INLINE void init_barriers(const pipeline &pipe) {
+    if (ITEM < STAGES) {
+        pipeline mine{pipe.start, ITEM};
+        mbarrier_init(mine.full(), 1 + GATHERERS);
+        mbarrier_init(mine.empty(), CONSUMER_WARPS * CLUSTER);
+        fence_proxy_async();
     }
+}
 
-    /* Calls `use(line, map, x, y)` for each box that this block asks for. */
-    template <class Use> __device__ __forceinline__ void for_each_box(int step, Use use) const {
-        int depth = step * STEP_DEPTH;
-        UNROLL
-        for (int line = 0; line < side; line += box_lines)
-            if (line < lines && line / box_lines % sharers == GROUP % sharers)
-                use(line, turned || line + box_lines <= lines ? map : edge,
-                    (turned ? first + line : depth) * MAP_ELEMENTS, turned ? depth : first + line);
-    }
-
-    __device__ void prefetch(int step) const {
-        for_each_box(step, [&](int, const tensor_map *of, int x, int y) {
-            prefetch_box(of, x, y, layer);
-        });
-    }
-
-    __device__ void request(uint to, int plane, int step, uint barrier) const {
-        for_each_box(step, [&](int line, const tensor_map *of, int x, int y) {
-            (sharers == 1 ? load_box : broadcast_box)(to + line * STEP_BYTES, of, x, y,
-                                                      layer + plane, barrier);
-        });
-    }
-};
-
-/* Calls `fill` for each step of a job, once its stage is free. */
-template <class Fill> INLINE void produce(ring_cursor &ring, int steps, Fill fill) {
+/* For the producer: calls `fill` for each step of a job, once its stage is empty. */
+template <class Fill> INLINE void fill_stages(pipeline &pipe, int steps, Fill fill) {
     step_cursor at;
     NO_UNROLL
-    for (int left = PASSES * steps; left > 0; left--, at.advance(steps), ring.advance()) {
-        barrier_wait_or_trap(ring.empty(), ring.lap ^ 1);
+    for (int left = PASSES * steps; left > 0; left--, at.advance(steps), pipe.advance()) {
+        mbarrier_wait_or_trap(pipe.empty(), pipe.phase ^ 1);
         if (IS_DOUBLE && CLUSTER == 1) /* see release_after_loads */
-            fence_for_tma();
+            fence_proxy_async();
         fill(at);
     }
 }
 
-/* A producer sees the last stages out, so that its trap bounds the consumers' waits too. */
-INLINE void drain(ring_cursor &ring) {
+/* The producer waits for the last stages too, so that its trap also bounds the consumers' waits. */
+INLINE void drain(pipeline &pipe) {
     NO_UNROLL
-    for (int left = STAGES; left > 0; left--, ring.advance())
-        barrier_wait_or_trap(ring.empty(), ring.lap ^ 1);
+    for (int left = STAGES; left > 0; left--, pipe.advance())
+        mbarrier_wait_or_trap(pipe.empty(), pipe.phase ^ 1);
 }
 
-/* Tells every block of the cluster that this warp has finished with a stage. */
+/* For a consumer: tells every block of the cluster that this warp has finished with a stage. */
 INLINE void release(uint empty) {
     if (ITEM % 32 < CLUSTER)
-        barrier_arrive(empty, ITEM % 32);
+        mbarrier_arrive(empty, ITEM % 32);
+}
+
+/* The same after plain loads, which only a proxy fence orders before the TMA's next write. It may
+ * stand on either side of the barrier, and is least in the way in the producer. In a cluster it
+ * stands here, since there the producer would need a far slower one that reaches the other
+ * block. */
+INLINE void release_after_loads(uint empty) {
+    if (CLUSTER > 1) {
+        fence_proxy_async();
+        __syncwarp();
+    }
+    release(empty);
 }

@@ -1,23 +1,30 @@
-/* With SHARE_TAIL, the blocks that hopper.cu's last round would leave idle help the others. Each
- * job of that round keeps its `own` first steps, and the helpers take equal runs of what is left:
+/* Stream-K for the last wave, with SHARE_TAIL: the blocks that it would leave idle help the others.
+ * Each job of that wave keeps its `own` first steps, and the helpers take equal runs of the rest:
  *
  *              k ->
- *     job 0   |    block 0    | block 3 |          Each piece's sums go to a part of the
- *     job 1   |    block 1    | 3 |  4  |          workspace, as they lie in registers. A second
- *     job 2   |    block 2    | block 4 |          kernel adds them up, in the order of k.
+ *     job 0   |    block 0    | block 3 |          Each piece's accumulators go to a part of the
+ *     job 1   |    block 1    | 3 |  4  |          workspace, as they lie in registers. fixup.cu
+ *     job 2   |    block 2    | block 4 |          adds them up, in the order of k.
  *              <---- own ----> <- rest ->                                                       */
+#pragma once
+
+#include "pipeline.cu"
 
 #if SHARE_TAIL
+#define STREAM_K_PARAMETERS double *parts, int first_shared, int own_steps,
+#define STREAM_K                                                                                   \
+    stream_k{parts, first_shared, job_count - first_shared, own_steps, all_steps - own_steps}
+#else
+#define STREAM_K_PARAMETERS
+#define STREAM_K stream_k{}
+#endif
 
-#define TAIL_PARAMETERS double *parts, int first_tail_job, int own_steps,
-#define TAIL_VALUES {first_tail_job, job_count - first_tail_job, own_steps, all_steps - own_steps}
-#define WARPS (4 * CONSUMERS)
-
-struct tail_cursor {
-    int first, count; /* the jobs of the last round */
+struct stream_k {
+    double *parts;
+    int first, count; /* the jobs of the last wave */
     int own, rest;
     int helped = 0; /* steps that this block has taken from others */
-    int part = -1;  /* where the sums of its job go; -1 for C */
+    int part = -1;  /* where the accumulators of its job go; -1 for C */
 
     /* Turns `index`, the block's next job if it shared none, into the one that it takes, with its
      * steps. Returns false if there is none. */
@@ -38,42 +45,26 @@ struct tail_cursor {
         helped += steps;
         return true;
     }
+
+    /* A lane's first word of a part. Its others follow 32 apart. */
+    template <class Accumulators> __device__ double *lane_of(int number, int warp) const {
+        const int words = sizeof(Accumulators) / sizeof(double);
+        return parts + (number * CONSUMER_WARPS + warp) * 32 * words + ITEM % 32;
+    }
+
+    template <class Accumulators>
+    __device__ __forceinline__ void store_part(const Accumulators &acc, int warp) const {
+        double *to = lane_of<Accumulators>(part, warp);
+        UNROLL
+        for (int i = 0; i < (int)(sizeof acc / sizeof *to); i++)
+            to[32 * i] = ((const double *)acc)[i];
+    }
+
+    template <class Accumulators>
+    __device__ __forceinline__ void add_part(Accumulators &acc, int number, int warp) const {
+        const double *from = lane_of<Accumulators>(number, warp);
+        UNROLL
+        for (int i = 0; i < (int)(sizeof acc / sizeof *from); i++)
+            ((double *)acc)[i] += from[32 * i];
+    }
 };
-
-INLINE double *own_sums(double *parts, int part, int warp) {
-    return parts + (part * WARPS + warp) * 32 * SUM_COUNT + ITEM % 32;
-}
-
-INLINE void store_part(const warp_sums &sums, double *to) {
-    UNROLL
-    for (int i = 0; i < SUM_COUNT; i++)
-        to[32 * i] = SUM_AT(sums, i);
-}
-
-INLINE void add_part(warp_sums &sums, const double *from) {
-    UNROLL
-    for (int i = 0; i < SUM_COUNT; i++)
-        SUM_AT(sums, i) += from[32 * i];
-}
-
-/* A group stands in for one consuming warp of one job. */
-KERNEL(32, 1) matmul_hopper_tail(TAIL_PARAMETERS int band, int job_count, JOB_PARAMETERS) {
-    GRID_DEPENDENCY_WAIT();
-    GRID_DEPENDENCY_LAUNCH();
-    const tail_cursor tail TAIL_VALUES;
-    int number = GROUP / WARPS, warp = GROUP % WARPS;
-    warp_sums sums = {};
-    add_part(sums, own_sums(parts, number, warp));
-    NO_UNROLL
-    for (int helper = number * tail.rest / tail.own; helper * tail.own < (number + 1) * tail.rest;
-         helper++)
-        add_part(sums, own_sums(parts, tail.count + helper + number, warp));
-    block_job job = find_block(tail.first + number, BLOCK_M, BLOCK_N, band, m, n, all_steps, slices,
-                               slice_steps);
-    BIND_TARGET(out, job.result);
-    store_sums(sums, out, job, warp, m, n);
-}
-
-#else
-#define TAIL_PARAMETERS
-#endif

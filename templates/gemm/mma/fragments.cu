@@ -1,33 +1,39 @@
-/* How a warp of mma.cu takes a slab, which is part of a step, from shared memory to its sums.
+/* How a warp of kernel.cu takes a slab, which is part of a step, from shared memory to its
+ * accumulators.
  *
- * A k-major factor lies there as lines of 128 bytes along k, swizzled. A turned one has a line for
- * each k, padded so that those which a warp reads at once fall in different banks:
+ * A k-major operand lies there as lines of 128 bytes along k, swizzled. A transposed one has a line
+ * for each k, padded so that those which a warp reads at once fall in different banks:
  *
- *     k-major     k ->              turned    side ->
+ *     k-major     k ->              transposed    side ->
  *       side |  ##.......             k |  ##.........  pad
  *            v  ##.......               v  ##.........  pad
  *
- * Sums come in tiles of 16 x 8. A lane has columns 2 (lane % 4) and the next, in rows lane / 4 and
- * 8 below. */
+ * Accumulators come in tiles of 16 x 8. A lane has columns 2 (lane % 4) and the next, in rows lane
+ * / 4 and 8 below. */
+#pragma once
+
+#include "../doubles.cu"
+#include "../tensor.cu"
 
 #define TILES_M (WARP_M / 16)
 #define TILES_N (WARP_N / 8)
-#define TURNED_PITCH(side) ((side) * INPUT_BYTES + (INPUT_BYTES == 2 ? 16 : 32))
-#define LINES_BYTES(side, turned) ((turned) ? STEP_DEPTH * TURNED_PITCH(side) : (side) * STEP_BYTES)
+#define TRANSPOSED_PITCH(side) ((side) * INPUT_BYTES + (INPUT_BYTES == 2 ? 16 : 32))
+#define LINES_BYTES(side, transposed)                                                              \
+    ((transposed) ? STEP_DEPTH * TRANSPOSED_PITCH(side) : (side)*STEP_BYTES)
 
 #if IS_DOUBLE
 
-/* The order of k within a step is free. These are the k that a row's four lanes take in `turn`,
- * which spread over the banks. A turned factor's lines are stored in this order. */
+/* The order of k within a step is free. These are the k that a row's four lanes take as one term,
+ * which spread over the banks. A transposed operand's lines are stored in this order. */
 INLINE int k_of_line(int line) {
-    int lane = line % 4, turn = line / 4;
-    return sizeof(E) == 8 ? lane % 2 + lane / 2 * 8 + 2 * turn : 2 * lane + turn;
+    int lane = line % 4, term = line / 4;
+    return sizeof(E) == 8 ? lane % 2 + lane / 2 * 8 + 2 * term : 2 * lane + term;
 }
 
 /* The lane's element of the 8 lines from `first` on. */
-template <int side, bool turned> INLINE E load_element(const char *lines, int first, int turn) {
-    int row = ITEM % 32 / 4, line = ITEM % 4 + 4 * turn;
-    int offset = turned ? line * TURNED_PITCH(side) + (first + row) * INPUT_BYTES
+template <int side, bool transposed> INLINE E load_element(const char *lines, int first, int term) {
+    int row = ITEM % 32 / 4, line = ITEM % 4 + 4 * term;
+    int offset = transposed ? line * TRANSPOSED_PITCH(side) + (first + row) * INPUT_BYTES
                         : first * STEP_BYTES + swizzle(row, k_of_line(line) * INPUT_BYTES);
     E element = *(const E *)(lines + offset);
 #ifdef IS_F64
@@ -37,21 +43,21 @@ template <int side, bool turned> INLINE E load_element(const char *lines, int fi
 }
 
 #define SLABS 2
-#define TURNS (STEP_DEPTH / 4 / SLABS)
+#define SLAB_TERMS (STEP_DEPTH / 4 / SLABS)
 
 struct fragments {
-    E a[2 * TILES_M][TURNS], b[TILES_N][TURNS];
+    E a[2 * TILES_M][SLAB_TERMS], b[TILES_N][SLAB_TERMS];
 };
 
 INLINE void load_fragments(fragments &f, const char *a, const char *b, int slab) {
     UNROLL
-    for (int turn = 0; turn < TURNS; turn++) {
+    for (int term = 0; term < SLAB_TERMS; term++) {
         UNROLL
         for (int i = 0; i < 2 * TILES_M; i++)
-            f.a[i][turn] = load_element<BLOCK_M, A_TURNED>(a, 8 * i, slab * TURNS + turn);
+            f.a[i][term] = load_element<BLOCK_M, A_TRANSPOSED>(a, 8 * i, slab * SLAB_TERMS + term);
         UNROLL
         for (int j = 0; j < TILES_N; j++)
-            f.b[j][turn] = load_element<BLOCK_N, B_TURNED>(b, 8 * j, slab * TURNS + turn);
+            f.b[j][term] = load_element<BLOCK_N, B_TRANSPOSED>(b, 8 * j, slab * SLAB_TERMS + term);
     }
 }
 
@@ -96,22 +102,23 @@ INLINE void round_to_tf32(uint &bits) {
 
 /* Loads four squares of 8 lines x 16 bytes, from `first` along the side on. Each eight lanes name
  * one, which is `down` 0 or 1 along the side and `along` that many 16 bytes of k. */
-template <int side, bool turned>
-INLINE void load_squares(uint &w, uint &x, uint &y, uint &z, const char *lines, int first, int down,
+template <int side, bool transposed>
+INLINE void ldmatrix(uint &w, uint &x, uint &y, uint &z, const char *lines, int first, int down,
                          int along) {
     int row = ITEM % 8;
     uint address = shared_address(
-        lines + (turned ? (8 * along + row) * TURNED_PITCH(side) + (first + 8 * down) * INPUT_BYTES
-                        : (first + 8 * down) * STEP_BYTES + swizzle(row, 16 * along)));
-#define LOAD_SQUARES(how)                                                                          \
+        lines + (transposed
+                     ? (8 * along + row) * TRANSPOSED_PITCH(side) + (first + 8 * down) * INPUT_BYTES
+                     : (first + 8 * down) * STEP_BYTES + swizzle(row, 16 * along)));
+#define LDMATRIX(how)                                                                              \
     asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0,%1,%2,%3}, [%4];"            \
                  : "=r"(w), "=r"(x), "=r"(y), "=r"(z)                                              \
                  : "r"(address)                                                                    \
                  : "memory")
-    if constexpr (turned)
-        LOAD_SQUARES(".trans");
+    if constexpr (transposed)
+        LDMATRIX(".trans");
     else
-        LOAD_SQUARES("");
+        LDMATRIX("");
 #if defined(IS_F32) && !IS_SPLIT
     round_to_tf32(w), round_to_tf32(x), round_to_tf32(y), round_to_tf32(z);
 #endif
@@ -121,19 +128,19 @@ INLINE void load_fragments(fragments &f, const char *a, const char *b, int slab)
     int square = ITEM % 32 / 8;
     UNROLL
     for (int i = 0; i < TILES_M; i++)
-        load_squares<BLOCK_M, A_TURNED>(f.a[i][0], f.a[i][1], f.a[i][2], f.a[i][3], a, 16 * i,
+        ldmatrix<BLOCK_M, A_TRANSPOSED>(f.a[i][0], f.a[i][1], f.a[i][2], f.a[i][3], a, 16 * i,
                                         square % 2, 2 * slab + square / 2);
     UNROLL
     for (int j = 0; j < TILES_N; j += 2)
-        load_squares<BLOCK_N, B_TURNED>(f.b[j][0], f.b[j][1], f.b[j + 1][0], f.b[j + 1][1], b,
+        ldmatrix<BLOCK_N, B_TRANSPOSED>(f.b[j][0], f.b[j][1], f.b[j + 1][0], f.b[j + 1][1], b,
                                         8 * j, square / 2, 2 * slab + square % 2);
 }
 
 #if defined(IS_I32)
 #define PRODUCT "m16n8k32.row.col.s32.u8.u8.s32"
-#define SUM "+r"
+#define ACC "+r"
 #else
-#define SUM "+f"
+#define ACC "+f"
 #if defined(IS_F32) && !IS_SPLIT
 #define PRODUCT "m16n8k8.row.col.f32.tf32.tf32.f32"
 #elif defined(IS_F16)
@@ -146,7 +153,7 @@ INLINE void load_fragments(fragments &f, const char *a, const char *b, int slab)
 INLINE void multiply_tile(T (&s)[4], const fragments &f, int i, int j) {
     const uint *a = f.a[i], *b = f.b[j];
     asm("mma.sync.aligned." PRODUCT " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-        : SUM(s[0]), SUM(s[1]), SUM(s[2]), SUM(s[3])
+        : ACC(s[0]), ACC(s[1]), ACC(s[2]), ACC(s[3])
         : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
 }
 

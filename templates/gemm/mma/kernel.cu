@@ -1,5 +1,6 @@
-/* Matmul on the tensor cores of sm_80 and later, by mma.sync. Steps go by cp.async into a ring of
- * STAGES stages, and each warp multiplies WARP_M x WARP_N of the block: see mma_fragments.cu.
+/* The main loop for the tensor cores of sm_80 and later, by mma.sync. Steps go by cp.async into a
+ * pipeline of STAGES stages, and each warp multiplies WARP_M x WARP_N of the block: see
+ * fragments.cu.
  *
  *     a stage                       the block
  *     | BLOCK_M of A, one step |    | warp 0 | warp 1 |
@@ -8,15 +9,19 @@
  * Doubles leave no room for two slabs in registers, and have slow products. So each fragment is
  * loaded as its registers fall free, and no branch keeps the requests from between the products.
  *
- * A_TURNED, B_TURNED  the factor is not k-major */
+ * A_TRANSPOSED, B_TRANSPOSED  the operand is not k-major */
+#pragma once
+
+#include "../row_writer.cu"
+#include "fragments.cu"
 
 #define WARPS_ACROSS (BLOCK_N / WARP_N)
 #define ITEMS (32 * BLOCK_M / WARP_M * WARPS_ACROSS)
-#define B_START LINES_BYTES(BLOCK_M, A_TURNED)
-#define STAGE_BYTES (B_START + LINES_BYTES(BLOCK_N, B_TURNED))
-#define BAND 8
+#define B_START LINES_BYTES(BLOCK_M, A_TRANSPOSED)
+#define STAGE_BYTES (B_START + LINES_BYTES(BLOCK_N, B_TRANSPOSED))
+#define RASTER_GROUP 8
 
-INLINE void end_copy_group() {
+INLINE void cp_async_commit() {
     asm volatile("cp.async.commit_group;");
 }
 
@@ -26,16 +31,17 @@ template <int pending> INLINE void wait_for_steps() {
     BARRIER();
 }
 
-/* One item's view of a block's `side` lines of a factor. Eight items share a line. An unaligned
- * factor that is too small to be worth repacking is read `by_elements`. */
+/* One item's view of a block's `side` lines of an operand. Eight items share a line. An unaligned
+ * operand that is too small to be worth repacking is read `by_elements`. */
 template <int side, bool by_elements> struct line_reader {
     const char *start;
     long pitch, plane;
-    int lines; /* how many the factor has from this item's first on */
+    int lines; /* how many the operand has from this item's first on */
 
-    __device__ line_reader(LINES_PARAMETERS(factor), int matrix, int first, int extent)
-        : start(factor + matrix * factor_stride + (first + ITEM / 8) * factor_pitch + ITEM % 8 * 16),
-          pitch(factor_pitch), plane(factor_plane), lines(extent - first - ITEM / 8) {}
+    __device__ line_reader(LINES_PARAMETERS(operand), int matrix, int first, int extent)
+        : start(operand + matrix * operand_stride + (first + ITEM / 8) * operand_pitch +
+                ITEM % 8 * 16),
+          pitch(operand_pitch), plane(operand_plane), lines(extent - first - ITEM / 8) {}
 
     /* Asks for the step that starts `byte` along k. */
     __device__ void request(char *to, int layer, long byte, long k_bytes) const {
@@ -52,32 +58,32 @@ template <int side, bool by_elements> struct line_reader {
                     held[e] = e * (int)sizeof(E) < left && line < lines ? source[e] : 0;
                 store_chunk(to + line * STEP_BYTES, held);
             } else {
-                copy_async<false>(to + line * STEP_BYTES, from + line * pitch,
+                cp_async<false>(to + line * STEP_BYTES, from + line * pitch,
                                   left > 0 && line < lines);
             }
     }
 };
 
-/* The same for a turned factor, whose lines run along the side. */
-template <int side> struct turned_reader {
+/* The same for a transposed operand, whose lines run along the side. */
+template <int side> struct transposed_reader {
     static const uint CHUNKS = side / CHUNK;
     const char *start;
     long pitch;
-    int room; /* how far the factor goes on along the side, from this item's first chunk */
+    int room; /* how far the operand goes on along the side, from this item's first chunk */
 
-    __device__ turned_reader(LINES_PARAMETERS(factor), int matrix, int first, int extent)
-        : start(factor + matrix * factor_stride + k_of_line(ITEM / CHUNKS) * factor_pitch +
+    __device__ transposed_reader(LINES_PARAMETERS(operand), int matrix, int first, int extent)
+        : start(operand + matrix * operand_stride + k_of_line(ITEM / CHUNKS) * operand_pitch +
                 (long)first * INPUT_BYTES + ITEM % CHUNKS * 16),
-          pitch(factor_pitch), room(extent - first - ITEM % CHUNKS * CHUNK) {}
+          pitch(operand_pitch), room(extent - first - ITEM % CHUNKS * CHUNK) {}
 
     __device__ void request(char *to, int, long byte, long k_bytes) const {
         const char *from = start + (ulong)byte / INPUT_BYTES * pitch;
         int left = (ulong)(k_bytes - byte) / INPUT_BYTES - k_of_line(ITEM / CHUNKS);
-        to += ITEM / CHUNKS * TURNED_PITCH(side) + ITEM % CHUNKS * 16;
+        to += ITEM / CHUNKS * TRANSPOSED_PITCH(side) + ITEM % CHUNKS * 16;
         UNROLL
         for (int i = 0; i < STEP_DEPTH * CHUNKS; i += ITEMS) {
             int line = i / CHUNKS, chunk = i % CHUNKS;
-            copy_async<false>(to + line * TURNED_PITCH(side) + chunk * 16,
+            cp_async<false>(to + line * TRANSPOSED_PITCH(side) + chunk * 16,
                               from + k_of_line(line) * pitch + chunk * 16,
                               k_of_line(line) < left && chunk * CHUNK < room);
         }
@@ -86,19 +92,20 @@ template <int side> struct turned_reader {
 
 KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB_PARAMETERS) {
     extern __shared__ __align__(128) char stages[];
-    block_job job = find_block(GROUP, BLOCK_M, BLOCK_N, BAND, m, n, all_steps, slices, slice_steps);
+    block_job job =
+        find_block(GROUP, BLOCK_M, BLOCK_N, RASTER_GROUP, m, n, all_steps, slices, slice_steps);
 #if A_GATHERED
     line_gatherer<BLOCK_M, ITEMS> a_reader(a, GATHER_SHAPE(job.matrix), job.row, m);
-#elif A_TURNED
-    turned_reader<BLOCK_M> a_reader(a, a_pitch, a_plane, a_stride, job.matrix, job.row, m);
+#elif A_TRANSPOSED
+    transposed_reader<BLOCK_M> a_reader(a, a_pitch, a_plane, a_stride, job.matrix, job.row, m);
 #else
     line_reader<BLOCK_M, A_BY_ELEMENTS> a_reader(a, a_pitch, a_plane, a_stride, job.matrix, job.row,
                                                  m);
 #endif
 #if B_GATHERED
     line_gatherer<BLOCK_N, ITEMS> b_reader(b, GATHER_SHAPE(job.matrix), job.column, n);
-#elif B_TURNED
-    turned_reader<BLOCK_N> b_reader(b, b_pitch, b_plane, b_stride, job.matrix, job.column, n);
+#elif B_TRANSPOSED
+    transposed_reader<BLOCK_N> b_reader(b, b_pitch, b_plane, b_stride, job.matrix, job.column, n);
 #else
     line_reader<BLOCK_N, B_BY_ELEMENTS> b_reader(b, b_pitch, b_plane, b_stride, job.matrix,
                                                  job.column, n);
@@ -118,25 +125,25 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
             b_reader.request(stages + stage + B_START, next.b_plane(), byte, end);
             next.advance(job.steps);
         }
-        end_copy_group();
+        cp_async_commit();
     };
     fragments two[2];
-    const char *own_a = stages + warp_row * (A_TURNED ? INPUT_BYTES : STEP_BYTES);
-    const char *own_b = stages + B_START + warp_column * (B_TURNED ? INPUT_BYTES : STEP_BYTES);
+    const char *own_a = stages + warp_row * (A_TRANSPOSED ? INPUT_BYTES : STEP_BYTES);
+    const char *own_b = stages + B_START + warp_column * (B_TRANSPOSED ? INPUT_BYTES : STEP_BYTES);
     auto load_slab = [&](int stage, int slab) {
         load_fragments(two[slab % 2], own_a + stage, own_b + stage, slab);
     };
 
     GRID_DEPENDENCY_WAIT();
-    HEED_GUARD();
+    CHECK_GUARD();
     NO_UNROLL
     for (int stage = 0; stage < STAGES; stage++)
         request_step(stage * STAGE_BYTES);
-    T sums[TILES_M][TILES_N][4] = {};
+    T acc[TILES_M][TILES_N][4] = {};
 #if IS_SPLIT
     T totals[TILES_M][TILES_N][4] = {};
 #else
-    auto &totals = sums;
+    auto &totals = acc;
 #endif
     int stage = 0;
     wait_for_steps<STAGES - 1>();
@@ -157,23 +164,23 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
                     load_slab(stage, (slab + 1) % SLABS);
                 UNROLL
                 for (int t = 0; t < TILES_M * TILES_N; t++)
-                    multiply_tile(sums[t / TILES_N][t % TILES_N], two[slab % 2], t / TILES_N,
+                    multiply_tile(acc[t / TILES_N][t % TILES_N], two[slab % 2], t / TILES_N,
                                   t % TILES_N);
                 if (IS_DOUBLE)
                     load_slab(stage, (slab + 1) % SLABS);
             }
 #if IS_SPLIT
             UNROLL
-            for (int i = 0; i < SUM_COUNT; i++) {
-                SUM_AT(totals, i) += SUM_AT(sums, i);
-                SUM_AT(sums, i) = 0;
+            for (int i = 0; i < ACC_COUNT; i++) {
+                ACC_AT(totals, i) += ACC_AT(acc, i);
+                ACC_AT(acc, i) = 0;
             }
 #endif
         }
 #ifdef IS_I32
         UNROLL
-        for (int i = 0; i < SUM_COUNT; i++)
-            SUM_AT(sums, i) <<= weight > 0 ? 8 : 0;
+        for (int i = 0; i < ACC_COUNT; i++)
+            ACC_AT(acc, i) <<= weight > 0 ? 8 : 0;
 #endif
     }
 

@@ -1,17 +1,15 @@
 #include "tensor.h"
 
-#include "sources.h"
-
 /* split_k is a launch argument; the parameters before it are compiled in. */
 enum { BLOCK_M, BLOCK_N, WARP_M, WARP_N, STAGES, SPLIT_K, PARAM_COUNT };
 
-enum { MOST_SUM_REGISTERS = 128 };
+enum { MOST_ACCUMULATOR_REGISTERS = 128 };
 
 /* Up to so many multiply-adds, a launch that repacks costs more than reading single elements. */
 #define LAUNCH_TERMS 1.5e8
 
-/* Past so many in doubles, blocks that lie unevenly cost more than an early start gains. */
-#define EARLY_DOUBLE_TERMS 5e7
+/* Past so many in doubles, blocks that lie unevenly cost more than a dependent launch gains. */
+#define DEPENDENT_DOUBLE_TERMS 5e7
 
 _Static_assert((int)PARAM_COUNT == GT_MMA_PARAM_COUNT, "loops.h has the count");
 
@@ -24,19 +22,18 @@ const gt_param gt_mma_params[] = {
     [SPLIT_K] = TENSOR_SPLIT_PARAM,
 };
 
-const char *const gt_mma_sources[] = GT_MMA_SOURCES();
-
-static int sum_registers(const gt_product *product, const int *values) {
-    return values[WARP_M] * values[WARP_N] / 32 * gt_tensor_sum_words(product);
+static int accumulator_registers(const gt_product *product, const int *values) {
+    return values[WARP_M] * values[WARP_N] / 32 * gt_tensor_accumulator_words(product);
 }
 
 /* In the registers of eight warps. A thin block has too few items to gather. */
 static bool block_fits(const gt_product *product, const int *block) {
-    return block[0] * block[1] * gt_tensor_sum_words(product) <= 8 * 32 * MOST_SUM_REGISTERS &&
+    return block[0] * block[1] * gt_tensor_accumulator_words(product) <=
+               8 * 32 * MOST_ACCUMULATOR_REGISTERS &&
            (!product->add_gather || gt_min(block[0], block[1]) > 16);
 }
 
-/* Four warps to a block, or eight where the sums need them or that halves a long gather. */
+/* Four warps to a block, or eight where the accumulators need them or that halves a long gather. */
 bool gt_mma_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
     static const int blocks[][2] = {{128, 128}, {64, 128}, {128, 64}, {32, 128},
                                     {128, 32},  {64, 64},  {32, 32},  {16, 64},
@@ -50,7 +47,7 @@ bool gt_mma_suggest(const gt_product *product, const gt_caps *caps, int number, 
     bool is_thin = gt_min(m, n) == 16;
     values[WARP_M] = is_thin ? 16 : m / (product->a.gathered && m > 64 ? 4 : 2);
     values[WARP_N] = is_thin ? 16 : n / (product->b.gathered && n > 64 ? 4 : 2);
-    bool is_full = sum_registers(product, values) > MOST_SUM_REGISTERS;
+    bool is_full = accumulator_registers(product, values) > MOST_ACCUMULATOR_REGISTERS;
     if (is_full)
         values[n >= m ? WARP_N : WARP_M] /= 2;
     bool is_short = product->k * gt_element_bytes(product->problem) <= 2 * TENSOR_STEP_BYTES;
@@ -58,16 +55,16 @@ bool gt_mma_suggest(const gt_product *product, const gt_caps *caps, int number, 
     return true;
 }
 
-static void add_factor(gt_launch *launch, const gt_tensor_factor *factor) {
-    GT_ARGUMENTS(launch, factor->start, gt_long(factor->pitch), gt_long(factor->plane),
-                 gt_long(factor->stride));
+static void add_operand(gt_launch *launch, const gt_tensor_operand *operand) {
+    GT_ARGUMENTS(launch, operand->start, gt_long(operand->pitch), gt_long(operand->plane),
+                 gt_long(operand->stride));
 }
 
-/* As LINES_BYTES in mma_fragments.cu. */
-static int step_bytes(const gt_product *product, const gt_tensor_factor *factor, int side) {
+/* As LINES_BYTES in fragments.cu. */
+static int step_bytes(const gt_product *product, const gt_tensor_operand *operand, int side) {
     int bytes = gt_element_bytes(product->problem);
     int padding = TENSOR_STEP_BYTES / bytes * (bytes == 2 ? 16 : 32);
-    return side * TENSOR_STEP_BYTES + (factor->turned ? padding : 0);
+    return side * TENSOR_STEP_BYTES + (operand->transposed ? padding : 0);
 }
 
 static const char *check_shape(const gt_product *product, const int *values, int items) {
@@ -75,8 +72,8 @@ static const char *check_shape(const gt_product *product, const int *values, int
         return "a warp's tile is larger than the block";
     if (items < 64 || items / 8 > gt_min(values[BLOCK_M], values[BLOCK_N]))
         return "the items do not divide a step evenly";
-    int registers = sum_registers(product, values);
-    if (registers > MOST_SUM_REGISTERS || (registers + 64) * items > 65536)
+    int registers = accumulator_registers(product, values);
+    if (registers > MOST_ACCUMULATOR_REGISTERS || (registers + 64) * items > 65536)
         return "the tiles do not fit in registers";
     if (product->add_gather && values[product->a.gathered ? BLOCK_M : BLOCK_N] > items)
         return "each item would gather too many lines";
@@ -89,7 +86,7 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
         return "it needs CUDA and sm_80 or later";
     int items = 32 * (values[BLOCK_M] / values[WARP_M]) * (values[BLOCK_N] / values[WARP_N]);
     double terms = (double)gt_product_outputs(product) * (double)product->k;
-    gt_tensor_reach reach = {.turned = gt_element_bytes(product->problem) != 4,
+    gt_tensor_reach reach = {.transposed = gt_element_bytes(product->problem) != 4,
                              .unaligned = terms <= LAUNCH_TERMS};
     gt_tensor_product tensor;
     const char *refusal = check_shape(product, values, items);
@@ -103,17 +100,17 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
     gt_define_params(recipe, gt_mma_params, SPLIT_K, values);
     /* Small tiles are held to 128 registers, so that 512 items can hide each other's loads. */
     gt_define(recipe, "RESIDENT",
-              sum_registers(product, values) <= 32 ? gt_max(1, 512 / items) : 1);
-    gt_define(recipe, "A_TURNED", tensor.a.turned);
-    gt_define(recipe, "B_TURNED", tensor.b.turned);
+              accumulator_registers(product, values) <= 32 ? gt_max(1, 512 / items) : 1);
+    gt_define(recipe, "A_TRANSPOSED", tensor.a.transposed);
+    gt_define(recipe, "B_TRANSPOSED", tensor.b.transposed);
     gt_define(recipe, "A_BY_ELEMENTS", tensor.a.by_elements);
     gt_define(recipe, "B_BY_ELEMENTS", tensor.b.by_elements);
     gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_mma", recipe->tiles, items);
-    launch->is_dependent = !gt_is_double(product) || terms <= EARLY_DOUBLE_TERMS;
+    launch->is_dependent = !gt_is_double(product) || terms <= DEPENDENT_DOUBLE_TERMS;
     launch->shared_bytes = values[STAGES] * (step_bytes(product, &tensor.a, values[BLOCK_M]) +
                                              step_bytes(product, &tensor.b, values[BLOCK_N]));
-    add_factor(launch, &tensor.a);
-    add_factor(launch, &tensor.b);
+    add_operand(launch, &tensor.a);
+    add_operand(launch, &tensor.b);
     gt_tensor_add_job(launch, &tensor, recipe);
     return gt_tensor_finish(&tensor, caps, recipe);
 }

@@ -1,25 +1,28 @@
 /* The portable tiled kernel (see tiles.cl). While one step is multiplied, the next travels from
  * global memory through registers into the other of two stages, so a step needs one barrier. */
+#pragma once
 
-INLINE void fetch(FACTOR, T *held, reader *r, bool first_step) {
+#include "tiles.cl"
+
+INLINE void fetch(OPERAND, T *held, reader *r, bool first_step) {
     UNROLL
     for (int i = 0; i < ACCESSES(side, width); i++) {
         UNROLL
         for (int e = 0; e < width; e++)
             held[i * width + e] = 0;
-        if (access_exists(SAME_FACTOR, r, i, first_step))
-            load_elements(held + i * width, access_source(SAME_FACTOR, r, i), width);
+        if (access_exists(SAME_OPERAND, r, i, first_step))
+            load_elements(held + i * width, access_source(SAME_OPERAND, r, i), width);
     }
-    advance(SAME_FACTOR, r);
+    advance(SAME_OPERAND, r);
 }
 
-INLINE void stash(FACTOR, const T *held, const reader *r, int stage) {
+INLINE void stash(OPERAND, const T *held, const reader *r, int stage) {
     UNROLL
     for (int i = 0; i < ACCESSES(side, width); i++)
-        stash_access(SAME_FACTOR, access_target(SAME_FACTOR, r, i, stage), held + i * width);
+        stash_access(SAME_OPERAND, access_target(SAME_OPERAND, r, i, stage), held + i * width);
 }
 
-/* A gathered factor has a `reader`, an `open_reader`, a `fetch` and a `stash` of its own. */
+/* A gathered operand has a `reader`, an `open_reader`, a `fetch` and a `stash` of its own. */
 #if A_GATHERED
 #define FOR_A(name) gather_##name
 #define A_SHAPE GATHER_SHAPE(j.matrix)
@@ -41,46 +44,46 @@ typedef struct {
 
 /* Puts the held step in a stage and starts fetching the next. A fetch anywhere else in the loop
  * would be moved by the compiler to just before its use; here it has a whole step to arrive. */
-INLINE void hand_over(step_in_registers *held, FOR_A(reader) *a, FOR_B(reader) *b, int stage,
+INLINE void publish_step(step_in_registers *held, FOR_A(reader) *a, FOR_B(reader) *b, int stage,
                       bool more) {
-    FOR_A(stash)(FACTOR_A, held->a, a, stage);
-    FOR_B(stash)(FACTOR_B, held->b, b, stage);
+    FOR_A(stash)(OPERAND_A, held->a, a, stage);
+    FOR_B(stash)(OPERAND_B, held->b, b, stage);
     if (more) {
-        FOR_A(fetch)(FACTOR_A, held->a, a, false);
-        FOR_B(fetch)(FACTOR_B, held->b, b, false);
+        FOR_A(fetch)(OPERAND_A, held->a, a, false);
+        FOR_B(fetch)(OPERAND_B, held->b, b, false);
     }
     BARRIER();
 }
 
 KERNEL(ITEMS, RESIDENT)
-matmul_tiled(FACTOR_PARAMETERS, GATHER_PARAMETERS RESULT_PARAMETERS, int slices, long slice_k) {
+matmul_tiled(OPERAND_PARAMETERS, GATHER_PARAMETERS OUTPUT_PARAMETERS, int slices, long slice_k) {
     SHARED_ARRAY(T, stages, 2 * STAGE_SIZE);
-    HEED_GUARD();
+    CHECK_GUARD();
     job j = find_job(m, n, k, slices, slice_k);
-    BIND_FACTORS(j.matrix);
+    BIND_OPERANDS(j.matrix);
     BIND_TARGET(out, j.result);
     FOR_A(reader) a_reader =
-        FOR_A(open_reader)(FACTOR_A, a, A_SHAPE, j.row, m, j.from, j.zeros, stages);
+        FOR_A(open_reader)(OPERAND_A, a, A_SHAPE, j.row, m, j.from, j.zeros, stages);
     FOR_B(reader) b_reader =
-        FOR_B(open_reader)(FACTOR_B, b, B_SHAPE, j.column, n, j.from, j.zeros, stages + B_OFFSET);
-    T sums[TILE_M * TILE_N] = {(T)0};
+        FOR_B(open_reader)(OPERAND_B, b, B_SHAPE, j.column, n, j.from, j.zeros, stages + B_OFFSET);
+    T acc[TILE_M * TILE_N] = {(T)0};
     step_in_registers held;
     fragment fragments[2];
     int stage = 0;
     int steps = j.steps;
 
-    FOR_A(fetch)(FACTOR_A, held.a, &a_reader, true);
-    FOR_B(fetch)(FACTOR_B, held.b, &b_reader, true);
-    hand_over(&held, &a_reader, &b_reader, stage, steps > 1);
+    FOR_A(fetch)(OPERAND_A, held.a, &a_reader, true);
+    FOR_B(fetch)(OPERAND_B, held.b, &b_reader, true);
+    publish_step(&held, &a_reader, &b_reader, stage, steps > 1);
     load_fragment(&fragments[0], stages, stage, &j, 0);
 
     /* The last step hands over stale values that nothing uses, which is cheaper than a branch. */
     DO_NO_UNROLL {
-        multiply_most(sums, fragments, stages, stage, &j);
+        multiply_most(acc, fragments, stages, stage, &j);
         stage ^= STAGE_BYTES;
-        hand_over(&held, &a_reader, &b_reader, stage, --steps > 1);
+        publish_step(&held, &a_reader, &b_reader, stage, --steps > 1);
         load_fragment(&fragments[0], stages, stage, &j, 0);
-        multiply_fragment(sums, &fragments[1]);
+        multiply_fragment(acc, &fragments[1]);
     } while (steps > 0);
-    store_sums(out, m, n, &j, sums);
+    store_accumulators(out, m, n, &j, acc);
 }

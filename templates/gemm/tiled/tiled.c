@@ -20,8 +20,6 @@ const gt_param gt_tiled_params[] = {
     [SPLIT_K] = GT_PARAM("split_k", 1, 2, 3, 4, 6, 8, 12, 16, 32, 128),
 };
 
-const char *const gt_tiled_sources[] = GT_TILED_SOURCES();
-
 /* Tile shapes for untuned problems, with each one's share of the best rate on a full device. There
  * are few, so that a program with many sizes compiles few kernels. */
 static const struct {
@@ -45,20 +43,20 @@ static int64_t block_count(const gt_product *product, const int *values) {
     return gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]);
 }
 
-/* How many elements of a factor each item moves in a step. */
+/* How many elements of an operand each item moves in a step. */
 static int share(const int *values, int side) {
     return side * values[BLOCK_K] / item_count(values);
 }
 
-/* The same for the gathered factor, if there is one, in accesses. */
+/* The same for the gathered operand, if there is one, in accesses. */
 static int gathered_accesses(const gt_product *product, const int *values) {
-    const gt_factor *factor = product->a.gathered ? &product->a : &product->b;
+    const gt_gemm_operand *operand = product->a.gathered ? &product->a : &product->b;
     int elements = share(values, values[product->a.gathered ? BLOCK_M : BLOCK_N]);
-    int vector = factor->aligned ? gt_vector_length(product->problem) : 1;
-    return !factor->gathered ? 0 : elements < vector ? elements : elements / vector;
+    int vector = operand->aligned ? gt_vector_length(product->problem) : 1;
+    return !operand->gathered ? 0 : elements < vector ? elements : elements / vector;
 }
 
-/* Sums, two fragments, and about what addresses and the next step take. */
+/* Accumulators, two fragments, and about what addresses and the next step take. */
 static int register_count(const gt_product *product, const int *values) {
     int elements = values[TILE_M] * values[TILE_N] + 2 * (values[TILE_M] + values[TILE_N]);
     return elements * gt_sum_bytes(product->problem) / 4 + 32 +
@@ -115,19 +113,20 @@ bool gt_tiled_suggest(const gt_product *product, const gt_caps *caps, int number
     memcpy(values, best[gt_place_of_rank(times, GT_COUNT(shapes), number)], sizeof best[0]);
     if (number == GT_COUNT(shapes))
         values[SPLIT_K] = 1;
-    /* Complex sums that are walked by columns have twice the bank conflicts. */
+    /* Complex accumulators that are walked by columns have twice the bank conflicts. */
     if (gt_dtype_is_complex(gt_problem_dtype(product->problem)))
         values[ORDER] &= 2;
     return number <= GT_COUNT(shapes);
 }
 
-/* Whether accesses of `width` elements tile a factor's step, as tiles.cl and a gather lay them. */
-static bool deals_evenly(const gt_factor *factor, const int *values, int side, int width) {
+/* Whether accesses of `width` elements tile an operand's step, as tiles.cl and a gather lay them.
+ */
+static bool divides_evenly(const gt_gemm_operand *operand, const int *values, int side, int width) {
     int items = item_count(values);
     int depth = values[BLOCK_K];
-    if (!factor->k_major)
+    if (!operand->k_major)
         return items % depth == 0 && side % (items / depth * width) == 0;
-    int line_items = factor->gathered ? depth / width : (int)gt_max(8 / width, items / side);
+    int line_items = operand->gathered ? depth / width : (int)gt_max(8 / width, items / side);
     return depth % (line_items * width) == 0 && items % line_items == 0 &&
            side % (items / line_items) == 0;
 }
@@ -140,8 +139,8 @@ static const char *check_shape(const gt_product *product, const int *values) {
     int registers = register_count(product, values);
     if (items > 512 || registers > 240 || registers * items > 65536)
         return "the tiles do not fit in registers";
-    if (!deals_evenly(&product->a, values, values[BLOCK_M], 1) ||
-        !deals_evenly(&product->b, values, values[BLOCK_N], 1))
+    if (!divides_evenly(&product->a, values, values[BLOCK_M], 1) ||
+        !divides_evenly(&product->b, values, values[BLOCK_N], 1))
         return "the items do not divide a step evenly";
     if ((values[BLOCK_M] + values[BLOCK_N]) * values[BLOCK_K] > 48 * items)
         return "a step has too many elements for each item";
@@ -151,11 +150,11 @@ static const char *check_shape(const gt_product *product, const int *values) {
     return NULL;
 }
 
-static int access_width(const gt_product *product, const gt_factor *factor, const int *values,
-                        int side, gt_recipe *recipe) {
-    if (!deals_evenly(factor, values, side, gt_vector_length(product->problem)))
+static int access_width(const gt_product *product, const gt_gemm_operand *operand,
+                        const int *values, int side, gt_recipe *recipe) {
+    if (!divides_evenly(operand, values, side, gt_vector_length(product->problem)))
         return 1;
-    return gt_factor_width(recipe, product, factor);
+    return gt_gemm_operand_width(recipe, product, operand);
 }
 
 const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const int *values,
@@ -169,7 +168,7 @@ const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const
     int depth = values[BLOCK_K];
     int64_t slice_k = gt_round_up(gt_ceil_div(product->k, values[SPLIT_K]), depth);
     int slices = (int)gt_ceil_div(product->k, slice_k);
-    gt_result result = gt_product_slices(recipe, product, slices > 1 ? slices : 0);
+    gt_gemm_output result = gt_product_slices(recipe, product, slices > 1 ? slices : 0);
 
     gt_product_add_program(recipe, product, &result, sources);
     gt_define_params(recipe, gt_tiled_params, SPLIT_K, values);
@@ -181,16 +180,16 @@ const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const
               access_width(product, &product->a, values, values[BLOCK_M], recipe));
     gt_define(recipe, "B_WIDTH",
               access_width(product, &product->b, values, values[BLOCK_N], recipe));
-    gt_define(recipe, "C_WIDTH", gt_result_width(recipe, product, &result));
+    gt_define(recipe, "C_WIDTH", gt_gemm_output_width(recipe, product, &result));
 
     gt_launch *launch = gt_product_add_launch(recipe, product, "matmul_tiled",
                                               block_count(product, values) * slices, items);
     int line_bytes = (values[BLOCK_M] + values[BLOCK_N]) * gt_sum_bytes(product->problem);
     launch->shared_bytes = 2 * depth * (line_bytes + 2 * GT_VECTOR_BYTES);
-    gt_product_add_factors(launch, product);
+    gt_product_add_operands(launch, product);
     if (product->add_gather)
         product->add_gather(product, recipe, launch);
-    gt_product_add_result(launch, product, &result);
+    gt_product_add_output(launch, product, &result);
     GT_ARGUMENTS(launch, gt_int(slices), gt_long(slice_k));
     gt_product_add_reduction(recipe, product, caps, &result);
     return NULL;
@@ -199,5 +198,5 @@ const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const
 const char *gt_tiled_build_plain(const gt_product *product, const gt_caps *caps,
                                  gt_recipe *recipe) {
     static const int values[PARAM_COUNT] = {128, 128, 8, 8, 8, 8, 3, 1};
-    return gt_tiled_build(product, caps, values, gt_tiled_sources, recipe);
+    return gt_tiled_build(product, caps, values, gt_source_gemm_tiled_kernel, recipe);
 }

@@ -14,17 +14,17 @@ static inline int sum_column(int lane, int sum) {
     return sum / 4 * TILE_COLUMNS + lane % 4 * 2 + sum % 2;
 }
 
-static inline int elements_in_register(factor_type type) {
-    return type == F64 ? 1 : 4 / factor_bytes(type);
+static inline int elements_in_register(input_type type) {
+    return type == F64 ? 1 : 4 / input_bytes(type);
 }
 
 /* Puts a lane's `nth` register along k into a row of A or a column of B. */
-static inline void unpack_register(factor_type type, uint64_t bits, int lane, int nth, double *line,
+static inline void unpack_register(input_type type, uint64_t bits, int lane, int nth, double *line,
                                    int stride) {
     int count = elements_in_register(type);
     for (int i = 0; i < count; i++)
         line[((4 * nth + lane % 4) * count + i) * stride] =
-            factor_value(type, bits >> 8 * factor_bytes(type) * i);
+            input_value(type, bits >> 8 * input_bytes(type) * i);
 }
 
 /* Eight neighbouring elements of A B. A double holds each product of the narrow types exactly. */

@@ -56,7 +56,7 @@ typedef struct thread {
     int index;
     fiber *fiber;
     enum { FRESH, STARTED, ENDED } state;
-    bool has_its_turn; /* it has passed griddepcontrol.wait, or need not */
+    bool passed_dependency_wait; /* it has passed griddepcontrol.wait, or need not */
     const unsigned *awaited;
     unsigned seen;
 

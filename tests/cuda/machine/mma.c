@@ -41,7 +41,7 @@ static void store_squares(thread *first) {
 
 /* The operands are D, A, B and C. */
 static void multiply_tile(thread *first) {
-    factor_type type = detail(first);
+    input_type type = detail(first);
     int rows = first->statement->m;
     int depth = first->statement->k;
     int halves = rows / 8;

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-typedef enum { F16, BF16, TF32, U8, S8, F64 } factor_type;
+typedef enum { F16, BF16, TF32, U8, S8, F64 } input_type;
 
 enum { TF32_SPARE_BITS = 13, BF16_SPARE_BITS = 16, HALF_NAN = 0x7FFF, F16_INFINITY = 0x7C00 };
 
@@ -67,12 +67,12 @@ static inline uint16_t narrow_f16(float value) {
     return sign | round_bits(float_bits(size * 0x1p-112F), 13) >> 13;
 }
 
-static inline int factor_bytes(factor_type type) {
+static inline int input_bytes(input_type type) {
     return type == F64 ? 8 : type == TF32 ? 4 : type == U8 || type == S8 ? 1 : 2;
 }
 
 /* The element in the lowest of `bits`. */
-static inline double factor_value(factor_type type, uint64_t bits) {
+static inline double input_value(input_type type, uint64_t bits) {
     switch (type) {
     case F16:
         return widen_f16((uint16_t)bits);
@@ -90,7 +90,7 @@ static inline double factor_value(factor_type type, uint64_t bits) {
 }
 
 /* Adds one instruction's products to a 32-bit sum: integers wrap, floats round toward zero. */
-static inline uint32_t accumulate(factor_type type, uint32_t sum, double products) {
+static inline uint32_t accumulate(input_type type, uint32_t sum, double products) {
     if (type == U8 || type == S8)
         return sum + (uint32_t)(int32_t)products;
     double exact = as_float(sum) + products;

@@ -3,7 +3,7 @@
 #include "ptx.h"
 
 static void widen(thread *self) {
-    put(self, 0, float_bits((float)factor_value(detail(self), get(self, 1))));
+    put(self, 0, float_bits((float)input_value(detail(self), get(self, 1))));
 }
 
 /* With two sources, the first goes to the upper half. */
@@ -49,8 +49,8 @@ static void trap(thread *self) {
     fault(LAUNCH_FAILED, "a trap");
 }
 
-static void await_turn(thread *self) {
-    self->has_its_turn = true;
+static void grid_dependency_wait(thread *self) {
+    self->passed_dependency_wait = true;
 }
 
 const ptx_instruction scalar_instructions[] = {
@@ -70,7 +70,7 @@ const ptx_instruction scalar_instructions[] = {
     {"trap", SM_ANY, 0, 0, trap, 0},
     {"fence.proxy.async?(.global|.shared::cta|.shared::cluster)", SM_90, 0, 0, do_nothing, 0},
     {"fence.mbarrier_init.release.cluster", SM_90, 0, 0, do_nothing, 0},
-    {"griddepcontrol.wait", SM_90, 0, 0, await_turn, 0},
+    {"griddepcontrol.wait", SM_90, 0, 0, grid_dependency_wait, 0},
     {"griddepcontrol.launch_dependents", SM_90, 0, 0, do_nothing, 0},
     {"prefetch.global.L2", SM_ANY, 1, 1, do_nothing, 0},
     {0},

@@ -24,8 +24,9 @@ static void run_thread(void) {
         fault(LAUNCH_FAILED, "it ended before its bulk stores had read shared memory");
     if (warpgroup_of(self)->products.pending.count > 0)
         fault(LAUNCH_FAILED, "it ended without waiting for a wgmma");
-    if (!self->has_its_turn)
-        fault(LAUNCH_FAILED, "it started early, and never waited for the kernel before it");
+    if (!self->passed_dependency_wait)
+        fault(LAUNCH_FAILED,
+              "its launch is dependent, but it never waited for the kernel before it");
     self->state = ENDED;
     leave_barriers(self);
 }
@@ -71,7 +72,7 @@ static void reset_thread(block *group, int index, fake_index block_index) {
     one->block = group;
     one->index = index;
     one->state = FRESH;
-    one->has_its_turn = !launch->is_dependent;
+    one->passed_dependency_wait = !launch->is_dependent;
     one->site = NULL;
     reset_groups(&one->copies);
     reset_groups(&one->stores);

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     int group, columns, depth;
-    factor_type type;
+    input_type type;
     bool adds, a_is_in_registers;
     factor a, b;
     uint32_t a_registers[WARPGROUP][A_REGISTERS];
@@ -47,7 +47,7 @@ static factor read_descriptor(thread *first, int operand) {
 static void read_factors(thread *first, product *work) {
     const ptx_statement *statement = first->statement;
     int at = work->columns / 2;
-    int bytes = factor_bytes(work->type);
+    int bytes = input_bytes(work->type);
     bool in_registers = at < statement->count && statement->operands[at].is_in_braces;
     int count = at + (in_registers ? A_REGISTERS : 1) + 2 + (bytes > 1 ? 2 : 0) +
                 (bytes == 2 ? 2 - in_registers : 0);
@@ -90,7 +90,7 @@ static void start_product(thread *first) {
 /* Reads 16 bytes at a time, which lie along k, or along the side if the factor is turned. */
 static void read_factor(const product *work, const factor *from, int sides, double *to,
                         int side_stride, int depth_stride) {
-    int bytes = factor_bytes(work->type);
+    int bytes = input_bytes(work->type);
     int run = 16 / bytes;
     int lines = from->is_turned ? work->depth : sides;
     int length = from->is_turned ? sides : work->depth;
@@ -105,7 +105,7 @@ static void read_factor(const product *work, const factor *from, int sides, doub
             memcpy(words, shared_bytes(swizzled(address, from->line_bytes), 16, 16), sizeof words);
             for (int i = 0; i < run; i++)
                 to[line * line_step + (along + i) * step] =
-                    factor_value(work->type, words[i * bytes / 4] >> i * bytes % 4 * 8);
+                    input_value(work->type, words[i * bytes / 4] >> i * bytes % 4 * 8);
         }
 }
 

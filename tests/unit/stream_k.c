@@ -27,7 +27,7 @@ static void check_jobs(int jobs, const char *options) {
     assert_ok(gt_fixture_create(&fixture, gpu, &of));
     assert_ok(gt_plan_create(&plan, gpu, &problem, &(gt_plan_options){.config = &config}));
     const gt_recipe *recipe = &plan->main.recipe;
-    assert_string_equal(recipe->launches[recipe->main_launch + 1].entry, "matmul_hopper_tail");
+    assert_string_equal(recipe->launches[recipe->main_launch + 1].entry, "matmul_hopper_fixup");
     assert_ok(gt_fixture_verify(fixture, plan));
     gt_plan_release(plan);
     gt_fixture_free(fixture);

@@ -1,0 +1,28 @@
+/* The consumers: warpgroups that multiply what the pipeline brings, and run the epilogue. The type
+ * chooses one of two families of instructions. Each defines `accumulators`, `multiply_block` and
+ * `epilogue`. */
+#pragma once
+
+#include "doubles_epilogue.cu"
+#include "scheduler.cu"
+#include "wgmma_epilogue.cu"
+
+#if TMA_STORE
+#define C_MAP_PARAMETER , MAP_PARAMETER(c_map)
+#define EPILOGUE(out) epilogue{out, m, n, &c_map}
+#else
+#define C_MAP_PARAMETER
+#define EPILOGUE(out) epilogue{out, m, n}
+#endif
+
+INLINE void consume(pipeline &pipe, scheduler &jobs, epilogue results, char *memory, int warp) {
+    accumulators acc = {};
+    do {
+        multiply_block(acc, pipe, memory, warp, jobs.job.steps);
+        if (SHARE_TAIL && jobs.shared.part >= 0)
+            jobs.shared.store_part(acc, warp);
+        else
+            results.store(acc, jobs.job, memory, warp);
+    } while (jobs.next());
+    tma_store_wait<0>();
+}

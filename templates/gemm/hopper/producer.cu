@@ -1,0 +1,151 @@
+/* The producer: the last warpgroup, which fills the pipeline's stages. One thread of its first warp
+ * asks the TMA for tiles of A and B. With A_GATHERED, all its threads copy A by cp.async instead,
+ * in the same layout. */
+#pragma once
+
+#include "pipeline.cu"
+#include "scheduler.cu"
+
+#define PREFETCHED_STEPS 2
+#define MAP_ELEMENTS (INPUT_BYTES == 16 ? 2 : 1) /* a tensor map sees a c128 as two */
+
+/* The TMA is slow to fill in what lies past an operand's edge, so it is not asked for that: `edge`
+ * has shorter tiles. The lines left as they were give results that are never stored. */
+#define TMA_PARAMETERS(name)                                                                       \
+    MAP_PARAMETER(name##_map), MAP_PARAMETER(name##_edge), int name##_layers
+#define TMA_OPERAND(name, extent) tma_operand{&name##_map, &name##_edge, name##_layers, extent}
+
+struct tma_operand {
+    const tensor_map *map, *edge;
+    int layers; /* from one matrix's planes to the next one's: 0 if the batch shares it */
+    int extent; /* m or n */
+};
+
+/* `open(job)` gives a line_gatherer. */
+template <class Open> struct gathered_operand {
+    Open open;
+    long k_bytes;
+};
+
+template <class Open> INLINE gathered_operand<Open> gathered(long k_bytes, Open open) {
+    return {open, k_bytes};
+}
+
+#if A_GATHERED
+#define A_PARAMETERS const char *a
+#define A_OPERAND                                                                                  \
+    gathered(k_bytes, [&](const block_job &job) {                                                  \
+        return line_gatherer<BLOCK_M, GATHERERS>(a, GATHER_SHAPE(job.matrix), job.row, m);         \
+    })
+#else
+#define A_PARAMETERS TMA_PARAMETERS(a)
+#define A_OPERAND TMA_OPERAND(a, m)
+#endif
+
+/* A block's `side` lines of an operand, in tiles of `tile_lines` that `sharers` blocks take in turn
+ * and multicast. */
+template <int side, int tile_lines, bool transposed, int sharers> struct tma_reader {
+    const tensor_map *map, *edge;
+    int layer, first, lines;
+
+    __device__ tma_reader(const tma_operand &of, int matrix, int first)
+        : map(of.map), edge(of.edge), layer(matrix * of.layers), first(first) {
+        const int extent = of.extent;
+        lines = MAX(0, MIN(side, extent - first));
+    }
+
+    __device__ int step_bytes() const {
+        return (transposed ? WHOLE_TILES(lines) : lines) * STEP_BYTES;
+    }
+
+    /* Calls `use(line, map, x, y)` for each tile that this block asks for. */
+    template <class Use> __device__ __forceinline__ void for_each_tile(int step, Use use) const {
+        int depth = step * STEP_DEPTH;
+        UNROLL
+        for (int line = 0; line < side; line += tile_lines)
+            if (line < lines && line / tile_lines % sharers == GROUP % sharers)
+                use(line, transposed || line + tile_lines <= lines ? map : edge,
+                    (transposed ? first + line : depth) * MAP_ELEMENTS,
+                    transposed ? depth : first + line);
+    }
+
+    __device__ void prefetch(int step) const {
+        for_each_tile(step, [&](int, const tensor_map *of, int x, int y) {
+            tma_prefetch(of, x, y, layer);
+        });
+    }
+
+    __device__ void request(uint to, int plane, int step, uint barrier) const {
+        for_each_tile(step, [&](int line, const tensor_map *of, int x, int y) {
+            (sharers == 1 ? tma_load : tma_load_multicast)(to + line * STEP_BYTES, of, x, y,
+                                                           layer + plane, barrier);
+        });
+    }
+};
+
+/* `A` is a tma_operand or a gathered_operand. */
+template <class A> struct producer {
+    A a;
+    tma_operand b;
+    bool is_first_warp;
+
+    __device__ producer(A a, tma_operand b, int warp)
+        : a(a), b(b), is_first_warp(warp == CONSUMER_WARPS) {}
+
+    __device__ auto a_tiles(const block_job &job) const {
+        if constexpr (A_GATHERED)
+            return tma_reader<0, 64, false, 1>({}, 0, 0);
+        else
+            return tma_reader<BLOCK_M, A_TMA_LINES, A_TRANSPOSED, 1>(a, job.matrix, job.row);
+    }
+
+    __device__ auto b_tiles(const block_job &job) const {
+        return tma_reader<BLOCK_N, B_TMA_LINES, B_TRANSPOSED, CLUSTER>(b, job.matrix, job.column);
+    }
+
+    /* The L2 cache is coherent, so it can be filled while the kernel before may still be
+     * writing. */
+    __device__ __forceinline__ void prefetch(const block_job &job) const {
+        if (is_first_warp && elect_one()) {
+            NO_UNROLL
+            for (int step = 0; step < MIN(PREFETCHED_STEPS, job.steps); step++) {
+                a_tiles(job).prefetch(job.first_step + step);
+                b_tiles(job).prefetch(job.first_step + step);
+            }
+        }
+    }
+
+    __device__ __forceinline__ void request_tiles(const pipeline &pipe, const block_job &job,
+                                                  const step_cursor &at) const {
+        int step = job.first_step + at.step;
+        mbarrier_expect(pipe.full(), a_tiles(job).step_bytes() + b_tiles(job).step_bytes());
+        a_tiles(job).request(pipe.data(), at.a_plane, step, pipe.full());
+        b_tiles(job).request(pipe.data() + B_START, at.b_plane(), step, pipe.full());
+    }
+
+    __device__ __forceinline__ void run(pipeline &pipe, scheduler &jobs, char *memory) const {
+        const block_job &job = jobs.job;
+        if constexpr (A_GATHERED) {
+            do {
+                auto lines = a.open(job);
+                fill_stages(pipe, job.steps, [&](const step_cursor &at) {
+                    if (is_first_warp && elect_one())
+                        request_tiles(pipe, job, at);
+                    lines.request(memory + pipe.stage * STAGE_BYTES, 0,
+                                  (long)(job.first_step + at.step) * STEP_BYTES, a.k_bytes);
+                    mbarrier_arrive_after_copies(pipe.full());
+                });
+            } while (jobs.next());
+            if (is_first_warp)
+                drain(pipe);
+            cp_async_wait_all();
+        } else if (is_first_warp && elect_one()) {
+            do
+                fill_stages(pipe, job.steps,
+                            [&](const step_cursor &at) { request_tiles(pipe, job, at); });
+            while (jobs.next());
+            drain(pipe);
+        }
+        __syncwarp();
+    }
+};

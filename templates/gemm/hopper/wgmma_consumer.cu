@@ -1,0 +1,78 @@
+/* The consumers' main loop for types of up to 4 bytes. Each warp has 16 rows of the block. */
+#pragma once
+
+#include "pipeline.cu"
+#include "wgmma.cu"
+
+#if !IS_DOUBLE
+
+typedef T accumulators[BLOCK_N / 2];
+
+INLINE void start_step(accumulators &acc, const pipeline &pipe, int consumer, bool add) {
+    ulong a = matrix_descriptor(pipe.data() + consumer * TMA_TILE_BYTES, TMA_TILE_BYTES);
+    ulong b = matrix_descriptor(pipe.data() + B_START, TMA_TILE_BYTES);
+    mbarrier_wait(pipe.full(), pipe.phase);
+    if (A_GATHERED)
+        fence_proxy_async();
+    wgmma_fence();
+    /* A descriptor counts in 16 bytes. A wgmma takes 32 bytes of each line, or 16 transposed
+     * lines. */
+    const int along = 32 / 16;
+    const int down = 16 * STEP_BYTES / 16;
+    UNROLL
+    for (int i = 0; i < STEP_BYTES / 32; i++)
+        wgmma(acc, a + i * (A_TRANSPOSED ? down : along), b + i * (B_TRANSPOSED ? down : along),
+                      add || i > 0);
+    wgmma_commit();
+}
+
+/* Each step starts before the one before it has ended, so the tensor cores never run dry. */
+INLINE void multiply_steps(accumulators &acc, pipeline &pipe, int consumer, int steps,
+                           bool add) {
+    uint previous = 0;
+    fence_accumulators(acc);
+    NO_UNROLL
+    for (int step = 0; step < steps; step++) {
+        start_step(acc, pipe, consumer, add || step > 0);
+        wgmma_wait<1>();
+        if (step > 0)
+            release(previous);
+        previous = pipe.empty();
+        pipe.advance();
+    }
+    wgmma_wait<0>();
+    fence_accumulators(acc);
+    release(previous);
+}
+
+/* One block's accumulators: see tensor.cu for the passes. */
+INLINE void multiply_block(accumulators &acc, pipeline &pipe, const char *, int warp, int steps) {
+    int consumer = warp / 4;
+#if IS_SPLIT
+    const int longest_small_sum = 32;
+    T part[BLOCK_N / 2] = {};
+    UNROLL
+    for (T &sum : acc)
+        sum = 0;
+    NO_UNROLL
+    for (int left = PASSES * steps, run; left > 0; left -= run) {
+        run = left > steps ? MIN(longest_small_sum, left - steps) : 1;
+        multiply_steps(part, pipe, consumer, run, false);
+        UNROLL
+        for (int i = 0; i < BLOCK_N / 2; i++)
+            acc[i] += part[i];
+    }
+#else
+    NO_UNROLL
+    for (int weight = PLANES - 1; weight >= 0; weight--) {
+        multiply_steps(acc, pipe, consumer, (weight + 1) * steps, weight < PLANES - 1);
+        if (weight > 0) {
+            UNROLL
+            for (T &sum : acc)
+                sum *= 256;
+        }
+    }
+#endif
+}
+
+#endif

@@ -1,0 +1,118 @@
+/* How the tensor-core kernels store C. Their instructions leave each thread pairs of neighbouring
+ * accumulators, 8 columns apart. */
+#pragma once
+
+#include "output.cl"
+
+#if defined(IS_HALF) && !PARTIAL_SUMS
+#define NARROWS 1
+
+INLINE uint narrow_pair(T first, T second) {
+    uint both;
+#ifdef IS_F16
+    asm("cvt.rn.f16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(second), "f"(first));
+#else
+    asm("cvt.rn.bf16x2.f32 %0, %1, %2;" : "=r"(both) : "f"(second), "f"(first));
+#endif
+    return both;
+}
+#endif
+
+INLINE void write_pair(RESULT *to, T first, T second) {
+#if NARROWS
+    *(uint *)to = narrow_pair(first, second);
+#else
+    struct __align__(2 * sizeof(T) < 16 ? 2 * sizeof(T) : 16) pair {
+        T first, second;
+    };
+    *(pair *)to = {first, second};
+#endif
+}
+
+/* A thread's view of one row of C, in which it has pairs 8 columns apart. */
+struct row_writer {
+    target at; /* its first pair, but for gaps between columns */
+    int column;
+    int width; /* how many columns C has from there on */
+    int room;  /* the same, but 0 past the last row */
+    T row_bias;
+
+    __device__ row_writer(target out, int row, int first_column, int m, int n)
+        : at(past(moved(out, row, first_column), ROW_GAPS(out, row))), column(first_column),
+          width(n - first_column), room(row < m ? width : 0),
+          row_bias(BIAS == BY_ROW && row < m ? bias_at(at, 0) : (T)0) {}
+
+    __device__ row_writer shifted(int right) const {
+        row_writer other = *this;
+        other.at = moved(at, 0, right);
+        other.column += right;
+        other.width -= right;
+        other.room -= right;
+        return other;
+    }
+
+    __device__ RESULT *address(int right) const {
+        return at.c + right + COLUMN_GAPS(at, column + right);
+    }
+
+    /* 0 outside C. A column has its bias also past the last row. */
+    __device__ T bias(int right) const {
+        return BIAS == BY_COLUMN && right < width ? bias_at(at, right) : row_bias;
+    }
+
+    /* Stores the pairs that are `right` and `right + 8` columns on. C_ALIGNED says that rows are
+     * whole 16-byte vectors. The whole warp must call this together. */
+    __device__ void store_two_pairs(int right, const T *values) const {
+#if C_ALIGNED && NARROWS
+        /* Neighbours swap a pair, so that four threads fill a 32-byte sector with one store. */
+        bool odd = ITEM % 2;
+        uint first = narrow_pair(values[0], values[1]);
+        uint second = narrow_pair(values[2], values[3]);
+        uint other = __shfl_xor_sync(~0U, odd ? first : second, 1);
+        row_writer swapped = shifted(odd ? 6 : 0);
+        if (right < swapped.room)
+            *(uint2 *)swapped.address(right) = {odd ? other : first, odd ? second : other};
+#else
+        const int width = C_ALIGNED && VEC > 1 ? 2 : 1;
+        UNROLL
+        for (int i = 0; i < 4; i += width) {
+            int place = right + i / 2 * 8 + i % 2;
+            if (place < room && width == 2)
+                write_pair(address(place), values[i], values[i + 1]);
+            else if (place < room)
+                store_results(address(place), &values[i], 1);
+        }
+#endif
+    }
+
+    /* `sum(j, e)` is element e of pair j. C is read several pairs at a time, so that loads
+     * overlap. */
+    template <int pairs, class Accumulators>
+    __device__ __forceinline__ void store(Accumulators sum) const {
+        const int at_once = pairs % 8 == 0 ? 16 : pairs % 4 == 0 ? 8 : 4;
+        UNROLL
+        for (int first = 0; first < 2 * pairs; first += at_once) {
+            auto right = [&](int i) { return (first + i) / 2 * 8 + i % 2; };
+            T values[at_once];
+            UNROLL
+            for (int i = 0; i < at_once; i++)
+                values[i] = scale(at.alpha, sum((first + i) / 2, i % 2));
+            if (!equals(at.beta, 0)) {
+                T old[at_once] = {};
+                UNROLL
+                for (int i = 0; i < at_once; i++)
+                    if (right(i) < room)
+                        load_results(&old[i], address(right(i)), 1);
+                UNROLL
+                for (int i = 0; i < at_once; i++)
+                    values[i] = values[i] + scale(at.beta, old[i]);
+            }
+            UNROLL
+            for (int i = 0; i < at_once; i++)
+                values[i] = apply_epilogue(bias(right(i)), values[i]);
+            UNROLL
+            for (int i = 0; i < at_once; i += 4)
+                store_two_pairs(right(i), values + i);
+        }
+    }
+};
