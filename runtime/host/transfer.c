@@ -11,7 +11,7 @@
 
 enum {
     CHUNK_BYTES = 2 << 20,
-    LANES = 8,
+    COPY_THREADS = 8,
     LEAST_PINNED_BYTES = 4 * CHUNK_BYTES,
     MOST_KEPT_BYTES = 256 << 20 /* of each buffer, between calls */
 };
@@ -109,7 +109,7 @@ static bool has_pinned_memory(gt_transfer *transfer) {
     if (device->info.caps.is_cpu || transfer->context->no_pinning || gt_core_count() == 1)
         return false;
     return transfer->pinned.memory ||
-           device->backend->pin(device, LANES * CHUNK_BYTES, &transfer->pinned) == GT_OK;
+           device->backend->pin(device, COPY_THREADS * CHUNK_BYTES, &transfer->pinned) == GT_OK;
 }
 
 gt_status gt_transfer_move(gt_transfer *transfer, gt_direction way, const gt_problem *problem,
@@ -126,8 +126,8 @@ gt_status gt_transfer_move(gt_transfer *transfer, gt_direction way, const gt_pro
                     .buffer = transfer->buffers[operand]};
     if (job.bytes >= LEAST_PINNED_BYTES && has_pinned_memory(transfer)) {
         job.staging = transfer->pinned.memory;
-        int64_t lanes = gt_min(gt_min(LANES, gt_core_count()), job.bytes / CHUNK_BYTES);
-        return gt_run_shares(move_chunks, &job, (int)lanes);
+        int64_t threads = gt_min(gt_min(COPY_THREADS, gt_core_count()), job.bytes / CHUNK_BYTES);
+        return gt_run_shares(move_chunks, &job, (int)threads);
     }
     if (dense)
         return cross_bus(&job, host, 0, job.bytes);

@@ -359,8 +359,8 @@ typedef enum gputune_condition {
 gputune_status gputune_lookup(gputune_config **config, gputune_context *context,
                               const gputune_problem *problem, const char *const *options);
 
-/* `name` is "variant", "params", "problem" (the key) or "origin": "tuned", "neighbour", "shipped",
- * "heuristic" or "given". Text lives as long as the configuration. */
+/* `name` is "variant", "params", "problem" (the key) or "origin": "tuned", "unsearched",
+ * "neighbour", "shipped", "heuristic" or "given". Text lives as long as the configuration. */
 gputune_status gputune_config_text(const gputune_config *config, const char *name,
                                    const char **text);
 

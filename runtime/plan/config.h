@@ -16,7 +16,7 @@ struct gputune_config {
     gt_recipe recipe;
 };
 
-/* The compiler's options for the device's sources, parted by spaces. */
+/* The compiler's options for the device's sources, separated by spaces. */
 void gt_compiler_options(const gt_caps *caps, char options[static GT_OPTIONS_SIZE]);
 
 /* The choice must be one that the device accepts for the problem. */

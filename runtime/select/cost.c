@@ -1,15 +1,15 @@
-/*     time = launches + serial traffic + soft maximum of (pace * work, input traffic)
+/*     time = launches + serial traffic + soft maximum of (time per flop * work, input traffic)
  *
- * A measurement gives the one unknown, the kernel's pace. */
+ * A measurement gives the one unknown, the kernel's time per flop. */
 #include "cost.h"
 
 #include <math.h>
 #include <string.h>
 
-/* The work-items that a GPU's unit needs to hide its latencies. */
+/* The work-items that a GPU's compute unit needs to hide its latencies. */
 #define ITEMS_TO_FILL 256.0
 
-/* Where traffic explains a whole time, the arithmetic is still taken to be this share of it. */
+/* Where traffic explains a whole time, the arithmetic is still taken to be this part of it. */
 #define LEAST_ARITHMETIC 0.3
 
 /* How much faster than was thought a device's launches and memory may be. */
@@ -117,24 +117,24 @@ static double serial_us(const gt_cost *cost, const gt_speeds *speeds) {
     return cost->launches * speeds->launch_us + cost->serial_bytes / speeds->bytes_per_us;
 }
 
-static double total_us(const gt_cost *cost, double pace, const gt_speeds *speeds) {
+static double total_us(const gt_cost *cost, double us_per_flop, const gt_speeds *speeds) {
     return serial_us(cost, speeds) +
-           hypot(pace * cost->work, cost->input_bytes / speeds->bytes_per_us);
+           hypot(us_per_flop * cost->work, cost->input_bytes / speeds->bytes_per_us);
 }
 
-static double carry(const gt_cost *from, double time_us, const gt_cost *to,
-                    const gt_speeds *speeds) {
+static double extrapolate(const gt_cost *from, double time_us, const gt_cost *to,
+                          const gt_speeds *speeds) {
     double input_us = from->input_bytes / speeds->bytes_per_us;
     double rest = fmax(input_us, time_us - serial_us(from, speeds));
-    double pace =
+    double us_per_flop =
         fmax(LEAST_ARITHMETIC * time_us, sqrt(rest * rest - input_us * input_us)) / from->work;
-    return time_us * total_us(to, pace, speeds) / total_us(from, pace, speeds);
+    return time_us * total_us(to, us_per_flop, speeds) / total_us(from, us_per_flop, speeds);
 }
 
-/* A time that traffic and launches can explain hides the pace: the kernel may as well be slow, on a
- * faster device. The worse of the two readings counts. */
-double gt_carry_time(const gt_cost *from, double time_us, const gt_cost *to,
-                     const gt_speeds *speeds) {
+/* A time that traffic and launches can explain hides the speed: the kernel may as well be slow, on
+ * a faster device. The worse of the two readings counts. */
+double gt_extrapolate_time(const gt_cost *from, double time_us, const gt_cost *to,
+                           const gt_speeds *speeds) {
     gt_speeds faster = {speeds->launch_us / FASTER, speeds->bytes_per_us * FASTER};
-    return fmax(carry(from, time_us, to, speeds), carry(from, time_us, to, &faster));
+    return fmax(extrapolate(from, time_us, to, speeds), extrapolate(from, time_us, to, &faster));
 }

@@ -1,5 +1,5 @@
 /* A rough model of a recipe's time, which knows no op. It cannot tell how fast a kernel is, but it
- * can carry a measured time over to another size. */
+ * can extrapolate a measured time to another size. */
 #ifndef GT_COST_H
 #define GT_COST_H
 
@@ -9,7 +9,7 @@ typedef struct {
     int launches;
     double serial_bytes; /* the output and the workspace, whose traffic adds to the arithmetic */
     double input_bytes;  /* whose traffic overlaps it */
-    double work;         /* flops on the busiest unit, with those wasted on padding and waiting */
+    double work;         /* the busiest compute unit's flops, with padding and waiting */
 } gt_cost;
 
 /* What a device is taken to manage. */
@@ -20,7 +20,7 @@ typedef struct {
 
 gt_speeds gt_typical_speeds(const gt_caps *caps);
 
-/* The pieces in which the units share the work. */
+/* The tiles in which the compute units share the work. */
 int64_t gt_tile_count(const gt_recipe *recipe);
 
 /* A bit for each parameter that no program defines: it may change the launches for free. */
@@ -35,7 +35,7 @@ bool gt_cost_of(const gt_config *config, const gt_problem *problem, const gt_cap
                 double padding, gt_cost *cost);
 
 /* The time of `to`, by a kernel as fast as the one that took `time_us` for `from`. */
-double gt_carry_time(const gt_cost *from, double time_us, const gt_cost *to,
-                     const gt_speeds *speeds);
+double gt_extrapolate_time(const gt_cost *from, double time_us, const gt_cost *to,
+                           const gt_speeds *speeds);
 
 #endif

@@ -6,7 +6,7 @@
 typedef struct {
     const gt_problem *problem;
     char key[GT_KEY_SIZE];
-    double reach; /* the ratio of sizes beyond which a problem is too far for the list */
+    double largest_ratio; /* the ratio of sizes beyond which a problem is too far for the list */
     gt_nearest *nearest;
 } scan;
 
@@ -22,14 +22,14 @@ static bool differ_by_more(double a, double b, double ratio) {
 }
 
 /* Spares most keys the parsing: as far as two keys name the same fields, their numbers can be
- * compared in place. An option that differs puts a problem out of reach anyway. */
-static bool is_out_of_reach(const char *a, const char *b, double reach) {
+ * compared in place. An option that differs puts a problem too far anyway. */
+static bool is_too_far(const char *a, const char *b, double largest_ratio) {
     while (*a && *a == *b) {
         bool before_value = *a == '=';
         a++, b++;
         if (!before_value)
             continue;
-        if (differ_by_more(read_digits(&a), read_digits(&b), reach))
+        if (differ_by_more(read_digits(&a), read_digits(&b), largest_ratio))
             return true;
     }
     return false;
@@ -38,7 +38,7 @@ static bool is_out_of_reach(const char *a, const char *b, double reach) {
 static void offer(scan *state, const char *key) {
     gt_nearest *list = state->nearest;
     gt_problem stored;
-    if (is_out_of_reach(key, state->key, state->reach) ||
+    if (is_too_far(key, state->key, state->largest_ratio) ||
         gt_problem_from_key(&stored, key) != GT_OK)
         return;
     double distance = gt_problem_distance(state->problem, &stored);
@@ -54,7 +54,7 @@ static void offer(scan *state, const char *key) {
     list->distance[place] = distance;
     memcpy(list->key[place], key, strlen(key) + 1);
     if (list->count == GT_MOST_NEAREST)
-        state->reach = exp2(list->distance[GT_MOST_NEAREST - 1]);
+        state->largest_ratio = exp2(list->distance[GT_MOST_NEAREST - 1]);
 }
 
 static double first_number(const char *key) {
@@ -63,16 +63,16 @@ static double first_number(const char *key) {
     return read_digits(&key);
 }
 
-/* A key begins with a size, so a walk can end where that alone is out of reach. */
+/* A key begins with a size, so a walk can end where that alone is too far. */
 static bool step(const char *key, void *closure) {
     scan *state = closure;
     offer(state, key);
-    return !differ_by_more(first_number(key), first_number(state->key), state->reach);
+    return !differ_by_more(first_number(key), first_number(state->key), state->largest_ratio);
 }
 
 bool gt_find_nearest(gt_db *db, const gt_record *filter, const gt_problem *problem,
                      gt_nearest *nearest) {
-    scan state = {.problem = problem, .reach = GT_LARGEST_SIZE, .nearest = nearest};
+    scan state = {.problem = problem, .largest_ratio = GT_LARGEST_SIZE, .nearest = nearest};
     gt_problem_key(problem, state.key);
     nearest->count = 0;
     return gt_db_walk_winners(db, filter, state.key, true, step, &state) &&

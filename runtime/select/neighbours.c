@@ -45,7 +45,7 @@ double gt_shape_distance(const gt_problem *a, const gt_problem *b) {
         if (a->op->fields[i].kind == GT_SIZE)
             by_fields += squared_step((double)a->field[i], (double)b->field[i]);
     double distance = sqrt(fmax(by_output, by_fields));
-    return distance > 0 ? distance : largest_step; /* which tells one finish from another */
+    return distance > 0 ? distance : largest_step; /* which tells one epilogue from another */
 }
 
 bool gt_is_same_kernel(const gt_config *a, const gt_config *b, unsigned launch_params) {

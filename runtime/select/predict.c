@@ -1,4 +1,4 @@
-/* Each measurement is carried over to the new problem by the model in cost.c, with the launch
+/* Each measurement is extrapolated to the new problem by the model in cost.c, with the launch
  * parameters that suit it best there. The heuristic's guess gets a time the same way, and the
  * others must beat it by a margin that grows with the distance that they came from. */
 #include "predict.h"
@@ -18,11 +18,11 @@
 /* Added to the distance where only one of the two problems lets the kernel move whole vectors. */
 #define OTHER_ALIGNMENT 2.0
 
-/* How far a variant not made for the device carries: it may be very slow on other sizes. */
-#define ODD_VARIANT_REACH 0.5
+/* How far to extrapolate a variant not made for the device: it may be very slow on other sizes. */
+#define ODD_VARIANT_DISTANCE 0.5
 
 /* How far a measurement of the guess itself counts as its origin. */
-#define CONFIRMING_REACH 2.0
+#define CONFIRMING_DISTANCE 2.0
 
 /* A weighted geometric mean of times. */
 typedef struct {
@@ -49,7 +49,7 @@ typedef struct {
     const gt_timed *timed;
     gt_cost own;
     double own_padding, padding;
-} passage;
+} extrapolation;
 
 static void add_time(estimate *mean, double time_us, double distance, double trust) {
     double weight = trust / pow(0.05 + distance, 3);
@@ -57,11 +57,12 @@ static void add_time(estimate *mean, double time_us, double distance, double tru
     mean->weight += weight;
 }
 
-static bool start_passage(passage *way, const gt_neighbour *from, const gt_timed *timed) {
-    *way = (passage){.from = from, .timed = timed};
-    way->own_padding =
+static bool start_extrapolation(extrapolation *step, const gt_neighbour *from,
+                                const gt_timed *timed) {
+    *step = (extrapolation){.from = from, .timed = timed};
+    step->own_padding =
         gt_padding(&timed->config, timed->launch_params, &from->problem, &from->caps);
-    return gt_cost_of(&timed->config, &from->problem, &from->caps, way->own_padding, &way->own);
+    return gt_cost_of(&timed->config, &from->problem, &from->caps, step->own_padding, &step->own);
 }
 
 /* Whatever the model thinks, `config` did not beat the winner on the neighbour's own problem. */
@@ -70,33 +71,33 @@ static double least_time(const forecast *state, const gt_neighbour *from, const 
     gt_cost own;
     if (!gt_cost_of(config, &from->problem, &from->caps, own_padding, &own))
         return 0;
-    return gt_carry_time(&own, from->timed[0].time_us, cost, &state->speeds);
+    return gt_extrapolate_time(&own, from->timed[0].time_us, cost, &state->speeds);
 }
 
 /* The time of the measured kernel with the launch parameters of `config`. It is infinite if they
  * are refused, and only a lower bound if it is `to_beat` or more. */
-static double carry(const forecast *state, const passage *way, const gt_config *config,
-                    double to_beat) {
+static double extrapolate(const forecast *state, const extrapolation *step, const gt_config *config,
+                          double to_beat) {
     gt_cost cost;
-    if (!gt_cost_of(config, state->list->problem, state->list->caps, way->padding, &cost))
+    if (!gt_cost_of(config, state->list->problem, state->list->caps, step->padding, &cost))
         return INFINITY;
-    double time = gt_carry_time(&way->own, way->timed->time_us, &cost, &state->speeds);
-    if (gt_config_equal(config, &way->timed->config))
+    double time = gt_extrapolate_time(&step->own, step->timed->time_us, &cost, &state->speeds);
+    if (gt_config_equal(config, &step->timed->config))
         return time;
     if (REFIT_GAIN * time < to_beat)
-        time = fmax(time, least_time(state, way->from, config, way->own_padding, &cost));
+        time = fmax(time, least_time(state, step->from, config, step->own_padding, &cost));
     return REFIT_GAIN * time;
 }
 
-static double refit(const forecast *state, const passage *way, gt_config *best) {
-    *best = way->timed->config;
-    double least = carry(state, way, best, INFINITY);
+static double refit(const forecast *state, const extrapolation *step, gt_config *best) {
+    *best = step->timed->config;
+    double least = extrapolate(state, step, best, INFINITY);
     for (int i = 0; i < best->variant->param_count; i++) {
         const gt_param *param = &best->variant->params[i];
         gt_config config = *best;
-        for (int v = 0; (way->timed->launch_params >> i & 1) && v < param->count; v++) {
+        for (int v = 0; (step->timed->launch_params >> i & 1) && v < param->count; v++) {
             config.params[i] = param->values[v];
-            double time = carry(state, way, &config, least);
+            double time = extrapolate(state, step, &config, least);
             if (time < least) {
                 least = time;
                 *best = config;
@@ -114,16 +115,16 @@ static bool has_aligned_output(const gt_problem *problem) {
 static void add_candidate(forecast *state, const gt_neighbour *from, const gt_timed *timed) {
     const gt_neighbours *list = state->list;
     const gt_variant *variant = timed->config.variant;
-    passage way;
+    extrapolation step;
     if ((list->only ? variant != list->only
                     : !gt_variant_suits(variant, list->caps) &&
-                          (timed != from->timed || from->distance > ODD_VARIANT_REACH)) ||
-        !start_passage(&way, from, timed))
+                          (timed != from->timed || from->distance > ODD_VARIANT_DISTANCE)) ||
+        !start_extrapolation(&step, from, timed))
         return;
-    way.padding = gt_padding(&timed->config, timed->launch_params, list->problem, list->caps);
+    step.padding = gt_padding(&timed->config, timed->launch_params, list->problem, list->caps);
     gt_config config;
     gt_recipe recipe;
-    double time = refit(state, &way, &config);
+    double time = refit(state, &step, &config);
     if (!isfinite(time) || gt_config_build(&config, list->problem, list->caps, &recipe))
         return;
     bool is_alike = recipe.aligned_operands == timed->aligned_operands &&
@@ -145,17 +146,17 @@ static void add_candidate(forecast *state, const gt_neighbour *from, const gt_ti
     add_time(&entry->time, time, distance, 1);
 }
 
-static double carry_to(const forecast *state, const gt_neighbour *from, const gt_timed *timed,
-                       const gt_cost *cost) {
-    passage way;
-    return start_passage(&way, from, timed)
-               ? gt_carry_time(&way.own, timed->time_us, cost, &state->speeds)
+static double extrapolate_to(const forecast *state, const gt_neighbour *from, const gt_timed *timed,
+                             const gt_cost *cost) {
+    extrapolation step;
+    return start_extrapolation(&step, from, timed)
+               ? gt_extrapolate_time(&step.own, timed->time_us, cost, &state->speeds)
                : INFINITY;
 }
 
-/* The guess's time at the pace of its own kernel, else at the best pace of its variant, else at the
- * winner's. On a small problem the best pace is often not the fastest trial's, whose time is mostly
- * latency. `behind` receives how much slower the guess is taken to be. */
+/* The guess's time at the speed of its own kernel, else at the best speed of its variant, else at
+ * the winner's. On a small problem the best speed is often not the fastest trial's, whose time is
+ * mostly latency. `behind` receives how much slower the guess is taken to be. */
 static double time_guess(const forecast *state, const gt_neighbour *from, const gt_cost *cost,
                          double *behind) {
     const gt_config *guess = state->list->guess;
@@ -163,13 +164,13 @@ static double time_guess(const forecast *state, const gt_neighbour *from, const 
     *behind = 1;
     for (const gt_timed *timed = from->timed; timed < end; timed++)
         if (gt_is_same_kernel(&timed->config, guess, timed->launch_params))
-            return carry_to(state, from, timed, cost);
+            return extrapolate_to(state, from, timed, cost);
     double best = INFINITY;
     for (const gt_timed *timed = from->timed; timed < end; timed++)
         if (timed->config.variant == guess->variant)
-            best = fmin(best, carry_to(state, from, timed, cost));
+            best = fmin(best, extrapolate_to(state, from, timed, cost));
     *behind = isfinite(best) ? GUESS_BEHIND : VARIANT_BEHIND;
-    return isfinite(best) ? best : carry_to(state, from, from->timed, cost);
+    return isfinite(best) ? best : extrapolate_to(state, from, from->timed, cost);
 }
 
 /* The logarithm of the guess's time; infinite without a guess. */
@@ -200,7 +201,7 @@ static double score_guess(const forecast *state) {
 
 /* A margin in the logarithm of time: 3% at one doubling and 16% at three, and a little more for
  * coming from further than the nearest neighbour. */
-static double doubt(double distance, double nearest) {
+static double margin(double distance, double nearest) {
     return 0.02 * distance + 0.01 * distance * distance +
            0.02 * log((distance + 0.01) / (nearest + 0.01));
 }
@@ -217,12 +218,12 @@ static gt_speeds estimate_speeds(const gt_neighbours *list) {
 static void judge(const forecast *state, candidate *entry, double guess_score) {
     const gt_neighbours *list = state->list;
     entry->score =
-        entry->time.log_sum / entry->time.weight + doubt(entry->distance, list->at[0].distance);
+        entry->time.log_sum / entry->time.weight + margin(entry->distance, list->at[0].distance);
     bool is_guess = list->guess && gt_config_equal(&entry->prediction.config, list->guess);
     if (is_guess)
         entry->score = fmin(entry->score, guess_score);
     entry->prediction.beats_guess =
-        is_guess ? entry->distance <= CONFIRMING_REACH : entry->score < guess_score;
+        is_guess ? entry->distance <= CONFIRMING_DISTANCE : entry->score < guess_score;
 }
 
 int gt_predict(const gt_neighbours *neighbours,

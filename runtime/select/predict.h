@@ -9,7 +9,7 @@ enum { GT_MOST_PREDICTIONS = GT_MOST_NEIGHBOURS * GT_MOST_TIMED };
 typedef struct {
     gt_config config;
     bool shipped;     /* its nearest measurement is */
-    bool beats_guess; /* by more than the doubt that its distance leaves */
+    bool beats_guess; /* by a margin that grows with its distance */
 } gt_prediction;
 
 /* Lists configurations that the device accepts, the most promising first. Returns how many. */

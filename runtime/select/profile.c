@@ -53,7 +53,7 @@ static double read_device(const char *text, const gt_device *device, gt_profile 
     *profile = (gt_profile){text, (int)units};
     if (!strcmp(rest, device->info.name))
         return 0;
-    return arch == 0 ? INFINITY : 1.0 + abs(profile->units - caps->compute_units);
+    return arch == 0 ? INFINITY : 1.0 + abs(profile->compute_units - caps->compute_units);
 }
 
 bool gt_profile_find(const char *const *profiles, const gt_device *device, gt_profile *profile) {
@@ -85,7 +85,7 @@ static void read_times(const char *text, gt_neighbour *neighbour, const gt_confi
     }
 }
 
-/* What was measured on the problem itself, if the device has as many units as the profile's. */
+/* What was measured on the problem itself, if the device has the profile's compute units. */
 static gt_neighbour own_times(const gt_profile *profile, const gt_problem *problem,
                               const gt_caps *caps) {
     gt_neighbour own = {.problem = *problem, .caps = *caps};
@@ -93,7 +93,7 @@ static gt_neighbour own_times(const gt_profile *profile, const gt_problem *probl
     line_text line;
     gt_problem_key(problem, key);
     for (const char *text = profile->rows;
-         profile->units == caps->compute_units && next_line(&text, line);)
+         profile->compute_units == caps->compute_units && next_line(&text, line);)
         if (!strcmp(line, key)) {
             read_times(text, &own, NULL);
             break;
@@ -176,7 +176,7 @@ void gt_profile_offer(const gt_profile *profile, gt_neighbours *list) {
             continue;
         gt_neighbour neighbour = {
             .problem = stored, .caps = *list->caps, .distance = distance, .shipped = true};
-        neighbour.caps.compute_units = profile->units;
+        neighbour.caps.compute_units = profile->compute_units;
         read_times(text, &neighbour, list->guess);
         gt_neighbours_offer(list, &neighbour);
     }

@@ -6,7 +6,7 @@
  *      53020 tiled block_m=128 block_n=128 ...
  *
  * with, under each problem's key, the nanoseconds and configuration of its winner and then of some
- * runners-up. Lines that begin with '#', and those that cannot be read, are passed over. */
+ * runners-up. Lines that begin with '#', and those that cannot be read, are ignored. */
 #ifndef GT_PROFILE_H
 #define GT_PROFILE_H
 
@@ -19,15 +19,16 @@
 extern const char *const gt_shipped_profiles[];
 
 typedef struct {
-    const char *rows; /* the text after the device's line */
-    int units;        /* of the device that it was measured on */
+    const char *rows;  /* the text after the device's line */
+    int compute_units; /* of the device that it was measured on */
 } gt_profile;
 
 /* The profile of the device's model under its backend, or else that of the same architecture with
- * the nearest number of units. False if there is none. */
+ * the nearest number of compute units. False if there is none. */
 bool gt_profile_find(const char *const *profiles, const gt_device *device, gt_profile *profile);
 
-/* The problem's own winner, if the device has as many units as the profile's and accepts it. */
+/* The problem's own winner, if the device has as many compute units as the profile's and accepts
+ * it. */
 bool gt_profile_winner(const gt_profile *profile, const gt_problem *problem, const gt_caps *caps,
                        gt_config *winner);
 

@@ -87,6 +87,12 @@ def test_example(tmp_path, device, name):
     assert (done.stdout, done.stderr) == ("19 22 43 50\n", "")
 
 
+def test_the_example_without_a_vendor_header(tmp_path, gputune):
+    listed = [f"{each['id']} is {each['name']}" for each in gputune.json("devices")["devices"]]
+    done = Program(tmp_path, "example_device_memory")()
+    assert (done.stdout.splitlines(), done.stderr) == ([*listed, "19 22 43 50"], "")
+
+
 def test_the_library_exports_only_its_header_and_links_no_driver():
     library = BUILD / "libgputune.so"
     symbols = subprocess.check_output(["nm", "-D", "--defined-only", "-j", library], text=True)

@@ -274,6 +274,23 @@ TEST(the_kernels_for_unaligned_operands_are_checked) {
         gt_device_release(device, &x[i]);
 }
 
+TEST(a_check_is_not_recorded) {
+    char path[sizeof folder + 16];
+    gputune_recording *recording;
+    int count;
+    snprintf(path, sizeof path, "%s/record.csv", folder);
+    assert_ok(setenv("GPUTUNE_RECORD", path, 1));
+    assert_ok(gputune_record_start(gpu));
+    planned(NULL);
+    assert_ok(unsetenv("GPUTUNE_RECORD"));
+    assert_true(launches > 0);
+    assert_ok(gputune_recording_read(&recording, gpu, &count));
+    assert_int_equal(count, 0);
+    gputune_recording_destroy(recording);
+    reopen();
+    assert_int_equal(access(path, F_OK), -1);
+}
+
 TEST(a_failing_device_gives_no_verdict) {
     static const gt_status failures[] = {GT_DEVICE_FAILED, GT_NO_MEMORY};
     gputune_plan *plan;
@@ -341,6 +358,7 @@ int main(void) {
         WITH_EMPTY_CACHE(a_wrong_kernel_is_refused_when_asked_for),
         WITH_EMPTY_CACHE(binaries_without_verdicts_are_checked_without_compiling),
         WITH_EMPTY_CACHE(the_kernels_for_unaligned_operands_are_checked),
+        WITH_EMPTY_CACHE(a_check_is_not_recorded),
         WITH_EMPTY_CACHE(a_failing_device_gives_no_verdict),
         WITH_EMPTY_CACHE(the_real_ops_are_checked_on_small_problems_with_the_same_kernels),
     };
