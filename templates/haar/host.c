@@ -6,6 +6,7 @@
  * inverse needs no such step: a tile works its few first averages out from the deeper levels. */
 #include "haar.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 #include <tgmath.h>
@@ -16,6 +17,7 @@ enum { TILE_SAMPLES = 1 << 16, TILE_HALVINGS = 10, FLAT_TILE_WIDTH = 1 << 13 };
 typedef struct {
     const gt_problem *problem;
     int dims, first, last;
+    double scale;
     int64_t tile_height, tile_width;
     gt_haar_bands bands[HAAR_MOST_LEVELS + 1];
     void *signal; /* the averages of level `first` */
@@ -70,6 +72,7 @@ static void start_at(host_pass *pass, int first) {
 static void describe(host_pass *pass, const gt_problem *problem, const gt_host_data *data) {
     const int64_t *field = problem->field;
     pass->problem = problem;
+    pass->scale = gt_haar_scale(problem);
     pass->dims = (int)field[HAAR_DIMS];
     pass->signal = data->operand[field[HAAR_INVERSE] ? HAAR_OUTPUT : HAAR_INPUT];
     pass->signal_pitch = field[HAAR_SIGNAL_PITCH];
@@ -80,6 +83,29 @@ static void describe(host_pass *pass, const gt_problem *problem, const gt_host_d
     for (int level = 0; level <= field[HAAR_LEVELS]; level++)
         pass->bands[level] = gt_haar_bands_at(problem, level);
     start_at(pass, 0);
+}
+
+static bool try_tile(const host_pass *pass, int64_t signal, region tile, bool plain,
+                     void *scratch) {
+    return gt_problem_dtype(pass->problem) == GT_F32
+               ? do_tile_f32(pass, signal, tile, plain, scratch)
+               : do_tile_f64(pass, signal, tile, plain, scratch);
+}
+
+/* The processor's overflow flag tells at no cost whether plain butterflies were enough. The caller
+ * keeps its own flag. Later passes are small, and begin with inner averages. */
+static void do_tile(const host_pass *pass, int64_t signal, region tile, void *scratch) {
+    fexcept_t callers;
+    bool was_set = fetestexcept(FE_OVERFLOW);
+    fegetexceptflag(&callers, FE_OVERFLOW);
+    if (was_set)
+        feclearexcept(FE_OVERFLOW);
+    bool is_right = pass->first == 0 && try_tile(pass, signal, tile, true, scratch) &&
+                    !fetestexcept(FE_OVERFLOW);
+    if (!is_right)
+        try_tile(pass, signal, tile, false, scratch);
+    if (was_set || !is_right)
+        fesetexceptflag(&callers, FE_OVERFLOW);
 }
 
 static gt_status run_share(const host_pass *pass, int part, int parts) {
@@ -95,10 +121,7 @@ static gt_status run_share(const host_pass *pass, int part, int parts) {
                        .column = i % across * pass->tile_width};
         tile.rows = gt_min(pass->tile_height, whole->height - tile.row);
         tile.columns = gt_min(pass->tile_width, whole->width - tile.column);
-        if (gt_problem_dtype(pass->problem) == GT_F32)
-            do_tile_f32(pass, i / across / down, tile, scratch);
-        else
-            do_tile_f64(pass, i / across / down, tile, scratch);
+        do_tile(pass, i / across / down, tile, scratch);
     }
     free(scratch);
     return GT_OK;

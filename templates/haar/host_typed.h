@@ -51,8 +51,7 @@ typedef struct {
 } TYPED(level);
 
 static inline TYPED(level) TYPED(level_at)(const host_pass *pass, int level) {
-    return (TYPED(level)){(T)gt_haar_scale(pass->problem), is_inner(pass, level - 1),
-                          is_inner(pass, level)};
+    return (TYPED(level)){(T)pass->scale, is_inner(pass, level - 1), is_inner(pass, level)};
 }
 
 /* Right for any values. */
@@ -76,14 +75,14 @@ typedef struct {
 } TYPED(row);
 
 /* The block in columns `left` and `right`, which are the same at an odd edge. There the inverse
- * writes the sample that exists last. Returns whether the block was moderate. */
+ * writes the sample that exists last. Returns false if it was found not to be moderate. */
 static inline bool TYPED(do_block)(TYPED(row) row, int dims, bool inverse, bool plain, int64_t left,
                                    int64_t right, int64_t average, int64_t detail) {
     T block[4];
     for (int i = 0; i < 2 * dims; i++)
         block[i] =
             inverse ? row.bands[i][i ? detail : average] : row.samples[i / 2][i % 2 ? right : left];
-    bool is_moderate = TYPED(is_moderate)(block, dims);
+    bool is_moderate = plain || TYPED(is_moderate)(block, dims);
     if (plain)
         TYPED(plain_butterfly)(block, dims, row.level.scale);
     else
@@ -94,22 +93,34 @@ static inline bool TYPED(do_block)(TYPED(row) row, int dims, bool inverse, bool 
     return is_moderate;
 }
 
-/* With `dims` and `inverse` constant, the compiler vectorises the first loop. The second does what
- * is left, and the whole row again if plain butterflies were not enough. */
-static inline void TYPED(do_row)(TYPED(row) row, int dims, bool inverse, int64_t columns,
-                                 int64_t average_step, int64_t step) {
+/* With `dims`, `inverse` and `plain` constant, the compiler vectorises the first loop. */
+static inline bool TYPED(do_row)(TYPED(row) row, int dims, bool inverse, bool plain,
+                                 int64_t columns, int64_t average_step, int64_t step) {
     int64_t i = 0;
-    if (step == 1 && (dims == 1 || row.samples[0] != row.samples[1])) {
-        BITS moderate = 0;
+    bool is_moderate = true;
+    if (plain && step == 1 && (dims == 1 || row.samples[0] != row.samples[1])) {
         INDEPENDENT_ITERATIONS
         for (; i < columns / 2; i++)
-            moderate += TYPED(do_block)(row, dims, inverse, true, 2 * i, 2 * i + 1, i, i);
-        i = (int64_t)moderate == i ? i : 0;
+            TYPED(do_block)(row, dims, inverse, true, 2 * i, 2 * i + 1, i, i);
     }
     for (; 2 * i < columns; i++) {
         int64_t right = gt_min(2 * i + 1, columns - 1);
-        TYPED(do_block)(row, dims, inverse, false, 2 * i, right, i * average_step, i * step);
+        is_moderate &=
+            TYPED(do_block)(row, dims, inverse, plain, 2 * i, right, i * average_step, i * step);
     }
+    return is_moderate;
+}
+
+static inline bool TYPED(do_any_row)(TYPED(row) row, int dims, bool inverse, bool plain,
+                                     int64_t columns, int64_t average_step, int64_t step) {
+    if (!plain)
+        return dims == 1 ? TYPED(do_row)(row, 1, inverse, false, columns, average_step, step)
+                         : TYPED(do_row)(row, 2, inverse, false, columns, average_step, step);
+    if (dims == 1)
+        return inverse ? TYPED(do_row)(row, 1, true, true, columns, average_step, step)
+                       : TYPED(do_row)(row, 1, false, true, columns, average_step, step);
+    return inverse ? TYPED(do_row)(row, 2, true, true, columns, average_step, step)
+                   : TYPED(do_row)(row, 2, false, true, columns, average_step, step);
 }
 
 /* Zeroes the holes beside the part's packed bands, if it lies at their edge. */
@@ -153,9 +164,11 @@ static inline T TYPED(deep_average)(const host_pass *pass, T *coefficients, int6
 }
 
 /* `scratch` holds TILE_SAMPLES / 2 elements: the averages of even levels, then those of odd ones.
- */
-GT_WIDEST_VECTORS static void TYPED(do_tile)(const host_pass *pass, int64_t signal, region tile,
-                                             T *scratch) {
+ * A `plain` tile is right only if nothing overflowed and this returns true, which says that the
+ * inner averages that it shares with deeper levels are moderate. */
+GT_WIDEST_VECTORS static bool TYPED(do_tile)(const host_pass *pass, int64_t signal, region tile,
+                                             bool plain, T *scratch) {
+    bool is_moderate = true;
     bool inverse = pass->problem->field[HAAR_INVERSE];
     int levels = pass->last - pass->first;
     bool has_deep = inverse && pass->last < pass->problem->field[HAAR_LEVELS];
@@ -177,6 +190,7 @@ GT_WIDEST_VECTORS static void TYPED(do_tile)(const host_pass *pass, int64_t sign
         int64_t fine_pitch = level == 1 ? pass->signal_pitch : before.columns;
         bool is_kept = level < levels || has_deep;
         int64_t average_step = is_kept ? 1 : bands->step;
+        bool meets_other_pass = level == levels && is_inner(pass, pass->last);
         row.level = TYPED(level_at)(pass, pass->first + level);
         for (int64_t y = 0; y < part.rows; y++) {
             row.samples[0] = fine + 2 * y * fine_pitch;
@@ -185,18 +199,13 @@ GT_WIDEST_VECTORS static void TYPED(do_tile)(const host_pass *pass, int64_t sign
             (pass, coefficients, pass->first + level, part.row + y, part.column, row.bands);
             if (is_kept)
                 row.bands[0] = kept[level % 2] + y * part.columns;
-            if (pass->dims == 1 && inverse)
-                TYPED(do_row)(row, 1, true, before.columns, average_step, bands->step);
-            else if (pass->dims == 1)
-                TYPED(do_row)(row, 1, false, before.columns, average_step, bands->step);
-            else if (inverse)
-                TYPED(do_row)(row, 2, true, before.columns, average_step, bands->step);
-            else
-                TYPED(do_row)(row, 2, false, before.columns, average_step, bands->step);
+            is_moderate &= TYPED(do_any_row)(row, pass->dims, inverse, plain && !meets_other_pass,
+                                             before.columns, average_step, bands->step);
         }
         if (!inverse && pass->dims == 2 && bands->step == 1)
             TYPED(fill_holes)(coefficients, pass->pitch, bands, part);
     }
+    return is_moderate;
 }
 
 #undef TYPED
