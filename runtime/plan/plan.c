@@ -209,7 +209,7 @@ static gt_status create(gputune_plan **plan, gputune_context *context, const gt_
         gt_plan_release(made);
         return status;
     }
-    if (gt_is_logging())
+    if (gt_is_logging() && !context->lender)
         log_choice(made);
     made->runs = options->bare ? NULL : gt_recording_counter(problem, &context->paths);
     *plan = made;

@@ -19,15 +19,6 @@ static const char *const no_database[] = {"db=", "site_db=", NULL};
 static gputune_context *gpu;
 static gputune_plan *plan;
 
-/* cmocka's assertions are for the main thread only. */
-#define CHECK(condition)                                                                           \
-    do {                                                                                           \
-        if (!(condition)) {                                                                        \
-            fprintf(stderr, "line %d: %s (%s)\n", __LINE__, #condition, gputune_last_error());     \
-            abort();                                                                               \
-        }                                                                                          \
-    } while (0)
-
 typedef struct {
     void (*work)(int number);
     int number;

@@ -318,10 +318,8 @@ TEST(the_real_ops_are_checked_on_small_problems_with_the_same_kernels) {
         "matmul m=8 n=8 k=8 batch=1000000",
         "matmul m=4000 n=4000 k=0",
         "conv2d height=8000 width=8000 filter_height=5 filter_width=5",
-        "conv2d height=56 width=56 filter_height=3 filter_width=3 batch=64 in_channels=512 "
-        "out_channels=512",
-        "conv2d height=112 width=112 filter_height=3 filter_width=3 batch=64 in_channels=96 "
-        "out_channels=96 groups=96 layout=nhwc",
+        "conv2d height=56 width=56 batch=64 in_channels=512 out_channels=512",
+        "conv2d height=112 width=112 batch=64 in_channels=96 out_channels=96 groups=96 layout=nhwc",
         "haar height=8192 width=8192 levels=5 inverse=1",
         "haar height=4097 width=3001 levels=1 batch=3",
     };

@@ -19,15 +19,6 @@ enum { SIDE = 256, AREA = SIDE * SIDE };
 
 static char folder[] = "/tmp/gputune-test-XXXXXX";
 
-/* cmocka's assertions are for the main thread only. */
-#define CHECK(condition)                                                                           \
-    do {                                                                                           \
-        if (!(condition)) {                                                                        \
-            fprintf(stderr, "line %d: %s (%s)\n", __LINE__, #condition, gputune_last_error());     \
-            abort();                                                                               \
-        }                                                                                          \
-    } while (0)
-
 static void compute_on_arrays(const char *side) {
     static float ones[AREA], result[AREA];
     for (int i = 0; i < AREA; i++)

@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -34,6 +35,15 @@ enum { SKIPPED = 77 };
     require_that((int)(call) == (int)(status) && strstr(gt_message(), words),                      \
                  "%s did not fail with '%s'; the last message is '%s'", #call, words,              \
                  gt_message())
+
+/* cmocka's assertions are for the main thread only. */
+#define CHECK(condition)                                                                           \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            fprintf(stderr, "line %d: %s (%s)\n", __LINE__, #condition, gt_message());             \
+            abort();                                                                               \
+        }                                                                                          \
+    } while (0)
 
 #define assert_floats(array, ...)                                                                  \
     assert_memory_equal(array, ((const float[]){__VA_ARGS__}), sizeof((const float[]){__VA_ARGS__}))
