@@ -19,9 +19,10 @@ static int fault;
 
 static const char kernel[] =
     "enum { SOUND, ALWAYS, PAST_100, WITH_BETA, WHEN_UNALIGNED, PAST_THE_END };\n"
-    "KERNEL(1, 1) axpby(INPUT(x), OUTPUT_OF(float, y), long n, float alpha, float beta) {\n"
-    "    BIND(x);\n"
-    "    BIND(y);\n"
+    "kernel void axpby(global const float *x, long x_offset, global float *y, long y_offset,\n"
+    "                  long n, float alpha, float beta) {\n"
+    "    x += x_offset / 4;\n"
+    "    y += y_offset / 4;\n"
     "    for (long i = 0; i < n; i++) {\n"
     "        bool wrong = FAULT == ALWAYS || (FAULT == PAST_100 && i > 100) ||\n"
     "                     (FAULT == WITH_BETA && beta != 0) ||\n"
