@@ -46,6 +46,7 @@ endforeach()
 
 add_subdirectory(formats)
 add_subdirectory(threads)
+add_subdirectory(tuning)
 add_subdirectory(fuzz)
 
 # Python and netlib's testers cannot preload a sanitized library, and no package is sanitized.
@@ -93,6 +94,7 @@ function(add_example name)
 endfunction()
 add_example(host_arrays)
 add_example(device_memory)
+add_example(tune gputune::tune)
 add_example(opencl_queue OpenCL::OpenCL)
 if(CUDAToolkit_FOUND)
   add_example(cuda_stream CUDA::cudart)

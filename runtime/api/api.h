@@ -50,9 +50,6 @@ gputune_status gt_api_copy_text(const char *text, char *to, int64_t size);
 /* NULL if a device has no text of that name. */
 const char *gt_api_device_text(const gt_device *device, const char *name);
 
-/* Splits "name=value". */
-gt_status gt_api_split_option(const char *option, char name[static 32], const char **value);
-
 /* `exact` receives the configuration if the options give one, and `parsed` then points to it. */
 gt_status gt_api_plan_options(const gt_op *op, const char *const *options, gt_plan_options *parsed,
                               gt_config *exact);

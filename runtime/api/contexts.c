@@ -14,6 +14,10 @@ const char *gputune_last_error(void) {
     return gt_message();
 }
 
+void gputune_set_last_error(const char *message) {
+    gt_set_message("%s", message ? message : "");
+}
+
 /* Opens the device by `name`, or with a backend, adopts `native`. */
 static gputune_status open_context(gputune_context **context, const char *name,
                                    const gt_backend *backend, void *native,
@@ -28,7 +32,7 @@ static gputune_status open_context(gputune_context **context, const char *name,
     for (; options && *options; options++) {
         char option[32];
         const char *value;
-        API_TRY(gt_api_split_option(*options, option, &value));
+        API_TRY(gt_split_option(*options, option, &value));
         API_TRY(!strcmp(option, "side")      ? gt_read_choice(option, value, sides, &side)
                 : !strcmp(option, "pinned")  ? gt_read_choice(option, value, answers, &no_pinning)
                 : !strcmp(option, "shipped") ? gt_read_choice(option, value, answers, &no_profiles)
@@ -92,7 +96,12 @@ gputune_status gputune_context_text(const gputune_context *context, const char *
     API_REQUIRE(context);
     API_REQUIRE(name);
     API_REQUIRE(text);
-    *text = gt_api_device_text(&context->device, name);
+    const gt_paths *paths = &context->paths;
+    *text = !strcmp(name, "db")        ? paths->db
+            : !strcmp(name, "site_db") ? paths->site_db
+            : !strcmp(name, "cache")   ? paths->cache
+            : !strcmp(name, "shipped") ? (paths->shipped ? "yes" : "no")
+                                       : gt_api_device_text(&context->device, name);
     return *text ? GPUTUNE_OK : API_FAIL(GT_INVALID, "a context has no text '%s'", name);
 }
 

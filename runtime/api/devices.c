@@ -6,7 +6,8 @@
 #include <string.h>
 
 const char *gt_api_device_text(const gt_device *device, const char *name) {
-    return !strcmp(name, "name")       ? device->info.name
+    return !strcmp(name, "id")         ? device->id_text
+           : !strcmp(name, "name")     ? device->info.name
            : !strcmp(name, "backend")  ? device->backend->name
            : !strcmp(name, "type")     ? (device->info.caps.is_cpu ? "cpu" : "gpu")
            : !strcmp(name, "driver")   ? device->info.driver
@@ -30,7 +31,7 @@ gputune_status gputune_device_text(const gputune_devices *devices, int device, c
     API_REQUIRE(text);
     API_TRY(gt_api_check_index("device", device, devices->count));
     const gt_listed_device *listed = &devices->at[device];
-    *text = !strcmp(name, "id") ? listed->id : gt_api_device_text(&listed->device, name);
+    *text = gt_api_device_text(&listed->device, name);
     return *text ? GPUTUNE_OK : API_FAIL(GT_INVALID, "a device has no text '%s'", name);
 }
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-_Static_assert((int)GPUTUNE_DEVICE_FAILED == (int)GT_DEVICE_FAILED, "statuses must agree");
+_Static_assert((int)GPUTUNE_CANCELLED == (int)GT_INTERRUPTED, "statuses must agree");
 _Static_assert((int)GPUTUNE_C128 == (int)GT_C128, "types must agree");
 _Static_assert((int)GPUTUNE_ARG_TENSOR_MAP == (int)GT_ARG_TENSOR_MAP, "argument kinds must agree");
 _Static_assert((int)GPUTUNE_IF_NO_ALPHA == (int)GT_IF_NO_ALPHA, "conditions must agree");
@@ -35,15 +35,6 @@ gputune_status gt_api_copy_text(const char *text, char *to, int64_t size) {
     return GPUTUNE_OK;
 }
 
-gt_status gt_api_split_option(const char *option, char name[static 32], const char **value) {
-    const char *equals = strchr(option, '=');
-    if (!equals)
-        return gt_fail(GT_INVALID, "the option '%s' is not of the form name=value", option);
-    snprintf(name, 32, "%.*s", (int)gt_min(31, equals - option), option);
-    *value = equals + 1;
-    return GT_OK;
-}
-
 gt_status gt_api_plan_options(const gt_op *op, const char *const *options, gt_plan_options *parsed,
                               gt_config *exact) {
     const char *params = NULL;
@@ -51,7 +42,7 @@ gt_status gt_api_plan_options(const gt_op *op, const char *const *options, gt_pl
     for (; options && *options; options++) {
         char name[32];
         const char *value;
-        GT_TRY(gt_api_split_option(*options, name, &value));
+        GT_TRY(gt_split_option(*options, name, &value));
         if (!strcmp(name, "variant")) {
             GT_TRY(gt_variant_find(op, value, &parsed->variant));
         } else if (!strcmp(name, "params")) {

@@ -10,7 +10,7 @@ typedef struct gt_backend gt_backend;
 
 /* Plain data, so that it can be sent to another process. */
 typedef struct {
-    int ordinal; /* within its backend */
+    int ordinal; /* within its backend; -1 for the device of an adopted OpenCL queue */
     char name[128];
     char driver[96];
     char identity[48]; /* the same for one physical device through either backend, where known */
@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     const gt_backend *backend;
     gt_device_info info;
+    char id_text[32];  /* as "cuda:0"; "" without an ordinal */
     char compiler[96]; /* "" where there is none */
     void *id;          /* a cl_device_id */
     void *context;     /* a CUcontext or cl_context */

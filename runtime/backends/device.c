@@ -106,6 +106,10 @@ gt_status gt_device_find(const char *name, gt_device_info *info) {
 void gt_device_init(gt_device *device, const gt_device_info *info) {
     device->backend = info->caps.is_cuda ? &gt_cuda : &gt_opencl;
     device->info = *info;
+    device->id_text[0] = '\0';
+    if (info->ordinal >= 0)
+        gt_append(device->id_text, sizeof device->id_text, "%s:%d", device->backend->name,
+                  info->ordinal);
     device->backend->name_compiler(info, device->compiler, sizeof device->compiler);
 }
 

@@ -17,7 +17,6 @@ static gt_status fill_list(void *closure) {
         for (int i = 0; i < count; i++) {
             gt_listed_device *added = &list->at[list->count++];
             gt_device_init(&added->device, &infos[i]);
-            snprintf(added->id, sizeof added->id, "%s:%d", gt_backends[b]->name, infos[i].ordinal);
         }
     }
     return GT_OK;

@@ -6,7 +6,6 @@
 
 typedef struct {
     gt_device device; /* described, but not open */
-    char id[32];      /* as "cuda:0" */
 } gt_listed_device;
 
 struct gputune_devices {

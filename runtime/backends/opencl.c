@@ -61,6 +61,7 @@ static gt_status adopt(gt_device *device, void *queue) {
     GT_TRY(gt_opencl_start());
     GT_TRY(inspect_queue(queue, &device->id, &device->context));
     gt_opencl_describe(device->id, &device->info);
+    device->info.ordinal = -1; /* finding it would start every other driver */
     device->stream = queue;
     gt_cl.clRetainContext(device->context);
     gt_cl.clRetainCommandQueue(queue);

@@ -25,7 +25,9 @@ typedef enum gputune_status {
     GPUTUNE_NO_MEMORY = 4, /* on the host or on the device */
     GPUTUNE_COMPILE_FAILED = 5,
     GPUTUNE_NOT_COMPILED = 6, /* with "compile=no", no kernel was ready */
-    GPUTUNE_DEVICE_FAILED = 7
+    GPUTUNE_DEVICE_FAILED = 7,
+    GPUTUNE_IO_FAILED = 8, /* tuning could not write a file or start a worker */
+    GPUTUNE_CANCELLED = 9  /* by the callback of gputune_tune */
 } gputune_status;
 
 /* Scalars have the problem's type, but are float for f16 and bf16. Complex is (real, imaginary). */
@@ -66,6 +68,9 @@ const char *gputune_version(void);
 
 /* One line on this thread's latest failure. */
 const char *gputune_last_error(void);
+
+/* Sets that line, for a layer above the library that fails in the same way. */
+void gputune_set_last_error(const char *message);
 
 /* ---- Devices, as `gputune devices --json` lists them ---- */
 
@@ -110,8 +115,8 @@ gputune_status gputune_open_opencl(gputune_context **context, void *queue,
 
 void gputune_close(gputune_context *context);
 
-/* `name` is "name", "backend", "type", "driver" or "compiler", as for a device. The text lives as
- * long as the context. */
+/* `name` is as for gputune_device_text, or one of the options "db", "site_db", "cache" and
+ * "shipped". The "id" of an adopted OpenCL queue is "". The text lives as long as the context. */
 gputune_status gputune_context_text(const gputune_context *context, const char *name,
                                     const char **text);
 

@@ -81,3 +81,12 @@ bool gt_next_pair(char **list, const char **name, const char **value) {
     *value = equals ? equals + 1 : NULL;
     return true;
 }
+
+gt_status gt_split_option(const char *option, char name[static 32], const char **value) {
+    const char *equals = strchr(option, '=');
+    if (!equals)
+        return gt_fail(GT_INVALID, "the option '%s' is not of the form name=value", option);
+    snprintf(name, 32, "%.*s", (int)gt_min(31, equals - option), option);
+    *value = equals + 1;
+    return GT_OK;
+}

@@ -74,6 +74,9 @@ const char *gt_main_spelling(const char *spellings, char text[static 32]);
 gt_status gt_read_choice(const char *name, const char *value, const char *const *choices,
                          int *index);
 
+/* Splits "name=value". */
+gt_status gt_split_option(const char *option, char name[static 32], const char **value);
+
 /* Splits the next "name=value" off a space-separated list, in place. False at the end; `*value` is
  * NULL for a word without '='. */
 bool gt_next_pair(char **list, const char **name, const char **value);

@@ -9,6 +9,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUTUNE_BUILD", SOURCE / "build"))
 HEADER = SOURCE / "runtime/include/gputune.h"
+TUNE_HEADER = SOURCE / "tuner/include/gputune_tune.h"
 RECORD = SOURCE / "runtime/abi.txt"
 NAMES_RECORD = SOURCE / "tests/abi/names.txt"
 
@@ -26,7 +27,8 @@ def library_facts(name):
 def layout_statements(text):
     """C that prints each enumerator's value, each structure's size and each member's place."""
     for kind, name, body in re.findall(r"(enum|struct) (gputune_\w+) \{(.*?)\}", text, re.DOTALL):
-        yield f'printf("{kind} {name} has %zu bytes\\n", sizeof({kind} {name}));'
+        if name != "gputune_progress":  # it may grow
+            yield f'printf("{kind} {name} has %zu bytes\\n", sizeof({kind} {name}));'
         if kind == "enum":
             for constant in re.findall(r"(?:^|,)\s*(\w+)", body):
                 yield f'printf("enum {name}: {constant} = %d\\n", {constant});'
@@ -37,20 +39,21 @@ def layout_statements(text):
 
 
 def header_facts(header):
-    statements = "\n".join(layout_statements(output("gcc", "-E", "-P", header)))
+    search = f"-I{header.parent}"  # the tuner's header includes it
+    statements = "\n".join(layout_statements(output("gcc", "-E", "-P", search, TUNE_HEADER)))
     with tempfile.TemporaryDirectory() as folder:
         source, program, prototypes = (Path(folder, n) for n in ("abi.c", "abi", "prototypes"))
-        includes = f'#include "{header}"\n#include <stddef.h>\n#include <stdio.h>\n'
+        includes = f'#include "{TUNE_HEADER}"\n#include <stddef.h>\n#include <stdio.h>\n'
         source.write_text(f"{includes}int main(void) {{\n{statements}\n}}\n")
         # -aux-info spells prototypes in one way, without the names of parameters.
-        output("gcc", source, "-o", program, "-aux-info", prototypes)
+        output("gcc", search, source, "-o", program, "-aux-info", prototypes)
         functions = re.findall(r"extern (.*\bgputune_\w+ \(.*\));", prototypes.read_text())
         return output(program).splitlines() + functions
 
 
 def facts(header=HEADER):
-    libraries = library_facts("libgputune.so") + library_facts("libgputune_blas.so")
-    return header_facts(header) + libraries
+    libraries = "libgputune.so", "libgputune_tune.so", "libgputune_blas.so"
+    return header_facts(header) + [fact for name in libraries for fact in library_facts(name)]
 
 
 def names():

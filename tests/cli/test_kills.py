@@ -88,7 +88,7 @@ def test_a_cut_write_is_left_alone_by_the_library_and_mended_by_the_program(inst
     as_site = {"GPUTUNE_DB": "none.db", "GPUTUNE_SITE_DB": instant.db, "GPUTUNE_LOG": 1}
     assert "cut short; `gputune show`" in instant("source", *TUNE[:2], "--json", env=as_site).stderr
     assert instant.db.read_bytes() == left
-    assert instant.json("show", *TUNE[:2])["results"][0]["source"] == "tuned"
+    assert instant.json("show", *TUNE[:2])["results"][0]["source"] == "unsearched"
 
 
 def test_torn_binaries_are_replaced_and_old_parts_removed(instant):

@@ -15,7 +15,7 @@ def test_every_row_of_the_grid_is_a_distinct_problem(gputune):
 def test_a_run_that_was_cut_short_goes_on_and_the_profile_grows(gputune, device):
     (gputune.folder / "grid.csv").write_text("size\n64\n128\n")
     words = "tune", "--op=matmul", "--workload=grid.csv", "--each=0.001", "--profile=made.profile"
-    words += ("--variant=per-element",)  # the quickest to compile
+    words += ("--budget=1e5",)
 
     def read_profile():
         lines = (gputune.folder / "made.profile").read_text().splitlines()

@@ -165,19 +165,23 @@ def warm(tmp_path_factory):
     return flags
 
 
-def test_every_problem_gets_a_winner_and_the_heaviest_comes_first(gputune, warm):
-    tables = gputune(*warm, save(gputune, SMALL), "--budget=5", "--report=r.json").stdout
-    assert tables.startswith("matmul m=100 n=100 k=100 ") and tables.count("is stored") == 3
-    results = json.loads((gputune.folder / "r.json").read_text())["results"]
+def test_every_problem_gets_a_winner_and_the_heaviest_comes_first(instant):
+    flags = "--dtype=i32", save(instant, SMALL)
+    tables = instant(*flags, "--variant=per-element", "--budget=1e7", "--report=r.json").stdout
+    assert tables.startswith("matmul m=100 n=100 k=100 ") and tables.count("tuned.db") == 3
+    results = json.loads((instant.folder / "r.json").read_text())["results"]
     assert [result["count"] for result in results] == [1, 100000, 1]
     assert {(result["source"], result["trials"]["reused"]) for result in results} == {("tuned", 0)}
-    benched = gputune.json("bench", *warm, "--workload=w.csv", "--shard=0/3")["results"]
+    benched = instant.json("bench", *flags, "--shard=0/3")["results"]
     assert [(r["source"], r["count"]) for r in benched] == [("tuned", 100000)]
-    assert gputune.json("precompile", "--dtype=i32", "--workload=w.csv")["problems"] == 3
+
+
+def test_precompile_takes_a_workload(gputune):
+    assert gputune.json("precompile", "--dtype=i32", save(gputune, SMALL))["problems"] == 3
 
 
 def test_gnu_parallel_with_a_database_for_each_shard(gputune, warm):
-    words = str(gputune.path), *warm, save(gputune, SMALL), "--budget=0.1", "--quiet"
+    words = str(gputune.path), *warm, save(gputune, SMALL), "--each=0.001", "--quiet"
     job = shlex.join(words) + " --shard {}/4 --db shard-{}.db"
     env = gputune.env | {"PARALLEL_HOME": str(gputune.folder), "PARALLEL_SHELL": "sh"}
     subprocess.run(

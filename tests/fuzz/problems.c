@@ -68,7 +68,7 @@ bool fuzz_workload(const gt_buffer *input) {
     bool accepted = fuzz_accepted(gt_read_workload(&arguments, &workload));
     for (int i = 0; accepted && i < workload.task_count; i++) {
         REQUIRE(workload.tasks[i].count > 0);
-        use(&workload.tasks[i].problem);
+        use((gt_problem[]){gt_task_problem(&workload.tasks[i])});
     }
     free(workload.tasks);
     gt_arguments_free(&arguments);

@@ -3,7 +3,6 @@
 #include "db.h"
 #include "file_message.h"
 #include "file_names.h"
-#include "fixture.h"
 #include "output_file.h"
 #include "problem_flags.h"
 #include "workload_file.h"
@@ -48,7 +47,7 @@ gt_status gt_read_variant(const gt_arguments *arguments, const gt_op *op,
 }
 
 static gt_status add_problem(gt_workload *workload, const gt_problem *problem) {
-    return gt_workload_add(workload, &(gt_task){.problem = *problem, .count = 1});
+    return gt_workload_add(workload, problem, 1, 0);
 }
 
 static gt_status add_problems(const gt_arguments *arguments, const gt_op *op,
@@ -68,56 +67,6 @@ static gt_status add_problems(const gt_arguments *arguments, const gt_op *op,
             continue;
         GT_TRY(add_problem(workload, &problem));
     }
-    return GT_OK;
-}
-
-typedef struct {
-    char key[GT_KEY_SIZE];
-    gt_task *task;
-    bool strides_count;
-} keyed_task;
-
-static int by_problem(const keyed_task *first, const keyed_task *second) {
-    int order = strcmp(first->key, second->key);
-    if (order || !first->strides_count)
-        return order;
-    return memcmp(first->task->problem.field, second->task->problem.field,
-                  sizeof first->task->problem.field);
-}
-
-static int by_problem_then_place(const void *a, const void *b) {
-    const keyed_task *first = a;
-    const keyed_task *second = b;
-    int order = by_problem(first, second);
-    return order ? order : (int)(first->task - second->task);
-}
-
-/* Adds the counts of a problem's repeats to the first, and keeps one shard of what remains. */
-static gt_status merge_and_shard(gt_workload *workload, bool strides_count, int64_t shard,
-                                 int64_t shards) {
-    int count = workload->task_count;
-    keyed_task *sorted = malloc((count + 1) * sizeof *sorted);
-    if (!sorted)
-        return gt_out_of_memory();
-    for (int i = 0; i < count; i++) {
-        sorted[i].task = &workload->tasks[i];
-        sorted[i].strides_count = strides_count;
-        gt_problem_key(&workload->tasks[i].problem, sorted[i].key);
-    }
-    qsort(sorted, count, sizeof *sorted, by_problem_then_place);
-    for (int first = 0, next = 0, position = 0; first < count; first = next, position++) {
-        int64_t total = 0;
-        for (; next < count && by_problem(&sorted[next], &sorted[first]) == 0; next++) {
-            total = gt_add(total, sorted[next].task->count);
-            sorted[next].task->count = 0;
-        }
-        sorted[first].task->count = position % shards == shard ? total : 0;
-    }
-    free(sorted);
-    workload->task_count = 0;
-    for (int i = 0; i < count; i++)
-        if (workload->tasks[i].count > 0)
-            workload->tasks[workload->task_count++] = workload->tasks[i];
     return GT_OK;
 }
 
@@ -145,9 +94,9 @@ static gt_status add_tasks(const gt_arguments *arguments, const gt_op *op, gt_wo
 static gt_status read_variant_of_tasks(const gt_arguments *arguments, gt_workload *workload) {
     if (workload->task_count == 0 || !gt_has_flag(arguments, "variant"))
         return GT_OK;
-    const gt_op *op = workload->tasks[0].problem.op;
+    const gt_op *op = workload->tasks[0].op;
     for (int i = 0; i < workload->task_count; i++)
-        if (workload->tasks[i].problem.op != op)
+        if (workload->tasks[i].op != op)
             return gt_fail(GT_INVALID, "--variant belongs to one op, but %s has several",
                            workload->file);
     return gt_read_variant(arguments, op, &workload->variant);
@@ -178,7 +127,7 @@ gt_status gt_read_workload(const gt_arguments *arguments, gt_workload *workload)
     GT_TRY(gt_read_paths(arguments, &workload->paths));
     GT_TRY(add_tasks(arguments, op, workload));
     GT_TRY(read_variant_of_tasks(arguments, workload));
-    return merge_and_shard(workload, arguments->command->strides_count, shard[0], shard[1]);
+    return gt_workload_merge(workload, arguments->command->strides_count, shard[0], shard[1]);
 }
 
 /* The library never writes, so it would ignore a database that a killed tuner was writing. */
@@ -201,21 +150,9 @@ gt_status gt_with_workload(const gt_arguments *arguments,
     return status;
 }
 
-static gt_status check_measurable(const gt_workload *workload, const gt_problem *problem) {
-    gt_choice choices[GT_MAX_CHOICES];
-    int count;
-    char key[GT_KEY_SIZE];
-    gt_problem_key(problem, key);
-    if (problem->flops == 0)
-        return gt_fail(GT_INVALID, "%s has a size of 0, so there is nothing to time", key);
-    GT_TRY(gt_fixture_check_fit(problem, &workload->device.info));
-    return gt_plan_choices(&workload->device, &(gt_paths){0}, problem,
-                           &(gt_plan_options){.variant = workload->variant}, choices, &count);
-}
-
 gt_status gt_workload_check_measurable(const gt_workload *workload) {
     for (int i = 0; i < workload->task_count; i++) {
-        gt_status status = check_measurable(workload, &workload->tasks[i].problem);
+        gt_status status = gt_task_check_measurable(workload, &workload->tasks[i]);
         if (status != GT_OK && workload->file)
             return gt_name_file(
                 gt_fail(status, "line %d: %s", workload->tasks[i].line, gt_message()),

@@ -155,7 +155,8 @@ static gt_status apply_cells(const reading *file, gt_problem *problem) {
 }
 
 static gt_status add_task(reading *file, int line) {
-    gt_task task = {.line = line, .count = 1};
+    gt_problem problem;
+    int64_t runs = 1;
     const gt_op *op = file->op;
     const char *name = file->op_column < 0 ? "" : file->columns[file->op_column].text;
     const char *count = file->count_column < 0 ? "" : file->columns[file->count_column].text;
@@ -163,14 +164,14 @@ static gt_status add_task(reading *file, int line) {
         GT_TRY(gt_op_find(name, &op));
     if (!op)
         return gt_fail(GT_INVALID, "the op is empty, and there is no --op");
-    gt_problem_init(&task.problem, op);
-    GT_TRY(apply_flags(file, &task.problem));
-    GT_TRY(apply_cells(file, &task.problem));
-    if (*count && (!gt_parse_int(count, &task.count) || task.count < 0 || task.count > MOST_COUNT))
+    gt_problem_init(&problem, op);
+    GT_TRY(apply_flags(file, &problem));
+    GT_TRY(apply_cells(file, &problem));
+    if (*count && (!gt_parse_int(count, &runs) || runs < 0 || runs > MOST_COUNT))
         return gt_fail(GT_INVALID, "count is '%s', but must be a whole number from 0 to 1e15",
                        count);
     file->rows++;
-    return task.count > 0 ? gt_workload_add(file->workload, &task) : GT_OK;
+    return runs > 0 ? gt_workload_add(file->workload, &problem, runs, line) : GT_OK;
 }
 
 /* A label alone does not make a total, since a layer may be called so: its cells must be sums. A

@@ -35,7 +35,8 @@ static gt_status measure(gt_pool *pool, const gt_workload *workload, const gt_pr
 
 static gt_status bench_problem(const gt_arguments *arguments, gt_pool *pool,
                                const gt_workload *workload, const gt_task *task, cJSON *report) {
-    const gt_problem *problem = &task->problem;
+    const gt_problem resolved = gt_task_problem(task);
+    const gt_problem *problem = &resolved;
     gt_choice choice = {0};
     gt_reply reply = {0};
     GT_TRY(measure(pool, workload, problem, &choice, &reply));

@@ -11,7 +11,7 @@ static void add_device(cJSON *list, int index, const gt_listed_device *listed) {
     const gt_caps *caps = &device->info.caps;
     cJSON *object = cJSON_CreateObject();
     cJSON_AddNumberToObject(object, "index", index);
-    cJSON_AddStringToObject(object, "id", listed->id);
+    cJSON_AddStringToObject(object, "id", listed->device.id_text);
     cJSON_AddStringToObject(object, "name", device->info.name);
     cJSON_AddStringToObject(object, "backend", device->backend->name);
     cJSON_AddStringToObject(object, "type", caps->is_cpu ? "cpu" : "gpu");

@@ -34,7 +34,8 @@ static gt_status precompile_workload(const gt_arguments *arguments, const gt_wor
     gt_status status = GT_OK;
     for (int i = 0; i < count && status == GT_OK; i++) {
         gt_progress((double)i / count, "compiling for problem %d of %d", i + 1, count);
-        status = precompile_problem(context, &workload->tasks[i].problem);
+        gt_problem problem = gt_task_problem(&workload->tasks[i]);
+        status = precompile_problem(context, &problem);
     }
     gt_context_release(context);
     GT_TRY(status);

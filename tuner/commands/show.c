@@ -119,7 +119,8 @@ static void recall_time(const gt_paths *paths, gt_record *record) {
 static gt_status show_choices(const gt_arguments *arguments, const gt_workload *workload) {
     cJSON *report = gt_report_create(gputune_version());
     for (int i = 0; i < workload->task_count; i++) {
-        const gt_problem *problem = &workload->tasks[i].problem;
+        const gt_problem resolved = gt_task_problem(&workload->tasks[i]);
+        const gt_problem *problem = &resolved;
         gt_choice choices[GT_MAX_CHOICES];
         int count;
         gt_status status = gt_plan_choices(&workload->device, &workload->paths, problem,

@@ -13,7 +13,8 @@
 
 static gt_status describe(const gt_workload *workload, cJSON *document) {
     for (int i = 0; i < workload->task_count; i++) {
-        const gt_problem *problem = &workload->tasks[i].problem;
+        const gt_problem resolved = gt_task_problem(&workload->tasks[i]);
+        const gt_problem *problem = &resolved;
         gt_choice choices[GT_MAX_CHOICES];
         int count;
         GT_TRY(gt_plan_choices(&workload->device, &workload->paths, problem,

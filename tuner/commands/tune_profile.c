@@ -35,7 +35,8 @@ static gt_status write_problems(FILE *out, gt_db *db, const gt_workload *workloa
     gt_profile_write_device(out, &workload->device);
     for (int i = 0; i < workload->task_count; i++) {
         gt_neighbour measured;
-        if (!read_measured(db, &workload->device, &workload->tasks[i].problem, &measured))
+        gt_problem problem = gt_task_problem(&workload->tasks[i]);
+        if (!read_measured(db, &workload->device, &problem, &measured))
             return gt_fail(GT_IO_FAILED, "%s", db->error);
         if (measured.count > 0)
             gt_profile_write_problem(out, &measured);

@@ -27,7 +27,8 @@ cJSON *gt_add_result(cJSON *report, gt_report_result result, const gt_problem *p
 }
 
 void gt_add_task_result(cJSON *report, gt_report_result result, const gt_task *task) {
-    cJSON *object = gt_add_result(report, result, &task->problem);
+    gt_problem problem = gt_task_problem(task);
+    cJSON *object = gt_add_result(report, result, &problem);
     if (task->line > 0)
         cJSON_AddNumberToObject(object, "count", (double)task->count);
 }

@@ -6,10 +6,12 @@
 #include "op.h"
 #include "paths.h"
 
+/* A workload may have very many, so a task keeps only the fields of its resolved problem. */
 typedef struct {
-    gt_problem problem; /* resolved */
-    int64_t count;      /* how often the application runs it */
-    int line;           /* in the workload's file, if there is one */
+    const gt_op *op;
+    int64_t field[GT_MAX_FIELDS];
+    int64_t count; /* how often the application runs it */
+    int line;      /* in the workload's file or list; 0 if it has none */
 } gt_task;
 
 typedef struct {
@@ -24,7 +26,17 @@ typedef struct {
 /* Whether the op has a shorthand of that name, or a field that can be set. */
 bool gt_op_takes(const gt_op *op, const char *name);
 
-/* Resolves the task's problem and appends it. */
-gt_status gt_workload_add(gt_workload *workload, gt_task *task);
+gt_problem gt_task_problem(const gt_task *task);
+
+/* Resolves the problem and appends a task for it. */
+gt_status gt_workload_add(gt_workload *workload, const gt_problem *problem, int64_t count,
+                          int line);
+
+/* Adds the counts of a problem's repeats to the first, and keeps one shard of what remains. */
+gt_status gt_workload_merge(gt_workload *workload, bool strides_count, int64_t shard,
+                            int64_t shards);
+
+/* Refuses a problem that has nothing to time, that does not fit, or that the variant cannot run. */
+gt_status gt_task_check_measurable(const gt_workload *workload, const gt_task *task);
 
 #endif

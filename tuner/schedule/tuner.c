@@ -93,8 +93,8 @@ static gt_status find_first_winners(tuning *run, const gt_workload *workload, gt
     int count = workload->task_count;
     for (int i = 0; i < count; i++) {
         const gt_task *task = &workload->tasks[i];
-        claims[i] = (gt_claim){.task = i,
-                               .weight = (double)task->count * guess_microseconds(&task->problem)};
+        claims[i] = (gt_claim){
+            .task = i, .weight = (double)task->count * guess_microseconds(sessions[i].problem)};
     }
     gt_sort_claims(claims, count);
     for (int i = 0; i < count; i++) {
@@ -178,10 +178,15 @@ static gt_status tune_workload(tuning *run, const gt_workload *workload, gt_pool
     const gt_tune_options *options = run->options;
     int count = workload->task_count;
     gt_session *sessions = calloc(count + 1, sizeof *sessions);
-    if (!sessions)
+    gt_problem *problems = calloc(count + 1, sizeof *problems);
+    if (!sessions || !problems) {
+        free(sessions);
+        free(problems);
         return gt_out_of_memory();
-    for (int i = 0; i < count; i++)
-        sessions[i] = (gt_session){.problem = &workload->tasks[i].problem,
+    }
+    for (int i = 0; i < count; i++) {
+        problems[i] = gt_task_problem(&workload->tasks[i]);
+        sessions[i] = (gt_session){.problem = &problems[i],
                                    .device = &workload->device,
                                    .paths = &workload->paths,
                                    .only = workload->variant,
@@ -190,6 +195,7 @@ static gt_status tune_workload(tuning *run, const gt_workload *workload, gt_pool
                                    .strategy = options->strategy,
                                    .seed = options->seed,
                                    .timeout = options->timeout};
+    }
     gt_status status = options->each > 0 ? tune_in_order(run, sessions, count, end)
                        : options->by_weight && count > 1
                            ? tune_by_weight(run, workload, sessions, end)
@@ -202,6 +208,7 @@ static gt_status tune_workload(tuning *run, const gt_workload *workload, gt_pool
         gt_session_free(&sessions[i]);
     }
     free(sessions);
+    free(problems);
     return status;
 }
 
