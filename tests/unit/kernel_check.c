@@ -40,10 +40,10 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
 }
 
 static const char *build(const gt_problem *problem, gt_recipe *recipe, int with_fault) {
-    int program = gt_add_program(recipe, problem, sources);
+    int program = gt_add_plain_program(recipe, sources);
     bool aligned = with_fault == WHEN_UNALIGNED && !problem->field[GT_FIELD_UNALIGNED];
-    gt_define(recipe, "fault", with_fault);
-    gt_define(recipe, "is_aligned",
+    gt_define(recipe, "FAULT", with_fault);
+    gt_define(recipe, "IS_ALIGNED",
               gt_rely_on_alignment(recipe, problem, gt_operand_arg(0), aligned));
     gt_launch *launch = gt_add_launch(recipe, program, "axpby", 1, 1);
     GT_ARGUMENTS(launch, gt_operand_arg(0), gt_operand_arg(1), gt_long(problem->field[LENGTH]),
