@@ -96,7 +96,7 @@ static void make_dense_layer(int64_t *field, uint64_t *random) {
     }
 }
 
-static void randomize_finish(gt_problem *problem, uint64_t *random) {
+static void randomize_epilogue(gt_problem *problem, uint64_t *random) {
     bool rounds = gt_problem_dtype(problem) == GT_F32 && one_in(random, 4);
     problem->field[CONV_MATH] = rounds ? GT_TF32 : GT_STRICT;
     problem->field[CONV_HAS_BIAS] = one_in(random, 3);
@@ -110,7 +110,7 @@ void gt_conv2d_randomize(gt_problem *problem, uint64_t *random) {
     int step = one_in(random, 3) ? 1 : 4;
     bool dense = one_in(random, 2);
     gt_problem resolved;
-    randomize_finish(problem, random);
+    randomize_epilogue(problem, random);
     do {
         bool padded = one_in(random, 3);
         for (int axis = 0; axis < 2; axis++)

@@ -111,11 +111,18 @@ static inline bool TYPED(do_row)(TYPED(row) row, int dims, bool inverse, bool pl
     return is_moderate;
 }
 
+/* Out of line, where it takes no registers from the plain loops. */
+__attribute__((noinline)) static bool TYPED(do_row_safely)(TYPED(row) row, int dims, bool inverse,
+                                                           int64_t columns, int64_t average_step,
+                                                           int64_t step) {
+    return dims == 1 ? TYPED(do_row)(row, 1, inverse, false, columns, average_step, step)
+                     : TYPED(do_row)(row, 2, inverse, false, columns, average_step, step);
+}
+
 static inline bool TYPED(do_any_row)(TYPED(row) row, int dims, bool inverse, bool plain,
                                      int64_t columns, int64_t average_step, int64_t step) {
     if (!plain)
-        return dims == 1 ? TYPED(do_row)(row, 1, inverse, false, columns, average_step, step)
-                         : TYPED(do_row)(row, 2, inverse, false, columns, average_step, step);
+        return TYPED(do_row_safely)(row, dims, inverse, columns, average_step, step);
     if (dims == 1)
         return inverse ? TYPED(do_row)(row, 1, true, true, columns, average_step, step)
                        : TYPED(do_row)(row, 1, false, true, columns, average_step, step);
