@@ -1,5 +1,6 @@
 """The .deb, the tarball and `cmake --install`, used with nothing but what they hold."""
 
+import json
 import shutil
 import subprocess
 
@@ -37,7 +38,7 @@ def prefix(request, packages, run, tmp_path):
 def check_contents(run, prefix, libraries):
     assert (prefix / "share/man/man1/gputune.1").stat().st_size > 0
     assert (prefix / "share/bash-completion/completions/gputune.bash").stat().st_size > 0
-    for library in "libgputune.so", "libgputune_blas.so":
+    for library in "libgputune.so", "libgputune_tune.so", "libgputune_blas.so":
         assert f"soname: [{library}.0]" in run("readelf", "-d", libraries / library)
     for binary in prefix / "bin/gputune", *libraries.glob("*.so"):
         assert "PATH" not in run("readelf", "-d", binary)
@@ -62,3 +63,10 @@ def test_an_installation_stands_alone(run, prefix, tmp_path):
     flags = run("pkg-config", "--cflags", "--libs", "gputune", PKG_CONFIG_PATH=path).split()
     run("cc", examples / "host_arrays.c", *flags, f"-Wl,-rpath,{libraries}")
     assert run("./a.out") == PRODUCT
+
+    # The shortest search, however long it takes here.
+    source = (examples / "tune.c").read_text().replace('"budget=10"', '"each=0.001", "budget=1e6"')
+    (tmp_path / "tune.c").write_text(source)
+    flags = run("pkg-config", "--cflags", "--libs", "gputune-tune", PKG_CONFIG_PATH=path).split()
+    run("cc", "tune.c", *flags, f"-Wl,-rpath,{libraries}")
+    assert [result["source"] for result in json.loads(run("./a.out"))["results"]] == ["tuned"] * 2

@@ -6,7 +6,7 @@ target_include_directories(gputune_tune PUBLIC
 target_link_options(gputune_tune PRIVATE -Wl,-z,nodelete
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(gputune_tune PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
-                      EXPORT_NAME tune INSTALL_RPATH $ORIGIN)
+                      EXPORT_NAME tune)
 add_library(gputune::tune ALIAS gputune_tune)
 
 add_executable(gputune_worker worker_main.c)

@@ -8,7 +8,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* In a workload, a shorter share goes to the heavier problems. */
 #define LEAST_SEARCH_SECONDS 1.0
+
+/* A share this long is meant for a search, so slow compiles do not leave it at a first guess. */
+#define SHORTEST_SEARCH_SECONDS 0.25
 
 typedef struct {
     const gt_tune_options *options;
@@ -43,6 +47,8 @@ static gt_status run_session(tuning *run, gt_session *session, double seconds) {
 static gt_status tune_evenly(tuning *run, gt_session *sessions, int count, double end) {
     for (int i = 0; i < count; i++) {
         double left = end - gt_now();
+        if (left / (count - i) >= SHORTEST_SEARCH_SECONDS)
+            sessions[i].least_trials = GT_LEAST_SEARCH_TRIALS;
         gt_status status =
             left > 0 || i == 0 ? run_session(run, &sessions[i], left / (count - i)) : GT_OK;
         if (status == GT_OK || sessions[i].trials.count > 0)
