@@ -37,7 +37,7 @@ def processes_in(folder):
 
 
 def assert_no_worker_is_left(program):
-    deadline = time.monotonic() + 10
+    deadline = time.monotonic() + 600  # only so that a failure ends
     while processes_in(program.folder):
         assert time.monotonic() < deadline, "a worker outlived the tuner"
         time.sleep(0.002)

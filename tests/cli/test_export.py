@@ -22,7 +22,10 @@ TRIALS = [
     {"params": "depth=16 width=1", "time_us": 10},
     {"params": "depth=8 width=2", "time_us": 25},
     {"variant": "retired", "params": "rows=3", "outcome": "estimate", "time_us": 500},
-    *({"outcome": word, "note": f"why {word}", "time_us": 0} for word in FAILURES),
+    *(
+        {"outcome": word, "note": f"why {word}", "time_us": 0, "params": f"depth={i} width=1"}
+        for i, word in enumerate(FAILURES, 1)
+    ),
     {"outcome": "crash", "note": "why crash", "time_us": 0, "params": "depth=32 width=1"},
 ]
 LARGE = "matmul m=200 n=200 k=200"

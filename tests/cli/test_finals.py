@@ -35,6 +35,22 @@ def test_one_variant_is_not_stored_over_a_faster_untuned_choice(instant):
     assert choice(instant) == ("tuned", untuned)
 
 
+def test_one_variant_does_not_displace_a_faster_winner(instant):
+    instant(*WHOLE_SEARCH)
+    winner = choice(instant)
+    instant(*WHOLE_SEARCH, "--variant=per-level", env={"FASTEST": winner[1]})
+    assert choice(instant) == winner
+
+
+def test_a_run_too_short_to_search_still_races_the_untuned_choice(instant):
+    _, untuned = choice(instant)
+    instant(*WHOLE_SEARCH, "--variant=per-level")
+    sql(instant.db, "DELETE FROM winners")
+    sql(instant.db, "DELETE FROM trials WHERE variant != 'per-level'")
+    (result,) = instant.json(*PROBLEM, "--budget=0.001", env={"FASTEST": untuned})["results"]
+    assert result["trials"]["reused"] > 0 and choice(instant)[1] == untuned
+
+
 def test_a_slower_stored_winner_yields_to_the_untuned_choice(instant):
     _, untuned = choice(instant)
     instant(*WHOLE_SEARCH)

@@ -26,9 +26,9 @@ def sql(path, statement):
 @pytest.fixture(scope="module")
 def first_run(tmp_path_factory):
     program = Program(tmp_path_factory.mktemp("first"))
-    for variant in "per-row", "per-element":  # compiled now, a slow machine reaches them in time
-        program("bench", *PROBLEM, "--variant", variant)
-    table = program(*PROBLEM, "--budget=8", "--report=report.json").stdout
+    for variant in "per-row", "per-element":  # the next run then has their trials on any machine
+        program(*PROBLEM, "--variant", variant, "--budget=0.001")
+    table = program(*PROBLEM, "--budget=4", "--report=report.json").stdout
     return program.db, table, json.loads((program.folder / "report.json").read_text())
 
 
@@ -88,20 +88,6 @@ def test_a_new_driver_makes_results_stale_until_checked_again(tuned):
     assert tuned.json("show")["results"][0]["stale"]
     assert tuned.json(*PROBLEM, "--budget=1")["results"][0]["trials"]["reused"] == 0
     assert not tuned.json("show")["results"][0]["stale"]
-
-
-def test_one_variant_does_not_displace_a_faster_winner(tuned):
-    before = sql(tuned.db, "SELECT variant, params FROM winners")
-    (result,) = tuned.json(*PROBLEM, "--variant=per-element", "--budget=1")["results"]
-    assert result["best"]["variant"] == "per-element"
-    assert sql(tuned.db, "SELECT variant, params FROM winners") == before
-
-
-def test_a_run_too_short_to_search_still_races_the_heuristic(gputune):
-    gputune(*PROBLEM, "--variant=per-element", "--budget=0.001")
-    sql(gputune.db, "DELETE FROM winners")
-    (result,) = gputune.json(*PROBLEM, "--budget=0.001")["results"]
-    assert result["trials"]["reused"] > 0 and result["best"]["variant"] != "per-element"
 
 
 def count_trials(db):

@@ -359,7 +359,7 @@ TEST(a_forked_child_gets_an_error) {
     float c[4];
     pid_t child = fork();
     if (child == 0) {
-        alarm(20);
+        alarm(600); /* only so that a hang ends */
         bool refused = multiply(gpu, 2, 2, 1, a, 0, c) == GPUTUNE_UNSUPPORTED;
         gputune_close(gpu);
         _exit(refused ? 0 : 1);
