@@ -28,6 +28,13 @@ def test_lucky_trials_never_unseat_the_untuned_choice(instant, budget):
     assert sql(instant.db, "SELECT params FROM winners") == [(untuned,)]
 
 
+@pytest.mark.parametrize("budget", ["1", "1e5"])
+def test_a_lead_that_fades_under_sustained_load_does_not_count(instant, budget):
+    _, untuned = choice(instant)
+    instant(*PROBLEM, f"--budget={budget}", env={"THRIFTIEST": untuned})
+    assert sql(instant.db, "SELECT params FROM winners") == [(untuned,)]
+
+
 def test_one_variant_is_not_stored_over_a_faster_untuned_choice(instant):
     _, untuned = choice(instant)
     report = instant.json(*WHOLE_SEARCH, "--variant=per-level", env={"FASTEST": untuned})
@@ -47,7 +54,8 @@ def test_a_run_too_short_to_search_still_races_the_untuned_choice(instant):
     instant(*WHOLE_SEARCH, "--variant=per-level")
     sql(instant.db, "DELETE FROM winners")
     sql(instant.db, "DELETE FROM trials WHERE variant != 'per-level'")
-    (result,) = instant.json(*PROBLEM, "--budget=0.001", env={"FASTEST": untuned})["results"]
+    steady = {"FASTEST": untuned, "NO_LUCK": 1}
+    (result,) = instant.json(*PROBLEM, "--budget=0.001", env=steady)["results"]
     assert result["trials"]["reused"] > 0 and choice(instant)[1] == untuned
 
 

@@ -45,14 +45,18 @@ static bool is_named(const gt_request *request, const char *variable) {
     return params && !strcmp(params, request->params);
 }
 
-/* With FASTEST=PARAMS all others are a tenth slower, but look far quicker when first timed. */
+/* With FASTEST=PARAMS all others are a tenth slower, but unless NO_LUCK is set they look far
+ * quicker when first timed. With THRIFTIEST=PARAMS they are a little quicker in short turns, and a
+ * tenth slower in long ones. */
 static double seconds_of(const gt_request *request, uint64_t hash) {
     static bool seen[1 << 16];
-    bool is_first = !seen[hash % sizeof seen];
+    bool is_lucky = !seen[hash % sizeof seen] && !gt_getenv("NO_LUCK");
     seen[hash % sizeof seen] = true;
+    if (gt_getenv("THRIFTIEST"))
+        return is_named(request, "THRIFTIEST") ? 200e-6 : request->effort < 0.1 ? 185e-6 : 220e-6;
     if (!gt_getenv("FASTEST"))
         return 1e-6 * (double)(1 + hash % 9);
-    return is_named(request, "FASTEST") ? 10e-6 : is_first ? 5e-6 : 11e-6;
+    return is_named(request, "FASTEST") ? 10e-6 : is_lucky ? 5e-6 : 11e-6;
 }
 
 /* NO_ROOM_FOR=PARAMS never finds memory. LATE_ONCE=FILE makes the last check of a winner time out,

@@ -22,8 +22,21 @@ enum { HURRIED_CHALLENGERS = 2 };
 #define LEAST_LONG_TURN 0.03
 #define LONG_KERNEL_US 100
 
+/* The clock takes longer still to settle, and that can cost a kernel up to this share of its speed
+ * beside another. */
+#define SUSTAINED_TURN 0.2
+#define MOST_FADING 0.2
+
+static bool may_throttle(const gt_session *session) {
+    return !session->device->info.caps.is_cpu && session->best_us >= LONG_KERNEL_US;
+}
+
+static double sustained_seconds(const gt_session *session) {
+    return may_throttle(session) ? 2 * SUSTAINED_TURN : 0;
+}
+
 static bool has_long_turns(const gt_session *session) {
-    return session->device->info.caps.is_cpu || session->best_us >= LONG_KERNEL_US;
+    return session->device->info.caps.is_cpu || may_throttle(session);
 }
 
 static double turn_seconds(const gt_session *session) {
@@ -31,7 +44,7 @@ static double turn_seconds(const gt_session *session) {
 }
 
 double gt_tournament_seconds(const gt_session *session) {
-    return GT_ROUNDS * GT_CHALLENGERS * turn_seconds(session);
+    return GT_ROUNDS * GT_CHALLENGERS * turn_seconds(session) + sustained_seconds(session);
 }
 
 /* The uncertainty of a runner's time, as a share of it. */
@@ -65,17 +78,24 @@ gt_runner *gt_tournament_fastest(gt_tournament *race, const gt_variant *only) {
     return fastest;
 }
 
+static gt_runner *first_incumbent(gt_tournament *race) {
+    for (gt_runner *who = race->runners; who < race->runners + race->count; who++)
+        if (who->is_incumbent && !who->failure)
+            return who;
+    return NULL;
+}
+
 gt_runner *gt_tournament_leader(gt_tournament *race) {
     gt_runner *end = race->runners + race->count;
-    gt_runner *incumbent = NULL;
+    gt_runner *incumbent = first_incumbent(race);
     for (gt_runner *who = race->runners; who < end; who++)
-        if (who->is_incumbent && !who->failure && (!incumbent || beats(who, incumbent)))
+        if (who->is_incumbent && !who->failure && !who->fades && beats(who, incumbent))
             incumbent = who;
     if (!incumbent)
         return gt_tournament_fastest(race, NULL);
     gt_runner *leader = incumbent;
     for (gt_runner *who = race->runners; who < end; who++)
-        if (!who->failure && who->time < leader->time && beats(who, incumbent))
+        if (!who->failure && !who->fades && who->time < leader->time && beats(who, incumbent))
             leader = who;
     return leader;
 }
@@ -136,7 +156,38 @@ static void rest_stragglers(gt_tournament *race) {
             who->rounds >= 2 && who->time > FAR_BEHIND * fastest->time && beats(fastest, who);
 }
 
-gt_status gt_tournament_run(gt_tournament *race, double end) {
+static gt_status time_sustained(gt_tournament *race, gt_runner *who) {
+    if (who->sustained_time > 0)
+        return GT_OK;
+    gt_job job = gt_session_job(race->session, &who->config);
+    gt_reply reply;
+    job.effort = SUSTAINED_TURN;
+    GT_TRY(gt_tournament_test(race, who, &job, "", &reply));
+    who->sustained_time = 1e6 * reply.seconds;
+    return GT_OK;
+}
+
+/* A leader must also beat the incumbent under sustained load. The first always gets its chance, and
+ * those behind it only while there is time. */
+static gt_status drop_fading_leaders(gt_tournament *race, double end) {
+    for (bool is_first = true;; is_first = false) {
+        gt_runner *incumbent = first_incumbent(race);
+        gt_runner *leader = gt_tournament_leader(race);
+        if (!incumbent || leader == incumbent || leader->time < (1 - MOST_FADING) * incumbent->time)
+            return GT_OK;
+        if (is_first || gt_now() + SUSTAINED_TURN < end) {
+            GT_TRY(time_sustained(race, incumbent));
+            GT_TRY(time_sustained(race, leader));
+            if (incumbent->failure)
+                continue;
+            if (!leader->failure && leader->sustained_time < incumbent->sustained_time)
+                return GT_OK;
+        }
+        leader->fades = true;
+    }
+}
+
+static gt_status run_rounds(gt_tournament *race, double end) {
     double spare = (end - gt_now()) / (GT_ROUNDS * race->count + 1);
     double last_round = 0;
     if (gt_now() + DECISIVE_ROUNDS * race->count * turn_seconds(race->session) > end)
@@ -157,6 +208,13 @@ gt_status gt_tournament_run(gt_tournament *race, double end) {
         /* The first round may have had to compile. */
         last_round = round > 0 ? gt_now() - start : race->count * turn_seconds(race->session);
     }
+    return GT_OK;
+}
+
+gt_status gt_tournament_run(gt_tournament *race, double end) {
+    GT_TRY(run_rounds(race, end - sustained_seconds(race->session)));
+    if (may_throttle(race->session))
+        GT_TRY(drop_fading_leaders(race, end));
     for (gt_runner *who = race->runners; who < race->runners + race->count; who++)
         if (!who->failure && who->rounds > 0)
             GT_TRY(record(race->session, &who->config, &(gt_reply){.seconds = who->time / 1e6}));

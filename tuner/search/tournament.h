@@ -13,9 +13,11 @@ typedef struct {
     bool is_incumbent; /* it stays ahead unless another beats it in the race */
     gt_status failure; /* what put it out, or GT_OK */
     bool is_resting;   /* it is too far behind to be worth more turns */
+    bool fades;        /* its lead did not hold under sustained load */
     int rounds;
     double times[GT_ROUNDS];
     double time; /* microseconds: its trial's until it has run, and infinite without one */
+    double sustained_time; /* microseconds, or 0 if not measured */
 } gt_runner;
 
 /* The incumbents come first, the one with the best claim before the others. */
