@@ -20,6 +20,8 @@ static const char *error_text(int result) {
 gt_status gt_cuda_check(int result, const char *function) {
     if (result == 0)
         return GT_OK;
+    if (result == CU_ERROR_DEINITIALIZED)
+        GT_TRY(gt_check_not_exiting());
     return gt_fail(result == CU_ERROR_OUT_OF_MEMORY ? GT_NO_MEMORY : GT_DEVICE_FAILED,
                    "%s failed: %s (CUDA error %d)", function, error_text(result), result);
 }

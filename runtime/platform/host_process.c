@@ -75,11 +75,14 @@ void gt_save_process_state(gt_process_state *state, gt_driver_phase phase) {
 
 static void restore_handlers(const gt_process_state *state) {
     for (int number = 1; number < NSIG; number++) {
+        const struct sigaction *before = &state->actions[number];
         struct sigaction now;
-        if (sigaction(number, NULL, &now) == 0 &&
-            now.sa_handler != state->actions[number].sa_handler &&
-            is_drivers_handler((void *)now.sa_handler))
-            sigaction(number, &state->actions[number], NULL);
+        if (sigaction(number, NULL, &now) != 0)
+            continue;
+        /* NVRTC puts handlers back by signal(), which changes their flags. */
+        if (now.sa_handler == before->sa_handler ? now.sa_flags != before->sa_flags
+                                                 : is_drivers_handler((void *)now.sa_handler))
+            sigaction(number, before, NULL);
     }
 }
 

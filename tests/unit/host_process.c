@@ -54,36 +54,51 @@ static void handle(int number) {
     handled = number;
 }
 
-static uint64_t hash_of_process_state(void) {
-    uint64_t hash = 0;
+/* A line for each signal and variable. */
+static char *describe_process(void) {
+    char *text;
+    size_t size;
+    FILE *lines = open_memstream(&text, &size);
     sigset_t mask;
     pthread_sigmask(SIG_BLOCK, NULL, &mask);
     for (int number = 1; number < SIGRTMIN; number++) {
         struct sigaction action = {0};
         sigaction(number, NULL, &action);
-        uintptr_t parts[] = {(uintptr_t)action.sa_handler, sigismember(&mask, number),
-                             action.sa_flags & (SA_SIGINFO | SA_RESTART | SA_RESETHAND)};
-        hash = gt_hash(hash, parts, sizeof parts);
+        fprintf(lines, "signal %d: handler %p, blocked %d, flags %x\n", number,
+                (void *)action.sa_handler, sigismember(&mask, number),
+                action.sa_flags & (SA_SIGINFO | SA_RESTART | SA_RESETHAND));
     }
     stack_t stack;
     sigaltstack(NULL, &stack);
-    hash = gt_hash(hash, &stack.ss_sp, sizeof stack.ss_sp);
+    fprintf(lines, "signal stack %p\n", stack.ss_sp);
     for (char **variable = environ; *variable; variable++)
-        hash = gt_hash_text(hash, *variable);
-    return hash;
+        fprintf(lines, "%s\n", *variable);
+    fclose(lines);
+    return text;
+}
+
+static bool is_still(const char *before) {
+    char *now = describe_process();
+    bool same = !strcmp(now, before);
+    for (char *line = strtok(now, "\n"); line; line = strtok(NULL, "\n"))
+        if (!strstr(before, line))
+            fprintf(stderr, "now %s\n", line);
+    free(now);
+    return same;
 }
 
 static void use_device_and_compare(void) {
     signal(SIGINT, handle);
     signal(SIGFPE, handle);
     signal(SIGHUP, SIG_IGN);
-    uint64_t before = hash_of_process_state();
+    char *before = describe_process();
     expect(!open_device());
-    expect(hash_of_process_state() == before);
+    expect(is_still(before));
     multiply(GPUTUNE_NO_TRANS);
-    expect(hash_of_process_state() == before);
+    expect(is_still(before));
     gputune_close(gpu);
-    expect(hash_of_process_state() == before);
+    expect(is_still(before));
+    free(before);
 }
 
 TEST(signal_handlers_and_the_environment_stay_as_they_were) {
