@@ -15,7 +15,7 @@ import numpy as np
 from harness import Bench, Buffer, Runner
 
 HERE = Path(__file__).parent
-POOL_BYTES = 1 << 30
+POOL_BYTES = 1 << 31
 
 
 def recorded_rows(folder, backend):

@@ -92,7 +92,7 @@ def test_html(gputune):
         "depth 8 2.50× 16 1.00× width 1 1.00× 2 2.50×",
         "Arithmetic in f32 25.0% of 800 GFLOP/s",
         "Memory traffic 5.0% of 240 GB/s",
-        "crash (2): why crash depth=32 width=1",
+        "crash (2): why crash depth=5 width=1 depth=32 width=1",
         "compile (1): why compile",
     ):
         assert words in page.text

@@ -294,7 +294,7 @@ TEST(compile_no_uses_only_what_is_ready) {
                  "no kernel");
     assert_ok(gputune_plan_create(&plan, fresh, problem, NULL));
     gputune_plan_destroy(plan);
-    assert_ok(gputune_problem_set_text(problem, "size", "700x513x301"));
+    assert_ok(gputune_problem_set_text(problem, "size", "511x509x507"));
     assert_ok(gputune_plan_create(&plan, fresh, problem, no_compile));
     gputune_close(fresh); /* before its plan, which keeps it alive */
     gputune_plan_destroy(plan);
