@@ -8,13 +8,31 @@
 
 #include <math.h>
 
+/* x times a share from 0 to 1, where -infinity has none. */
+static inline double gt_share_of(double x, double share) {
+    return (share == 0 ? -0.0 : x) * share;
+}
+
+static inline double gt_sigmoid(double x) {
+    return 1 / (1 + exp(-x));
+}
+
+/* (1 + tanh(sqrt(2 / pi) (x + 0.044715 x^3))) / 2, in a form that does not cancel. */
+static inline double gt_tanh_share(double x) {
+    return gt_sigmoid(1.5957691216057307 * (x + 0.044715 * x * x * x));
+}
+
 /* A row has a constant, the spellings, the exact value at the double `x`, whether i32 may have it,
  * and a bound on how many times larger it makes an error, its own rounding included. A row's number
  * is public, so new ones go at the end. */
 // clang-format off
 #define GT_ACTIVATIONS(ROW) \
-    ROW(GT_NO_ACTIVATION, "none",      x,             true, 1) \
-    ROW(GT_RELU,          "relu|ReLU", x < 0 ? 0 : x, true, 1)
+    ROW(GT_NO_ACTIVATION, "none",                x,                                        true,  1) \
+    ROW(GT_RELU,          "relu|ReLU",           x < 0 ? 0 : x,                            true,  1) \
+    ROW(GT_RELU6,         "relu6|ReLU6",         x < 0 ? 0 : x > 6 ? 6 : x,                true,  1) \
+    ROW(GT_GELU,          "gelu|GELU",           gt_share_of(x, erfc(-x * sqrt(0.5)) / 2), false, 2) \
+    ROW(GT_GELU_TANH,     "gelu_tanh|gelu-tanh", gt_share_of(x, gt_tanh_share(x)),         false, 2) \
+    ROW(GT_SILU,          "silu|SiLU|swish",     gt_share_of(x, gt_sigmoid(x)),            false, 2)
 // clang-format on
 
 #define GT_ACTIVATION_CONSTANT(constant, ...) constant,

@@ -28,6 +28,24 @@ static void round_away_tf32(thread *self) {
     put(self, 0, cut_bits(bits + half, TF32_SPARE_BITS));
 }
 
+static float flushed(float x) {
+    return fpclassify(x) == FP_SUBNORMAL ? copysignf(0, x) : x;
+}
+
+static void power_of_two(thread *self) {
+    put(self, 0, float_bits(flushed(exp2f(as_float(get(self, 1))))));
+}
+
+static void reciprocal(thread *self) {
+    put(self, 0, float_bits(flushed(1 / flushed(as_float(get(self, 1))))));
+}
+
+static void larger_or_nan(thread *self) {
+    float a = as_float(get(self, 1));
+    float b = as_float(get(self, 2));
+    put(self, 0, float_bits(isunordered(a, b) ? NAN : fmaxf(a, b)));
+}
+
 static void move(thread *self) {
     put(self, 0, get(self, 1));
 }
@@ -62,6 +80,9 @@ const ptx_instruction scalar_instructions[] = {
     {"cvt.rn.bf16x2.f32", SM_80, 3, 3, narrow, BF16},
     {"cvt.rn.tf32.f32", SM_90, 2, 2, round_to_even_tf32, 0},
     {"cvt.rna.tf32.f32", SM_80, 2, 2, round_away_tf32, 0},
+    {"ex2.approx.ftz.f32", SM_ANY, 2, 2, power_of_two, 0},
+    {"rcp.approx.ftz.f32", SM_ANY, 2, 2, reciprocal, 0},
+    {"max.NaN.f32", SM_80, 3, 3, larger_or_nan, 0},
     {"mov.[bus]@(16|32|64)", SM_ANY, 2, 2, move, 0},
     {"setp.eq.[bus]32", SM_ANY, 3, 3, compare, true},
     {"setp.ne.[bus]32", SM_ANY, 3, 3, compare, false},
