@@ -21,6 +21,18 @@ typedef struct {
     gt_number scalar[GT_MAX_SCALARS];
 } gt_host_data;
 
+/* Some of the reasons why a variant's `build` refuses, in a form that rules out many combinations
+ * at once. They lead the search through a space that is too large to list, and mostly refused. */
+typedef struct {
+    int count;
+    const uint32_t *reads; /* for each condition, bit i is set if it depends on parameter i */
+
+    /* Only the parameters whose bits are in `known` have values. False if the condition fails
+     * whatever the others are; when in doubt, true. */
+    bool (*may_hold)(const gt_problem *problem, const gt_caps *caps, int condition,
+                     const int *params, uint32_t known);
+} gt_conditions;
+
 struct gt_op {
     const char *name;
     const gt_field *fields;
@@ -53,6 +65,8 @@ struct gt_op {
     /* Whether a variant is a poor guess for this problem. Tuning still tries it. */
     bool (*is_poor_guess)(const gt_problem *problem, const gt_caps *caps,
                           const gt_variant *variant);
+
+    gt_conditions (*conditions)(const gt_problem *problem, const gt_variant *variant);
 
     /* Adds launches that every variant needs. With no flops, only this is called. */
     void (*finish_recipe)(const gt_problem *problem, const gt_caps *caps, gt_recipe *recipe);
