@@ -33,6 +33,12 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     return is_product && layer.fan_out < 8 && !layer.channels_last;
 }
 
+/* Layers share few kernels, so a whole batch and a last, short one are no reason to compile all. */
+static gt_ladder ladder(const gt_problem *problem) {
+    (void)problem;
+    return (gt_ladder){CONV_BATCH, .step = 1, .ample = 256, .sizes_needed = 3};
+}
+
 static const char *const borders[] = {"zero", "edge", "reflect", "symmetric"};
 static const char *const layouts[] = {"nchw|NCHW", "nhwc|NHWC"};
 
@@ -238,6 +244,7 @@ const gt_op gt_conv2d = {
     .variants = variants,
     .variant_count = GT_COUNT(variants),
     .is_poor_guess = is_poor_guess,
+    .ladder = ladder,
     .resolve = resolve,
     .reference = gt_conv2d_reference,
     .tolerance = gt_conv2d_tolerance,

@@ -11,6 +11,15 @@ typedef struct {
     const char *help;
 } gt_shorthand;
 
+/* The size that changes from call to call on the same weights, and the few values of it, the rungs,
+ * that untuned choices are made for. Each rung serves the sizes above the one before. */
+typedef struct {
+    int field;        /* or -1 for none */
+    int64_t step;     /* a power of two: sizes that round up to one multiple of it tile alike */
+    int64_t ample;    /* larger sizes seldom need other kernels */
+    int sizes_needed; /* so many different sizes on one set of weights foretell more */
+} gt_ladder;
+
 /* Alpha and beta where the caller gives none. */
 #define GT_PLAIN_SCALARS                                                                           \
     { 1, 0 }
@@ -67,6 +76,9 @@ struct gt_op {
                           const gt_variant *variant);
 
     gt_conditions (*conditions)(const gt_problem *problem, const gt_variant *variant);
+
+    /* Sizes on one ladder must differ in no operand's alignment. */
+    gt_ladder (*ladder)(const gt_problem *problem);
 
     /* Adds launches that every variant needs. With no flops, only this is called. */
     void (*finish_recipe)(const gt_problem *problem, const gt_caps *caps, gt_recipe *recipe);

@@ -33,6 +33,16 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     return variant == &gt_matmul_direct && !is_thin && !is_small;
 }
 
+/* A layer's tokens are the lines of C. They must be an input's lines too, or its alignment would
+ * depend on their number. */
+static gt_ladder ladder(const gt_problem *problem) {
+    bool by_columns = problem->field[MATMUL_LAYOUT] == MATMUL_COL_MAJOR;
+    if (problem->field[by_columns ? MATMUL_TRANS_B : MATMUL_TRANS_A])
+        return (gt_ladder){.field = -1};
+    return (gt_ladder){by_columns ? MATMUL_N : MATMUL_M, .step = 32, .ample = 16384,
+                       .sizes_needed = 2};
+}
+
 static const char *const layouts[] = {"row", "col"};
 
 #define SIZE(name, initial, help)                                                                  \
@@ -234,6 +244,7 @@ const gt_op gt_matmul = {
     .variants = variants,
     .variant_count = GT_COUNT(variants),
     .is_poor_guess = is_poor_guess,
+    .ladder = ladder,
     .scalars = scalars,
     .scalar_count = GT_COUNT(scalars),
     .resolve = resolve,
