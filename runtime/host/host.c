@@ -50,6 +50,27 @@ static gt_status run_with_copies(gputune_plan *plan, gt_transfer *transfer,
     return GT_OK;
 }
 
+typedef struct {
+    gputune_context *context;
+    const gt_plan_options *options;
+} device_job;
+
+static gt_status compute_whole(void *closure, const gt_problem *problem, const gt_host_data *data) {
+    const device_job *job = closure;
+    gt_problem dense = *problem;
+    gt_problem_make_dense(&dense);
+    GT_TRY(gt_problem_resolve(&dense));
+    gputune_plan *plan;
+    GT_TRY(job->options ? gt_plan_create(&plan, job->context, &dense, job->options)
+                        : gt_plan_cache_get(job->context, &dense, GT_SHARED_WORKSPACE, &plan));
+    gt_transfer *transfer = gt_transfer_borrow(job->context);
+    gt_status status =
+        transfer ? run_with_copies(plan, transfer, problem, data) : gt_out_of_memory();
+    gt_transfer_give_back(transfer);
+    gt_plan_release(plan);
+    return status;
+}
+
 gt_status gt_compute_on_device(gputune_context *context, const gt_problem *problem,
                                const gt_host_data *data, const gt_plan_options *options) {
     if (!gt_operand_is_used(problem, problem->output, data->scalar))
@@ -61,18 +82,11 @@ gt_status gt_compute_on_device(gputune_context *context, const gt_problem *probl
     if (capturing)
         return gt_fail(GT_UNSUPPORTED, "a blocking stream is being captured, and copying host "
                                        "arrays on the default stream would spoil its graph");
-    gt_problem dense = *problem;
-    gt_problem_make_dense(&dense);
-    GT_TRY(gt_problem_resolve(&dense));
-    gputune_plan *plan;
-    GT_TRY(options ? gt_plan_create(&plan, context, &dense, options)
-                   : gt_plan_cache_get(context, &dense, GT_SHARED_WORKSPACE, &plan));
-    gt_transfer *transfer = gt_transfer_borrow(context);
-    gt_status status =
-        transfer ? run_with_copies(plan, transfer, problem, data) : gt_out_of_memory();
-    gt_transfer_give_back(transfer);
-    gt_plan_release(plan);
-    return status;
+    device_job job = {context, options};
+    return problem->op->compute_in_tiles
+               ? problem->op->compute_in_tiles(problem, data, &device->info.caps, compute_whole,
+                                               &job)
+               : compute_whole(&job, problem, data);
 }
 
 static void add_host_limit(const gt_break_even *row, void *closure) {

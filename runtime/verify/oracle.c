@@ -44,6 +44,8 @@ typedef struct {
 
 static double draw(const gt_fill *fill, gt_dtype dtype, uint64_t *random) {
     uint64_t bits = gt_random(random);
+    if (fill->has_spikes)
+        return (double)(int64_t)bits * (bits % 32 ? 0x1p-67 : 0x1p-63);
     if (!fill->has_range)
         return dtype == GT_I32 ? (int32_t)bits : (double)(int64_t)bits * 0x1p-63;
     double share = (double)(bits >> 11) * 0x1p-53;

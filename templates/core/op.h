@@ -30,6 +30,10 @@ typedef struct {
     gt_number scalar[GT_MAX_SCALARS];
 } gt_host_data;
 
+/* Computes a resolved problem on a device, from and to host memory. */
+typedef gt_status gt_device_call(void *closure, const gt_problem *problem,
+                                 const gt_host_data *data);
+
 /* Some of the reasons why a variant's `build` refuses, in a form that rules out many combinations
  * at once. They lead the search through a space that is too large to list, and mostly refused. */
 typedef struct {
@@ -85,6 +89,11 @@ struct gt_op {
 
     /* The little that depends on all the shares of `compute_on_host`, once they have ended. */
     gt_status (*finish_on_host)(const gt_problem *problem, const gt_host_data *data);
+
+    /* Takes every call on host arrays that goes to a device, and passes it on to `compute`: whole,
+     * or in tiles if the device has too little memory. */
+    gt_status (*compute_in_tiles)(const gt_problem *problem, const gt_host_data *data,
+                                  const gt_caps *caps, gt_device_call *compute, void *closure);
 
     /* One element of the first output, straight from the definition and in higher precision. The
      * expected output is checked against it. */

@@ -22,6 +22,7 @@ typedef enum { GT_READ = 1, GT_WRITE = 2, GT_READ_WRITE = GT_READ | GT_WRITE } g
 typedef struct {
     bool has_range;
     float least, most;
+    bool has_spikes; /* 31 values in 32 are 16 times smaller, as noise under a signal */
 } gt_fill;
 
 /* Element (i, j, r, c) is at i * stride[0] + j * stride[1] + r * stride[2] + c. A "row" is one run

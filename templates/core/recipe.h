@@ -7,7 +7,7 @@
 enum {
     GT_MAX_PROGRAMS = 6,
     GT_MAX_DEFINES = 48,
-    GT_MAX_LAUNCHES = 48,
+    GT_MAX_LAUNCHES = 100,
     GT_MAX_ARGUMENTS = 48,
     GT_MAX_TENSOR_MAPS = 5
 };
