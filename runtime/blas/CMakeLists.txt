@@ -1,4 +1,5 @@
-add_library(gt_blas_objects OBJECT checks.c compute.c dispatch.c interface.c race.c system_blas.c)
+add_library(gt_blas_objects OBJECT call.c checks.c compute.c dispatch.c exports.c interface.c race.c
+                                   system_blas.c)
 target_include_directories(gt_blas_objects PUBLIC .)
 target_link_libraries(gt_blas_objects PUBLIC gt_runtime)
 

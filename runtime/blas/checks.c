@@ -17,12 +17,30 @@ static bool is_transpose(char letter) {
     return letter == 'N' || letter == 'T' || letter == 'C';
 }
 
+int gt_gemm_bad_letter(const gt_gemm *call) {
+    if (!call->is_syrk)
+        return !is_transpose(call->trans_a)   ? GT_GEMM_TRANS_A
+               : !is_transpose(call->trans_b) ? GT_GEMM_TRANS_B
+                                              : 0;
+    bool conjugates = call->trans_a == 'C' && gt_dtype_is_complex(call->dtype);
+    return call->uplo != 'U' && call->uplo != 'L'       ? GT_SYRK_UPLO
+           : !is_transpose(call->trans_a) || conjugates ? GT_SYRK_TRANS
+                                                        : 0;
+}
+
 int gt_gemm_bad_argument(const gt_gemm *call) {
     int64_t rows_of_a = call->trans_a == 'N' ? call->m : call->k;
     int64_t rows_of_b = call->trans_b == 'N' ? call->k : call->n;
-    return !is_transpose(call->trans_a)       ? GT_GEMM_TRANS_A
-           : !is_transpose(call->trans_b)     ? GT_GEMM_TRANS_B
-           : call->m < 0                      ? GT_GEMM_M
+    int letter = gt_gemm_bad_letter(call);
+    if (letter)
+        return letter;
+    if (call->is_syrk)
+        return call->n < 0                        ? GT_SYRK_N
+               : call->k < 0                      ? GT_SYRK_K
+               : call->lda < gt_max(1, rows_of_a) ? GT_SYRK_LDA
+               : call->ldc < gt_max(1, call->n)   ? GT_SYRK_LDC
+                                                  : 0;
+    return call->m < 0                        ? GT_GEMM_M
            : call->n < 0                      ? GT_GEMM_N
            : call->k < 0                      ? GT_GEMM_K
            : call->lda < gt_max(1, rows_of_a) ? GT_GEMM_LDA
@@ -35,14 +53,16 @@ static void print_error(const char *name, int position) {
     fprintf(stderr, "gputune: parameter %d to %s had an illegal value\n", position, name);
 }
 
-void gt_report_to_xerbla(const char *name, int position) {
+void gt_report_to_xerbla(const gt_gemm *call, int position) {
+    static const char letters[GT_DTYPE_COUNT] = {
+        [GT_F32] = 'S', [GT_F64] = 'D', [GT_C64] = 'C', [GT_C128] = 'Z'};
     fortran_handler *handler = xerbla_ ? xerbla_ : (fortran_handler *)gt_system_symbol("xerbla_");
-    char padded[] = "?GEMM ";
-    padded[0] = (char)(name[0] - 'a' + 'A');
+    char padded[sizeof "DGEMM "];
+    snprintf(padded, sizeof padded, "%c%s ", letters[call->dtype], call->is_syrk ? "SYRK" : "GEMM");
     if (handler)
         handler(padded, &(int64_t){position}, sizeof padded - 1);
     else
-        print_error(name, position);
+        print_error(call->name, position);
 }
 
 void gt_report_to_cblas_xerbla(const char *name, int position) {

@@ -1,12 +1,12 @@
-/* A valid GEMM call on gputune's own code. */
+/* A valid call on gputune's own code. */
 #ifndef GT_BLAS_COMPUTE_H
 #define GT_BLAS_COMPUTE_H
 
 #include "call.h"
 #include "status.h"
 
-/* Opens the device at the first call. After a failure the call can be made again elsewhere. */
-gt_status gt_gemm_on_device(const gt_gemm *call, bool may_be_cpu);
+/* Opens the device at the first call. After a failure, `call` is what is left to do elsewhere. */
+gt_status gt_gemm_on_device(gt_gemm *call, bool may_be_cpu);
 
 void gt_gemm_on_host(const gt_gemm *call);
 

@@ -36,21 +36,22 @@ static void read_settings(void) {
 
 static void forward(const gt_gemm *call, gt_race *race, const char *why) {
     double start = race ? gt_now() : 0;
-    if (call->system_gemm)
+    if (call->system_routine)
         gt_gemm_forward(call);
     else
         gt_gemm_on_host(call);
     if (race)
         gt_race_note_host(race, call, gt_now() - start);
-    if (call->system_gemm)
-        LOG_CALL(call, "system BLAS %s (%s)", gt_file_of((void *)call->system_gemm), why);
+    if (call->system_routine)
+        LOG_CALL(call, "system BLAS %s (%s)", gt_file_of(call->system_routine), why);
     else
         LOG_CALL(call, "host code (%s)", why);
 }
 
 static void try_device(const gt_gemm *call, gt_race *race) {
     double start = gt_now();
-    if (gt_gemm_on_device(call, mode != AUTO) == GT_OK) {
+    gt_gemm rest = *call;
+    if (gt_gemm_on_device(&rest, mode != AUTO) == GT_OK) {
         if (race)
             gt_race_note_device(race, call, gt_now() - start);
         LOG_CALL(call, "%s", "device");
@@ -58,26 +59,21 @@ static void try_device(const gt_gemm *call, gt_race *race) {
     }
     if (race)
         gt_race_note_failure(race);
-    forward(call, race, gt_message());
+    forward(&rest, race, gt_message());
 }
 
-/* The same product, for `count` of C's columns. */
-static gt_gemm columns_of(const gt_gemm *call, int64_t first, int64_t count) {
-    int64_t bytes = first * gt_dtype_bytes(call->dtype);
-    gt_gemm part = *call;
-    part.n = count;
-    part.b = (const char *)call->b + bytes * (call->trans_b == 'N' ? call->ldb : 1);
-    part.c = (char *)call->c + bytes * call->ldc;
-    return part;
+static gt_gemm part_of(const gt_gemm *call, gt_range slices) {
+    return call->is_syrk ? gt_gemm_terms(call, slices)
+                         : gt_gemm_block(call, (gt_range){0, call->m}, slices);
 }
 
 static void run_where_faster(const gt_gemm *call, gt_race *race) {
-    int64_t sampled = gt_race_sample_columns(race, call);
+    int64_t sampled = gt_race_sample_slices(race, call);
     if (sampled) {
-        gt_gemm sample = columns_of(call, 0, sampled);
+        gt_gemm sample = part_of(call, (gt_range){0, sampled});
         forward(&sample, race, "a part, to time it");
     }
-    gt_gemm rest = columns_of(call, sampled, call->n - sampled);
+    gt_gemm rest = part_of(call, (gt_range){sampled, gt_race_slices(call) - sampled});
     if (gt_race_picks_device(race, &rest))
         try_device(&rest, race);
     else

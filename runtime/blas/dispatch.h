@@ -1,4 +1,4 @@
-/* Choosing where a valid GEMM call runs. */
+/* Choosing where a valid call runs. */
 #ifndef GT_BLAS_DISPATCH_H
 #define GT_BLAS_DISPATCH_H
 

@@ -11,7 +11,7 @@ enum {
     DIMENSION_CLASSES = 14,
     DEVICE_TRIALS = 3, /* the first may compile, and the second finds the clocks still low */
     SAMPLE_PARTS = 8,
-    LEAST_SAMPLE_COLUMNS = 64
+    LEAST_SAMPLE_SLICES = 64
 };
 
 /* Opening a device and compiling take about this long, so less host time cannot pay for them. */
@@ -27,20 +27,20 @@ struct gt_race {
 };
 
 gt_race *gt_race_of(const gt_gemm *call) {
-    static gt_race races[GT_DTYPE_COUNT][WORK_CLASSES][DIMENSION_CLASSES];
+    static gt_race races[2][GT_DTYPE_COUNT][WORK_CLASSES][DIMENSION_CLASSES];
     double flops = gt_gemm_flops(call);
     if (flops < 1 << LEAST_FLOPS_LOG2)
         return NULL;
     int work = ilogb(flops) - LEAST_FLOPS_LOG2;
     int smallest = ilogb((double)gt_min(call->m, gt_min(call->n, call->k)));
-    return &races[call->dtype][gt_min(work, WORK_CLASSES - 1)]
+    return &races[call->is_syrk][call->dtype][gt_min(work, WORK_CLASSES - 1)]
                  [gt_min(smallest, DIMENSION_CLASSES - 1)];
 }
 
-int64_t gt_race_sample_columns(const gt_race *race, const gt_gemm *call) {
-    int64_t columns = call->n / SAMPLE_PARTS;
-    bool is_long = gt_gemm_flops(call) >= LEAST_SAMPLED_FLOPS && columns >= LEAST_SAMPLE_COLUMNS;
-    return is_long && race->host_rate == 0 ? columns : 0;
+int64_t gt_race_sample_slices(const gt_race *race, const gt_gemm *call) {
+    int64_t slices = gt_race_slices(call) / SAMPLE_PARTS;
+    bool is_long = gt_gemm_flops(call) >= LEAST_SAMPLED_FLOPS && slices >= LEAST_SAMPLE_SLICES;
+    return is_long && race->host_rate == 0 ? slices : 0;
 }
 
 bool gt_race_picks_device(const gt_race *race, const gt_gemm *call) {

@@ -4,14 +4,21 @@
 
 #include "call.h"
 
-/* The times of all calls of one type, and of about the same flops and smallest dimension. */
+/* The times of all calls of one routine and type, and of about the same flops and smallest
+ * dimension. */
 typedef struct gt_race gt_race;
 
 /* NULL for a call too small for any device to win. */
 gt_race *gt_race_of(const gt_gemm *call);
 
-/* How many of C's columns to time on the host before choosing where the rest runs, or 0. */
-int64_t gt_race_sample_columns(const gt_race *race, const gt_gemm *call);
+/* A call divides into smaller ones of its kind: a GEMM by C's columns, a SYRK by its sums' terms.
+ */
+static inline int64_t gt_race_slices(const gt_gemm *call) {
+    return call->is_syrk ? call->k : call->n;
+}
+
+/* How many of those to time on the host before choosing where the rest runs, or 0. */
+int64_t gt_race_sample_slices(const gt_race *race, const gt_gemm *call);
 
 bool gt_race_picks_device(const gt_race *race, const gt_gemm *call);
 

@@ -10,8 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const gemm_names[GT_DTYPE_COUNT] = {
-    [GT_F32] = "sgemm_", [GT_F64] = "dgemm_", [GT_C64] = "cgemm_", [GT_C128] = "zgemm_"};
+enum { NAME_SIZE = 32 };
+
+static const char *name_of(const gt_blas_symbol *symbol, char name[static NAME_SIZE]) {
+    snprintf(name, NAME_SIZE, symbol->is_cblas ? "%scblas_%s%s" : "%s%s_%s", symbol->prefix,
+             symbol->routine, symbol->suffix);
+    return name;
+}
 
 const char *gt_file_of(void *function) {
     Dl_info object;
@@ -19,7 +24,7 @@ const char *gt_file_of(void *function) {
 }
 
 static void *unless_ours(void *symbol) {
-    return !symbol || !strcmp(gt_file_of(symbol), gt_file_of((void *)gemm_names)) ? NULL : symbol;
+    return !symbol || !strcmp(gt_file_of(symbol), gt_file_of((void *)name_of)) ? NULL : symbol;
 }
 
 /* A library that has the symbol stays open for good. */
@@ -90,52 +95,74 @@ typedef void fortran_copy(const int64_t *n, const float *x, const int64_t *x_ste
                           const int64_t *y_step);
 typedef void cblas_copy(long n, const float *x, long x_step, float *y, long y_step);
 
-/* No BLAS tells the width of its integers. So the library that holds `gemm` is asked to copy a
- * number of elements that is 1 in 32 bits, and in 64 bits is negative, which copies nothing. */
-static bool has_64_bit_integers(void *gemm, bool is_cblas) {
-    void *copy = symbol_in(gt_file_of(gemm), RTLD_NOLOAD, is_cblas ? "cblas_scopy" : "scopy_");
+/* Only a suffix tells the width of the integers. Without one, the library that holds `function` is
+ * asked to copy a number of elements that is 1 in 32 bits, and in 64 bits is negative, which copies
+ * nothing. */
+static bool has_64_bit_integers(void *function, gt_blas_symbol symbol) {
+    if (*symbol.suffix)
+        return true;
+    char name[NAME_SIZE];
+    symbol.routine = "scopy";
+    void *copy =
+        function ? symbol_in(gt_file_of(function), RTLD_NOLOAD, name_of(&symbol, name)) : NULL;
     if (!copy)
         return false;
     const int64_t count = 1 - (INT64_C(1) << 32);
     const int64_t step = 1;
     float from = 1;
     float to = 0;
-    if (is_cblas)
+    if (symbol.is_cblas)
         ((cblas_copy *)copy)((long)count, &from, 1, &to, 1);
     else
         ((fortran_copy *)copy)(&count, &from, &step, &to, &step);
     return to == 0;
 }
 
-static gt_system_blas search(const char *name, gt_dtype dtype, void *caller) {
-    gt_system_blas blas = {.function = symbol_to_forward_to(name, caller),
-                           .fortran_gemm =
-                               (gt_fortran_gemm *)symbol_to_forward_to(gemm_names[dtype], caller)};
+/* From the library that has the CBLAS form, even if another comes first in the global scope. */
+static void *fortran_form(void *function, const char *name, void *caller) {
+    void *routine = function ? symbol_in(gt_file_of(function), RTLD_NOLOAD, name) : NULL;
+    return routine ? routine : symbol_to_forward_to(name, caller);
+}
+
+static gt_system_blas blas_with(const gt_blas_symbol *symbol, void *caller) {
+    char name[NAME_SIZE];
+    gt_blas_symbol fortran = {symbol->prefix, symbol->routine, symbol->suffix, false};
+    gt_system_blas blas = {.function = symbol_to_forward_to(name_of(symbol, name), caller)};
+    blas.fortran_routine = fortran_form(blas.function, name_of(&fortran, name), caller);
+    blas.takes_64_bit_integers = has_64_bit_integers(blas.fortran_routine, fortran);
+    return blas;
+}
+
+static gt_system_blas search(const gt_blas_symbol *symbol, void *caller) {
+    gt_system_blas blas = blas_with(symbol, caller);
+    if (!blas.fortran_routine && (*symbol->prefix || *symbol->suffix))
+        blas = blas_with(&(gt_blas_symbol){"", symbol->routine, "", symbol->is_cblas}, caller);
     /* The caller's integers are those of its own BLAS, wherever the call is forwarded to. With none
      * of its own, 32 bits are read, which are also the low half of 64. */
-    void *own = symbol_of_caller(name, caller);
-    blas.has_64_bit_integers = own && has_64_bit_integers(own, strstr(name, "cblas_") == name);
+    char name[NAME_SIZE];
+    void *own = symbol_of_caller(name_of(symbol, name), caller);
+    blas.has_64_bit_integers = has_64_bit_integers(own, *symbol);
     return blas;
 }
 
 typedef struct call_site {
     struct call_site *next;
-    const char *name;
+    const gt_blas_symbol *symbol;
     void *caller;
     gt_system_blas blas;
 } call_site;
 
 /* No lock, which a fork could leave held. Threads that race here add equal entries. */
-gt_system_blas gt_find_system_blas(const char *name, gt_dtype dtype, void *caller) {
+gt_system_blas gt_find_system_blas(const gt_blas_symbol *symbol, void *caller) {
     static call_site *_Atomic buckets[61];
     call_site *_Atomic *bucket = &buckets[(uintptr_t)caller % GT_COUNT(buckets)];
     for (const call_site *site = *bucket; site; site = site->next)
-        if (site->caller == caller && site->name == name)
+        if (site->caller == caller && site->symbol == symbol)
             return site->blas;
-    gt_system_blas blas = search(name, dtype, caller);
+    gt_system_blas blas = search(symbol, caller);
     call_site *added = malloc(sizeof *added);
     if (added) {
-        *added = (call_site){*bucket, name, caller, blas};
+        *added = (call_site){*bucket, symbol, caller, blas};
         while (!atomic_compare_exchange_weak(bucket, &added->next, added))
             continue;
     }

@@ -31,7 +31,7 @@ def run(tmp_path):
             command, input=stdin, env=env, cwd=tmp_path, capture_output=True, text=True, timeout=600
         )
         assert done.returncode == 0, done.stderr[-2000:]
-        done.routes = re.findall(r"^gputune: \w+gemm_? \w\w \w+: (.*)$", done.stderr, re.MULTILINE)
+        done.routes = re.findall(r"^gputune: \w+ \w\w \w+x\w+: (.*)$", done.stderr, re.MULTILINE)
         return done
 
     return run

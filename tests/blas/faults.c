@@ -16,9 +16,9 @@ gt_status faulty_allocate(gt_device *device, int64_t bytes,
                           gputune_buffer *buffer) __asm__("__wrap_gt_device_allocate");
 void *real_aligned_alloc(size_t alignment, size_t bytes) __asm__("__real_aligned_alloc");
 void *faulty_aligned_alloc(size_t alignment, size_t bytes) __asm__("__wrap_aligned_alloc");
-gt_system_blas real_find_blas(const char *name, gt_dtype dtype,
+gt_system_blas real_find_blas(const gt_blas_symbol *symbol,
                               void *caller) __asm__("__real_gt_find_system_blas");
-gt_system_blas faulty_find_blas(const char *name, gt_dtype dtype,
+gt_system_blas faulty_find_blas(const gt_blas_symbol *symbol,
                                 void *caller) __asm__("__wrap_gt_find_system_blas");
 double real_now(void) __asm__("__real_gt_now");
 double faulty_now(void) __asm__("__wrap_gt_now");
@@ -32,8 +32,11 @@ static bool fault_is(const char *name) {
 gt_status faulty_move(gt_transfer *transfer, gt_direction way, const gt_problem *problem,
                       int operand, void *host) {
     GT_TRY(real_move(transfer, way, problem, operand, host));
-    return way == GT_TO_HOST && fault_is("download") ? gt_fail(GT_IO_FAILED, "the copy broke off")
-                                                     : GT_OK;
+    static _Thread_local int downloads;
+    if (way != GT_TO_HOST)
+        return GT_OK;
+    bool fails = fault_is("download") || (fault_is("even-downloads") && ++downloads % 2 == 0);
+    return fails ? gt_fail(GT_IO_FAILED, "the copy broke off") : GT_OK;
 }
 
 gt_status faulty_allocate(gt_device *device, int64_t bytes, gputune_buffer *buffer) {
@@ -48,6 +51,7 @@ void *faulty_aligned_alloc(size_t alignment, size_t bytes) {
 /* With "slow-blas", time passes only in the system's BLAS, so that no load decides a race. */
 static double made_up_seconds;
 static gt_fortran_gemm *real_gemm;
+static gt_fortran_syrk *real_syrk;
 
 double faulty_now(void) {
     return fault_is("slow-blas") ? made_up_seconds : real_now();
@@ -62,11 +66,21 @@ static void slow_gemm(const char *trans_a, const char *trans_b, const int64_t *m
     made_up_seconds += 0.3;
 }
 
-gt_system_blas faulty_find_blas(const char *name, gt_dtype dtype, void *caller) {
-    gt_system_blas blas = real_find_blas(name, dtype, caller);
-    if (fault_is("slow-blas")) {
-        real_gemm = blas.fortran_gemm;
-        blas.fortran_gemm = slow_gemm;
+static void slow_syrk(const char *uplo, const char *trans, const int64_t *n, const int64_t *k,
+                      const void *alpha, const void *a, const int64_t *lda, const void *beta,
+                      void *c, const int64_t *ldc, size_t uplo_length, size_t trans_length) {
+    real_syrk(uplo, trans, n, k, alpha, a, lda, beta, c, ldc, uplo_length, trans_length);
+    made_up_seconds += 0.3;
+}
+
+gt_system_blas faulty_find_blas(const gt_blas_symbol *symbol, void *caller) {
+    gt_system_blas blas = real_find_blas(symbol, caller);
+    if (fault_is("slow-blas") && strstr(symbol->routine, "syrk")) {
+        real_syrk = (gt_fortran_syrk *)blas.fortran_routine;
+        blas.fortran_routine = (void *)slow_syrk;
+    } else if (fault_is("slow-blas")) {
+        real_gemm = (gt_fortran_gemm *)blas.fortran_routine;
+        blas.fortran_routine = (void *)slow_gemm;
     }
     return blas;
 }

@@ -38,18 +38,74 @@ def hidden_blas():
     each_type()
 
 
+def fortran(name, first_letter, second_letter, *arguments):
+    arrays = [np.array([x], np.intc) if isinstance(x, int) else x for x in arguments]
+    routine = getattr(ctypes.CDLL(None), name)
+    routine(first_letter.encode(), second_letter.encode(), *(x.ctypes for x in arrays))
+
+
 def update():
     """C = 2 A' B + 3 C, within a wider C."""
     for dtype, name in [("d", "dgemm_"), ("D", "zgemm_")]:
         a, b, whole = (np.asfortranarray(matrix(*s, dtype)) for s in [(9, 5), (9, 7), (8, 7)])
         expected = whole.copy()
         expected[:5] = 2 * product(a.T.conj(), b) + 3 * whole[:5]
-        gemm = getattr(ctypes.CDLL(None), name)
         alpha, beta = np.array([2], dtype), np.array([3], dtype)
-        arguments = [5, 7, 9, alpha, a, 9, b, 9, beta, whole, 8]
-        arrays = [np.array([x], np.intc) if isinstance(x, int) else x for x in arguments]
-        gemm(b"C", b"N", *(x.ctypes for x in arrays))
+        fortran(name, "C", "N", 5, 7, 9, alpha, a, 9, b, 9, beta, whole, 8)
         assert np.array_equal(whole, expected)
+
+
+def syrk(dtype, n, k, uplo, trans):
+    """C = 2 A A' + 3 C in one triangle of a wider C. A NaN in the other shows if that is read."""
+    a, whole = (np.asfortranarray(matrix(*s, dtype)) for s in [(n, k), (n + 2, n)])
+    ours = np.tri(n, dtype=bool) if uplo == "L" else np.tri(n, dtype=bool).T
+    whole[(0, n - 1) if uplo == "L" else (n - 1, 0)] = np.nan
+    columns = np.unique([0, n - 1, *random.integers(0, n, 30 if k > n else 300)])
+    expected = whole[:, columns]
+    updated = 2 * product(a, a[columns].T) + 3 * expected[:n]
+    np.copyto(expected[:n], updated, where=ours[:, columns])
+    stored = a if trans == "N" else np.asfortranarray(a.T)
+    arguments = [
+        n,
+        k,
+        np.array([2], dtype),
+        stored,
+        len(stored),
+        np.array([3], dtype),
+        whole,
+        n + 2,
+    ]
+    fortran("sdcz"["fdFD".index(dtype)] + "syrk_", uplo, trans, *arguments)
+    assert np.array_equal(whole[:, columns], expected, equal_nan=True)
+
+
+def triangles():
+    syrk("d", 7, 9, "U", "T")
+    syrk("D", 7, 9, "L", "N")
+
+
+def in_panels(uplo, trans):
+    """C has a little more than 256 MB."""
+    syrk("D", 4200, 2, uplo, trans)
+
+
+def one_large_triangle(trans):
+    syrk("f", 260, 60000, "U", trans)
+
+
+def wheels():
+    """Each of NumPy and SciPy, with a GEMM and then a SYRK of every type."""
+    from scipy.linalg import get_blas_funcs
+
+    for dtype in "fdFD":
+        multiply(5, 7, 9, dtype)
+        a = matrix(5, 9, dtype)
+        assert np.array_equal(a @ a.T, product(a, a.T))
+    for dtype in "fdFD":
+        a, b, c = (matrix(*shape, dtype) for shape in [(5, 9), (9, 7), (5, 5)])
+        gemm, syrk = get_blas_funcs(["gemm", "syrk"], dtype=dtype)
+        assert np.array_equal(gemm(2, a, b), 2 * product(a, b))
+        assert np.array_equal(syrk(2, a, 1, c, lower=True), c + np.tril(2 * product(a, a.T)))
 
 
 def around_a_fork():

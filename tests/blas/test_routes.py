@@ -12,6 +12,7 @@ NUMPY = sys.executable, Path(__file__).with_name("products.py")
 SLOW = {"preload": "libgputune_blas_faulty.so", "GPUTUNE_FAULT": "slow-blas"}
 COLD = {"GPUTUNE_BLAS": "always", "GPUTUNE_CACHE": "cache", "POCL_KERNEL_CACHE": "0"}
 FAULTY = {"preload": "libgputune_blas_faulty.so", "GPUTUNE_BLAS": "always"}
+UPDATES = pytest.mark.parametrize("update", ["update", "triangles"])
 
 
 def places(done):
@@ -52,16 +53,31 @@ def test_with_no_device(run):
     assert places(done) == ["system"] * 4 and "no device" in done.routes[3]
 
 
+def test_a_syrk_keeps_to_its_triangle(run):
+    assert run(*NUMPY, "triangles", GPUTUNE_BLAS="always").routes == ["device"] * 2
+
+
+def test_a_large_syrk_goes_in_panels(run):
+    assert run(*NUMPY, "in_panels", "L", "N", GPUTUNE_BLAS="always").routes == ["device"]
+
+
+def test_after_a_failure_only_the_panels_left_are_forwarded(run):
+    done = run(*NUMPY, "in_panels", "U", "T", GPUTUNE_FAULT="even-downloads", **FAULTY)
+    assert places(done) == ["system"] and "zsyrk_ TN 205x205x2" in done.stderr
+
+
+@UPDATES
 @pytest.mark.parametrize("fault, why", [("device-memory", "memory"), ("download", "broke off")])
-def test_c_is_intact_after_a_failure(run, fault, why):
-    done = run(*NUMPY, "update", GPUTUNE_FAULT=fault, **FAULTY)
+def test_c_is_intact_after_a_failure(run, update, fault, why):
+    done = run(*NUMPY, update, GPUTUNE_FAULT=fault, **FAULTY)
     assert places(done) == ["system"] * 2 and all(why in route for route in done.routes)
 
 
+@UPDATES
 @pytest.mark.parametrize("fault", ["none", "host-memory"])
-def test_the_host_code_stands_in_for_a_blas(run, fault):
+def test_the_host_code_stands_in_for_a_blas(run, update, fault):
     settings = FAULTY | {"GPUTUNE_BLAS": "never", "GPUTUNE_BLAS_LIBRARY": "none"}
-    assert places(run(*NUMPY, "update", GPUTUNE_FAULT=fault, **settings)) == ["host"] * 2
+    assert places(run(*NUMPY, update, GPUTUNE_FAULT=fault, **settings)) == ["host"] * 2
 
 
 def test_the_device_takes_over_from_a_slow_blas(run):
@@ -72,6 +88,12 @@ def test_the_device_takes_over_from_a_slow_blas(run):
 @pytest.mark.parametrize("transposed", ["no", "yes"])
 def test_a_part_of_one_large_call_measures_the_blas(run, transposed):
     done = run(*NUMPY, "one_large", transposed, GPUTUNE_BLAS="any", **SLOW)
+    assert places(done) == ["system", "device"]
+
+
+@pytest.mark.parametrize("trans", "NT")
+def test_some_terms_of_one_large_syrk_measure_the_blas(run, trans):
+    done = run(*NUMPY, "one_large_triangle", trans, GPUTUNE_BLAS="any", **SLOW)
     assert places(done) == ["system", "device"]
 
 

@@ -66,6 +66,11 @@ def test_the_chosen_blas_need_not_have_the_callers_width(call, name, chosen):
     assert call("squares", name, GPUTUNE_BLAS_LIBRARY=chosen).stdout == SQUARES
 
 
+def test_a_size_that_the_chosen_blas_cannot_take_goes_to_the_host_code(call):
+    done = call("beyond_32_bits", "netlib64", GPUTUNE_BLAS_LIBRARY="libblas.so.3")
+    assert done.stdout == "7 10 15 22\n" and done.routes == ["host code (small)"] * 2
+
+
 @MODES
 @pytest.mark.parametrize("name", ["openblas", "openblas64"])
 def test_what_the_reference_refuses_is_forwarded(call, name, mode):

@@ -45,9 +45,9 @@ static void a_long_call_is_sampled_once(void **state) {
     (void)state;
     gt_gemm call = cube(GT_F32, 4096);
     gt_race *race = gt_race_of(&call);
-    assert_int_equal(gt_race_sample_columns(race, &call), 512);
+    assert_int_equal(gt_race_sample_slices(race, &call), 512);
     gt_race_note_host(race, &call, 0.1);
-    assert_int_equal(gt_race_sample_columns(race, &call), 0);
+    assert_int_equal(gt_race_sample_slices(race, &call), 0);
 }
 
 int main(void) {
