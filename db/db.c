@@ -89,12 +89,14 @@ void gt_db_bind_record(sqlite3_stmt *statement, const gt_record *record) {
     sqlite3_bind_double(statement, GT_TEXT_COLUMNS + 1, record->time_us);
     sqlite3_bind_double(statement, GT_TEXT_COLUMNS + 2, record->compile_ms);
     sqlite3_bind_int64(statement, GT_TEXT_COLUMNS + 3, record->measured_at);
+    sqlite3_bind_double(statement, GT_TEXT_COLUMNS + 4, record->energy_uj);
 }
 
 bool gt_db_put(gt_db *db, gt_table table, const gt_record *record) {
     /* A trial that is timed again keeps its place, so the order stays that of the search. */
     char *sql = sqlite3_mprintf("INSERT OR REPLACE INTO %s " GT_RECORD_VALUES " %s",
-                                gt_table_names[table], table == GT_TRIALS ? GT_UPDATE_TRIAL : "");
+                                gt_table_name(table, record->objective),
+                                table == GT_TRIALS ? GT_UPDATE_TRIAL : "");
     sqlite3_stmt *statement = gt_db_prepare(db, sql, record);
     if (!statement)
         return false;
@@ -103,9 +105,17 @@ bool gt_db_put(gt_db *db, gt_table table, const gt_record *record) {
 }
 
 bool gt_db_drop_winner(gt_db *db, const gt_record *record) {
-    char *sql = sqlite3_mprintf("DELETE FROM winners WHERE (device, backend, op, problem) = "
-                                "(?, ?, ?, ?)");
+    char *sql =
+        sqlite3_mprintf("DELETE FROM %s WHERE (device, backend, op, problem) = (?, ?, ?, ?)",
+                        gt_table_name(GT_WINNERS, record->objective));
     sqlite3_stmt *statement = gt_db_prepare(db, sql, record);
+    return statement && gt_db_finish(db, statement, sqlite3_step(statement));
+}
+
+bool gt_db_drop_same_winner(gt_db *db, gt_objective objective, const gt_record *trial) {
+    char *sql = sqlite3_mprintf("DELETE FROM %s WHERE (" GT_TRIAL_KEY ") = (?,?,?,?,?,?,?,?,?)",
+                                gt_table_name(GT_WINNERS, objective));
+    sqlite3_stmt *statement = gt_db_prepare(db, sql, trial);
     return statement && gt_db_finish(db, statement, sqlite3_step(statement));
 }
 
@@ -127,13 +137,14 @@ static bool visit_rows(gt_db *db, const char *select, const char *order, const g
     int columns = sqlite3_column_count(statement);
     int step;
     while ((step = sqlite3_step(statement)) == SQLITE_ROW) {
-        gt_record record = {0};
+        gt_record record = {.objective = filter->objective};
         for (int i = 0; i < GT_TEXT_COLUMNS; i++)
             record.text[i] = i < columns ? gt_db_text(statement, i) : "";
         if (columns > GT_TEXT_COLUMNS + 2) {
             record.time_us = sqlite3_column_double(statement, GT_TEXT_COLUMNS);
             record.compile_ms = sqlite3_column_double(statement, GT_TEXT_COLUMNS + 1);
             record.measured_at = sqlite3_column_int64(statement, GT_TEXT_COLUMNS + 2);
+            record.energy_uj = sqlite3_column_double(statement, GT_TEXT_COLUMNS + 3);
         }
         if (!visit(&record, closure))
             break;
@@ -143,10 +154,10 @@ static bool visit_rows(gt_db *db, const char *select, const char *order, const g
 
 bool gt_db_visit(gt_db *db, gt_table table, const gt_record *filter, gt_record_visitor visit,
                  void *closure) {
-    if (table == GT_TRIALS)
-        return visit_rows(db, "SELECT " GT_RECORD_COLUMNS " FROM trials", "rowid", filter, visit,
-                          closure);
-    return visit_rows(db, "SELECT " GT_RECORD_COLUMNS " FROM winners", "1, 2, 3, 4", filter, visit,
+    char select[256];
+    snprintf(select, sizeof select, "SELECT " GT_RECORD_COLUMNS " FROM %s",
+             gt_table_name(table, filter->objective));
+    return visit_rows(db, select, table == GT_TRIALS ? "rowid" : "1, 2, 3, 4", filter, visit,
                       closure);
 }
 
@@ -155,11 +166,12 @@ bool gt_db_walk_winners(gt_db *db, const gt_record *filter, const char *start, b
     if (!db->connection)
         return true;
     const char *number = GT_FIRST_NUMBER("problem");
-    char *sql = sqlite3_mprintf(
-        "SELECT problem FROM winners WHERE (device, backend, op) = (?1, ?2, ?3) AND %s "
-        "%s %s " GT_FIRST_NUMBER("?4") " ORDER BY %s %s",
-        filter->text[GT_VARIANT] ? "variant = ?5 AND" : "", number, upwards ? ">=" : "<", number,
-        upwards ? "ASC" : "DESC");
+    char *sql =
+        sqlite3_mprintf("SELECT problem FROM %s WHERE (device, backend, op) = (?1, ?2, ?3) AND %s "
+                        "%s %s " GT_FIRST_NUMBER("?4") " ORDER BY %s %s",
+                        gt_table_name(GT_WINNERS, filter->objective),
+                        filter->text[GT_VARIANT] ? "variant = ?5 AND" : "", number,
+                        upwards ? ">=" : "<", number, upwards ? "ASC" : "DESC");
     gt_record values = *filter;
     values.text[GT_PROBLEM] = start;
     sqlite3_stmt *statement = gt_db_prepare(db, sql, &values);
@@ -188,6 +200,8 @@ bool gt_db_find(gt_db *db, gt_table table, const gt_record *filter, gt_records *
 bool gt_db_find_problems(gt_db *db, const gt_record *filter, gt_records *found) {
     return visit_rows(db,
                       "SELECT * FROM (SELECT device, backend, op, problem FROM trials "
-                      "UNION SELECT device, backend, op, problem FROM winners)",
+                      "UNION SELECT device, backend, op, problem FROM winners "
+                      "UNION SELECT device, backend, op, problem FROM energy_trials "
+                      "UNION SELECT device, backend, op, problem FROM energy_winners)",
                       "1, 2, 3, length(problem), 4", filter, collect, found);
 }

@@ -16,8 +16,16 @@ typedef struct {
     char error[400];
 } gt_db;
 
-/* The first two hold records. For the third, see break_even.h. */
-typedef enum { GT_TRIALS, GT_WINNERS, GT_BREAK_EVENS, GT_TABLE_COUNT } gt_table;
+/* Callers name GT_TRIALS or GT_WINNERS, and the objective of the record or the filter that they
+ * give says whether the table for energy is meant. For break-evens, see break_even.h. */
+typedef enum {
+    GT_TRIALS,
+    GT_WINNERS,
+    GT_BREAK_EVENS,
+    GT_ENERGY_TRIALS,
+    GT_ENERGY_WINNERS,
+    GT_TABLE_COUNT
+} gt_table;
 
 enum { GT_DB_SIGNATURE_BYTES = 16 };
 
@@ -49,6 +57,10 @@ bool gt_db_put(gt_db *db, gt_table table, const gt_record *record);
 /* Removes the record's problem from the winners. */
 bool gt_db_drop_winner(gt_db *db, const gt_record *record);
 
+/* Removes the winner for `objective` if it is the same configuration, source, driver and compiler
+ * as the trial. */
+bool gt_db_drop_same_winner(gt_db *db, gt_objective objective, const gt_record *trial);
+
 /* Visits the records equal to `filter` in every text column that it sets: winners by key, trials
  * in the order first stored. The visitor returns false when it runs out of memory. */
 typedef bool (*gt_record_visitor)(const gt_record *record, void *closure);
@@ -66,8 +78,8 @@ bool gt_db_walk_winners(gt_db *db, const gt_record *filter, const char *start, b
 /* Keeps the read lock until the database is closed, which makes many small queries cheap. */
 void gt_db_keep_lock(gt_db *db);
 
-/* Appends one record for each problem on each device that has a trial or a winner. Only the text
- * columns up to GT_PROBLEM are filled. */
+/* Appends one record for each problem on each device that has a trial or a winner, for any
+ * objective. Only the text columns up to GT_PROBLEM are filled. */
 bool gt_db_find_problems(gt_db *db, const gt_record *filter, gt_records *found);
 
 #endif

@@ -2,15 +2,27 @@
 
 #include "statement.h"
 
+#include <stdarg.h>
 #include <string.h>
 
-static bool execute(gt_db *db, const char *sql) {
-    sqlite3_stmt *statement = gt_db_prepare(db, sqlite3_mprintf("%s", sql), &(gt_record){0});
+static sqlite3_stmt *prepare(gt_db *db, const char *format, va_list arguments) {
+    return gt_db_prepare(db, sqlite3_vmprintf(format, arguments), &(gt_record){0});
+}
+
+/* In these two, each %s is the name of a table. */
+static bool execute(gt_db *db, const char *format, ...) {
+    va_list tables;
+    va_start(tables, format);
+    sqlite3_stmt *statement = prepare(db, format, tables);
+    va_end(tables);
     return statement && gt_db_finish(db, statement, sqlite3_step(statement));
 }
 
-static bool select_int(gt_db *db, const char *sql, int *value) {
-    sqlite3_stmt *statement = gt_db_prepare(db, sqlite3_mprintf("%s", sql), &(gt_record){0});
+static bool select_int(gt_db *db, int *value, const char *format, ...) {
+    va_list tables;
+    va_start(tables, format);
+    sqlite3_stmt *statement = prepare(db, format, tables);
+    va_end(tables);
     if (!statement)
         return false;
     int step;
@@ -58,43 +70,60 @@ static bool define(gt_merge *merge, const char *name, int count,
 }
 
 /* A trial keeps its row, and so its place in the search, unless its new spelling has one. */
-static bool respell_trials(gt_db *db) {
+static bool respell_trials(gt_db *db, const char *trials) {
     static const char rename_rows[] =
-        "UPDATE OR IGNORE trials SET params = " SPELLING " WHERE " MISSPELLED;
+        "UPDATE OR IGNORE %s SET params = " SPELLING " WHERE " MISSPELLED;
     static const char join_repeats[] =
-        "INSERT INTO trials (" GT_RECORD_COLUMNS ") SELECT device, backend, op, problem, "
-        "variant, " SPELLING ", source, driver, compiler, outcome, note, time_us, compile_ms, "
-        "measured_at FROM trials WHERE " MISSPELLED " " GT_UPDATE_TRIAL IF_HIGHER;
-    return execute(db, rename_rows) && execute(db, join_repeats) &&
-           execute(db, "DELETE FROM trials WHERE " MISSPELLED);
+        "INSERT INTO %s (" GT_RECORD_COLUMNS ") SELECT device, backend, op, problem, "
+        "variant, " SPELLING ", source, driver, compiler, " GT_RESULT_COLUMNS
+        " FROM %s WHERE " MISSPELLED " " GT_UPDATE_TRIAL IF_HIGHER;
+    return execute(db, rename_rows, trials) && execute(db, join_repeats, trials, trials) &&
+           execute(db, "DELETE FROM %s WHERE " MISSPELLED, trials);
 }
 
 /* Usually nothing is misspelled, which one look at each configuration shows. */
-static bool respell_rows(gt_db *db) {
+static bool respell_rows(gt_db *db, gt_objective objective) {
     static const char count[] =
-        "SELECT count(*) FROM (SELECT DISTINCT op, variant, params FROM trials) WHERE " MISSPELLED;
+        "SELECT count(*) FROM (SELECT DISTINCT op, variant, params FROM %s) WHERE " MISSPELLED;
+    const char *trials = gt_table_name(GT_TRIALS, objective);
     int misspelled = 0;
-    return execute(db, "UPDATE winners SET params = " SPELLING " WHERE " MISSPELLED) &&
-           select_int(db, count, &misspelled) && (misspelled == 0 || respell_trials(db));
+    return execute(db, "UPDATE %s SET params = " SPELLING " WHERE " MISSPELLED,
+                   gt_table_name(GT_WINNERS, objective)) &&
+           select_int(db, &misspelled, count, trials) &&
+           (misspelled == 0 || respell_trials(db, trials));
 }
 
 bool gt_merge_begin(gt_merge *merge) {
     static const char put_trial[] =
-        "INSERT INTO trials " GT_RECORD_VALUES " " GT_UPDATE_TRIAL IF_HIGHER;
+        "INSERT INTO %s " GT_RECORD_VALUES " " GT_UPDATE_TRIAL IF_HIGHER;
     if (!define(merge, "spelling", 3, spelling) || !define(merge, "standing", 2, standing) ||
-        !execute(merge->db, "BEGIN IMMEDIATE") || !respell_rows(merge->db))
+        !execute(merge->db, "BEGIN IMMEDIATE"))
         return false;
-    merge->put_trial = gt_db_prepare(merge->db, sqlite3_mprintf("%s", put_trial), &(gt_record){0});
-    return merge->put_trial != NULL;
+    for (gt_objective objective = 0; objective < GT_OBJECTIVE_COUNT; objective++) {
+        char *sql = sqlite3_mprintf(put_trial, gt_table_name(GT_TRIALS, objective));
+        merge->put_trial[objective] = gt_db_prepare(merge->db, sql, &(gt_record){0});
+        if (!merge->put_trial[objective] || !respell_rows(merge->db, objective))
+            return false;
+    }
+    return true;
 }
 
+#define WRONG_IN(table)                                                                            \
+    "SELECT " GT_TRIAL_KEY " FROM " table " WHERE outcome = '" GT_OUTCOME_WRONG "'"
+
+/* A wrong result is wrong whatever the search was for. */
 bool gt_merge_end(gt_merge *merge, bool commit) {
     static const char drop_wrong_winners[] =
-        "DELETE FROM winners WHERE (" GT_TRIAL_KEY ") IN "
-        "(SELECT " GT_TRIAL_KEY " FROM trials WHERE outcome = '" GT_OUTCOME_WRONG "')";
-    sqlite3_finalize(merge->put_trial);
-    merge->put_trial = NULL;
-    if (commit && execute(merge->db, drop_wrong_winners) && execute(merge->db, "COMMIT"))
+        "DELETE FROM %s WHERE (" GT_TRIAL_KEY ") IN "
+        "(" WRONG_IN("trials") " UNION " WRONG_IN("energy_trials") ")";
+    bool sound = commit;
+    for (gt_objective objective = 0; objective < GT_OBJECTIVE_COUNT; objective++) {
+        sqlite3_finalize(merge->put_trial[objective]);
+        merge->put_trial[objective] = NULL;
+        sound =
+            sound && execute(merge->db, drop_wrong_winners, gt_table_name(GT_WINNERS, objective));
+    }
+    if (sound && execute(merge->db, "COMMIT"))
         return true;
     sqlite3_exec(merge->db->connection, "ROLLBACK", NULL, NULL, NULL);
     return !commit;
@@ -103,16 +132,17 @@ bool gt_merge_end(gt_merge *merge, bool commit) {
 bool gt_merge_trial(gt_merge *merge, const gt_record *trial) {
     char text[GT_SPELLING_SIZE];
     gt_record row = *trial;
+    sqlite3_stmt *put = merge->put_trial[trial->objective];
     row.text[GT_PARAMS] = spell(merge, trial, text);
-    gt_db_bind_record(merge->put_trial, &row);
-    int step = sqlite3_step(merge->put_trial);
+    gt_db_bind_record(put, &row);
+    int step = sqlite3_step(put);
     if (step != SQLITE_DONE) {
-        gt_db_finish(merge->db, merge->put_trial, step);
-        merge->put_trial = NULL;
+        gt_db_finish(merge->db, put, step);
+        merge->put_trial[trial->objective] = NULL;
         return false;
     }
     merge->trials += sqlite3_changes(merge->db->connection);
-    sqlite3_reset(merge->put_trial);
+    sqlite3_reset(put);
     return true;
 }
 
@@ -129,12 +159,12 @@ static bool replaces(const gt_merge *merge, const gt_record *candidate, const gt
     if (gt_record_matches(candidate, current, GT_SOURCE) ||
         !same_text(candidate, current, GT_DRIVER) || !same_text(candidate, current, GT_COMPILER))
         return candidate->measured_at > current->measured_at;
-    return candidate->time_us < current->time_us;
+    return gt_record_cost(candidate) < gt_record_cost(current);
 }
 
 static bool find_like(gt_db *db, gt_table table, const gt_record *record, int columns,
                       gt_records *found) {
-    gt_record filter = {0};
+    gt_record filter = {.objective = record->objective};
     memcpy(filter.text, record->text, columns * sizeof filter.text[0]);
     return gt_db_find(db, table, &filter, found);
 }
@@ -163,8 +193,15 @@ bool gt_merge_winner(gt_merge *merge, const gt_record *winner) {
 
 bool gt_merge_count_variants(gt_merge *merge, int *most) {
     static const char query[] = "SELECT max(n) FROM (SELECT count(DISTINCT variant) AS n "
-                                "FROM trials GROUP BY device, backend, op, problem)";
-    return select_int(merge->db, query, most);
+                                "FROM %s GROUP BY device, backend, op, problem)";
+    *most = 0;
+    for (gt_objective objective = 0; objective < GT_OBJECTIVE_COUNT; objective++) {
+        int count = 0;
+        if (!select_int(merge->db, &count, query, gt_table_name(GT_TRIALS, objective)))
+            return false;
+        *most = count > *most ? count : *most;
+    }
+    return true;
 }
 
 bool gt_merge_break_even(gt_merge *merge, const gt_break_even *row) {

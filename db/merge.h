@@ -9,7 +9,7 @@ typedef struct {
     int (*priority)(const gt_record *winner); /* the higher wins, however slow it is */
     gt_speller spell;                         /* or NULL, to take parameters as they are spelled */
     int trials, winners, break_evens;         /* how many have been added or replaced */
-    struct sqlite3_stmt *put_trial;
+    struct sqlite3_stmt *put_trial[GT_OBJECTIVE_COUNT];
 } gt_merge;
 
 /* Respells the rows already there, so that each trial has one. */
@@ -23,8 +23,8 @@ bool gt_merge_trial(gt_merge *merge, const gt_record *trial);
 
 /* Merge a problem's winner before its trials: one that is already there as a trial, ok or wrong,
  * has lost before and does not replace the winner. Of two winners with the same priority, the
- * faster stays; but the later does if the configuration is the same, or the driver or compiler
- * differs. */
+ * one of less cost stays; but the later does if the configuration is the same, or the driver or
+ * compiler differs. */
 bool gt_merge_winner(gt_merge *merge, const gt_record *winner);
 
 /* The most variants that the trials of any one problem name so far. */

@@ -57,18 +57,30 @@ bool gt_db_migrate(gt_db *db) {
     return execute(db, "COMMIT");
 }
 
+/* The query that stands in for a table, as a file of `version` has it or lacks it. */
+static void append_table(sqlite3_str *sql, gt_table table, int version) {
+    const gt_migration *step;
+    for (int later = version + 1; (step = gt_migration_to(later)); later++)
+        if (step->new_tables[table]) {
+            sqlite3_str_appendall(sql, step->new_tables[table]);
+            return;
+        }
+    bool is_ordered = table == GT_TRIALS || table == GT_ENERGY_TRIALS;
+    sqlite3_str_appendf(sql, "SELECT *%s", is_ordered ? ", rowid AS rowid" : "");
+    for (int later = version + 1; (step = gt_migration_to(later)); later++)
+        if (step->stand_ins[table])
+            sqlite3_str_appendf(sql, ", %s", step->stand_ins[table]);
+    sqlite3_str_appendf(sql, " FROM main.%s", gt_table_names[table]);
+}
+
 /* A common table expression hides the table of its name. SQLite flattens it into the query, so the
  * indexes still serve, and an old file costs no more to open than a new one. */
 void gt_db_append_stand_ins(const gt_db *db, sqlite3_str *sql) {
     if (db->version == 0 || !gt_migration_to(db->version + 1))
         return;
-    for (int table = 0; table < GT_TABLE_COUNT; table++) {
-        sqlite3_str_appendf(sql, "%s %s AS (SELECT *%s", table ? "," : "WITH",
-                            gt_table_names[table], table == GT_TRIALS ? ", rowid AS rowid" : "");
-        const gt_migration *step;
-        for (int version = db->version + 1; (step = gt_migration_to(version)); version++)
-            if (step->stand_ins[table])
-                sqlite3_str_appendf(sql, ", %s", step->stand_ins[table]);
-        sqlite3_str_appendf(sql, " FROM main.%s) ", gt_table_names[table]);
+    for (gt_table table = 0; table < GT_TABLE_COUNT; table++) {
+        sqlite3_str_appendf(sql, "%s %s AS (", table ? "," : "WITH", gt_table_names[table]);
+        append_table(sql, table, db->version);
+        sqlite3_str_appendall(sql, ") ");
     }
 }

@@ -110,7 +110,8 @@ bool gt_db_check(gt_db *db) {
     /* Views and virtual tables have no pages. A table named after a pragma would answer for it. */
     static const char impostors[] =
         "SELECT 1 FROM sqlite_master WHERE lower(name) GLOB 'pragma_*' OR (type != 'trigger' AND "
-        "rootpage = 0 AND lower(name) IN ('trials', 'winners', 'break_evens'))";
+        "rootpage = 0 AND lower(name) IN ('trials', 'winners', 'break_evens', 'energy_trials', "
+        "'energy_winners'))";
     static const char computed_columns[] =
         "SELECT 1 FROM sqlite_master AS t, pragma_table_xinfo(t.name) AS c "
         "WHERE t.rootpage > 0 AND c.hidden";

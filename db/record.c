@@ -1,7 +1,10 @@
 #include "record.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+
+const char *const gt_objective_names[] = {"time", "energy", NULL};
 
 /* All the text goes into one allocation, which text[0] points to. */
 static bool copy_record(gt_record *copy, const gt_record *record) {
@@ -72,6 +75,11 @@ bool gt_record_is(const gt_record *record, const char *outcome) {
 bool gt_record_is_timed(const gt_record *record) {
     return record->time_us > 0 &&
            (gt_record_is(record, GT_OUTCOME_OK) || gt_record_is(record, GT_OUTCOME_ESTIMATE));
+}
+
+double gt_record_cost(const gt_record *record) {
+    double cost = record->objective == GT_ENERGY ? record->energy_uj : record->time_us;
+    return gt_record_is_timed(record) && cost > 0 ? cost : INFINITY;
 }
 
 int64_t gt_trial_standing(const char *outcome, int64_t measured_at) {
@@ -148,13 +156,30 @@ const char *gt_winner_origin(const gt_record *winner) {
     return gt_winner_is_searched(winner) ? "tuned" : GT_NOTE_UNSEARCHED;
 }
 
+static bool is_better(const gt_record *record, const gt_record *other) {
+    double cost = gt_record_cost(record);
+    return cost == gt_record_cost(other) ? record->time_us < other->time_us
+                                         : cost < gt_record_cost(other);
+}
+
 const gt_record *gt_records_best(const gt_records *records, const char *variant) {
     const gt_record *best = NULL;
     for (int i = 0; i < records->count; i++) {
         const gt_record *record = &records->at[i];
         if (gt_record_is_timed(record) && !strcmp(record->text[GT_VARIANT], variant) &&
-            (!best || record->time_us < best->time_us))
+            (!best || is_better(record, best)))
             best = record;
     }
     return best;
+}
+
+const gt_record *gt_records_fastest_with_energy(const gt_records *records) {
+    const gt_record *fastest = NULL;
+    for (int i = 0; i < records->count; i++) {
+        const gt_record *record = &records->at[i];
+        if (gt_record_is_timed(record) && record->energy_uj > 0 &&
+            (!fastest || record->time_us < fastest->time_us))
+            fastest = record;
+    }
+    return fastest;
 }

@@ -32,11 +32,19 @@ enum {
 /* Marks a winner that is a verified guess: the budget left no time to compare others with it. */
 #define GT_NOTE_UNSEARCHED "unsearched"
 
+/* What a search makes least. Each has trials and winners of its own. */
+typedef enum { GT_TIME, GT_ENERGY, GT_OBJECTIVE_COUNT } gt_objective;
+
+/* As --objective takes them; NULL at the end. */
+extern const char *const gt_objective_names[];
+
 typedef struct {
     const char *text[GT_TEXT_COLUMNS];
     double time_us; /* 0 for a failure */
     double compile_ms;
     int64_t measured_at; /* seconds since 1970 */
+    double energy_uj;    /* 0 if not measured */
+    gt_objective objective;
 } gt_record;
 
 /* Records that own their text. All zeros is an empty list. */
@@ -59,6 +67,9 @@ bool gt_record_is(const gt_record *record, const char *outcome);
 /* Whether it has a time, measured or estimated. */
 bool gt_record_is_timed(const gt_record *record);
 
+/* Its time or its energy, as its objective is; infinite if it has none. */
+double gt_record_cost(const gt_record *record);
+
 /* Of two records of one trial, that of higher standing counts. A verdict on the whole problem (ok
  * or wrong) outranks an estimate, and that a failure to run, which may have been the device's
  * fault. Among equals the later is higher, and within one second, wrong. */
@@ -78,7 +89,10 @@ bool gt_winner_is_searched(const gt_record *winner);
 /* "tuned" or "unsearched", as reports have it. */
 const char *gt_winner_origin(const gt_record *winner);
 
-/* The fastest timed record of a variant, or NULL. */
+/* The timed record of a variant that has the least cost, and among equals the fastest; or NULL. */
 const gt_record *gt_records_best(const gt_records *records, const char *variant);
+
+/* The fastest record that has an energy too, or NULL. */
+const gt_record *gt_records_fastest_with_energy(const gt_records *records);
 
 #endif

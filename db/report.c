@@ -46,6 +46,8 @@ static void add_timing(cJSON *object, const gt_record *record, const gt_report_r
     cJSON_AddStringToObject(object, "variant", record->text[GT_VARIANT]);
     add_params(object, record->text[GT_PARAMS]);
     cJSON_AddNumberToObject(object, "time_us", record->time_us);
+    if (record->energy_uj > 0)
+        cJSON_AddNumberToObject(object, "energy_uj", record->energy_uj);
     if (result) {
         cJSON_AddNumberToObject(object, "gflops", rate(result->flops, record->time_us));
         cJSON_AddNumberToObject(object, "gbps", rate(result->bytes, record->time_us));
@@ -82,6 +84,9 @@ static void add_summary(cJSON *object, const gt_report_result *result) {
         add_timing(entry, best, result);
         cJSON_AddBoolToObject(entry, "estimate", gt_record_is(best, GT_OUTCOME_ESTIMATE));
     }
+    const gt_record *fastest = gt_records_fastest_with_energy(trials);
+    if (fastest)
+        add_timing(cJSON_AddObjectToObject(object, "fastest"), fastest, result);
     cJSON *counts = cJSON_AddObjectToObject(object, "trials");
     cJSON_AddNumberToObject(counts, "ok", timed);
     cJSON_AddNumberToObject(counts, "failed", trials->count - timed);
@@ -110,6 +115,7 @@ cJSON *gt_report_add(cJSON *report, const gt_report_result *result) {
     cJSON_AddStringToObject(device, "compiler", subject[GT_COMPILER]);
     cJSON_AddStringToObject(object, "op", subject[GT_OP]);
     cJSON_AddStringToObject(object, "problem", subject[GT_PROBLEM]);
+    cJSON_AddStringToObject(object, "objective", gt_objective_names[result->subject->objective]);
     if (result->best) {
         cJSON_AddStringToObject(object, "source", result->origin);
         cJSON *best = cJSON_AddObjectToObject(object, "best");

@@ -8,7 +8,7 @@
 
 /* What is known of one problem on one device. */
 typedef struct {
-    const gt_record *subject; /* names the device, its driver and the problem */
+    const gt_record *subject; /* names the device, its driver, the problem and the objective */
     const gt_record *best;    /* or NULL */
     const char *origin;       /* of the best, as "tuned" or "heuristic" */
     const gt_records *trials; /* summed up by variant; or NULL */

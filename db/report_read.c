@@ -92,10 +92,22 @@ static bool read_record(gt_report_reader *reader, const cJSON *timing, gt_record
                 read_text(reader, timing, "outcome", GT_OUTCOME_OK, &text[GT_OUTCOME]) &&
                 read_text(reader, timing, "note", "", &text[GT_NOTE]) &&
                 read_number(reader, timing, "time_us", GT_LARGEST_FIGURE, &record->time_us) &&
+                read_number(reader, timing, "energy_uj", GT_LARGEST_FIGURE, &record->energy_uj) &&
                 read_number(reader, timing, "compile_ms", GT_LARGEST_FIGURE, &record->compile_ms) &&
                 read_whole_number(reader, timing, "measured_at", GT_LARGEST_FIGURE, &measured_at);
     record->measured_at = read ? (int64_t)measured_at : 0;
     return read;
+}
+
+static bool read_objective(gt_report_reader *reader, const cJSON *object, gt_record *subject) {
+    const char *name;
+    if (!read_text(reader, object, "objective", gt_objective_names[GT_TIME], &name))
+        return false;
+    for (subject->objective = 0; subject->objective < GT_OBJECTIVE_COUNT; subject->objective++)
+        if (!strcmp(name, gt_objective_names[subject->objective]))
+            return true;
+    return fail(reader, "\"objective\" is \"%.*s\", but must be time or energy",
+                (int)strcspn(name, "\n"), name);
 }
 
 static bool read_subject(gt_report_reader *reader, const cJSON *object, gt_record *subject) {
@@ -128,7 +140,8 @@ static bool read_result(gt_report_reader *reader, const cJSON *result, int index
     char params[PARAMS_SIZE];
     const cJSON *entry;
     snprintf(reader->place, sizeof reader->place, "results[%d]", index);
-    if (!read_subject(reader, result, &subject) || !read_list(reader, result, "log", &entry))
+    if (!read_subject(reader, result, &subject) || !read_objective(reader, result, &subject) ||
+        !read_list(reader, result, "log", &entry))
         return false;
     gt_record record = subject;
     if (has_winner(result) &&

@@ -10,12 +10,11 @@
 enum { GT_LONGEST_ROW_KIB = 64 };
 
 /* The parts of an INSERT that gt_db_bind_record fills. */
-#define GT_RECORD_VALUES "(" GT_RECORD_COLUMNS ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
+#define GT_RECORD_VALUES "(" GT_RECORD_COLUMNS ") VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)"
 #define GT_UPDATE_TRIAL                                                                            \
-    "ON CONFLICT (" GT_TRIAL_KEY                                                                   \
-    ") DO UPDATE SET (outcome, note, time_us, compile_ms, measured_at) = "                         \
+    "ON CONFLICT (" GT_TRIAL_KEY ") DO UPDATE SET (" GT_RESULT_COLUMNS ") = "                      \
     "(excluded.outcome, excluded.note, excluded.time_us, excluded.compile_ms, "                    \
-    "excluded.measured_at)"
+    "excluded.measured_at, excluded.energy_uj)"
 
 /* These leave the reason in `error`, and return false. */
 bool gt_db_fail(gt_db *db, const char *reason);

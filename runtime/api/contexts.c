@@ -27,7 +27,7 @@ static gputune_status open_context(gputune_context **context, const char *name,
     int side = GT_EITHER_SIDE;
     int no_pinning = 0;
     gt_paths paths;
-    gt_paths_init(&paths);
+    API_TRY(gt_paths_init(&paths));
     int no_profiles = !paths.shipped;
     for (; options && *options; options++) {
         char option[32];
@@ -97,11 +97,12 @@ gputune_status gputune_context_text(const gputune_context *context, const char *
     API_REQUIRE(name);
     API_REQUIRE(text);
     const gt_paths *paths = &context->paths;
-    *text = !strcmp(name, "db")        ? paths->db
-            : !strcmp(name, "site_db") ? paths->site_db
-            : !strcmp(name, "cache")   ? paths->cache
-            : !strcmp(name, "shipped") ? (paths->shipped ? "yes" : "no")
-                                       : gt_api_device_text(&context->device, name);
+    *text = !strcmp(name, "db")          ? paths->db
+            : !strcmp(name, "site_db")   ? paths->site_db
+            : !strcmp(name, "cache")     ? paths->cache
+            : !strcmp(name, "objective") ? gt_objective_names[paths->objective]
+            : !strcmp(name, "shipped")   ? (paths->shipped ? "yes" : "no")
+                                         : gt_api_device_text(&context->device, name);
     return *text ? GPUTUNE_OK : API_FAIL(GT_INVALID, "a context has no text '%s'", name);
 }
 

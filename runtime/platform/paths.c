@@ -1,8 +1,17 @@
 #include "paths.h"
 
+#include "util.h"
+
 #include <string.h>
 
-void gt_paths_init(gt_paths *paths) {
+static gt_status set_objective(gt_paths *paths, const char *setting, const char *name) {
+    int index;
+    GT_TRY(gt_read_choice(setting, name, gt_objective_names, &index));
+    paths->objective = (gt_objective)index;
+    return GT_OK;
+}
+
+gt_status gt_paths_init(gt_paths *paths) {
     static const char *const variables[][2] = {
         {"db", "GPUTUNE_DB"}, {"site_db", "GPUTUNE_SITE_DB"}, {"cache", "GPUTUNE_CACHE"}};
     memset(paths, 0, sizeof *paths);
@@ -14,9 +23,13 @@ void gt_paths_init(gt_paths *paths) {
         if (path && gt_paths_set(paths, variables[i][0], path) != GT_OK)
             gt_paths_set(paths, variables[i][0], "");
     }
+    const char *objective = gt_getenv("GPUTUNE_OBJECTIVE");
+    return objective ? set_objective(paths, "GPUTUNE_OBJECTIVE", objective) : GT_OK;
 }
 
 gt_status gt_paths_set(gt_paths *paths, const char *name, const char *path) {
+    if (!strcmp(name, "objective"))
+        return set_objective(paths, name, path);
     char *target = !strcmp(name, "db")        ? paths->db
                    : !strcmp(name, "site_db") ? paths->site_db
                    : !strcmp(name, "cache")   ? paths->cache

@@ -150,7 +150,8 @@ static bool read_neighbour(gt_neighbours *list, gt_db *db, const gt_record *filt
         const gt_record *winner = winners.at;
         gt_neighbour_add(neighbour, winner->text[GT_VARIANT], winner->text[GT_PARAMS],
                          winner->time_us, list->guess);
-        if (list->trials_read < ENOUGH_TRIALS)
+        /* Prediction compares times, so it would prefer a faster trial to a thriftier winner. */
+        if (list->trials_read < ENOUGH_TRIALS && winner->objective == GT_TIME)
             read = gt_neighbour_read_trials(neighbour, db, winner, list->guess);
         list->trials_read += neighbour->trials_read;
         gt_neighbours_offer(list, neighbour);

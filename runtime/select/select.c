@@ -50,13 +50,14 @@ static bool add_winner(const gt_record *winner, void *closure) {
 }
 
 /* The exact key is looked up first, and only a miss pays for reading the other winners. */
-static void read_database(selection *list, const char *path) {
+static void read_database(selection *list, const char *path, gt_objective objective) {
     if (!*path)
         return;
     const gt_problem *problem = list->neighbours.problem;
     char key[GT_KEY_SIZE];
     gt_problem_key(problem, key);
     gt_record filter = gt_subject(list->device, problem->op, key);
+    filter.objective = objective;
     gt_db db;
     bool read = gt_db_open_to_read(&db, path, GT_LIBRARY_PATIENCE_MS) &&
                 gt_db_visit(&db, GT_WINNERS, &filter, add_winner, list);
@@ -67,6 +68,16 @@ static void read_database(selection *list, const char *path) {
     if (!read)
         gt_log("%s", db.error);
     gt_db_close(&db);
+}
+
+/* A fast kernel is seldom a wasteful one, so the winners by time stand behind those by energy. */
+static void read_databases(selection *list, const gt_paths *paths) {
+    if (paths->objective != GT_TIME) {
+        read_database(list, paths->db, paths->objective);
+        read_database(list, paths->site_db, paths->objective);
+    }
+    read_database(list, paths->db, GT_TIME);
+    read_database(list, paths->site_db, GT_TIME);
 }
 
 static void read_profile(selection *list) {
@@ -94,8 +105,7 @@ int gt_select(const gt_device *device, const gt_paths *paths, const gt_problem *
         .neighbours = {problem, caps, only, .guess = guess_count > 0 ? guesses : NULL},
         .choices = choices};
     if (problem->flops > 0) {
-        read_database(&list, paths->db);
-        read_database(&list, paths->site_db);
+        read_databases(&list, paths);
         if (paths->shipped)
             read_profile(&list);
     }

@@ -105,7 +105,7 @@ def leave_in_wal_mode(source, target, script):
 
 @pytest.mark.parametrize("in_wal_mode", [False, True])
 def test_a_newer_database_is_refused_and_keeps_its_bytes(gputune, other, in_wal_mode):
-    script = "PRAGMA user_version = 2; ALTER TABLE trials RENAME TO measurements"
+    script = "PRAGMA user_version = 99; ALTER TABLE trials RENAME TO measurements"
     if in_wal_mode:
         leave_in_wal_mode(other, gputune.db, script)
     else:

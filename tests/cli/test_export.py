@@ -115,7 +115,7 @@ def test_text_stays_text(gputune):
     page = Page(export(gputune, "all.html"))
     assert re.sub("[\t\n]", " ", odd) in page.text and "script" not in dict(page.tags)
     lines = export(gputune, "all.csv").splitlines()
-    assert [len(cells) for cells in csv.reader(lines)] == [17] * 5
+    assert [len(cells) for cells in csv.reader(lines)] == [19] * 5
     for separator in ",;":
         cells = [cell for line in csv.reader(lines, delimiter=separator) for cell in line]
         assert not any(cell.lstrip(' "').startswith(tuple("=+-@")) for cell in cells)

@@ -12,6 +12,9 @@ target_include_directories(fake_driver PRIVATE ${PROJECT_SOURCE_DIR}/runtime/bac
 target_link_libraries(fake_driver PRIVATE fake_machine ${CMAKE_DL_LIBS})
 set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
 
+add_library(fake_nvml SHARED nvml.c support.c)
+set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SUFFIX .so.1)
+
 # The binary cache knows a compiler by its version, so the minor version is a hash of the compiler:
 # no cubin outlives a change to it, or is taken for a real one.
 set(compiler_sources module.h compiler/device.hpp compiler/nvrtc.c compiler/rewrite.c)
@@ -39,7 +42,7 @@ add_fake_nvrtc(fake_nvrtc_12 12 70,75,80,86,89,90,100,101,120)
 # Among CMake's own files, which scripts that gather a build's libraries leave out: copied along to a
 # GPU machine, these would hide the real ones.
 set(fake_folder ${PROJECT_BINARY_DIR}/CMakeFiles/fake_cuda)
-set_target_properties(fake_driver fake_nvrtc PROPERTIES
+set_target_properties(fake_driver fake_nvrtc fake_nvml PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${fake_folder})
 set_target_properties(fake_nvrtc_12 PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${fake_folder}/12)
 

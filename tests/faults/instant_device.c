@@ -16,8 +16,11 @@ int serve(void) __asm__("__wrap_gt_worker_main");
 
 gt_status find_device(const char *name, gt_device_info *info) {
     (void)name;
-    *info = (gt_device_info){
-        .name = "Instant", .driver = "1.0", .identity = "instant", .caps = made_up_gpu(0)};
+    /* The identity is that of the fake NVML's first device. */
+    *info = (gt_device_info){.name = "Instant",
+                             .driver = "1.0",
+                             .identity = "fafafafafafafafafafafafafafafa00",
+                             .caps = made_up_gpu(0)};
     info->caps.is_cuda = false;
     return GT_OK;
 }
@@ -34,10 +37,10 @@ static gt_reply compile(const gt_request *request, uint64_t hash) {
     if (!gt_cache_read(request->cache, &device, hash, &cached))
         return gt_cache_write(request->cache, &device, hash, &(gt_binary){words, sizeof words})
                    ? (gt_reply){0}
-                   : (gt_reply){GT_IO_FAILED, 0, "cannot write to the binary cache"};
+                   : (gt_reply){GT_IO_FAILED, .message = "cannot write to the binary cache"};
     bool whole = cached.size == sizeof words && !memcmp(cached.bytes, words, sizeof words);
     free(cached.bytes);
-    return whole ? (gt_reply){0} : (gt_reply){GT_COMPILE_FAILED, 0, "a torn binary"};
+    return whole ? (gt_reply){0} : (gt_reply){GT_COMPILE_FAILED, .message = "a torn binary"};
 }
 
 static bool is_named(const gt_request *request, const char *variable) {
@@ -60,17 +63,26 @@ static double seconds_of(const gt_request *request, uint64_t hash) {
 }
 
 /* NO_ROOM_FOR=PARAMS never finds memory. LATE_ONCE=FILE makes the last check of a winner time out,
- * if the file is still there to be removed. */
+ * if the file is still there to be removed. WRONG=PARAMS is always wrong. */
 static gt_status mishap(const gt_request *request) {
     const char *late = gt_getenv("LATE_ONCE");
     if (late && request->whole_plan && remove(late) == 0)
         return GT_TIMED_OUT;
+    if (is_named(request, "WRONG"))
+        return GT_WRONG_RESULT;
     return is_named(request, "NO_ROOM_FOR") ? GT_NO_MEMORY : GT_OK;
+}
+
+/* COOLEST=PARAMS draws 100 W, and all others 200 W. */
+static double joules_of(const gt_request *request, double seconds) {
+    bool is_measured = request->with_energy && seconds <= request->hopeless;
+    return !is_measured ? 0 : seconds * (is_named(request, "COOLEST") ? 100 : 200);
 }
 
 /* With WRONG_ONE_IN=N, that share of the cases is wrong. The message tells every detail apart. */
 static gt_reply test(const gt_request *request, uint64_t hash) {
     gt_reply reply = {.status = mishap(request), .seconds = seconds_of(request, hash)};
+    reply.joules = joules_of(request, reply.seconds);
     int64_t share;
     hash = gt_hash_text(hash, request->problem);
     hash = gt_hash(hash + request->shift, request->scalars, sizeof request->scalars);

@@ -9,9 +9,9 @@ const gt_migration *next_migration_to(int version) __asm__("__wrap_gt_migration_
 
 const gt_migration *next_migration_to(int version) {
     static const gt_migration next = {
-        "ALTER TABLE trials ADD COLUMN colour TEXT NOT NULL DEFAULT 'plain';"
-        "ALTER TABLE winners ADD COLUMN colour TEXT NOT NULL DEFAULT 'plain';",
-        {[GT_TRIALS] = "'plain' AS colour", [GT_WINNERS] = "'plain' AS colour"}};
+        .sql = "ALTER TABLE trials ADD COLUMN colour TEXT NOT NULL DEFAULT 'plain';"
+               "ALTER TABLE winners ADD COLUMN colour TEXT NOT NULL DEFAULT 'plain';",
+        .stand_ins = {[GT_TRIALS] = "'plain' AS colour", [GT_WINNERS] = "'plain' AS colour"}};
     static const gt_migration broken = {.sql = "DELETE FROM winners; DROP TABLE absent"};
     if (real_migration_to(version))
         return real_migration_to(version);

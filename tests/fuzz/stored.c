@@ -77,7 +77,7 @@ static const char *next_column(char **row) {
 /* Each line is a winner and a trial, with a bar between its columns. */
 static void store_rows(char *text, gt_db *db) {
     for (char *row; (row = strsep(&text, "\n")) && *row;) {
-        gt_record record;
+        gt_record record = {0};
         for (int i = 0; i < GT_TEXT_COLUMNS; i++)
             record.text[i] = next_column(&row);
         record.time_us = strtod(next_column(&row), NULL);

@@ -36,7 +36,7 @@ static gt_status read_device(const gputune_context *context, gt_device *device) 
 }
 
 static gt_status read_context(const gputune_context *context, gt_workload *workload) {
-    static const char *const paths[] = {"db", "site_db", "cache"};
+    static const char *const paths[] = {"db", "site_db", "cache", "objective"};
     const char *text;
     for (int i = 0; i < GT_COUNT(paths); i++) {
         GT_TRY(from_library(gputune_context_text(context, paths[i], &text)));
@@ -84,9 +84,9 @@ static gt_status read_variant(gt_workload *workload, const char *name) {
 }
 
 static gt_status read_option(gt_tune_call *call, const char *text) {
-    enum { BUDGET, EACH, TIMEOUT, VARIANT, STRATEGY, SEED, WORKER };
-    static const char *const names[] = {"budget",   "each", "timeout", "variant",
-                                        "strategy", "seed", "worker",  NULL};
+    enum { BUDGET, EACH, TIMEOUT, VARIANT, STRATEGY, SEED, WORKER, OBJECTIVE };
+    static const char *const names[] = {"budget", "each",   "timeout",   "variant", "strategy",
+                                        "seed",   "worker", "objective", NULL};
     gt_tune_options *options = &call->options;
     double *const seconds[] = {&options->budget, &options->each, &options->timeout};
     char name[32];
@@ -107,6 +107,8 @@ static gt_status read_option(gt_tune_call *call, const char *text) {
             return gt_fail(GT_INVALID, "seed is '%s', but must be a whole number from 0", value);
         options->seed = (uint64_t)seed;
         return GT_OK;
+    case OBJECTIVE:
+        return gt_paths_set(&call->workload.paths, name, value);
     case WORKER:
         options->worker = value;
         return GT_OK;
@@ -153,6 +155,7 @@ gt_status gt_read_tune_call(gt_tune_call *call) {
     call->options = (gt_tune_options){.budget = GT_DEFAULT_BUDGET, .by_weight = true};
     for (const char *const *text = call->option_texts; text && *text; text++)
         GT_TRY(read_option(call, *text));
+    GT_TRY(gt_workload_check_objective(workload));
     for (int i = 0; i < workload->task_count; i++)
         GT_TRY(gt_task_check_measurable(workload, &workload->tasks[i]));
     if (call->options.worker)

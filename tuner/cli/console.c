@@ -71,9 +71,17 @@ void gt_warn(const char *format, ...) {
     fprintf(stderr, "gputune: %s\n", text);
 }
 
-const char *gt_time_text(double microseconds, char text[static 32]) {
-    const char *unit = microseconds >= 1e6 ? "s" : microseconds >= 1e3 ? "ms" : "us";
-    double value = microseconds / (microseconds >= 1e6 ? 1e6 : microseconds >= 1e3 ? 1e3 : 1);
-    snprintf(text, 32, "%.*f %s", value >= 100 ? 1 : value >= 10 ? 2 : 3, value, unit);
+static const char *scaled_text(double micro, char unit, char text[static 32]) {
+    const char *prefix = micro >= 1e6 ? "" : micro >= 1e3 ? "m" : "u";
+    double value = micro / (micro >= 1e6 ? 1e6 : micro >= 1e3 ? 1e3 : 1);
+    snprintf(text, 32, "%.*f %s%c", value >= 100 ? 1 : value >= 10 ? 2 : 3, value, prefix, unit);
     return text;
+}
+
+const char *gt_time_text(double microseconds, char text[static 32]) {
+    return scaled_text(microseconds, 's', text);
+}
+
+const char *gt_energy_text(double microjoules, char text[static 32]) {
+    return scaled_text(microjoules, 'J', text);
 }

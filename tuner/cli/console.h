@@ -17,5 +17,6 @@ void gt_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Writes a time with a fitting unit, as "2.61 ms", and returns it. */
 const char *gt_time_text(double microseconds, char text[static 32]);
+const char *gt_energy_text(double microjoules, char text[static 32]);
 
 #endif

@@ -67,9 +67,11 @@ void gt_print_choice(const gt_record *record, const char *origin, const gt_probl
     print_plain(record->text[GT_BACKEND], ")\n  ");
     if (record->time_us > 0)
         printf("%s  ", gt_time_text(record->time_us, text));
+    if (record->energy_uj > 0)
+        printf("%s  ", gt_energy_text(record->energy_uj, text));
     if (record->time_us > 0 && problem)
         printf("%s  ", gt_rate_text(problem, record->time_us, text));
     print_plain(record->text[GT_VARIANT], " ");
     print_plain(record->text[GT_PARAMS], "");
-    printf("  (%s)\n", origin);
+    printf("  (%s%s)\n", record->objective == GT_ENERGY ? "for energy, " : "", origin);
 }

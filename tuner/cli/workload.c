@@ -14,7 +14,10 @@ enum { DEFAULT_SIZES = 3 };
 
 gt_status gt_read_paths(const gt_arguments *arguments, gt_paths *paths) {
     const char *db = gt_flag_value(arguments, "db");
-    gt_paths_init(paths);
+    const char *objective = gt_flag_value(arguments, "objective");
+    GT_TRY(gt_paths_init(paths));
+    if (objective && gt_paths_set(paths, "objective", objective) != GT_OK)
+        return gt_fail(GT_INVALID, "--%s", gt_message());
     paths->shipped &= !gt_has_flag(arguments, "no-shipped");
     return db ? gt_paths_set(paths, "db", db) : GT_OK;
 }

@@ -20,6 +20,7 @@ static gt_status measure(gt_pool *pool, const gt_workload *workload, const gt_pr
                            &(gt_plan_options){.variant = workload->variant}, choices, &count));
     gt_job job = {.of = gt_plain_case(problem), .effort = EFFORT_SECONDS, .hopeless = INFINITY};
     job.of.timed = true;
+    job.with_energy = workload->paths.objective == GT_ENERGY;
     pool->timeout = 120 + problem->flops / 1e8;
     for (int i = 0; i < count; i++) {
         *choice = choices[i];
@@ -44,6 +45,8 @@ static gt_status bench_problem(const gt_arguments *arguments, gt_pool *pool,
     gt_entry_init(&entry, &workload->device, problem, &choice.config);
     gt_record *record = &entry.record;
     record->time_us = round(reply.seconds * 1e9) / 1e3;
+    record->energy_uj = round(reply.joules * 1e9) / 1e3;
+    record->objective = workload->paths.objective;
     const char *origin = gt_origin_name(choice.origin);
     gt_add_task_result(
         report, (gt_report_result){.subject = record, .best = record, .origin = origin}, task);
@@ -55,6 +58,7 @@ static gt_status bench_problem(const gt_arguments *arguments, gt_pool *pool,
 static gt_status bench_workload(const gt_arguments *arguments, const gt_workload *workload) {
     const char *path = gt_flag_value(arguments, "report");
     gt_pool *pool;
+    GT_TRY(gt_workload_check_objective(workload));
     GT_TRY(gt_workload_check_measurable(workload));
     GT_TRY(gt_output_check(path));
     GT_TRY(gt_start_command_pool(&pool, &workload->device, &workload->paths));
@@ -73,8 +77,13 @@ static gt_status bench(const gt_arguments *arguments) {
     return gt_with_workload(arguments, bench_workload);
 }
 
-static const gt_flag flags[] = {GT_WORKLOAD_FLAG,   GT_SHARD_FLAG,  GT_VARIANT_FLAG,
-                                GT_NO_SHIPPED_FLAG, GT_REPORT_FLAG, {0}};
+static const gt_flag flags[] = {GT_WORKLOAD_FLAG,
+                                GT_SHARD_FLAG,
+                                GT_VARIANT_FLAG,
+                                GT_OBJECTIVE_FLAG,
+                                GT_NO_SHIPPED_FLAG,
+                                GT_REPORT_FLAG,
+                                {0}};
 
 const gt_command gt_bench_command = {
     .name = "bench",

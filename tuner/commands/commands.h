@@ -15,6 +15,8 @@ extern const gt_command *const gt_commands[];
     { "shard", "I/N", "only share I (from 0) of the problems, cut into N" }
 #define GT_NO_SHIPPED_FLAG                                                                         \
     { "no-shipped", NULL, "leave out the profiles that are built into the library" }
+#define GT_OBJECTIVE_FLAG                                                                          \
+    { "objective", "NAME", "time (default) or energy; each has its own winners" }
 #define GT_STRATEGY_FLAG                                                                           \
     { "strategy", "NAME", "model (default), random or exhaustive" }
 #define GT_SEED_FLAG                                                                               \

@@ -13,8 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool export_problem(gt_db *db, const gt_record *name, cJSON *report) {
-    gt_record filter = {0};
+static bool export_problem(gt_db *db, const gt_record *name, gt_objective objective,
+                           cJSON *report) {
+    gt_record filter = {.objective = objective};
     memcpy(filter.text, name->text, GT_VARIANT * sizeof filter.text[0]);
     gt_records trials = {0};
     gt_records winners = {0};
@@ -44,16 +45,18 @@ static void export_break_even(const gt_break_even *row, void *report) {
     gt_report_add_break_even(report, row);
 }
 
-static gt_status export_database(const char *path, const gt_record *filter, cJSON *report,
-                                 int *count) {
+static gt_status export_database(const gt_arguments *arguments, const char *path,
+                                 const gt_record *filter, cJSON *report, int *count) {
     gt_db db;
     gt_records problems = {0};
     GT_TRY(gt_stored_open(&db, path));
     bool read = gt_db_find_problems(&db, filter, &problems);
     for (int i = 0; read && i < problems.count; i++)
-        read = export_problem(&db, &problems.at[i], report);
+        for (gt_objective each = 0; read && each < GT_OBJECTIVE_COUNT; each++)
+            if (gt_stored_is_listed(arguments, each))
+                read = export_problem(&db, &problems.at[i], each, report);
     read = read && gt_db_visit_break_evens(&db, filter, export_break_even, report);
-    *count = problems.count;
+    *count = cJSON_GetArraySize(cJSON_GetObjectItemCaseSensitive(report, "results"));
     gt_records_free(&problems);
     gt_db_close(&db);
     return read ? GT_OK : gt_fail(GT_INVALID, "%s", db.error);
@@ -88,7 +91,7 @@ static gt_status export(const gt_arguments *arguments) {
 
     cJSON *report = gt_report_create(gputune_version());
     int count = 0;
-    gt_status status = export_database(paths.db, &filter, report, &count);
+    gt_status status = export_database(arguments, paths.db, &filter, report, &count);
     if (status == GT_OK && problem && count == 0)
         status = gt_fail(GT_INVALID,
                          "nothing is stored for '%s'; `gputune show` lists the problems", problem);
@@ -109,6 +112,7 @@ static const gt_flag flags[] = {
     {"format", "NAME", "json, t4, csv or html; by default as FILE ends, or else json"},
     {"op", "OP", "only this op"},
     {"problem", "KEY", "only this problem, named as `gputune show` does"},
+    {"objective", "NAME", "only the results for time, or for energy"},
     {0},
 };
 

@@ -72,9 +72,11 @@ static gt_status import_database(importing *run, const char *path, int64_t size)
     gt_db source;
     gt_record all = {0};
     GT_TRY(gt_stored_open(&source, path));
-    bool read = gt_db_check(&source) && gt_db_visit(&source, GT_WINNERS, &all, take_winner, run) &&
-                gt_db_visit(&source, GT_TRIALS, &all, take_trial, run) &&
-                gt_db_visit_break_evens(&source, &all, visit_break_even, run);
+    bool read = gt_db_check(&source);
+    for (gt_record each = all; read && each.objective < GT_OBJECTIVE_COUNT; each.objective++)
+        read = gt_db_visit(&source, GT_WINNERS, &each, take_winner, run) &&
+               gt_db_visit(&source, GT_TRIALS, &each, take_trial, run);
+    read = read && gt_db_visit_break_evens(&source, &all, visit_break_even, run);
     gt_db_close(&source);
     GT_TRY(run->status);
     return read ? GT_OK : gt_fail(GT_INVALID, "%s", source.error);

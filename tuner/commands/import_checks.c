@@ -83,6 +83,7 @@ gt_status gt_check_record(const gt_record *record, gt_table table) {
     GT_TRY(check_outcome(record));
     GT_TRY(check_params(record->text[GT_PARAMS]));
     GT_TRY(check_figure(problem, "time_us", record->time_us, GT_LARGEST_FIGURE));
+    GT_TRY(check_figure(problem, "energy_uj", record->energy_uj, GT_LARGEST_FIGURE));
     GT_TRY(check_figure(problem, "compile_ms", record->compile_ms, GT_LARGEST_FIGURE));
     GT_TRY(check_figure(problem, "measured_at", (double)record->measured_at, GT_LARGEST_FIGURE));
     if (is_ok && record->time_us == 0)
@@ -90,6 +91,8 @@ gt_status gt_check_record(const gt_record *record, gt_table table) {
     if (table == GT_WINNERS && !is_ok)
         return gt_fail(GT_INVALID, "the winner of %.200s has the outcome '%.40s'", problem,
                        record->text[GT_OUTCOME]);
+    if (table == GT_WINNERS && record->objective == GT_ENERGY && record->energy_uj == 0)
+        return gt_fail(GT_INVALID, "the winner by energy of %.200s has no energy_uj", problem);
     return GT_OK;
 }
 

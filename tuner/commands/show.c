@@ -70,7 +70,10 @@ static gt_status show_database(listing *list, const char *path, const gt_record 
     GT_TRY(gt_stored_open(&db, path));
     if (db.connection && list->device_count == 0)
         find_devices(list);
-    bool read = gt_db_visit(&db, GT_WINNERS, filter, show_winner, list);
+    bool read = true;
+    for (gt_record each = *filter; read && each.objective < GT_OBJECTIVE_COUNT; each.objective++)
+        if (gt_stored_is_listed(list->arguments, each.objective))
+            read = gt_db_visit(&db, GT_WINNERS, &each, show_winner, list);
     gt_db_close(&db);
     return read ? GT_OK : gt_fail(GT_INVALID, "%s", db.error);
 }
@@ -95,12 +98,11 @@ static gt_status show_winners(const gt_arguments *arguments) {
     return gt_deliver_json(arguments, list.report, NULL);
 }
 
-/* Gives a tuned choice the time that is stored with it. */
-static void recall_time(const gt_paths *paths, gt_record *record) {
+/* Gives a tuned choice the figures that are stored with it, if it is the objective's winner. */
+static void recall_figures(const gt_paths *paths, gt_objective objective, gt_record *record) {
     const char *const databases[] = {paths->site_db, paths->db};
-    gt_record filter = {0};
+    gt_record filter = {.objective = objective};
     memcpy(filter.text, record->text, GT_PARAMS * sizeof filter.text[0]);
-    record->measured_at = 0;
     for (int i = 0; i < GT_COUNT(databases); i++) {
         gt_db db;
         gt_records found = {0};
@@ -109,6 +111,8 @@ static void recall_time(const gt_paths *paths, gt_record *record) {
             gt_records_respell(&found, gt_stored_spelling) &&
             gt_record_matches(found.at, record, GT_SOURCE)) {
             record->time_us = found.at[0].time_us;
+            record->energy_uj = found.at[0].energy_uj;
+            record->objective = objective;
             record->measured_at = found.at[0].measured_at;
         }
         gt_records_free(&found);
@@ -132,7 +136,10 @@ static gt_status show_choices(const gt_arguments *arguments, const gt_workload *
         gt_entry entry;
         gt_record *record = &entry.record;
         gt_entry_init(&entry, &workload->device, problem, &choices[0].config);
-        recall_time(&workload->paths, record);
+        record->measured_at = 0;
+        recall_figures(&workload->paths, workload->paths.objective, record);
+        if (record->objective != workload->paths.objective)
+            recall_figures(&workload->paths, GT_TIME, record);
         const char *origin = gt_origin_name(choices[0].origin);
         gt_add_task_result(report,
                            (gt_report_result){.subject = record, .best = record, .origin = origin},
@@ -157,7 +164,8 @@ static gt_status show(const gt_arguments *arguments) {
     return has_problems ? gt_with_workload(arguments, show_choices) : show_winners(arguments);
 }
 
-static const gt_flag flags[] = {GT_WORKLOAD_FLAG, GT_SHARD_FLAG, GT_NO_SHIPPED_FLAG, {0}};
+static const gt_flag flags[] = {
+    GT_WORKLOAD_FLAG, GT_SHARD_FLAG, GT_OBJECTIVE_FLAG, GT_NO_SHIPPED_FLAG, {0}};
 
 const gt_command gt_show_command = {
     .name = "show",

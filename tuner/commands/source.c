@@ -98,6 +98,7 @@ static gt_status source(const gt_arguments *arguments) {
 static const gt_flag flags[] = {
     {"output", "DIR", "the folder to write to; without it, standard output"},
     GT_VARIANT_FLAG,
+    GT_OBJECTIVE_FLAG,
     GT_WORKLOAD_FLAG,
     {0},
 };

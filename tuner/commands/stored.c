@@ -27,6 +27,11 @@ gt_status gt_stored_filter(const gt_arguments *arguments, gt_device *device, gt_
     return GT_OK;
 }
 
+bool gt_stored_is_listed(const gt_arguments *arguments, gt_objective objective) {
+    const char *name = gt_flag_value(arguments, "objective");
+    return !name || !strcmp(name, gt_objective_names[objective]);
+}
+
 static int by_text(const void *a, const void *b) {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }

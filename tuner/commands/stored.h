@@ -15,4 +15,7 @@ gt_status gt_stored_filter(const gt_arguments *arguments, gt_device *device, gt_
  * default spelled out. Elsewhere it is the same words, sorted. */
 const char *gt_stored_spelling(const gt_record *record, char text[static GT_SPELLING_SIZE]);
 
+/* Whether a listing includes an objective's rows: it has all, unless --objective names one. */
+bool gt_stored_is_listed(const gt_arguments *arguments, gt_objective objective);
+
 #endif

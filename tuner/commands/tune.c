@@ -25,12 +25,13 @@ typedef struct {
 static bool show_progress(const gt_session *session, double fraction, void *closure) {
     (void)closure;
     char key[GT_KEY_SIZE];
-    char time[32] = "-";
+    char best[32] = "-";
     gt_problem_key(session->problem, key);
-    if (isfinite(session->best_us))
-        gt_time_text(session->best_us, time);
+    if (isfinite(session->best_cost))
+        (gt_session_is_for_energy(session) ? gt_energy_text : gt_time_text)(session->best_cost,
+                                                                            best);
     gt_progress(fraction, "%d trials%s, best %s: %s", session->trials.count,
-                session->save_failed ? " (cannot save)" : "", time, key);
+                session->save_failed ? " (cannot save)" : "", best, key);
     return !gt_stop_signal();
 }
 
@@ -112,12 +113,15 @@ static gt_status check_and_tune(tuning *run) {
     GT_TRY(read_devices(run));
     for (int i = 0; i < run->workload_count; i++) {
         GT_TRY(gt_read_workload(arguments, &run->workloads[i]));
+        GT_TRY(gt_workload_check_objective(&run->workloads[i]));
         GT_TRY(gt_workload_check_measurable(&run->workloads[i]));
     }
     GT_TRY(gt_output_check(gt_flag_value(arguments, "report")));
     GT_TRY(gt_output_check(gt_flag_value(arguments, "profile")));
     if (gt_has_flag(arguments, "profile") && run->workload_count > 1)
         return gt_fail(GT_INVALID, "a profile is of one device, but --device all finds several");
+    if (gt_has_flag(arguments, "profile") && run->workloads[0].paths.objective != GT_TIME)
+        return gt_fail(GT_INVALID, "a profile holds winners by time, but the objective is energy");
     GT_TRY(gt_stored_open_to_write(&run->db, run->workloads[0].paths.db));
     gt_status status = tune_and_write(run);
     gt_db_close(&run->db);
@@ -140,6 +144,7 @@ static const gt_flag flags[] = {
     {"timeout", "SECONDS", "give up on a candidate that compiles or runs longer"},
     {"each", "SECONDS", "search this long for each problem not yet tuned, in order"},
     {"profile", "FILE", "also write the winners as a profile for the library to ship"},
+    GT_OBJECTIVE_FLAG,
     GT_NO_SHIPPED_FLAG,
     GT_STRATEGY_FLAG,
     GT_SEED_FLAG,

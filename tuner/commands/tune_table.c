@@ -17,16 +17,42 @@ static const gt_record *best_of(const gt_session *session, const gt_variant *var
     return gt_records_best(&session->trials, variant->name);
 }
 
+static void print_energy(const gt_record *best) {
+    char energy[32] = "-";
+    char power[32] = "-";
+    if (best->energy_uj > 0) {
+        gt_energy_text(best->energy_uj, energy);
+        snprintf(power, sizeof power, "%.0f W", best->energy_uj / best->time_us);
+    }
+    printf("%10s %7s ", energy, power);
+}
+
+/* What the saving costs in time. */
+static void print_fastest(const gt_session *session) {
+    const gt_record *winner = winner_of(session);
+    const gt_record *fastest = gt_records_fastest_with_energy(&session->trials);
+    if (!winner || !fastest)
+        return;
+    if (fastest->time_us >= winner->time_us)
+        printf("  The winner is also the fastest.\n");
+    else
+        printf("  The winner takes %.2fx the time and %.2fx the energy of the fastest: %s %s\n",
+               winner->time_us / fastest->time_us, winner->energy_uj / fastest->energy_uj,
+               fastest->text[GT_VARIANT], fastest->text[GT_PARAMS]);
+}
+
 static void print_row(const gt_session *session, const gt_record *best, const gt_record *baseline) {
     char time[32];
     char rate[32];
     char speed_up[32] = "-";
     if (baseline)
         snprintf(speed_up, sizeof speed_up, "%.2fx", baseline->time_us / best->time_us);
-    printf("%c %-12s %10s%c %15s %10s  %s\n", best == winner_of(session) ? '*' : ' ',
-           best->text[GT_VARIANT], gt_time_text(best->time_us, time),
-           gt_record_is(best, GT_OUTCOME_ESTIMATE) ? '~' : ' ',
-           gt_rate_text(session->problem, best->time_us, rate), speed_up, best->text[GT_PARAMS]);
+    printf("%c %-12s %10s%c ", best == winner_of(session) ? '*' : ' ', best->text[GT_VARIANT],
+           gt_time_text(best->time_us, time), gt_record_is(best, GT_OUTCOME_ESTIMATE) ? '~' : ' ');
+    if (gt_session_is_for_energy(session))
+        print_energy(best);
+    printf("%15s %10s  %s\n", gt_rate_text(session->problem, best->time_us, rate), speed_up,
+           best->text[GT_PARAMS]);
 }
 
 /* Says why a variant that could run here has no time. */
@@ -63,7 +89,7 @@ static void print_footer(const gt_session *session, bool any_estimate) {
     else if (session->winner_is_stored)
         printf("The winner (*) is stored in %s\n", session->paths->db);
     else
-        printf("Another variant is at least as fast, and is the winner in %s\n",
+        printf("Another variant is at least as good, and is the winner in %s\n",
                session->paths->db);
 }
 
@@ -74,7 +100,10 @@ void gt_print_tune_table(const gt_session *session) {
     gt_problem_key(session->problem, key);
     gt_progress_end();
     printf("%s on %s (%s)\n", key, session->device->info.name, session->device->backend->name);
-    printf("  %-12s %10s  %15s %10s  %s\n", "variant", "time", "rate", "speed-up", "parameters");
+    printf("  %-12s %10s  ", "variant", "time");
+    if (gt_session_is_for_energy(session))
+        printf("%10s %7s ", "energy", "power");
+    printf("%15s %10s  %s\n", "rate", "speed-up", "parameters");
     bool any_estimate = false;
     for (int i = 0; i < op->variant_count; i++) {
         const gt_record *best = best_of(session, op->variants[i]);
@@ -84,6 +113,7 @@ void gt_print_tune_table(const gt_session *session) {
             print_absence(session, op->variants[i]);
         any_estimate |= best && gt_record_is(best, GT_OUTCOME_ESTIMATE);
     }
+    print_fastest(session);
     print_footer(session, any_estimate);
     printf("\n");
     fflush(stdout);

@@ -35,7 +35,8 @@ typedef int (*gputune_progress_callback)(const gputune_progress *progress, void 
  *
  * Options, as for the command: "budget=SECONDS" (60 by default), "each=SECONDS", "timeout=SECONDS",
  * "variant=NAME", "strategy=NAME" and "seed=N". "worker=FILE" names the program gputune-worker, if
- * it is not beside this library.
+ * it is not beside this library. "objective=time" or "objective=energy" says what to make least; by
+ * default it is the context's. Only a context with "objective=energy" uses winners by energy.
  *
  * `*report` receives a JSON report, or NULL if tuning never began. It has what was finished even
  * after a failure or GPUTUNE_CANCELLED, and a later call goes on from there. */

@@ -9,6 +9,7 @@ static const gt_flag variables[] = {
     {"GPUTUNE_DEVICE", NULL, "the default for --device"},
     {"GPUTUNE_DB", NULL, "the default for --db, in place of ~/.local/share/gputune/tuned.db"},
     {"GPUTUNE_SITE_DB", NULL, "a second, read-only database; the user's own winners come first"},
+    {"GPUTUNE_OBJECTIVE", NULL, "energy, to tune for energy and to use the winners by energy"},
     {"GPUTUNE_SHIPPED", NULL, "no, to leave out the profiles that are built into the library"},
     {"GPUTUNE_CACHE", NULL, "the binary cache, in place of ~/.cache/gputune; safe to delete"},
     {"GPUTUNE_NVRTC", NULL, "the NVRTC library to use"},

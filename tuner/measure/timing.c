@@ -61,3 +61,32 @@ gt_status gt_time_plan(const gt_fixture *fixture, gputune_plan *plan, double eff
         fmax(gt_typical_time(times, samples, &device->info.caps) / repetitions, SHORTEST_RUN);
     return GT_OK;
 }
+
+typedef struct {
+    work runs;
+    double seconds; /* of one */
+} load;
+
+/* In one call to the backend, since the device would idle between two. */
+static gt_status run_load(void *closure) {
+    enum { LEAST_BATCHES = 10, MOST_BATCHES = 4096 };
+    load *steady = closure;
+    gt_device *device = &steady->runs.fixture->context->device;
+    double times[MOST_BATCHES];
+    double runs = GT_LOAD_SECONDS / steady->seconds;
+    int repetitions = (int)fmax(1, fmin(MOST_REPETITIONS, runs / LEAST_BATCHES));
+    int batches = (int)fmin(MOST_BATCHES, ceil(runs / repetitions));
+    GT_TRY(device->backend->time(device, enqueue, &steady->runs, repetitions, times, batches));
+    steady->seconds = fmax(gt_quantile(times, batches, 0.5) / repetitions, SHORTEST_RUN);
+    return GT_OK;
+}
+
+gt_status gt_measure_energy(const gt_fixture *fixture, gputune_plan *plan,
+                            const gt_energy_meter *meter, double *seconds, double *joules) {
+    load steady = {{fixture, plan}, *seconds};
+    double watts;
+    GT_TRY(gt_measure_power(meter, run_load, &steady, &watts));
+    *seconds = steady.seconds;
+    *joules = watts * steady.seconds;
+    return GT_OK;
+}

@@ -28,7 +28,10 @@ static void write_variant(FILE *out, const cJSON *result, const cJSON *variant, 
               gt_member_text(variant, "variant"), won ? " (winner)" : "",
               is_built_in(result, variant) ? "" : " (not in this build)",
               gt_trial_is_estimate(variant) ? "~" : "", gt_time_text(time, text));
-    fprintf(out, " &middot; %.2f&times;</span></div>", time / fastest);
+    fprintf(out, " &middot; %.2f&times;", time / fastest);
+    if (gt_trial_energy(variant) > 0)
+        gt_markup(out, " &middot; $", gt_energy_text(gt_trial_energy(variant), text));
+    fputs("</span></div>", out);
     gt_markup_bar(out, fastest / time);
     gt_markup(out, "<small>$</small></div>\n", gt_trial_params(variant, text));
 }
@@ -119,8 +122,9 @@ static void write_summary(FILE *out, const cJSON *result) {
     double time = gt_trial_time(best);
     char time_text[32];
     char rate_text[32];
-    gt_markup(out, "<summary><b>$</b><span>$</span><span>$</span><span>$</span>",
+    gt_markup(out, "<summary><b>$$</b><span>$</span><span>$</span><span>$</span>",
               gt_member_text(result, "problem"),
+              gt_result_is_for_energy(result) ? ", for energy" : "",
               cJSON_IsObject(best) ? gt_member_text(best, "variant") : "no winner",
               time > 0 ? gt_time_text(time, time_text) : "",
               time > 0 && problem.op ? gt_rate_text(&problem, time, rate_text) : "");
@@ -133,8 +137,13 @@ static void write_problem(FILE *out, const cJSON *result, const gt_peaks *peaks)
     write_summary(out, result);
     fputs("<div class=\"parts\"><div><h3>Variants</h3>\n", out);
     write_variants(out, result);
-    fputs("</div><div><h3>Best time against trials</h3>\n", out);
-    gt_page_progress(out, result);
+    if (gt_result_is_for_energy(result)) {
+        fputs("</div><div><h3>Time against energy</h3>\n", out);
+        gt_page_energy(out, result);
+    } else {
+        fputs("</div><div><h3>Best time against trials</h3>\n", out);
+        gt_page_progress(out, result);
+    }
     fputs("</div><div class=\"wide\"><h3>Effect of each parameter</h3>\n", out);
     gt_page_effects(out, result);
     fputs("</div><div><h3>Distance to the measured limits</h3>\n", out);

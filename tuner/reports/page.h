@@ -10,6 +10,9 @@ extern const char gt_page_style[];
 /* A chart of the best time against trials. */
 void gt_page_progress(FILE *out, const cJSON *result);
 
+/* A chart of the trials' times against their energies. */
+void gt_page_energy(FILE *out, const cJSON *result);
+
 /* The effect of each parameter of each variant. */
 void gt_page_effects(FILE *out, const cJSON *result);
 

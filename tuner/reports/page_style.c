@@ -29,6 +29,7 @@ const char gt_page_style[] =
     "svg{width:100%;max-width:32rem;font-size:12px}svg text{fill:var(--soft)}"
     "svg path{fill:none;stroke:var(--line)}\n"
     "svg .trials{stroke:var(--main);stroke-width:4;stroke-linecap:round;opacity:.55}"
+    "svg .winner{stroke:var(--best);stroke-width:9;stroke-linecap:round}"
     "svg .best{stroke:var(--best);stroke-width:2}\n"
     "@media(max-width:50rem){.parts{grid-template-columns:1fr;padding-left:0}"
     ".problem>summary{display:flex;flex-wrap:wrap}.problem>summary b{width:calc(100% - 2em)}}\n";

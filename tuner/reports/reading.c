@@ -40,6 +40,14 @@ double gt_trial_time(const cJSON *trial) {
     return timed ? fmax(0, gt_member_number(trial, "time_us")) : 0;
 }
 
+double gt_trial_energy(const cJSON *trial) {
+    return gt_trial_time(trial) > 0 ? fmax(0, gt_member_number(trial, "energy_uj")) : 0;
+}
+
+bool gt_result_is_for_energy(const cJSON *result) {
+    return gt_member_is(result, "objective", gt_objective_names[GT_ENERGY]);
+}
+
 const char *gt_trial_params(const cJSON *trial, char text[static GT_PARAMS_SIZE]) {
     text[0] = '\0';
     GT_FOR_EACH (param, gt_member(trial, "params"))

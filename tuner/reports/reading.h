@@ -26,6 +26,10 @@ static inline const cJSON *gt_first(const cJSON *list) {
 double gt_trial_time(const cJSON *trial);
 bool gt_trial_is_estimate(const cJSON *trial);
 
+/* In microjoules; 0 if it was not measured. */
+double gt_trial_energy(const cJSON *trial);
+bool gt_result_is_for_energy(const cJSON *result);
+
 /* Parameters as "name=value name=value". Returns `text`. */
 const char *gt_trial_params(const cJSON *trial, char text[static GT_PARAMS_SIZE]);
 

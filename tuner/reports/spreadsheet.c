@@ -54,13 +54,15 @@ static void write_row(FILE *out, const cJSON *result, const gt_problem *problem,
     snprintf(text, sizeof text, "0x%s", gt_member_text(trial, "source_hash"));
     write_text(out, text);
     write_text(out, gt_member_text(trial, "note"));
+    write_text(out, gt_member_text(result, "objective"));
+    write_amount(out, gt_trial_energy(trial));
     fputs("\r\n", out);
 }
 
 void gt_report_write_csv(const cJSON *report, FILE *out) {
     /* Excel needs the byte-order mark to read UTF-8. */
     fputs("\uFEFFkind,device,backend,op,problem,variant,params,outcome,time_us,gflops,gbps,"
-          "compile_ms,measured_at,driver,compiler,source_hash,note\r\n",
+          "compile_ms,measured_at,driver,compiler,source_hash,note,objective,energy_uj\r\n",
           out);
     GT_FOR_EACH (result, gt_member(report, "results")) {
         gt_problem problem = gt_result_problem(result);

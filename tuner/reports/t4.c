@@ -17,6 +17,16 @@ static const char *invalidity(const cJSON *trial) {
     return gt_trial_time(trial) > 0 ? "correct" : "runtime";
 }
 
+static void add_measurement(cJSON *list, const char *name, double value, const char *unit) {
+    if (value <= 0)
+        return;
+    cJSON *measurement = cJSON_CreateObject();
+    cJSON_AddStringToObject(measurement, "name", name);
+    cJSON_AddNumberToObject(measurement, "value", value);
+    cJSON_AddStringToObject(measurement, "unit", unit);
+    cJSON_AddItemToArray(list, measurement);
+}
+
 static void add_times(cJSON *entry, const cJSON *trial) {
     double milliseconds = gt_trial_time(trial) / 1000;
     cJSON *times = cJSON_AddObjectToObject(entry, "times");
@@ -27,13 +37,8 @@ static void add_times(cJSON *entry, const cJSON *trial) {
     cJSON_AddItemToObject(times, "runtimes", cJSON_CreateDoubleArray(&milliseconds, was_run));
 
     cJSON *measurements = cJSON_AddArrayToObject(entry, "measurements");
-    if (milliseconds > 0) {
-        cJSON *time = cJSON_CreateObject();
-        cJSON_AddStringToObject(time, "name", "time");
-        cJSON_AddNumberToObject(time, "value", milliseconds);
-        cJSON_AddStringToObject(time, "unit", "ms");
-        cJSON_AddItemToArray(measurements, time);
-    }
+    add_measurement(measurements, "time", milliseconds, "ms");
+    add_measurement(measurements, "energy", gt_trial_energy(trial) / 1e6, "J");
 }
 
 static void copy_text(cJSON *to, const cJSON *from, const char *name) {
@@ -59,7 +64,8 @@ static cJSON *convert_trial(const cJSON *result, const cJSON *trial) {
     cJSON *configuration = cJSON_Duplicate(gt_member(trial, "params"), true);
     copy_text(configuration, trial, "variant");
     cJSON_AddItemToObject(entry, "configuration", configuration);
-    cJSON_AddItemToObject(entry, "objectives", cJSON_CreateStringArray(&(const char *){"time"}, 1));
+    const char *objective = gt_member_text(result, "objective");
+    cJSON_AddItemToObject(entry, "objectives", cJSON_CreateStringArray(&objective, 1));
     add_times(entry, trial);
     cJSON_AddStringToObject(entry, "invalidity", invalidity(trial));
     cJSON_AddNumberToObject(entry, "correctness", gt_trial_time(trial) > 0);

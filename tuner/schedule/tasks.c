@@ -1,5 +1,6 @@
 #include "tasks.h"
 
+#include "energy_meter.h"
 #include "fixture.h"
 
 #include <stdlib.h>
@@ -89,6 +90,11 @@ gt_status gt_workload_merge(gt_workload *workload, bool strides_count, int64_t s
         if (workload->tasks[i].count > 0)
             workload->tasks[workload->task_count++] = workload->tasks[i];
     return GT_OK;
+}
+
+gt_status gt_workload_check_objective(const gt_workload *workload) {
+    bool needs_meter = workload->paths.objective == GT_ENERGY;
+    return needs_meter ? gt_energy_meter_check(&workload->device.info) : GT_OK;
 }
 
 gt_status gt_task_check_measurable(const gt_workload *workload, const gt_task *task) {

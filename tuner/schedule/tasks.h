@@ -36,6 +36,9 @@ gt_status gt_workload_add(gt_workload *workload, const gt_problem *problem, int6
 gt_status gt_workload_merge(gt_workload *workload, bool strides_count, int64_t shard,
                             int64_t shards);
 
+/* Refuses an objective that cannot be measured on the device. */
+gt_status gt_workload_check_objective(const gt_workload *workload);
+
 /* Refuses a problem that has nothing to time, that does not fit, or that the variant cannot run. */
 gt_status gt_task_check_measurable(const gt_workload *workload, const gt_task *task);
 

@@ -61,8 +61,7 @@ static gt_status tune_evenly(tuning *run, gt_session *sessions, int count, doubl
 /* Whether a search with today's kernels, driver and compiler has given the problem its winner. */
 static bool is_tuned(const gt_session *session) {
     char key[GT_KEY_SIZE];
-    gt_problem_key(session->problem, key);
-    gt_record filter = gt_subject(session->device, session->problem->op, key);
+    gt_record filter = gt_session_subject(session, key);
     gt_records winners = {0};
     gt_config config;
     bool tuned = gt_db_find(session->db, GT_WINNERS, &filter, &winners) && winners.count > 0 &&
@@ -109,8 +108,8 @@ static gt_status find_first_winners(tuning *run, const gt_workload *workload, gt
         session->first_valid = true;
         if (start < end || i == 0)
             GT_TRY(run_session(run, session, 0));
-        double time = session->winner.count > 0 ? session->winner.at->time_us : 0;
-        claims[i].weight = (double)workload->tasks[claims[i].task].count * time;
+        double cost = session->winner.count > 0 ? gt_record_cost(session->winner.at) : 0;
+        claims[i].weight = (double)workload->tasks[claims[i].task].count * cost;
         claims[i].least = fmax(gt_now() - start, LEAST_SEARCH_SECONDS);
         claims[i].is_overdue = session->stored.variant && !session->searched;
     }
@@ -137,7 +136,7 @@ static gt_status search_on(tuning *run, gt_session *first, const gt_session *bla
     return status;
 }
 
-/* First a winner for every problem, and then searches, as long as the problems' count times time.
+/* First a winner for every problem, and then searches, as long as the problems' count times cost.
  */
 static gt_status tune_by_weight(tuning *run, const gt_workload *workload, gt_session *sessions,
                                 double end) {
@@ -164,6 +163,7 @@ static void report_session(tuning *run, const gt_session *session, const gt_task
     const gt_records *trials = &session->trials;
     gt_entry subject;
     gt_entry_init(&subject, session->device, session->problem, NULL);
+    subject.record.objective = session->paths->objective;
     gt_add_task_result(run->report,
                        (gt_report_result){.subject = &subject.record,
                                           .best = winner,

@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include "cost.h"
+#include "power.h"
 #include "search.h"
 #include "trials.h"
 
@@ -16,18 +17,20 @@ enum { STALE_SEEDS = 4 };
 /* From here on, only a variant made for the device can win. */
 #define LARGE_FLOPS 2e8
 
-static int fastest_first(const void *a, const void *b) {
-    double first = gt_record_is_timed(a) ? ((const gt_record *)a)->time_us : INFINITY;
-    double second = gt_record_is_timed(b) ? ((const gt_record *)b)->time_us : INFINITY;
+static int best_first(const void *a, const void *b) {
+    double first = gt_record_cost(a);
+    double second = gt_record_cost(b);
     return (first > second) - (first < second);
 }
 
 /* Other outcomes may have been bad luck (a failing device, a busy machine, too little free memory),
- * and an estimate cannot win, which with --variant it might have to. */
+ * and an estimate, or a time without the energy that is asked for, cannot win, which with --variant
+ * it might have to. */
 static bool still_holds(const gt_session *session, const gt_record *trial) {
+    bool may_win = gt_record_is(trial, GT_OUTCOME_OK) && isfinite(gt_record_cost(trial));
     return gt_record_is_current(trial, session->device) &&
-           (gt_record_is(trial, GT_OUTCOME_OK) || gt_record_is(trial, GT_OUTCOME_WRONG) ||
-            (gt_record_is(trial, GT_OUTCOME_ESTIMATE) && !session->only));
+           (may_win || gt_record_is(trial, GT_OUTCOME_WRONG) ||
+            (gt_record_is_timed(trial) && !session->only));
 }
 
 static gt_status reuse_trials(gt_session *session, gt_search *search, const gt_records *stored) {
@@ -47,10 +50,12 @@ static gt_status reuse_trials(gt_session *session, gt_search *search, const gt_r
         if (!gt_records_add(&session->trials, &respelled))
             return gt_out_of_memory();
         session->reused++;
-        gt_search_tell(search, &config, gt_record_is_timed(trial) ? trial->time_us : INFINITY,
+        gt_search_tell(search, &config, gt_record_cost(trial),
                        trial->compile_ms / 1e3 / session->pool->compiler_count);
-        if (gt_record_is(trial, GT_OUTCOME_OK) && gt_record_is_timed(trial))
-            session->best_us = fmin(session->best_us, trial->time_us);
+        if (gt_record_is(trial, GT_OUTCOME_OK) && gt_record_cost(trial) < session->best_cost) {
+            session->best_cost = gt_record_cost(trial);
+            session->best_us = trial->time_us;
+        }
     }
     return GT_OK;
 }
@@ -81,7 +86,7 @@ static void seed_search(gt_session *session, gt_search *search, gt_records *stor
 
     gt_config config;
     if (stored->count > 0)
-        qsort(stored->at, stored->count, sizeof *stored->at, fastest_first);
+        qsort(stored->at, stored->count, sizeof *stored->at, best_first);
     for (int i = 0; i < gt_min(stored->count, STALE_SEEDS); i++)
         if (gt_session_config(session, &stored->at[i], &config))
             gt_search_seed(search, &config);
@@ -102,11 +107,13 @@ static void leave_unsuited(const gt_session *session, gt_search *search) {
             gt_search_leave(search, op->variants[i]);
 }
 
-/* What the library would pick if the problem had no winner in the user's database. */
+/* What the library would pick if the problem had no winner in the user's database. For energy
+ * that is its choice for time. */
 static void find_untuned(gt_session *session) {
     gt_choice choices[GT_MAX_CHOICES];
     gt_paths paths = *session->paths;
-    if (session->stored.variant)
+    paths.objective = GT_TIME;
+    if (session->stored.variant && !gt_session_is_for_energy(session))
         paths.db[0] = '\0';
     if (gt_select(session->device, &paths, session->problem, NULL, choices) > 0)
         session->untuned = choices[0].config;
@@ -124,8 +131,7 @@ static void take_stored_winner(gt_session *session, const gt_records *trials) {
 
 static gt_status load_history(gt_session *session, gt_search *search) {
     char key[GT_KEY_SIZE];
-    gt_problem_key(session->problem, key);
-    gt_record filter = gt_subject(session->device, session->problem->op, key);
+    gt_record filter = gt_session_subject(session, key);
     gt_records trials = {0};
     gt_status status = GT_OK;
     if (!gt_db_find(session->db, GT_TRIALS, &filter, &trials) ||
@@ -192,12 +198,13 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
     if (reply.status == GT_OK && !estimated)
         GT_TRY(gt_session_test(session, &job, false, &reply));
 
-    bool timed = reply.status == GT_OK;
-    double cost = gt_now() - start + compile_seconds / session->pool->compiler_count;
-    gt_search_tell(search, &job.config, timed ? 1e6 * reply.seconds : INFINITY, cost);
-    if (timed && !estimated && 1e6 * reply.seconds < session->best_us) {
+    double spent = gt_now() - start + compile_seconds / session->pool->compiler_count;
+    double cost = gt_session_cost(session, &reply);
+    gt_search_tell(search, &job.config, cost, spent);
+    if (!estimated && cost < session->best_cost) {
         if (isinf(session->best_us) && session->least_search > 0)
             session->end = fmax(session->end, gt_now() + session->least_search);
+        session->best_cost = cost;
         session->best_us = 1e6 * reply.seconds;
         session->compile_seconds = fmax(compile_seconds, session->compile_seconds / 2);
         vary_launch(session, search, &job.config);
@@ -214,6 +221,8 @@ static void set_deadlines(gt_session *session, double start) {
     double run = has_best ? 1e-6 * session->best_us : session->problem->flops / 1e11;
     pool->timeout =
         session->timeout > 0 ? session->timeout : fmax(has_best ? 10 : 60, share / 4) + 200 * run;
+    if (gt_session_is_for_energy(session))
+        pool->timeout += 2 * GT_LONGEST_LOAD_SECONDS;
     if (has_best && session->trials.count >= session->least_trials)
         pool->stop_at = session->end - fmin(share / 3, gt_session_finals_seconds(session));
     else
@@ -250,7 +259,7 @@ static gt_status run_trials(gt_session *session, gt_search *search, double start
 gt_status gt_session_explore(gt_session *session) {
     double start = gt_now();
     gt_search *search;
-    session->best_us = INFINITY;
+    session->best_cost = session->best_us = INFINITY;
     GT_TRY(gt_search_create(&search, session->problem, &session->device->info.caps, session->only,
                             session->strategy, session->seed));
     gt_status status = load_history(session, search);

@@ -1,4 +1,4 @@
-/* The last phase of a session. The fastest trials challenge the incumbents: the stored winner, the
+/* The last phase of a session. The best trials challenge the incumbents: the stored winner, the
  * untuned choice and the heuristic. The leader of that race must pass harder cases, and is stored.
  */
 #include "tournament.h"
@@ -8,7 +8,7 @@
 #include <math.h>
 #include <stdio.h>
 
-/* A trial this much slower than the best does not challenge. */
+/* A trial that costs this much more than the best does not challenge. */
 #define CHALLENGE_RATIO 1.15
 
 /* No pause or busy host makes a trial this much slower than the best, in both senses. */
@@ -49,24 +49,26 @@ static void add_incumbent(finals *of, const gt_config *config) {
     const gt_record *trial = gt_session_trial(race->session, config);
     double best = race->session->best_us;
     double time = trial && gt_record_is_timed(trial) ? trial->time_us : INFINITY;
+    double cost = trial ? gt_record_cost(trial) : INFINITY;
     bool is_hopeless = isfinite(time) && time > fmax(HOPELESS_RATIO * best, best + HOPELESS_US);
     if (!is_hopeless && !(trial && gt_record_is(trial, GT_OUTCOME_WRONG)))
         race->runners[race->count++] =
-            (gt_runner){.config = *config, .is_incumbent = true, .time = time};
+            (gt_runner){.config = *config, .is_incumbent = true, .cost = cost, .time = time};
 }
 
-/* The fastest verified trial of the variants being tuned that is not yet in the race. */
+/* The best verified trial of the variants being tuned that is not yet in the race. */
 static gt_runner next_challenger(const gt_tournament *race) {
     const gt_session *session = race->session;
-    gt_runner best = {.time = INFINITY};
+    gt_runner best = {.cost = INFINITY, .time = INFINITY};
     for (int i = 0; i < session->trials.count; i++) {
         const gt_record *trial = &session->trials.at[i];
         gt_config config;
-        if (gt_record_is(trial, GT_OUTCOME_OK) && trial->time_us < best.time &&
+        if (gt_record_is(trial, GT_OUTCOME_OK) && gt_record_cost(trial) < best.cost &&
             gt_session_config(session, trial, &config) &&
             (!session->only || config.variant == session->only) &&
             !find(race->runners, race->count, &config))
-            best = (gt_runner){.config = config, .time = trial->time_us};
+            best = (gt_runner){
+                .config = config, .cost = gt_record_cost(trial), .time = trial->time_us};
     }
     return best;
 }
@@ -76,7 +78,9 @@ static bool line_up(finals *of) {
     gt_tournament *race = &of->race;
     gt_session *session = race->session;
     race->count = 0;
-    session->best_us = next_challenger(race).time;
+    gt_runner best = next_challenger(race);
+    session->best_cost = best.cost;
+    session->best_us = best.time;
     if (isinf(session->best_us))
         return false;
     gt_config heuristic;
@@ -87,7 +91,7 @@ static bool line_up(finals *of) {
         add_incumbent(of, &heuristic);
     for (int i = 0; i < GT_CHALLENGERS; i++) {
         gt_runner challenger = next_challenger(race);
-        if (challenger.time > CHALLENGE_RATIO * session->best_us)
+        if (challenger.cost > CHALLENGE_RATIO * session->best_cost)
             break;
         race->runners[race->count++] = challenger;
     }
@@ -133,14 +137,14 @@ static gt_status check_hard_cases(gt_tournament *race, gt_runner *who) {
     return GT_OK;
 }
 
-/* Whether the stored winner was faster than `time`, and is out for no fault of its own: others have
+/* Whether the stored winner cost less than `cost`, and is out for no fault of its own: others have
  * taken the memory, or the very compiler and driver that once accepted it now fail. */
-static bool stored_winner_stands(const finals *of, double time) {
+static bool stored_winner_stands(const finals *of, double cost) {
     const gt_session *session = of->race.session;
     const gt_record *winner = session->stored_winner.at;
     const gt_runner *fallen =
         session->stored.variant ? find(of->fallen, of->fallen_count, &session->stored) : NULL;
-    if (!fallen || winner->time_us >= time)
+    if (!fallen || gt_record_cost(winner) >= cost)
         return false;
     return fallen->failure == GT_NO_MEMORY ||
            ((fallen->failure == GT_UNSUPPORTED || fallen->failure == GT_COMPILE_FAILED) &&
@@ -161,7 +165,7 @@ static gt_record winner_record(const gt_session *session, const gt_runner *who) 
 /* `shown` is the leader, but with --variant the best of that variant. */
 static gt_status store_winner(finals *of, const gt_runner *leader, const gt_runner *shown) {
     gt_session *session = of->race.session;
-    bool stands = stored_winner_stands(of, leader->time);
+    bool stands = stored_winner_stands(of, leader->cost);
     if (stands && !session->only)
         return keep_stored_winner(session);
     gt_record winner = winner_record(session, leader);
@@ -186,7 +190,7 @@ static gt_status find_winner(finals *of) {
         GT_TRY(gt_tournament_run(race, race->session->end - check_seconds(race->session)));
         gt_runner *leader = gt_tournament_leader(race);
         gt_runner *shown = leader && only && leader->config.variant != only
-                               ? gt_tournament_fastest(race, only)
+                               ? gt_tournament_best(race, only)
                                : leader;
         if (shown)
             GT_TRY(check_hard_cases(race, shown));

@@ -18,7 +18,7 @@ typedef struct {
     int count;
     gt_model *model;
     int asked, told, fruitless;
-    double best, cost;
+    double best, seconds;
     bool exhausted;
 } space;
 
@@ -123,7 +123,7 @@ static void take(space *in, int point) {
     in->asked++;
 }
 
-static double leading_time(const gt_search *search) {
+static double leading_cost(const gt_search *search) {
     double best = INFINITY;
     for (int i = 0; i < search->space_count; i++)
         best = fmin(best, search->spaces[i].best);
@@ -132,7 +132,7 @@ static double leading_time(const gt_search *search) {
 
 /* The variant that has had the least time for what it promises, or NULL. */
 static space *neediest(gt_search *search) {
-    double leader = leading_time(search);
+    double leader = leading_cost(search);
     space *pick = NULL;
     double least = INFINITY;
     for (space *in = search->spaces; in < search->spaces + search->space_count; in++) {
@@ -141,8 +141,8 @@ static space *neediest(gt_search *search) {
         if (in->exhausted ||
             (search->gives_up && in->fruitless + (in->asked - in->told) >= patience))
             continue;
-        double cost_each = (in->cost + 0.05) / (in->told + 1);
-        double had = (in->asked + 1) * cost_each / fmax(0.04, pow(closeness, 4));
+        double seconds_each = (in->seconds + 0.05) / (in->told + 1);
+        double had = (in->asked + 1) * seconds_each / fmax(0.04, pow(closeness, 4));
         if (had < least) {
             least = had;
             pick = in;
@@ -192,16 +192,16 @@ bool gt_search_next(gt_search *search, gt_config *config) {
     return false;
 }
 
-void gt_search_tell(gt_search *search, const gt_config *config, double time, double cost) {
+void gt_search_tell(gt_search *search, const gt_config *config, double cost, double seconds) {
     int point;
     space *in = find(search, config, &point);
     if (!in)
         return;
     if (!gt_model_is_taken(in->model, point))
         take(in, point);
-    gt_model_tell(in->model, point, time);
+    gt_model_tell(in->model, point, cost);
     in->told++;
-    in->cost += cost;
-    in->fruitless = time < GAIN * in->best ? 0 : in->fruitless + 1;
-    in->best = fmin(in->best, time);
+    in->seconds += seconds;
+    in->fruitless = cost < GAIN * in->best ? 0 : in->fruitless + 1;
+    in->best = fmin(in->best, cost);
 }

@@ -25,8 +25,8 @@ void gt_search_leave(gt_search *search, const gt_variant *variant);
 /* False if nothing more is worth trying, at least until the outstanding results are told. */
 bool gt_search_next(gt_search *search, gt_config *config);
 
-/* A result: one asked for, or one from an earlier run. `time` is infinite for a failure, and `cost`
- * is the seconds that the trial took from the budget. */
-void gt_search_tell(gt_search *search, const gt_config *config, double time, double cost);
+/* A result: one asked for, or one from an earlier run. `cost` is its time or its energy, and
+ * infinite for a failure. The trial took `seconds` from the budget. */
+void gt_search_tell(gt_search *search, const gt_config *config, double cost, double seconds);
 
 #endif

@@ -14,7 +14,7 @@ typedef struct {
     /* Given by the caller. */
     const gt_problem *problem;
     const gt_device *device;
-    const gt_paths *paths;
+    const gt_paths *paths;  /* with the objective */
     const gt_variant *only; /* or NULL */
     gt_pool *pool;
     gt_db *db;
@@ -32,7 +32,8 @@ typedef struct {
     gt_config stored;         /* its configuration; no variant if there is none */
     gt_config untuned;        /* what the library would pick without it; no variant if nothing */
     bool searched;            /* in this run or an earlier one; else the winner is only a guess */
-    double best_us;           /* of the verified trials; infinite before the first */
+    double best_cost;         /* of the verified trials; infinite before the first */
+    double best_us;           /* that trial's time */
     double compile_seconds;   /* typical of the leading candidates */
     gt_records winner;        /* one record, or none */
     bool winner_is_stored;    /* not with --variant, if another variant stays ahead */
@@ -48,6 +49,17 @@ gt_status gt_session_finals(gt_session *session);
 void gt_session_free(gt_session *session);
 
 /* The rest is shared by the two phases. */
+
+/* A filter for the database that names the session's problem, device and objective. */
+gt_record gt_session_subject(const gt_session *session, char key[static GT_KEY_SIZE]);
+
+static inline bool gt_session_is_for_energy(const gt_session *session) {
+    return session->paths->objective == GT_ENERGY;
+}
+
+/* A reply's time in microseconds or its energy in microjoules, as the objective is; infinite if it
+ * has none. */
+double gt_session_cost(const gt_session *session, const gt_reply *reply);
 
 /* The job that times a configuration on the session's problem. */
 gt_job gt_session_job(const gt_session *session, const gt_config *config);

@@ -27,8 +27,10 @@ enum { HURRIED_CHALLENGERS = 2 };
 #define SUSTAINED_TURN 0.2
 #define MOST_FADING 0.2
 
+/* For energy every turn is a sustained one. */
 static bool may_throttle(const gt_session *session) {
-    return !session->device->info.caps.is_cpu && session->best_us >= LONG_KERNEL_US;
+    return !session->device->info.caps.is_cpu && !gt_session_is_for_energy(session) &&
+           session->best_us >= LONG_KERNEL_US;
 }
 
 static double sustained_seconds(const gt_session *session) {
@@ -40,19 +42,20 @@ static bool has_long_turns(const gt_session *session) {
 }
 
 static double turn_seconds(const gt_session *session) {
-    return 3e-6 * session->best_us + 0.01 + (has_long_turns(session) ? LONGEST_TURN : 0.01);
+    return 3e-6 * session->best_us + 0.01 + (has_long_turns(session) ? LONGEST_TURN : 0.01) +
+           (gt_session_is_for_energy(session) ? GT_LOAD_SECONDS : 0);
 }
 
 double gt_tournament_seconds(const gt_session *session) {
     return GT_ROUNDS * GT_CHALLENGERS * turn_seconds(session) + sustained_seconds(session);
 }
 
-/* The uncertainty of a runner's time, as a share of it. */
+/* The uncertainty of a runner's cost, as a share of it. */
 static double noise(const gt_runner *who) {
-    double times[GT_ROUNDS];
-    memcpy(times, who->times, sizeof times);
-    double spread = gt_quantile(times, who->rounds, 0.75) - gt_quantile(times, who->rounds, 0.25);
-    return spread / who->time / sqrt(who->rounds);
+    double costs[GT_ROUNDS];
+    memcpy(costs, who->costs, sizeof costs);
+    double spread = gt_quantile(costs, who->rounds, 0.75) - gt_quantile(costs, who->rounds, 0.25);
+    return spread / who->cost / sqrt(who->rounds);
 }
 
 /* By a margin that the rounds which both ran can show, and in three of four of those rounds. */
@@ -62,20 +65,20 @@ static bool beats(const gt_runner *who, const gt_runner *other) {
         return false;
     int wins = 0;
     for (int i = 0; i < rounds; i++)
-        wins += who->times[i] < other->times[i];
+        wins += who->costs[i] < other->costs[i];
     double margin = least_gains[gt_min(rounds, DECISIVE_ROUNDS) - 1];
     if (rounds >= DECISIVE_ROUNDS)
         margin = fmax(margin, noise(who) + noise(other));
-    return 4 * wins >= 3 * rounds && who->time < (1 - margin) * other->time;
+    return 4 * wins >= 3 * rounds && who->cost < (1 - margin) * other->cost;
 }
 
-gt_runner *gt_tournament_fastest(gt_tournament *race, const gt_variant *only) {
-    gt_runner *fastest = NULL;
+gt_runner *gt_tournament_best(gt_tournament *race, const gt_variant *only) {
+    gt_runner *best = NULL;
     for (gt_runner *who = race->runners; who < race->runners + race->count; who++)
         if (!who->failure && (who->rounds > 0 || !who->is_resting) &&
-            (!only || who->config.variant == only) && (!fastest || who->time < fastest->time))
-            fastest = who;
-    return fastest;
+            (!only || who->config.variant == only) && (!best || who->cost < best->cost))
+            best = who;
+    return best;
 }
 
 static gt_runner *first_incumbent(gt_tournament *race) {
@@ -92,10 +95,10 @@ gt_runner *gt_tournament_leader(gt_tournament *race) {
         if (who->is_incumbent && !who->failure && !who->fades && beats(who, incumbent))
             incumbent = who;
     if (!incumbent)
-        return gt_tournament_fastest(race, NULL);
+        return gt_tournament_best(race, NULL);
     gt_runner *leader = incumbent;
     for (gt_runner *who = race->runners; who < end; who++)
-        if (!who->failure && !who->fades && who->time < leader->time && beats(who, incumbent))
+        if (!who->failure && !who->fades && who->cost < leader->cost && beats(who, incumbent))
             leader = who;
     return leader;
 }
@@ -115,18 +118,27 @@ gt_status gt_tournament_test(gt_tournament *race, gt_runner *who, const gt_job *
     return record(race->session, &who->config, reply);
 }
 
+static double typical(const gt_tournament *race, const double figures[static GT_ROUNDS],
+                      int count) {
+    double sorted[GT_ROUNDS];
+    memcpy(sorted, figures, sizeof sorted);
+    return gt_typical_time(sorted, count, &race->session->device->info.caps);
+}
+
 static gt_status take_turn(gt_tournament *race, gt_runner *who, double spare) {
     gt_job job = gt_session_job(race->session, &who->config);
     gt_reply reply;
+    if (job.with_energy)
+        job.hopeless = INFINITY;
     if (has_long_turns(race->session))
         job.effort = fmin(LONGEST_TURN, fmax(job.effort, fmax(LEAST_LONG_TURN, spare)));
     GT_TRY(gt_tournament_test(race, who, &job, "", &reply));
     if (who->failure)
         return GT_OK;
-    double sorted[GT_ROUNDS];
+    who->costs[who->rounds] = gt_session_cost(race->session, &reply);
     who->times[who->rounds++] = 1e6 * reply.seconds;
-    memcpy(sorted, who->times, sizeof sorted);
-    who->time = gt_typical_time(sorted, who->rounds, &race->session->device->info.caps);
+    who->cost = typical(race, who->costs, who->rounds);
+    who->time = typical(race, who->times, who->rounds);
     return GT_OK;
 }
 
@@ -135,9 +147,9 @@ static bool is_undecided(gt_tournament *race) {
     const gt_runner *leader = gt_tournament_leader(race);
     for (const gt_runner *who = race->runners; who < race->runners + race->count; who++)
         if (!who->failure && !who->is_resting &&
-            (isinf(who->time) ||
+            (isinf(who->cost) ||
              (leader->is_incumbent &&
-              who->time < (1 - least_gains[DECISIVE_ROUNDS - 1]) * leader->time)))
+              who->cost < (1 - least_gains[DECISIVE_ROUNDS - 1]) * leader->cost)))
             return true;
     return false;
 }
@@ -150,10 +162,10 @@ static void rest_last_challengers(gt_tournament *race) {
 
 /* One slow turn may have been a pause, so it takes two. */
 static void rest_stragglers(gt_tournament *race) {
-    const gt_runner *fastest = gt_tournament_fastest(race, NULL);
-    for (gt_runner *who = race->runners; fastest && who < race->runners + race->count; who++)
+    const gt_runner *best = gt_tournament_best(race, NULL);
+    for (gt_runner *who = race->runners; best && who < race->runners + race->count; who++)
         who->is_resting |=
-            who->rounds >= 2 && who->time > FAR_BEHIND * fastest->time && beats(fastest, who);
+            who->rounds >= 2 && who->cost > FAR_BEHIND * best->cost && beats(best, who);
 }
 
 static gt_status time_sustained(gt_tournament *race, gt_runner *who) {
@@ -215,8 +227,11 @@ gt_status gt_tournament_run(gt_tournament *race, double end) {
     GT_TRY(run_rounds(race, end - sustained_seconds(race->session)));
     if (may_throttle(race->session))
         GT_TRY(drop_fading_leaders(race, end));
-    for (gt_runner *who = race->runners; who < race->runners + race->count; who++)
+    bool for_energy = gt_session_is_for_energy(race->session);
+    for (gt_runner *who = race->runners; who < race->runners + race->count; who++) {
+        gt_reply figures = {.seconds = who->time / 1e6, .joules = for_energy ? who->cost / 1e6 : 0};
         if (!who->failure && who->rounds > 0)
-            GT_TRY(record(race->session, &who->config, &(gt_reply){.seconds = who->time / 1e6}));
+            GT_TRY(record(race->session, &who->config, &figures));
+    }
     return GT_OK;
 }

@@ -15,8 +15,9 @@ typedef struct {
     bool is_resting;   /* it is too far behind to be worth more turns */
     bool fades;        /* its lead did not hold under sustained load */
     int rounds;
-    double times[GT_ROUNDS];
-    double time; /* microseconds: its trial's until it has run, and infinite without one */
+    double costs[GT_ROUNDS], times[GT_ROUNDS];
+    double cost; /* by the objective: its trial's until it has run, and infinite without one */
+    double time; /* microseconds, likewise */
     double sustained_time; /* microseconds, or 0 if not measured */
 } gt_runner;
 
@@ -28,7 +29,7 @@ typedef struct {
 } gt_tournament;
 
 /* Runs rounds until `end`, or a little longer while that would change the leader. Records each
- * runner's time or failure as its trial. */
+ * runner's figures or failure as its trial. */
 gt_status gt_tournament_run(gt_tournament *race, double end);
 
 /* About how long all the rounds of the challengers take. */
@@ -41,7 +42,7 @@ gt_status gt_tournament_test(gt_tournament *race, gt_runner *who, const gt_job *
 /* The first incumbent, or whichever has clearly beaten it. NULL if all are out. */
 gt_runner *gt_tournament_leader(gt_tournament *race);
 
-/* The runner with the least time, of one variant or (NULL) of all. NULL if all are out. */
-gt_runner *gt_tournament_fastest(gt_tournament *race, const gt_variant *only);
+/* The runner with the least cost, of one variant or (NULL) of all. NULL if all are out. */
+gt_runner *gt_tournament_best(gt_tournament *race, const gt_variant *only);
 
 #endif

@@ -12,6 +12,7 @@ void gt_request_write_job(gt_request *request, const gt_job *job) {
     request->shift = job->of.shift;
     request->timed = job->of.timed;
     request->whole_plan = job->whole_plan;
+    request->with_energy = job->with_energy;
     request->effort = job->effort;
     request->hopeless = job->hopeless;
 }
@@ -29,6 +30,7 @@ static gt_status read_names(const gt_request *request, gt_job *job) {
 gt_status gt_request_read_job(const gt_request *request, gt_job *job) {
     *job = (gt_job){.of = {.shift = request->shift, .timed = request->timed},
                     .whole_plan = request->whole_plan,
+                    .with_energy = request->with_energy,
                     .effort = request->effort,
                     .hopeless = request->hopeless};
     memcpy(job->of.scalars, request->scalars, sizeof request->scalars);

@@ -9,9 +9,10 @@
 typedef struct {
     gt_case of;
     gt_config config;
-    bool whole_plan; /* as an application's, with the kernels for unaligned operands */
-    double effort;   /* seconds to spend on timing; 0 for none */
-    double hopeless; /* a time past which one run is enough */
+    bool whole_plan;  /* as an application's, with the kernels for unaligned operands */
+    double effort;    /* seconds to spend on timing; 0 for none */
+    double hopeless;  /* a time past which one run is enough */
+    bool with_energy; /* measured too, unless the time is hopeless */
 } gt_job;
 
 typedef enum {
@@ -32,7 +33,7 @@ typedef struct {
     uint64_t source_hash; /* of the variant, which tells a worker from another build */
     gt_number scalars[GT_MAX_SCALARS];
     int shift;
-    bool timed, whole_plan;
+    bool timed, whole_plan, with_energy;
     double effort, hopeless;
 } gt_request;
 
@@ -40,6 +41,7 @@ typedef struct {
     gt_status status;
     double seconds; /* of one run, or of compiling */
     char message[GT_MESSAGE_SIZE];
+    double joules; /* of one run; 0 if not measured */
 } gt_reply;
 
 void gt_request_write_job(gt_request *request, const gt_job *job);

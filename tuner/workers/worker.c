@@ -11,6 +11,7 @@ enum { KEPT_FIXTURES = 4 };
 
 typedef struct {
     gputune_context *context;
+    gt_energy_meter meter;               /* opened when first needed */
     gt_fixture *fixtures[KEPT_FIXTURES]; /* the latest used first */
 } worker;
 
@@ -71,25 +72,35 @@ static gt_status prepare(worker *self, const gt_request *request, const gt_case 
     return GT_OK;
 }
 
-static gt_status test(worker *self, const gt_job *job, double *seconds) {
+static gt_status measure(worker *self, const gt_job *job, gputune_plan *plan, gt_reply *reply) {
+    const gt_fixture *fixture = self->fixtures[0];
+    GT_TRY(gt_time_plan(fixture, plan, job->effort, job->hopeless, &reply->seconds));
+    if (!job->with_energy || reply->seconds > job->hopeless)
+        return GT_OK;
+    if (!self->meter.device)
+        GT_TRY(gt_energy_meter_open(&self->meter, &self->context->device.info));
+    return gt_measure_energy(fixture, plan, &self->meter, &reply->seconds, &reply->joules);
+}
+
+static gt_status test(worker *self, const gt_job *job, gt_reply *reply) {
     gt_plan_options options = {.config = &job->config, .bare = !job->whole_plan};
     gputune_plan *plan;
     GT_TRY(gt_plan_create(&plan, self->context, &job->of.problem, &options));
     gt_status status = gt_fixture_verify(self->fixtures[0], plan);
     if (status == GT_OK && job->effort > 0)
-        status = gt_time_plan(self->fixtures[0], plan, job->effort, job->hopeless, seconds);
+        status = measure(self, job, plan, reply);
     gt_plan_release(plan);
     return status;
 }
 
-static gt_status serve(worker *self, const gt_request *request, double *seconds) {
+static gt_status serve(worker *self, const gt_request *request, gt_reply *reply) {
     gt_job job;
     GT_TRY(gt_request_read_job(request, &job));
     if (request->kind == GT_ASK_COMPILE)
-        return compile(self, request, &job, seconds);
+        return compile(self, request, &job, &reply->seconds);
     if (request->kind == GT_ASK_PREPARE)
         return prepare(self, request, &job.of);
-    return test(self, &job, seconds);
+    return test(self, &job, reply);
 }
 
 int gt_worker_main(void) {
@@ -98,13 +109,14 @@ int gt_worker_main(void) {
     gt_request request;
     while (gt_process_receive(&parent, &request, sizeof request)) {
         gt_reply reply = {0};
-        reply.status = serve(&self, &request, &reply.seconds);
+        reply.status = serve(&self, &request, &reply);
         if (reply.status != GT_OK)
             snprintf(reply.message, sizeof reply.message, "%s", gt_message());
         if (!gt_process_send(&parent, &reply, sizeof reply))
             break;
     }
     drop_fixtures(&self, 0);
+    gt_energy_meter_close(&self.meter);
     gt_context_release(self.context);
     return 0;
 }
