@@ -97,6 +97,7 @@ void gputune_devices_destroy(gputune_devices *devices);
  *
  * Options: "db=FILE", "site_db=FILE" and "cache=FOLDER". An empty value turns that one off.
  * "shipped=no" leaves out the profiles that are built into the library.
+ * "objective=energy" puts the winners of tuning for energy before those by time.
  * For calls on host arrays: "side=host" or "side=device" in place of the stored break-even sizes,
  * and "pinned=no" to pin no memory. */
 
@@ -115,8 +116,9 @@ gputune_status gputune_open_opencl(gputune_context **context, void *queue,
 
 void gputune_close(gputune_context *context);
 
-/* `name` is as for gputune_device_text, or one of the options "db", "site_db", "cache" and
- * "shipped". The "id" of an adopted OpenCL queue is "". The text lives as long as the context. */
+/* `name` is as for gputune_device_text, or one of the options "db", "site_db", "cache",
+ * "shipped" and "objective". The "id" of an adopted OpenCL queue is "". The text lives as long as
+ * the context. */
 gputune_status gputune_context_text(const gputune_context *context, const char *name,
                                     const char **text);
 

@@ -23,10 +23,12 @@ static gt_ticks watch(double seconds, double phase) {
 }
 
 TEST(the_power_is_the_same_wherever_the_ticks_fall) {
+    const double one_poll_in_the_span = 0.003 / 0.25;
     for (int phase = 0; phase < 100; phase++) {
         gt_ticks ticks = watch(GT_LOAD_SECONDS, phase / 1e3);
         double watts = gt_ticks_watts(&ticks);
-        require_that(fabs(watts / BUSY_WATTS - 1) < 0.01, "%g W at %d ms", watts, phase);
+        require_that(fabs(watts / BUSY_WATTS - 1) < one_poll_in_the_span, "%g W at %d ms", watts,
+                     phase);
     }
 }
 
