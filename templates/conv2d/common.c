@@ -30,6 +30,7 @@ gt_layer gt_conv2d_layer(const gt_problem *problem) {
         .channels_last = has_channels && field[CONV_LAYOUT] == CONV_NHWC,
         .flip = field[CONV_FLIP],
         .has_bias = field[CONV_HAS_BIAS],
+        .has_residual = field[CONV_HAS_RESIDUAL],
         .activation = field[CONV_ACTIVATION],
     };
 }
@@ -39,8 +40,10 @@ int gt_conv2d_add_program(gt_recipe *recipe, const gt_problem *problem,
     int program = gt_add_program(recipe, problem, sources);
     gt_layer layer = gt_conv2d_layer(problem);
     gt_define(recipe, "CHANNELS_LAST", layer.channels_last);
-    gt_define_epilogue(
-        recipe, &(gt_epilogue){layer.has_bias ? GT_BIAS_BY_COLUMN : GT_NO_BIAS, layer.activation});
+    gt_define_epilogue(recipe,
+                       &(gt_epilogue){.bias = layer.has_bias ? GT_BIAS_BY_COLUMN : GT_NO_BIAS,
+                                      .activation = layer.activation,
+                                      .has_residual = layer.has_residual});
     return program;
 }
 
@@ -94,6 +97,8 @@ void gt_conv2d_add_layer(gt_launch *launch, const gt_layer *layer, gt_argument_k
     GT_ARGUMENTS(launch, gt_operand_arg(CONV_X), gt_operand_arg(CONV_W), gt_operand_arg(CONV_Y));
     if (layer->has_bias)
         GT_ARGUMENTS(launch, gt_operand_arg(CONV_BIAS));
+    if (layer->has_residual)
+        GT_ARGUMENTS(launch, gt_operand_arg(gt_layer_residual_operand(layer)));
     for (int i = 0; i < GT_COUNT(sizes); i++)
         gt_add_arguments(launch, &(gt_argument){index, sizes[i]}, 1);
 }

@@ -24,11 +24,20 @@ typedef struct {
 #define BIAS_OF(channel) (T)0
 #endif
 
+/* Kernels move `residual` along with `y`. Without one, it is never read. */
+#if RESIDUAL
+#define RESIDUAL_PARAMETER INPUT(residual),
+#define BIND_RESIDUAL() BIND(residual)
+#else
+#define RESIDUAL_PARAMETER
+#define BIND_RESIDUAL() GLOBAL const E *residual = y
+#endif
+
 #define LAYER_PARAMETERS                                                                           \
-    INPUT(x), INPUT(w), OUTPUT(y), BIAS_PARAMETER INDEX batch, INDEX in_channels,                  \
-        INDEX out_channels, INDEX fan_in, INDEX fan_out, INDEX height, INDEX width,                \
-        INDEX out_height, INDEX out_width, INDEX pad_top, INDEX pad_left, INDEX x_pitch,           \
-        INDEX y_pitch
+    INPUT(x), INPUT(w), OUTPUT(y), BIAS_PARAMETER RESIDUAL_PARAMETER INDEX batch,                  \
+        INDEX in_channels, INDEX out_channels, INDEX fan_in, INDEX fan_out, INDEX height,          \
+        INDEX width, INDEX out_height, INDEX out_width, INDEX pad_top, INDEX pad_left,             \
+        INDEX x_pitch, INDEX y_pitch
 
 /* Binds the operands, and gathers the sizes in `*layer`. */
 #define BIND_LAYER(layer)                                                                          \
@@ -36,6 +45,7 @@ typedef struct {
     BIND(w);                                                                                       \
     BIND(y);                                                                                       \
     BIND_BIAS();                                                                                   \
+    BIND_RESIDUAL();                                                                               \
     const layer_shape layer[1] = {{batch, in_channels, out_channels, fan_in, fan_out, height,      \
                                    width, out_height, out_width, pad_top, pad_left, x_pitch,       \
                                    y_pitch}}

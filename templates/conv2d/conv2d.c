@@ -72,6 +72,7 @@ static const gt_field fields[] = {
                    "tf32 lets f32 inputs be rounded to 11 bits, for tensor cores"},
     [CONV_HAS_BIAS] = GT_BIAS_FIELD("add a value for each channel of Y"),
     [CONV_ACTIVATION] = GT_ACTIVATION_FIELD,
+    [CONV_HAS_RESIDUAL] = GT_RESIDUAL_FIELD,
     [CONV_X_PITCH] = NUMBER("x_pitch", GT_STRIDE, GT_UNSET, 1, "elements between rows of X"),
     [CONV_Y_PITCH] = NUMBER("y_pitch", GT_STRIDE, GT_UNSET, 1, "elements between rows of Y"),
     [CONV_OUT_HEIGHT] = NUMBER("out_height", GT_RESULT, GT_UNSET, 1, "rows of Y"),
@@ -232,8 +233,16 @@ static gt_status resolve(gt_problem *problem) {
     problem->operand_count = 3;
     if (field[CONV_HAS_BIAS])
         gt_problem_add_bias(problem, field[CONV_OUT_CHANNELS]);
+    if (field[CONV_HAS_RESIDUAL])
+        gt_problem_add_residual(problem);
     problem->flops = 2.0 * (double)gt_operand_elements(&problem->operand[CONV_Y]) * (double)terms;
     return GT_OK;
+}
+
+static void finish_recipe(const gt_problem *problem, const gt_caps *caps, gt_recipe *recipe) {
+    (void)caps;
+    if (problem->field[CONV_HAS_RESIDUAL])
+        gt_align_residual(problem, recipe);
 }
 
 const gt_op gt_conv2d = {
@@ -246,6 +255,7 @@ const gt_op gt_conv2d = {
     .is_poor_guess = is_poor_guess,
     .ladder = ladder,
     .resolve = resolve,
+    .finish_recipe = finish_recipe,
     .reference = gt_conv2d_reference,
     .tolerance = gt_conv2d_tolerance,
     .compute_on_host = gt_conv2d_on_host,

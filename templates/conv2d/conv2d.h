@@ -30,6 +30,7 @@ enum {
     CONV_MATH,
     CONV_HAS_BIAS,
     CONV_ACTIVATION,
+    CONV_HAS_RESIDUAL,
     CONV_X_PITCH,
     CONV_Y_PITCH,
     CONV_OUT_HEIGHT,
@@ -52,11 +53,15 @@ typedef struct {
     int64_t fan_in, fan_out; /* the input and the output channels of one group */
     int64_t x_pitch, y_pitch;
     int border;
-    bool channels_last, flip, has_bias;
+    bool channels_last, flip, has_bias, has_residual;
     gt_activation activation;
 } gt_layer;
 
 gt_layer gt_conv2d_layer(const gt_problem *problem);
+
+static inline int gt_layer_residual_operand(const gt_layer *layer) {
+    return CONV_BIAS + layer->has_bias;
+}
 
 /* How far the inputs reach for `outputs` neighbouring outputs and `taps` neighbouring taps. */
 static inline int64_t gt_conv_span(const gt_conv_axis *axis, int64_t outputs, int64_t taps) {

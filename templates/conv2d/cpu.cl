@@ -83,8 +83,8 @@ INLINE void sum_tile(SIMD *acc, SHARED const T *corner, SHARED const T *weights)
 
 /* Stores as much of a tile as lies within `rows` x `columns`, or adds it to what is there.
  * The `last` channel runs the epilogue. */
-INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, const SIMD *acc, int rows,
-                       int columns, bool add, bool last, T bias) {
+INLINE void store_tile(GLOBAL E *y, GLOBAL const E *residual, const layer_shape *layer,
+                       const SIMD *acc, int rows, int columns, bool add, bool last, T bias) {
 #if !CHANNELS_LAST && !defined(IS_HALF)
     bool has_epilogue = HAS_EPILOGUE && last;
     if (rows >= TILE_ROWS && columns >= TILE_COLUMNS && !has_epilogue) {
@@ -105,7 +105,7 @@ INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, const SIMD *acc, i
             GLOBAL E *to = y + (long)t * layer->y_pitch + e * Y_STEP(layer);
             T value = values[t * TILE_COLUMNS + e] + (add ? widen(*to) : 0);
             if (last)
-                value = apply_epilogue(bias, value);
+                value = apply_epilogue(bias, RESIDUAL ? widen(residual[to - y]) : 0, value);
             *to = narrow(value);
         }
 }
@@ -123,7 +123,7 @@ KERNEL(1, 1) conv2d_cpu(LAYER_PARAMETERS, int border, int flip) {
     int rows = MIN(BLOCK_ROWS, layer->out_height - row);
     int columns = MIN(BLOCK_COLUMNS, layer->out_width - column);
     int first_channel = filter / layer->fan_out * layer->fan_in;
-    y += Y_PLANE(layer, image, filter) + (long)row * y_pitch + column * Y_STEP(layer);
+    long corner = Y_PLANE(layer, image, filter) + (long)row * y_pitch + column * Y_STEP(layer);
     w += (long)filter * fan_in * TAPS;
 
     for (int channel = 0; channel < layer->fan_in; channel++) {
@@ -136,8 +136,9 @@ KERNEL(1, 1) conv2d_cpu(LAYER_PARAMETERS, int border, int flip) {
             for (int j = 0; j < columns; j += TILE_COLUMNS) {
                 SIMD acc[TILE_ROWS * TILE_VECTORS];
                 sum_tile(acc, block + i * ROW_STRIDE * BLOCK_PITCH + j, weights);
-                store_tile(y + (long)i * y_pitch + j * Y_STEP(layer), layer, acc, rows - i,
-                           columns - j, channel > 0, channel == layer->fan_in - 1, BIAS_OF(filter));
+                long at = corner + (long)i * y_pitch + j * Y_STEP(layer);
+                store_tile(y + at, residual + at, layer, acc, rows - i, columns - j, channel > 0,
+                           channel == layer->fan_in - 1, BIAS_OF(filter));
             }
     }
 }

@@ -65,6 +65,14 @@ static inline int64_t plane_start(const gt_layer *layer, int64_t image, int64_t 
     return layer->channels_last ? image * plane + channel : (image * channels + channel) * plane;
 }
 
+/* Where a task's outputs of its filter number `f` start in Y. */
+static inline int64_t output_start(const gt_layer *layer, const host_task *task, int f) {
+    return plane_start(layer, task->image, task->filter + f, layer->out_channels,
+                       layer->rows.out * layer->y_pitch) +
+           task->row * layer->y_pitch +
+           task->column * (layer->channels_last ? layer->out_channels : 1);
+}
+
 #define T float
 #define TYPED(name) name##_f32
 #include "host_typed.h"

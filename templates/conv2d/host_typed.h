@@ -76,22 +76,30 @@ static inline void TYPED(add_tile)(T *sums, const T *const *lines, int count, co
         *(simd *)(sums + i / vectors * PITCH + from + i % vectors * LANES) = tile[i];
 }
 
-static inline void TYPED(apply_epilogue)(const gt_layer *layer, const E *bias,
+static inline void TYPED(apply_epilogue)(const gt_layer *layer, const gt_host_data *data,
                                          const host_task *task, T *sums) {
-    for (int f = 0; f < task->filters; f++, sums += PITCH) {
+    const E *bias = data->operand[CONV_BIAS];
+    const E *residual = data->operand[gt_layer_residual_operand(layer)];
+    int64_t step = layer->channels_last ? layer->out_channels : 1;
+    for (int f = 0; f < task->filters; f++) {
         T added = layer->has_bias ? WIDEN(bias[task->filter + f]) : 0;
-        for (int i = 0; i < task->rows * task->columns; i++)
-            sums[i] = (SIGNED)gt_activate(layer->activation, (SIGNED)(sums[i] + added));
+        int64_t at = output_start(layer, task, f);
+        T *line = sums + f * PITCH;
+        for (int i = 0; i < task->rows; i++, at += layer->y_pitch, line += task->columns)
+            for (int j = 0; j < task->columns; j++) {
+                T value = line[j] + added;
+                if (layer->has_residual)
+                    value += WIDEN(residual[at + j * step]);
+                line[j] = (SIGNED)gt_activate(layer->activation, (SIGNED)value);
+            }
     }
 }
 
 static inline void TYPED(store_accumulators)(const gt_layer *layer, E *y, const host_task *task,
                                              const T *sums) {
     int64_t step = layer->channels_last ? layer->out_channels : 1;
-    y += task->row * layer->y_pitch + task->column * step;
     for (int f = 0; f < task->filters; f++) {
-        E *to = y + plane_start(layer, task->image, task->filter + f, layer->out_channels,
-                                layer->rows.out * layer->y_pitch);
+        E *to = y + output_start(layer, task, f);
         const T *from = sums + f * PITCH;
         for (int i = 0; i < task->rows; i++, to += layer->y_pitch, from += task->columns)
             if (!IS_HALF && step == 1)
@@ -130,8 +138,8 @@ GT_WIDEST_VECTORS static void TYPED(compute_task)(const gt_layer *layer, const g
             for (int from = 0; from < length; from += 8 * LANES)
                 TYPED(add_tile)(sums + f * PITCH, lines, count, w + f * TERMS, from, 1, 8);
     }
-    if (layer->has_bias || layer->activation)
-        TYPED(apply_epilogue)(layer, data->operand[CONV_BIAS], task, sums);
+    if (layer->has_bias || layer->has_residual || layer->activation)
+        TYPED(apply_epilogue)(layer, data, task, sums);
     TYPED(store_accumulators)(layer, data->operand[CONV_Y], task, sums);
 }
 

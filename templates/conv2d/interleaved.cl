@@ -38,6 +38,7 @@ KERNEL(ITEMS, 1) conv2d_interleaved(LAYER_PARAMETERS, uint across, uint down) {
         return;
     x += X_PLANE(layer, image, channel);
     y += Y_PLANE(layer, image, channel);
+    residual += Y_PLANE(layer, image, channel);
 
     T weights[WIDTH * TAPS];
     UNROLL
@@ -59,9 +60,18 @@ KERNEL(ITEMS, 1) conv2d_interleaved(LAYER_PARAMETERS, uint across, uint down) {
         }
     }
 
+    T residuals[TILE_ROWS * TILE_COLUMNS * WIDTH];
+    UNROLL
+    for (int output = 0; output < RESIDUAL * TILE_ROWS * TILE_COLUMNS; output++) {
+        int r = row + output / TILE_COLUMNS;
+        int s = column + output % TILE_COLUMNS;
+        load_or_zero(residuals + output * WIDTH, residual + (long)r * layer->y_pitch + s * channels,
+                     WIDTH, r < layer->out_height && s < layer->out_width);
+    }
     UNROLL
     for (int c = 0; c < WIDTH; c++)
-        apply_epilogue_to(acc + c, TILE_ROWS * TILE_COLUMNS, WIDTH, BIAS_OF(channel + c));
+        apply_epilogue_to(acc + c, residuals + c, TILE_ROWS * TILE_COLUMNS, WIDTH,
+                          BIAS_OF(channel + c));
     UNROLL
     for (int output = 0; output < TILE_ROWS * TILE_COLUMNS; output++) {
         int r = row + output / TILE_COLUMNS;

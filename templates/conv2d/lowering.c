@@ -135,17 +135,18 @@ const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_produc
                          .aligned = gt_run_is_aligned(problem, terms),
                          .ld = terms,
                          .stride = layer.fan_out * terms};
-    *product = (gt_product){.problem = problem,
-                            .math = (gt_math)problem->field[CONV_MATH],
-                            .k = terms,
-                            .batch = groups,
-                            .c = {.start = gt_operand_arg(CONV_Y),
-                                  .alpha = gt_element_value(1),
-                                  .beta = gt_element_value(0),
-                                  .element_bytes = gt_element_bytes(problem),
-                                  .count = groups,
-                                  .bias_stride = layer.fan_out,
-                                  .epilogue.activation = layer.activation}};
+    *product = (gt_product){
+        .problem = problem,
+        .math = (gt_math)problem->field[CONV_MATH],
+        .k = terms,
+        .batch = groups,
+        .c = {.start = gt_operand_arg(CONV_Y),
+              .alpha = gt_element_value(1),
+              .beta = gt_element_value(0),
+              .element_bytes = gt_element_bytes(problem),
+              .count = groups,
+              .bias_stride = layer.fan_out,
+              .epilogue = {.activation = layer.activation, .has_residual = layer.has_residual}}};
     if (layer.channels_last)
         lower_interleaved(&layer, &w, product);
     else

@@ -34,6 +34,6 @@ conv2d_per_element(LAYER_PARAMETERS, long filter_rows, long filter_columns, long
             }
         }
     }
-    sum = apply_epilogue(BIAS_OF(filter), sum);
-    y[Y_PLANE(layer, image, filter) + row * y_pitch + column * Y_STEP(layer)] = narrow(sum);
+    long at = Y_PLANE(layer, image, filter) + row * y_pitch + column * Y_STEP(layer);
+    y[at] = narrow(apply_epilogue(BIAS_OF(filter), RESIDUAL ? widen(residual[at]) : 0, sum));
 }

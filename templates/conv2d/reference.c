@@ -42,6 +42,13 @@ static double pixel(const gt_problem *problem, const gt_host_data *data, int64_t
     return gt_load(gt_problem_dtype(problem), data->operand[CONV_X], index);
 }
 
+static double residual_at(const gt_problem *problem, const gt_host_data *data,
+                          const int64_t at[4]) {
+    const int64_t *stride = problem->operand[CONV_Y].stride;
+    return gt_load(gt_problem_dtype(problem), data->operand[gt_residual_operand(problem)],
+                   at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2] + at[3]);
+}
+
 gt_number gt_conv2d_reference(const gt_problem *problem, const gt_host_data *data,
                               const int64_t at[4]) {
     const int64_t *field = problem->field;
@@ -54,8 +61,10 @@ gt_number gt_conv2d_reference(const gt_problem *problem, const gt_host_data *dat
     int64_t taps = field[CONV_FILTER_HEIGHT] * field[CONV_FILTER_WIDTH];
 
     double bias = field[CONV_HAS_BIAS] ? gt_load(dtype, data->operand[CONV_BIAS], filter) : 0;
-    long double sum = bias;
-    uint32_t wrapped_sum = dtype == GT_I32 ? (uint32_t)(int32_t)bias : 0;
+    double residual = field[CONV_HAS_RESIDUAL] ? residual_at(problem, data, at) : 0;
+    long double sum = (long double)bias + residual;
+    uint32_t wrapped_sum =
+        dtype == GT_I32 ? (uint32_t)(int32_t)bias + (uint32_t)(int32_t)residual : 0;
     for (int64_t i = 0; i < depth * taps; i++) {
         int64_t channel = planar ? i / taps : i % depth;
         int64_t tap = planar ? i % taps : i / depth;
@@ -82,6 +91,7 @@ double gt_conv2d_tolerance(const gt_problem *problem) {
     int64_t terms = problem->operand[CONV_W].extent[3] / problem->field[CONV_OUT_CHANNELS];
     double rounded_inputs =
         problem->field[CONV_MATH] == GT_TF32 ? 0x1p-9 * (1 + sqrt((double)terms)) : 0;
-    double rounded_sums = 2 * gt_dtype_epsilon(gt_problem_dtype(problem)) * (double)(terms + 2);
+    int64_t additions = terms + 2 + problem->field[CONV_HAS_RESIDUAL];
+    double rounded_sums = 2 * gt_dtype_epsilon(gt_problem_dtype(problem)) * (double)additions;
     return gt_activation_tolerance(problem->field[CONV_ACTIVATION], rounded_sums + rounded_inputs);
 }

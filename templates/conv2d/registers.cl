@@ -81,6 +81,10 @@ KERNEL(ITEMS, RESIDENT) conv2d_registers(LAYER_PARAMETERS, uint across, uint dow
         sum_tile(acc, x, w, layer, top, left, VEC);
     else
         sum_tile(acc, x, w, layer, top, left, 1);
-    apply_epilogue_to(acc, TILE_ROWS * TILE_COLUMNS, 1, BIAS_OF(plane % layer->out_channels));
+    T residuals[TILE_ROWS * TILE_COLUMNS];
+    if (RESIDUAL)
+        load_tile(residuals, residual, layer, plane, row, column);
+    apply_epilogue_to(acc, residuals, TILE_ROWS * TILE_COLUMNS, 1,
+                      BIAS_OF(plane % layer->out_channels));
     store_tile(y, layer, plane, row, column, acc);
 }

@@ -100,6 +100,7 @@ static void randomize_epilogue(gt_problem *problem, uint64_t *random) {
     bool rounds = gt_problem_dtype(problem) == GT_F32 && one_in(random, 4);
     problem->field[CONV_MATH] = rounds ? GT_TF32 : GT_STRICT;
     problem->field[CONV_HAS_BIAS] = one_in(random, 3);
+    problem->field[CONV_HAS_RESIDUAL] = one_in(random, 4);
     problem->field[CONV_ACTIVATION] = one_in(random, 4)
                                           ? gt_pick_activation(gt_problem_dtype(problem), *random)
                                           : GT_NO_ACTIVATION;

@@ -119,6 +119,10 @@ KERNEL(ITEMS, RESIDENT) conv2d_tiled(LAYER_PARAMETERS, uint across, uint down) {
         if (!DEPTHWISE)
             BARRIER();
     }
-    apply_epilogue_to(acc, TILE_ROWS * TILE_COLUMNS, 1, BIAS_OF(plane % layer->out_channels));
+    T residuals[TILE_ROWS * TILE_COLUMNS];
+    if (RESIDUAL)
+        load_tile(residuals, residual, layer, plane, block_row + row, block_column + column);
+    apply_epilogue_to(acc, residuals, TILE_ROWS * TILE_COLUMNS, 1,
+                      BIAS_OF(plane % layer->out_channels));
     store_tile(y, layer, plane, block_row + row, block_column + column, acc);
 }

@@ -69,13 +69,34 @@ INLINE void add_window(T *acc, const T *window, int i, const T *weights, int pit
     }
 }
 
+INLINE bool is_whole(const layer_shape *layer, int row, int column) {
+    return row >= 0 && row + TILE_ROWS <= layer->out_height && column >= MOST_SKEW &&
+           column + TILE_COLUMNS <= layer->out_width;
+}
+
+/* Loads the tile of an operand that lies as Y does, with the accesses that store_tile makes. */
+INLINE void load_tile(T *to, GLOBAL const E *from, const layer_shape *layer, uint plane, int row,
+                      int column) {
+    from += ((long)plane * layer->out_height + row) * layer->y_pitch + column;
+    const int width = is_whole(layer, row, column) ? Y_WIDTH : 1;
+    UNROLL
+    for (int i = 0; i < TILE_ROWS * TILE_COLUMNS; i++) {
+        int t = i / TILE_COLUMNS;
+        int e = i % TILE_COLUMNS - SKEW_OF(t);
+        bool present =
+            is_inside(row + t, layer->out_height) && is_inside(column + e, layer->out_width);
+        if (width == 1)
+            load_or_zero(to + i, from + (long)t * layer->y_pitch + e, 1, present);
+        else if (i % Y_WIDTH == 0)
+            load_elements(to + i, from + (long)t * layer->y_pitch + e, Y_WIDTH);
+    }
+}
+
 /* Stores a tile Y_WIDTH (1 or VEC) elements at a time, and singly across the plane's edges. */
 INLINE void store_tile(GLOBAL E *y, const layer_shape *layer, uint plane, int row, int column,
                        const T *acc) {
     y += ((long)plane * layer->out_height + row) * layer->y_pitch + column;
-    bool whole = row >= 0 && row + TILE_ROWS <= layer->out_height && column >= MOST_SKEW &&
-                 column + TILE_COLUMNS <= layer->out_width;
-    if (whole) {
+    if (is_whole(layer, row, column)) {
         UNROLL
         for (int i = 0; i < TILE_ROWS * TILE_COLUMNS; i += Y_WIDTH) {
             int t = i / TILE_COLUMNS;

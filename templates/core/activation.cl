@@ -5,7 +5,7 @@
 #include "types.cl"
 
 /* A result that is rounded to a half keeps 11 bits at most, so 13 good ones will do. */
-#if defined(IS_HALF)
+#if defined(IS_HALF) && !WIDE_RESULTS
 #define IS_ROUGH 1
 #endif
 

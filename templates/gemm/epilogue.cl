@@ -1,12 +1,15 @@
 /* The one epilogue of every matmul and conv2d kernel: what happens to a result between its sum and
  * its store.
  *
- *     result = activation(value + bias)
+ *     result = activation(value + bias + residual)
  *
  * A product's value is alpha * accumulator + beta * C. Kernels differ only in how they fetch the
- * bias and C, and store the result: see output.cl and row_writer.cu.
+ * bias, the residual and C, and store the result: see output.cl and row_writer.cu.
  *
- * BIAS  0 for none, or what each of its values belongs to */
+ * BIAS      0 for none, or what each of its values belongs to
+ * RESIDUAL  there is one, with the output's type and strides
+ * GATED     0, or what the product has twice as many of as C. The first half give the result above,
+ *           which is then multiplied by the `gated_value` of the second half */
 #pragma once
 
 #include "../core/activation.cl"
@@ -14,15 +17,24 @@
 #define BY_COLUMN 1
 #define BY_ROW 2
 
-#define HAS_EPILOGUE (BIAS + ACTIVATION > 0)
+#define HALVES (GATED ? 2 : 1)
+#define HAS_EPILOGUE (BIAS + ACTIVATION + RESIDUAL + GATED > 0)
 
-INLINE T apply_epilogue(T bias, T value) {
-    return activate(BIAS ? value + bias : value);
+INLINE T with_bias(T bias, T value) {
+    return BIAS ? value + bias : value;
 }
 
-/* The same in place, for `count` values that are `step` apart and share a bias. */
-INLINE void apply_epilogue_to(T *values, int count, int step, T bias) {
+INLINE T apply_epilogue(T bias, T residual, T value) {
+    return activate(RESIDUAL ? with_bias(bias, value) + residual : with_bias(bias, value));
+}
+
+INLINE T gated_value(T bias, T alpha, T sum) {
+    return with_bias(bias, scale(alpha, sum));
+}
+
+/* apply_epilogue in place, for `count` values that are `step` apart and share a bias. */
+INLINE void apply_epilogue_to(T *values, const T *residuals, int count, int step, T bias) {
     UNROLL
     for (int i = 0; i < count * step; i += step)
-        values[i] = apply_epilogue(bias, values[i]);
+        values[i] = apply_epilogue(bias, RESIDUAL ? residuals[i] : (T)0, values[i]);
 }

@@ -7,20 +7,34 @@
 
 /* As in epilogue.cl. */
 typedef enum { GT_NO_BIAS, GT_BIAS_BY_COLUMN, GT_BIAS_BY_ROW } gt_bias;
+typedef enum { GT_UNGATED, GT_GATED_BY_COLUMN, GT_GATED_BY_ROW } gt_gate;
 
 typedef struct {
     gt_bias bias;
     gt_activation activation;
+    bool has_residual;
+    gt_gate gate;
 } gt_epilogue;
 
-static inline bool gt_has_epilogue(const gt_epilogue *epilogue) {
-    return epilogue->bias != GT_NO_BIAS || epilogue->activation != GT_NO_ACTIVATION;
+#define GT_RESIDUAL_FIELD                                                                          \
+    { "residual", GT_EPILOGUE, 0, 0, 1, NULL, "add an operand that is laid out as the output" }
+
+/* The output is the third operand. Any bias follows it, and any residual comes last. */
+enum { GT_OUTPUT_OPERAND = 2, GT_BIAS_OPERAND };
+
+static inline int gt_residual_operand(const gt_problem *problem) {
+    return problem->operand_count - 1;
 }
 
+bool gt_has_epilogue(const gt_epilogue *epilogue);
+
+/* For an op's `resolve`: appends the residual to the operands. */
+void gt_problem_add_residual(gt_problem *problem);
+
+/* For its `finish_recipe`: kernels read the residual as widely as they write the output. */
+void gt_align_residual(const gt_problem *problem, gt_recipe *recipe);
+
 /* For the program added last. */
-static inline void gt_define_epilogue(gt_recipe *recipe, const gt_epilogue *epilogue) {
-    gt_define(recipe, "BIAS", epilogue->bias);
-    gt_define(recipe, "ACTIVATION", epilogue->activation);
-}
+void gt_define_epilogue(gt_recipe *recipe, const gt_epilogue *epilogue);
 
 #endif

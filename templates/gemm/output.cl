@@ -1,6 +1,6 @@
 /* How product kernels write C, which is row-major and m x n, through epilogue.cl.
  *
- * PARTIAL_SUMS  the results are partial sums of halves, not to be rounded yet
+ * WIDE_RESULTS  the inputs are halves but the results f32, as partial sums always are
  * GAPS          0, 1 or 2 patterns of gaps between C's columns, or its rows if GAPS_IN_ROWS. A
  *               convolution's pixels have them, between the lines of an image and between images:
  *
@@ -14,7 +14,7 @@
 
 #define IF_SET 2
 
-#if PARTIAL_SUMS
+#if WIDE_RESULTS
 typedef T RESULT;
 #define load_results load_global
 #define store_results store_global
@@ -33,6 +33,9 @@ typedef struct {
     uint short_run, long_run;
     long short_skip, long_skip;
     long stride, bias_stride; /* to the next matrix */
+#if RESIDUAL
+    GLOBAL const RESULT *residual, *first_c; /* where each starts */
+#endif
 } target;
 
 #if BIAS
@@ -44,6 +47,19 @@ typedef struct {
 #else
 #define BIAS_PARAMETERS
 #define FIND_BIAS(out, matrix)
+#endif
+
+#if RESIDUAL
+#define RESIDUAL_PARAMETERS , INPUT_OF(RESULT, residual)
+#define FIND_RESIDUAL(out)                                                                         \
+    BIND(residual);                                                                                \
+    out.residual = residual;                                                                       \
+    out.first_c = c
+#define residual_of(at, place_in_c) ((at).residual + ((place_in_c) - (at).first_c))
+#else
+#define RESIDUAL_PARAMETERS
+#define FIND_RESIDUAL(out)
+#define residual_of(at, place_in_c) (place_in_c) /* never read */
 #endif
 
 #if GAPS == 2
@@ -70,12 +86,13 @@ typedef struct {
 
 #define OUTPUT_PARAMETERS                                                                          \
     T alpha, T beta, OUTPUT_OF(RESULT, c), long ldc,                                               \
-        long stride_c BIAS_PARAMETERS GAP_PARAMETERS GUARD_PARAMETERS
+        long stride_c BIAS_PARAMETERS RESIDUAL_PARAMETERS GAP_PARAMETERS GUARD_PARAMETERS
 
 /* Declares the target `out`, at the corner of one matrix of the batch, or of one slice. */
 #define BIND_TARGET(out, matrix)                                                                   \
     BIND(c);                                                                                       \
     target out = {c + stride_c * (matrix), ldc, alpha, beta, 0, GAP_VALUES, stride_c};             \
+    FIND_RESIDUAL(out);                                                                            \
     FIND_BIAS(out, matrix)
 
 /* Moves a target on by whole matrices. */
@@ -116,21 +133,32 @@ INLINE T bias_at(target at, int right) {
     return widen(at.bias[BIAS == BY_ROW ? 0 : right]);
 }
 
-INLINE T with_epilogue(target at, int right, T value) {
-    return apply_epilogue(BIAS ? bias_at(at, right) : (T)0, value);
+INLINE T with_epilogue(target at, T value) {
+    T residual = 0;
+    if (RESIDUAL)
+        load_results(&residual, residual_of(at, at.c), 1);
+    return apply_epilogue(BIAS ? bias_at(at, 0) : (T)0, residual, value);
 }
 
-/* Stores `width` (1 or VEC) sums of a row. With beta = 0, C may hold NaN and is not read. */
-INLINE void store_result(target at, const T *acc, int width) {
-    T values[VEC];
+/* The results of `width` (1 or VEC) sums of a row. With beta = 0, C may hold NaN and is not
+ * read. */
+INLINE void find_results(T *values, target at, const T *acc, int width) {
     T old[VEC];
+    T residuals[VEC] = {(T)0};
+    if (RESIDUAL)
+        load_results(residuals, residual_of(at, at.c), width);
     if (!equals(at.beta, 0))
         load_results(old, at.c, width);
     UNROLL
     for (int i = 0; i < width; i++) {
         T value = equals(at.beta, 0) ? scale(at.alpha, acc[i])
                                      : scale(at.alpha, acc[i]) + scale(at.beta, old[i]);
-        values[i] = with_epilogue(at, i, value);
+        values[i] = apply_epilogue(BIAS ? bias_at(at, i) : (T)0, residuals[i], value);
     }
+}
+
+INLINE void store_result(target at, const T *acc, int width) {
+    T values[VEC];
+    find_results(values, at, acc, width);
     store_results(at.c, values, width);
 }

@@ -28,7 +28,7 @@ int gt_gemm_output_width(gt_recipe *recipe, const gt_product *product,
 static int add_writer(gt_recipe *recipe, const gt_product *product, const gt_gemm_output *result,
                       const char *const *sources) {
     int program = gt_add_program(recipe, product->problem, sources);
-    gt_define(recipe, "PARTIAL_SUMS", result->element_bytes != gt_element_bytes(product->problem));
+    gt_define(recipe, "WIDE_RESULTS", result->element_bytes != gt_element_bytes(product->problem));
     gt_define_epilogue(recipe, &result->epilogue);
     gt_define(recipe, "GAPS", result->gap_count);
     gt_define(recipe, "GAPS_IN_ROWS", result->gap_count > 0 && result->gaps_in_rows);
@@ -68,8 +68,9 @@ void gt_product_add_output(gt_launch *launch, const gt_product *product,
     GT_ARGUMENTS(launch, result->alpha, result->beta, result->start, gt_long(result->ld),
                  gt_long(result->stride));
     if (result->epilogue.bias)
-        GT_ARGUMENTS(launch, gt_operand_arg(product->problem->operand_count - 1),
-                     gt_long(result->bias_stride));
+        GT_ARGUMENTS(launch, gt_operand_arg(GT_BIAS_OPERAND), gt_long(result->bias_stride));
+    if (result->epilogue.has_residual)
+        GT_ARGUMENTS(launch, gt_operand_arg(gt_residual_operand(product->problem)));
     for (int i = 0; i < result->gap_count; i++)
         GT_ARGUMENTS(launch, gt_int(result->gaps[i].run), gt_long(result->gaps[i].skip));
     if (product->guard)
@@ -81,7 +82,7 @@ bool gt_slices_fit(const gt_product *product, int count) {
 }
 
 gt_gemm_output gt_product_slices(gt_recipe *recipe, const gt_product *product, int count) {
-    if (count == 0)
+    if (count == 0 && !product->c.epilogue.gate)
         return product->c;
     int bytes = gt_sum_bytes(product->problem);
     gt_gemm_output slices = {.alpha = gt_element_value(1),
@@ -90,24 +91,33 @@ gt_gemm_output gt_product_slices(gt_recipe *recipe, const gt_product *product, i
                              .aligned = product->n * bytes % GT_VECTOR_BYTES == 0,
                              .ld = product->n,
                              .stride = product->m * product->n,
-                             .count = product->batch * count};
+                             .count = product->batch * gt_max(count, 1)};
     slices.start = gt_workspace_arg(gt_add_workspace(recipe, slices.count * slices.stride * bytes));
     return slices;
 }
 
+static bool are_the_same(const gt_program *a, const gt_program *b) {
+    bool same = a->sources == b->sources && a->define_count == b->define_count;
+    for (int i = 0; same && i < a->define_count; i++)
+        same = a->defines[i].value == b->defines[i].value;
+    return same;
+}
+
 /* Starts a launch of one of split_k.cl's kernels, with an item for each `width` elements of C. */
 static gt_launch *add_pass_over_c(gt_recipe *recipe, const gt_product *product, const gt_caps *caps,
-                                  const char *entry, int width) {
+                                  const char *entry, int width, int64_t sums) {
     int items = (int)gt_min(128, caps->group_items);
-    int last = recipe->program_count - 1;
-    if (last < 0 || recipe->programs[last].sources != gt_source_gemm_split_k) {
-        add_writer(recipe, product, &product->c, gt_source_gemm_split_k);
-        gt_define(recipe, "ITEMS", items);
-    }
-    int64_t total = gt_product_outputs(product);
-    int64_t groups = gt_min(gt_ceil_div(total, items * width), 1 << 24);
-    gt_launch *launch = gt_product_add_launch(recipe, product, entry, groups, items);
-    GT_ARGUMENTS(launch, gt_long(product->m), gt_long(product->n), gt_long(total));
+    int program = add_writer(recipe, product, &product->c, gt_source_gemm_split_k);
+    gt_define(recipe, "ITEMS", items);
+    gt_define(recipe, "MANY_SUMS", sums > INT32_MAX);
+    if (program > 0 && are_the_same(&recipe->programs[program - 1], &recipe->programs[program]))
+        recipe->program_count--;
+    int64_t m = gt_result_rows(product, &product->c);
+    int64_t n = gt_result_columns(product, &product->c);
+    int64_t total = product->batch * m * n;
+    gt_launch *launch =
+        gt_product_add_launch(recipe, product, entry, gt_ceil_div(total, items * width), items);
+    GT_ARGUMENTS(launch, gt_long(m), gt_long(n), gt_long(total));
     return launch;
 }
 
@@ -118,7 +128,8 @@ void gt_product_add_reduction(gt_recipe *recipe, const gt_product *product, cons
     /* With few elements, each gets an item of its own, so that more loads are in flight. */
     bool is_large = gt_product_outputs(product) >= 512 * caps->compute_units;
     int width = is_large ? gt_gemm_output_width(recipe, product, &product->c) : 1;
-    gt_launch *launch = add_pass_over_c(recipe, product, caps, "matmul_reduce", width);
+    gt_launch *launch = add_pass_over_c(recipe, product, caps, "matmul_reduce", width,
+                                        slices->count * slices->stride);
     launch->is_dependent = true;
     GT_ARGUMENTS(launch, slices->start, gt_int(slices->count / product->batch), gt_int(width));
     gt_product_add_output(launch, product, &product->c);
@@ -126,7 +137,8 @@ void gt_product_add_reduction(gt_recipe *recipe, const gt_product *product, cons
 
 gt_launch *gt_product_add_scaling(gt_recipe *recipe, const gt_product *product,
                                   const gt_caps *caps) {
-    gt_launch *launch = add_pass_over_c(recipe, product, caps, "matmul_scale", 1);
+    gt_launch *launch = add_pass_over_c(recipe, product, caps, "matmul_scale", 1, 0);
+    launch->grid[0] = gt_min(launch->grid[0], 1 << 24); /* its items loop */
     gt_product_add_output(launch, product, &product->c);
     return launch;
 }

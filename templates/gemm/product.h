@@ -45,7 +45,7 @@ typedef struct gt_product gt_product;
 struct gt_product {
     const gt_problem *problem;
     gt_math math;
-    int64_t m, n, k, batch;
+    int64_t m, n, k, batch; /* m or n is twice C's if the product is gated */
     gt_gemm_operand a, b;
     gt_gemm_output c;
 
@@ -59,8 +59,16 @@ struct gt_product {
 
 int64_t gt_product_blocks(const gt_product *product, int block_m, int block_n);
 
-/* The elements of C, over the whole batch. */
+/* Its sums, over the whole batch. */
 int64_t gt_product_outputs(const gt_product *product);
+
+static inline int64_t gt_result_rows(const gt_product *product, const gt_gemm_output *result) {
+    return product->m / (result->epilogue.gate == GT_GATED_BY_ROW ? 2 : 1);
+}
+
+static inline int64_t gt_result_columns(const gt_product *product, const gt_gemm_output *result) {
+    return product->n / (result->epilogue.gate == GT_GATED_BY_COLUMN ? 2 : 1);
+}
 
 /* gt_access_width for an operand, and for a result. */
 int gt_gemm_operand_width(gt_recipe *recipe, const gt_product *product,
@@ -84,8 +92,8 @@ void gt_product_add_output(gt_launch *launch, const gt_product *product,
 /* Whether `count` slices for each matrix stay within 64 MiB. */
 bool gt_slices_fit(const gt_product *product, int count);
 
-/* Reserves `count` dense m x n slices of partial sums for each matrix. A count of 0 gives C itself.
- */
+/* Reserves `count` dense m x n slices of partial sums for each matrix. A count of 0 gives C itself,
+ * or one slice where the results are still to be gated. */
 gt_gemm_output gt_product_slices(gt_recipe *recipe, const gt_product *product, int count);
 
 /* Adds the launch that sums those slices into C, if they are not C itself. */

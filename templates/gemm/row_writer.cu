@@ -4,7 +4,7 @@
 
 #include "output.cl"
 
-#if defined(IS_HALF) && !PARTIAL_SUMS
+#if defined(IS_HALF) && !WIDE_RESULTS
 #define NARROWS 1
 
 INLINE uint narrow_pair(T first, T second) {
@@ -16,18 +16,56 @@ INLINE uint narrow_pair(T first, T second) {
 #endif
     return both;
 }
+
+INLINE void widen_pair(T *to, uint both) {
+    to[0] = widen((E)both);
+    to[1] = widen((E)(both >> 16));
+}
 #endif
+
+struct __align__(2 * sizeof(T) < 16 ? 2 * sizeof(T) : 16) pair {
+    T first, second;
+};
 
 INLINE void write_pair(RESULT *to, T first, T second) {
 #if NARROWS
     *(uint *)to = narrow_pair(first, second);
 #else
-    struct __align__(2 * sizeof(T) < 16 ? 2 * sizeof(T) : 16) pair {
-        T first, second;
-    };
     *(pair *)to = {first, second};
 #endif
 }
+
+INLINE void read_pair(T *to, const RESULT *from) {
+#if NARROWS
+    widen_pair(to, *(const uint *)from);
+#else
+    pair both = *(const pair *)from;
+    to[0] = both.first;
+    to[1] = both.second;
+#endif
+}
+
+/* The residual of two pairs, as it was loaded. The whole warp must unpack it together. */
+#if C_ALIGNED && NARROWS
+typedef uint2 held_residual;
+
+INLINE void unpack_residual(T *to, held_residual held) {
+    bool odd = ITEM % 2;
+    uint other = __shfl_xor_sync(~0U, odd ? held.x : held.y, 1);
+    widen_pair(to, odd ? other : held.x);
+    widen_pair(to + 2, odd ? held.y : other);
+}
+#else
+struct held_residual {
+    T values[4];
+};
+
+INLINE void unpack_residual(T *to, held_residual held) {
+    UNROLL
+    for (int i = 0; i < 4; i++)
+        to[i] = held.values[i];
+}
+#endif
 
 /* A thread's view of one row of C, in which it has pairs 8 columns apart. */
 struct row_writer {
@@ -60,6 +98,32 @@ struct row_writer {
         return BIAS == BY_COLUMN && right < width ? bias_at(at, right) : row_bias;
     }
 
+    /* With GATED, the same for the second half of the product's columns. */
+    __device__ T second_bias(int right) const {
+        return BIAS && right < width ? bias_at(at, column + width + right) : (T)0;
+    }
+
+    /* Starts to load the residual of two pairs, with the accesses that store_two_pairs makes. */
+    __device__ held_residual fetch_residual(int right) const {
+        held_residual held = {};
+#if RESIDUAL && C_ALIGNED && NARROWS
+        row_writer swapped = shifted(ITEM % 2 ? 6 : 0);
+        if (right < swapped.room)
+            held = *(const uint2 *)residual_of(at, swapped.address(right));
+#elif RESIDUAL
+        const int width = C_ALIGNED && VEC > 1 ? 2 : 1;
+        UNROLL
+        for (int i = 0; i < 4; i += width) {
+            int place = right + i / 2 * 8 + i % 2;
+            if (place < room && width == 2)
+                read_pair(&held.values[i], residual_of(at, address(place)));
+            else if (place < room)
+                load_results(&held.values[i], residual_of(at, address(place)), 1);
+        }
+#endif
+        return held;
+    }
+
     /* Stores the pairs that are `right` and `right + 8` columns on. C_ALIGNED says that rows are
      * whole 16-byte vectors. The whole warp must call this together. */
     __device__ void store_two_pairs(int right, const T *values) const {
@@ -85,14 +149,19 @@ struct row_writer {
 #endif
     }
 
-    /* `sum(j, e)` is element e of pair j. C is read several pairs at a time, so that loads
-     * overlap. */
-    template <int pairs, class Accumulators>
-    __device__ __forceinline__ void store(Accumulators sum) const {
+    /* `sum(j, e)` is element e of pair j, and with GATED the second half starts at pair `second`.
+     * `residual(right)` gives what fetch_residual does. C is read several pairs at a time, so that
+     * loads overlap. */
+    template <int pairs, int second = 0, class Accumulators, class Residual>
+    __device__ __forceinline__ void store(Accumulators sum, Residual residual) const {
         const int at_once = pairs % 8 == 0 ? 16 : pairs % 4 == 0 ? 8 : 4;
         UNROLL
         for (int first = 0; first < 2 * pairs; first += at_once) {
             auto right = [&](int i) { return (first + i) / 2 * 8 + i % 2; };
+            held_residual held[at_once / 4];
+            UNROLL
+            for (int i = 0; i < at_once; i += 4)
+                held[i / 4] = residual(right(i));
             T values[at_once];
             UNROLL
             for (int i = 0; i < at_once; i++)
@@ -107,12 +176,26 @@ struct row_writer {
                 for (int i = 0; i < at_once; i++)
                     values[i] = values[i] + scale(at.beta, old[i]);
             }
+            T residuals[at_once] = {};
             UNROLL
-            for (int i = 0; i < at_once; i++)
-                values[i] = apply_epilogue(bias(right(i)), values[i]);
+            for (int i = 0; RESIDUAL && i < at_once; i += 4)
+                unpack_residual(residuals + i, held[i / 4]);
+            UNROLL
+            for (int i = 0; i < at_once; i++) {
+                values[i] = apply_epilogue(bias(right(i)), residuals[i], values[i]);
+#if GATED
+                values[i] *= gated_value(second_bias(right(i)), at.alpha,
+                                         sum(second + (first + i) / 2, i % 2));
+#endif
+            }
             UNROLL
             for (int i = 0; i < at_once; i += 4)
                 store_two_pairs(right(i), values + i);
         }
+    }
+
+    template <int pairs, int second = 0, class Accumulators>
+    __device__ __forceinline__ void store(Accumulators sum) const {
+        store<pairs, second>(sum, [&](int right) { return fetch_residual(right); });
     }
 };

@@ -121,6 +121,17 @@ static const char *check_product(const gt_product *product) {
     return NULL;
 }
 
+/* A transposed B is read in square tiles, and the second half must start on a vector. */
+static bool gates_in_loop(const gt_tensor_product *tensor, gt_tensor_reach reach) {
+    const gt_product *product = &tensor->product;
+    if (product->c.epilogue.gate != GT_GATED_BY_COLUMN || !reach.gated_columns ||
+        tensor->slices > 1)
+        return false;
+    return !tensor->b.transposed ||
+           (reach.gated_columns * tensor->input_bytes % TENSOR_STEP_BYTES == 0 &&
+            gt_run_is_aligned(product->problem, product->n / 2));
+}
+
 const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *product,
                               gt_tensor_reach reach, int split_k, gt_recipe *recipe) {
     const char *refusal = check_product(product);
@@ -140,7 +151,10 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
     tensor->a = ready_operand(&tensor->product, &product->a, product->m, reach, recipe);
     tensor->b = ready_operand(&tensor->product, &product->b, product->n, reach, recipe);
     recipe->main_launch = recipe->launch_count;
-    tensor->result = gt_product_slices(recipe, product, tensor->slices > 1 ? tensor->slices : 0);
+    tensor->result =
+        gates_in_loop(tensor, reach)
+            ? product->c
+            : gt_product_slices(recipe, product, tensor->slices > 1 ? tensor->slices : 0);
     return NULL;
 }
 
@@ -160,8 +174,8 @@ void gt_tensor_add_program(const gt_tensor_product *tensor, const char *const *s
 void gt_tensor_add_job(gt_launch *launch, const gt_tensor_product *tensor, gt_recipe *recipe) {
     const gt_product *product = &tensor->product;
     GT_ARGUMENTS(launch, gt_long(gt_min(tensor->a.k, tensor->b.k) * tensor->input_bytes),
-                 gt_int(product->m), gt_int(product->n), gt_int(tensor->steps),
-                 gt_int(tensor->slices), gt_int(tensor->slice_steps));
+                 gt_int(product->m), gt_int(gt_result_columns(product, &tensor->result)),
+                 gt_int(tensor->steps), gt_int(tensor->slices), gt_int(tensor->slice_steps));
     if (product->add_gather)
         product->add_gather(product, recipe, launch);
     gt_product_add_output(launch, product, &tensor->result);
@@ -169,7 +183,8 @@ void gt_tensor_add_job(gt_launch *launch, const gt_tensor_product *tensor, gt_re
 
 const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *caps,
                              gt_recipe *recipe) {
-    if (recipe->workspace_bytes > LARGEST_WORKSPACE)
+    /* Every other variant needs room for a gated product's sums too. */
+    if (recipe->workspace_bytes > LARGEST_WORKSPACE && !tensor->product.c.epilogue.gate)
         return "the workspace would take over 1 GiB";
     gt_product product = tensor->product;
     gt_product_add_reduction(recipe, &product, caps, &tensor->result);

@@ -43,6 +43,9 @@ struct step_cursor {
     }
 };
 
+/* A gated block has as many lines of B from its second half as from its first. */
+#define JOB_COLUMNS (BLOCK_N / HALVES)
+
 /* How the work is partitioned: blocks of C, and slices of k that take `slice_steps` each. */
 #define PARTITION_PARAMETERS int m, int n, int all_steps, int slices, int slice_steps
 #define JOB_PARAMETERS long k_bytes, PARTITION_PARAMETERS, GATHER_PARAMETERS OUTPUT_PARAMETERS

@@ -127,13 +127,13 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_product product = gt_matmul_product(problem);
     group_layout group;
     const char *refusal = check_sizes(&product);
-    (void)caps;
     if (refusal || (refusal = lay_out(&product, values, &group)))
         return refusal;
     int64_t terms = group.block_k * values[TILE_M] * values[TILE_N] *
                     (gt_dtype_is_complex(gt_problem_dtype(problem)) ? 4 : 1);
 
-    gt_product_add_program(recipe, &product, &product.c, gt_source_matmul_batched);
+    gt_gemm_output result = gt_product_slices(recipe, &product, 0);
+    gt_product_add_program(recipe, &product, &result, gt_source_matmul_batched);
     gt_define_params(recipe, params, ITEMS, values);
     define_step(recipe, &group.a,
                 (const char *[]){"DOWN", "A_LINES", "A_LENGTH", "A_PITCH", "A_RUN"});
@@ -148,7 +148,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_define(recipe, "A_WIDTH", gt_gemm_operand_width(recipe, &product, &product.a));
     gt_define(recipe, "B_WIDTH", gt_gemm_operand_width(recipe, &product, &product.b));
     gt_define(recipe, "C_WIDTH",
-              group.b.run > 1 ? gt_gemm_output_width(recipe, &product, &product.c) : 1);
+              group.b.run > 1 ? gt_gemm_output_width(recipe, &product, &result) : 1);
 
     gt_launch *launch =
         gt_product_add_launch(recipe, &product, "matmul_batched",
@@ -157,8 +157,9 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     launch->shared_bytes = group.matrices * gt_sum_bytes(problem) *
                            (group.a.lines * group.a.pitch + group.b.lines * group.b.pitch);
     gt_product_add_operands(launch, &product);
-    gt_product_add_output(launch, &product, &product.c);
+    gt_product_add_output(launch, &product, &result);
     GT_ARGUMENTS(launch, gt_int(product.batch));
+    gt_product_add_reduction(recipe, &product, caps, &result);
     return NULL;
 }
 

@@ -45,8 +45,8 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     if (gt_dtype_is_complex(dtype))
         return "it has no complex vectors";
     /* Accumulators rest in C between steps of k, and halves may be rounded only once. */
-    bool through_slice = gt_dtype_is_half(dtype) && problem->field[MATMUL_K] > values[BLOCK_K];
-    if (through_slice && !gt_slices_fit(&product, 1))
+    bool through_slice = product.c.element_bytes == 2 && problem->field[MATMUL_K] > values[BLOCK_K];
+    if (through_slice && !product.c.epilogue.gate && !gt_slices_fit(&product, 1))
         return "the sums would take over 64 MiB";
     if (values[LANES] < lanes / 2 || values[LANES] > lanes * 2)
         return "the vectors are far from the device's own width";

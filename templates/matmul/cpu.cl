@@ -81,7 +81,7 @@ INLINE void prefetch_rows(GLOBAL const void *first, long pitch_bytes, int rows) 
 
 /* Only the `last` step of k runs the epilogue. */
 INLINE void store_tile(target at, const SIMD *acc, int rows, int columns, bool last) {
-#if PARTIAL_SUMS || !defined(IS_HALF)
+#if WIDE_RESULTS || !defined(IS_HALF)
     bool has_epilogue = HAS_EPILOGUE && last;
     if (rows >= TILE_M && columns >= PANEL && !has_epilogue) {
         UNROLL
@@ -104,7 +104,7 @@ INLINE void store_tile(target at, const SIMD *acc, int rows, int columns, bool l
             if (at.beta != 0)
                 load_results(&old, here.c, 1);
             T value = at.alpha * values[r * PANEL + j] + at.beta * old;
-            value = last ? with_epilogue(here, 0, value) : value;
+            value = last ? with_epilogue(here, value) : value;
             store_results(here.c, &value, 1);
         }
 }

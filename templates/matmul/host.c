@@ -75,33 +75,56 @@ static uint32_t wrapped(gt_number value) {
     return (uint32_t)(int32_t)value;
 }
 
-/* The slow way, for conversions and for an epilogue. `c` is at (`row`, `column`). */
-static void store_row_with_epilogue(const gt_product *product, const gt_host_data *data, void *c,
-                                    const char *sums, int64_t row, int64_t column, int count,
+static gt_number bias_at(const gt_product *product, const gt_host_data *data, int64_t row,
+                         int64_t column) {
+    gt_bias bias = product->c.epilogue.bias;
+    return bias ? gt_load_number(gt_problem_dtype(product->problem), data->operand[MATMUL_BIAS],
+                                 bias == GT_BIAS_BY_ROW ? row : column)
+                : 0;
+}
+
+/* The block of a gated product's second half. */
+static host_block second_half(const gt_product *product, host_block block) {
+    block.row += product->m - gt_result_rows(product, &product->c);
+    block.column += product->n - gt_result_columns(product, &product->c);
+    return block;
+}
+
+/* The slow way, for conversions and for an epilogue. The block's `row` starts at element `at` of C.
+ * PART_BYTES after its sums are their imaginary parts, or those of the second half. */
+static void store_row_with_epilogue(const gt_product *product, const gt_host_data *data,
+                                    const host_block *block, int row, int64_t at, const char *sums,
                                     gt_number alpha) {
-    gt_dtype dtype = gt_problem_dtype(product->problem);
+    const gt_epilogue *epilogue = &product->c.epilogue;
+    const void *residuals = data->operand[gt_residual_operand(product->problem)];
+    void *c = data->operand[MATMUL_C];
+    gt_dtype dtype = product->problem->operand[MATMUL_C].dtype;
     gt_number beta = data->scalar[MATMUL_BETA];
-    for (int j = 0; j < count; j++) {
+    host_block second = second_half(product, *block);
+    for (int j = 0; j < block->columns; j++) {
         gt_number sum = gt_load(sum_dtype(dtype), sums, j);
         if (gt_dtype_is_complex(dtype))
             __imag__ sum = gt_load(sum_dtype(dtype), sums + PART_BYTES, j);
-        gt_number old = beta != 0 ? gt_load_number(dtype, c, j) : 0;
-        gt_number bias =
-            product->c.epilogue.bias
-                ? gt_load_number(dtype, data->operand[MATMUL_BIAS],
-                                 product->c.epilogue.bias == GT_BIAS_BY_ROW ? row : column + j)
-                : 0;
+        gt_number old = beta != 0 ? gt_load_number(dtype, c, at + j) : 0;
+        gt_number bias = bias_at(product, data, block->row + row, block->column + j);
+        gt_number residual = epilogue->has_residual ? gt_load_number(dtype, residuals, at + j) : 0;
         if (dtype == GT_I32)
             sum = (int32_t)(wrapped(alpha) * wrapped(sum) + wrapped(beta) * wrapped(old) +
-                            wrapped(bias));
+                            wrapped(bias) + wrapped(residual));
         else
-            sum = scale(alpha, sum) + scale(beta, old) + bias;
-        gt_store_number(dtype, c, j, gt_activate_number(product->c.epilogue.activation, sum));
+            sum = scale(alpha, sum) + scale(beta, old) + bias + residual;
+        sum = gt_activate_number(epilogue->activation, sum);
+        if (epilogue->gate)
+            sum =
+                (double)sum * ((double)alpha * gt_load(sum_dtype(dtype), sums + PART_BYTES, j) +
+                               (double)bias_at(product, data, second.row + row, second.column + j));
+        gt_store_number(dtype, c, at + j, sum);
     }
 }
 
-static void store_block(const gt_product *product, gt_dtype dtype, const gt_host_data *data,
+static void store_block(const gt_product *product, const gt_host_data *data,
                         const host_block *block, const char *sums) {
+    gt_dtype dtype = product->problem->operand[MATMUL_C].dtype;
     gt_number alpha = block->k > 0 ? data->scalar[MATMUL_ALPHA] : 0;
     gt_number beta = data->scalar[MATMUL_BETA];
     bool is_plain = dtype == sum_dtype(dtype) && !gt_has_epilogue(&product->c.epilogue);
@@ -110,8 +133,7 @@ static void store_block(const gt_product *product, gt_dtype dtype, const gt_host
         void *c = (char *)data->operand[MATMUL_C] + (at + block->column) * gt_dtype_bytes(dtype);
         const void *from = sums + row * COLUMNS * gt_dtype_bytes(sum_dtype(dtype));
         if (!is_plain)
-            store_row_with_epilogue(product, data, c, from, block->row + row, block->column,
-                                    block->columns, alpha);
+            store_row_with_epilogue(product, data, block, row, at + block->column, from, alpha);
         else if (dtype == GT_F32)
             store_row_f32(c, from, block->columns, (float)alpha, (float)beta);
         else if (dtype == GT_F64)
@@ -127,18 +149,24 @@ gt_status gt_matmul_on_host(const gt_problem *problem, const gt_host_data *data,
     char *sums = aligned_alloc(64, 2 * PART_BYTES + sizeof(double) * DEPTH * (COLUMNS + ROWS));
     if (!sums)
         return gt_out_of_memory();
-    int64_t down = gt_ceil_div(product.m, BLOCK_ROWS);
-    int64_t across = gt_ceil_div(product.n, COLUMNS);
+    int64_t m = gt_result_rows(&product, &product.c);
+    int64_t n = gt_result_columns(&product, &product.c);
+    int64_t down = gt_ceil_div(m, BLOCK_ROWS);
+    int64_t across = gt_ceil_div(n, COLUMNS);
     for (int64_t i = part; i < product.batch * down * across; i += parts) {
         host_block block = {.matrix = i / (down * across),
                             .row = i / across % down * BLOCK_ROWS,
                             .column = i % across * COLUMNS,
                             .k = data->scalar[MATMUL_ALPHA] != 0 ? product.k : 0};
-        block.rows = (int)gt_min(BLOCK_ROWS, product.m - block.row);
-        block.columns = (int)gt_min(COLUMNS, product.n - block.column);
+        block.rows = (int)gt_min(BLOCK_ROWS, m - block.row);
+        block.columns = (int)gt_min(COLUMNS, n - block.column);
         multiply_block(&product, gt_problem_dtype(problem), data, &block, sums,
                        sums + 2 * PART_BYTES);
-        store_block(&product, gt_problem_dtype(problem), data, &block, sums);
+        host_block second = second_half(&product, block);
+        if (product.c.epilogue.gate)
+            multiply_block(&product, gt_problem_dtype(problem), data, &second, sums + PART_BYTES,
+                           sums + 2 * PART_BYTES);
+        store_block(&product, data, &block, sums);
     }
     free(sums);
     return GT_OK;

@@ -3,6 +3,8 @@
 
 #include "loops.h"
 
+#include <math.h>
+
 extern const gt_variant gt_matmul_batched, gt_matmul_direct, gt_matmul_hopper, gt_matmul_mma,
     gt_matmul_tiled, gt_matmul_cpu, gt_matmul_per_row, gt_matmul_per_element;
 
@@ -44,6 +46,7 @@ static gt_ladder ladder(const gt_problem *problem) {
 }
 
 static const char *const layouts[] = {"row", "col"};
+static const char *const out_dtypes[] = {"same", "f32|float32|float"};
 
 #define SIZE(name, initial, help)                                                                  \
     { name, GT_SIZE, initial, 0, GT_LARGEST_SIZE, NULL, help }
@@ -65,6 +68,11 @@ static const gt_field fields[] = {
                      "f32 on tensor cores: rounded to 11 bits, or split in three"},
     [MATMUL_HAS_BIAS] = GT_BIAS_FIELD("add a value for each column of C"),
     [MATMUL_ACTIVATION] = GT_ACTIVATION_FIELD,
+    [MATMUL_HAS_RESIDUAL] = GT_RESIDUAL_FIELD,
+    [MATMUL_GATED] = {"gated", GT_SWITCH, 0, 0, 1, NULL,
+                      "B has 2n columns, and C is activation(first n) * (last n)"},
+    [MATMUL_OUT_DTYPE] = {"out_dtype", GT_EPILOGUE, MATMUL_SAME_TYPE, 0, 1, out_dtypes,
+                          "f32 gives f16 or bf16 inputs an f32 C"},
     [MATMUL_LDA] = STRIDE("lda", 1, "leading dimension of A"),
     [MATMUL_LDB] = STRIDE("ldb", 1, "leading dimension of B"),
     [MATMUL_LDC] = STRIDE("ldc", 1, "leading dimension of C"),
@@ -97,7 +105,9 @@ static const gt_shorthand shorthands[] = {{"size", set_size, "MxNxK, or N for a 
 static void stored_shape(const gt_problem *problem, int operand, int64_t *lines, int64_t *length) {
     const int64_t *field = problem->field;
     int64_t rows = operand == MATMUL_B ? field[MATMUL_K] : field[MATMUL_M];
-    int64_t columns = operand == MATMUL_A ? field[MATMUL_K] : field[MATMUL_N];
+    int64_t columns = operand == MATMUL_A   ? field[MATMUL_K]
+                      : operand == MATMUL_B ? gt_matmul_weights(problem)
+                                            : field[MATMUL_N];
     bool transposed = operand != MATMUL_C && field[MATMUL_TRANS_A + operand];
     bool by_columns = transposed != (field[MATMUL_LAYOUT] == MATMUL_COL_MAJOR);
     *lines = by_columns ? columns : rows;
@@ -121,9 +131,10 @@ static gt_status describe_operand(gt_problem *problem, int operand) {
     int64_t batch = problem->field[MATMUL_BATCH];
     if (*stride == 0 && operand != MATMUL_C)
         batch = gt_min(batch, 1);
+    bool is_wide = operand == MATMUL_C && problem->field[MATMUL_OUT_DTYPE] == MATMUL_OUT_F32;
     problem->operand[operand] =
         (gt_operand){.name = names[operand],
-                     .dtype = gt_problem_dtype(problem),
+                     .dtype = is_wide ? GT_F32 : gt_problem_dtype(problem),
                      .access = operand == MATMUL_C ? GT_READ_WRITE : GT_READ,
                      .scaled_by = &scalars[operand == MATMUL_C ? MATMUL_BETA : MATMUL_ALPHA],
                      .extent = {1, batch, lines, length},
@@ -144,12 +155,38 @@ static bool matrices_overlap(const gt_operand *view) {
     return !follow && !side_by_side;
 }
 
+static bool is_real_float(gt_dtype dtype) {
+    return dtype != GT_I32 && !gt_dtype_is_complex(dtype);
+}
+
+static gt_status resolve_epilogue(gt_problem *problem) {
+    int64_t *field = problem->field;
+    gt_dtype dtype = gt_problem_dtype(problem);
+    char name[32];
+    gt_field_text(problem, GT_FIELD_DTYPE, name);
+    if (dtype == GT_F32)
+        field[MATMUL_OUT_DTYPE] = MATMUL_SAME_TYPE;
+    if (field[MATMUL_OUT_DTYPE] == MATMUL_OUT_F32 && !gt_dtype_is_half(dtype))
+        return gt_fail(GT_INVALID, "out_dtype f32 is for f16 and bf16, but dtype is %s", name);
+    if (field[MATMUL_GATED] && !is_real_float(dtype))
+        return gt_fail(GT_INVALID, "gated is for real floating-point types, but dtype is %s", name);
+    return gt_activation_check(field[MATMUL_ACTIVATION], dtype);
+}
+
+static void shrink_test_weights(gt_problem *problem) {
+    int64_t k = problem->field[MATMUL_K];
+    if (k <= MATMUL_GATED_TEST_TERMS)
+        return;
+    float most = sqrtf(MATMUL_GATED_TEST_TERMS / (float)k);
+    problem->operand[MATMUL_B].fill = (gt_fill){true, -most, most};
+}
+
 static gt_status resolve(gt_problem *problem) {
     int64_t *field = problem->field;
     bool is_complex = gt_dtype_is_complex(gt_problem_dtype(problem));
     if (field[MATMUL_MATH] != GT_STRICT && gt_problem_dtype(problem) != GT_F32)
         return gt_fail(GT_INVALID, "math %s is only for f32", gt_math_names[field[MATMUL_MATH]]);
-    GT_TRY(gt_activation_check(field[MATMUL_ACTIVATION], gt_problem_dtype(problem)));
+    GT_TRY(resolve_epilogue(problem));
     for (int operand = MATMUL_A; operand <= MATMUL_B; operand++) {
         field[MATMUL_TRANS_A + operand] |= field[MATMUL_CONJ_A + operand];
         field[MATMUL_CONJ_A + operand] &= is_complex;
@@ -161,8 +198,14 @@ static gt_status resolve(gt_problem *problem) {
                        field[MATMUL_STRIDE_C]);
     problem->operand_count = 3;
     if (field[MATMUL_HAS_BIAS])
-        gt_problem_add_bias(problem, field[MATMUL_N]);
-    problem->flops = (is_complex ? 8.0 : 2.0) *
+        gt_problem_add_bias(problem, gt_matmul_weights(problem));
+    if (field[MATMUL_HAS_RESIDUAL])
+        gt_problem_add_residual(problem);
+    if (field[MATMUL_GATED])
+        shrink_test_weights(problem);
+    problem->flops = (is_complex            ? 8.0
+                      : field[MATMUL_GATED] ? 4.0
+                                            : 2.0) *
                      (double)gt_operand_elements(&problem->operand[MATMUL_C]) *
                      (double)field[MATMUL_K];
     return GT_OK;
@@ -207,6 +250,17 @@ static void make_ragged(gt_problem *problem, uint64_t *random) {
     spread(problem, random, 8);
 }
 
+static void randomize_epilogue(gt_problem *problem, uint64_t *random) {
+    int64_t *field = problem->field;
+    gt_dtype dtype = gt_problem_dtype(problem);
+    field[MATMUL_HAS_BIAS] = gt_random(random) % 3 == 0;
+    field[MATMUL_HAS_RESIDUAL] = gt_random(random) % 4 == 0;
+    field[MATMUL_GATED] = is_real_float(dtype) && gt_random(random) % 5 == 0;
+    field[MATMUL_OUT_DTYPE] = gt_dtype_is_half(dtype) && gt_random(random) % 5 == 0;
+    if (!gt_dtype_is_complex(dtype) && gt_random(random) % 3 == 0)
+        field[MATMUL_ACTIVATION] = gt_pick_activation(dtype, gt_random(random));
+}
+
 static void randomize(gt_problem *problem, uint64_t *random) {
     static const int largest[] = {4, 40, 150, 300};
     int step = gt_random(random) % 2 ? 8 : 1;
@@ -228,9 +282,7 @@ static void randomize(gt_problem *problem, uint64_t *random) {
             problem->field[MATMUL_TRANS_A + i] && gt_random(random) % 2;
     if (gt_problem_dtype(problem) == GT_F32 && gt_random(random) % 2 == 0)
         problem->field[MATMUL_MATH] = gt_random_between(random, GT_TF32, GT_SPLIT);
-    problem->field[MATMUL_HAS_BIAS] = gt_random(random) % 3 == 0;
-    if (!gt_dtype_is_complex(gt_problem_dtype(problem)) && gt_random(random) % 4 == 0)
-        problem->field[MATMUL_ACTIVATION] = gt_pick_activation(gt_problem_dtype(problem), *random);
+    randomize_epilogue(problem, random);
     spread(problem, random, step);
     if (gt_random(random) % 4 == 0)
         problem->field[MATMUL_STRIDE_A + gt_random(random) % 2] = 0;

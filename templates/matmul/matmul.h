@@ -1,4 +1,4 @@
-/* C = activation(alpha op(A) op(B) + beta C + bias), and what its variants share. */
+/* C = activation(alpha op(A) op(B) + beta C + bias + residual), and what its variants share. */
 #ifndef GT_MATMUL_H
 #define GT_MATMUL_H
 
@@ -17,6 +17,9 @@ enum {
     MATMUL_MATH,
     MATMUL_HAS_BIAS,
     MATMUL_ACTIVATION,
+    MATMUL_HAS_RESIDUAL,
+    MATMUL_GATED,
+    MATMUL_OUT_DTYPE,
     MATMUL_LDA,
     MATMUL_LDB,
     MATMUL_LDC,
@@ -26,8 +29,18 @@ enum {
     MATMUL_FIELD_COUNT
 };
 enum { MATMUL_ROW_MAJOR, MATMUL_COL_MAJOR };
+enum { MATMUL_SAME_TYPE, MATMUL_OUT_F32 };
 enum { MATMUL_A, MATMUL_B, MATMUL_C, MATMUL_BIAS };
 enum { MATMUL_ALPHA, MATMUL_BETA };
+
+/* The columns of op(B). */
+static inline int64_t gt_matmul_weights(const gt_problem *problem) {
+    return problem->field[MATMUL_N] * (problem->field[MATMUL_GATED] ? 2 : 1);
+}
+
+/* In tests, a gated product's sums are no larger than those of so many terms: B shrinks for a
+ * longer k, or the results would overflow f16. */
+enum { MATMUL_GATED_TEST_TERMS = 4096 };
 
 /* Kernels see C row-major. A column-major C = A B is the row-major C' = B' A', so there the
  * product's `a` is the caller's B, and its m the caller's n. */

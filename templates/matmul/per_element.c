@@ -17,15 +17,16 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
                          gt_recipe *recipe) {
-    (void)caps;
     gt_product product = gt_matmul_product(problem);
-    gt_product_add_program(recipe, &product, &product.c, gt_source_matmul_per_element);
+    gt_gemm_output result = gt_product_slices(recipe, &product, 0);
+    gt_product_add_program(recipe, &product, &result, gt_source_matmul_per_element);
     gt_define_params(recipe, params, PARAM_COUNT, values);
     int64_t groups = gt_product_blocks(&product, values[GROUP_M], values[GROUP_N]);
     gt_launch *launch = gt_product_add_launch(recipe, &product, "matmul_per_element", groups,
                                               values[GROUP_M] * values[GROUP_N]);
     gt_product_add_operands(launch, &product);
-    gt_product_add_output(launch, &product, &product.c);
+    gt_product_add_output(launch, &product, &result);
+    gt_product_add_reduction(recipe, &product, caps, &result);
     return NULL;
 }
 

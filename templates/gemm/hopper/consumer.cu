@@ -18,6 +18,7 @@
 INLINE void consume(pipeline &pipe, scheduler &jobs, epilogue results, char *memory, int warp) {
     accumulators acc = {};
     do {
+        results.prepare(jobs.job, warp);
         multiply_block(acc, pipe, memory, warp, jobs.job.steps);
         if (SHARE_TAIL && jobs.shared.part >= 0)
             jobs.shared.store_part(acc, warp);

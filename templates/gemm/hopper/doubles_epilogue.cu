@@ -1,6 +1,7 @@
 /* The epilogue of the consumers for f64 and c128, which store straight from their registers. */
 #pragma once
 
+#include "../residual.cu"
 #include "../row_writer.cu"
 #include "doubles_consumer.cu"
 
@@ -18,6 +19,11 @@ INLINE T result_at(const accumulators &acc, int down, int right, int e) {
 struct epilogue {
     target c; /* the first matrix */
     int m, n;
+
+    __device__ __forceinline__ void prepare(const block_job &job, int) const {
+        prefetch_residual<BLOCK_M, BLOCK_N, 32 * CONSUMER_WARPS>(of_matrix(c, job.result), job.row,
+                                                                 job.column, m, n);
+    }
 
     __device__ __forceinline__ void store(const accumulators &acc, const block_job &job, char *,
                                           int warp) const {

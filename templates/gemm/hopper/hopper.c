@@ -42,7 +42,10 @@ static bool block_fits(const gt_product *product, const int *block) {
 /* In doubles, a lone consumer leaves the tensor cores idle while it loads. */
 static bool block_suits(const gt_product *product, const int *block) {
     bool is_lone = block[BLOCK_M] == 64 && !accumulators_fit(product, block, 2);
-    return block_fits(product, block) && !(gt_is_double(product) && is_lone && product->m > 64);
+    bool cuts_a_tile = product->c.epilogue.gate == GT_GATED_BY_COLUMN && !product->b.k_major &&
+                       gt_element_bytes(product->problem) == 2 && block[BLOCK_N] % 128 != 0;
+    return block_fits(product, block) && !cuts_a_tile &&
+           !(gt_is_double(product) && is_lone && product->m > 64);
 }
 
 /* The last wave of jobs, as stream_k.cu shares it out. */
@@ -137,13 +140,13 @@ static gt_argument map_result(gt_recipe *recipe, const gt_product *product,
                               const gt_gemm_output *result) {
     int64_t pitch = gt_round_up(result->ld * result->element_bytes, GT_VECTOR_BYTES);
     return gt_add_tensor_map(
-        recipe, &(gt_tensor_map){.start = result->start,
-                                 .element_bytes = result->element_bytes,
-                                 .extent = {product->n, product->m, result->count},
-                                 .stride = {pitch, result->count > 1
-                                                       ? result->stride * result->element_bytes
-                                                       : product->m * pitch},
-                                 .box_lines = 16});
+        recipe, &(gt_tensor_map){
+                    .start = result->start,
+                    .element_bytes = result->element_bytes,
+                    .extent = {gt_result_columns(product, result), product->m, result->count},
+                    .stride = {pitch, result->count > 1 ? result->stride * result->element_bytes
+                                                        : product->m * pitch},
+                    .box_lines = 16});
 }
 
 static const char *check_product(const gt_product *product, const gt_caps *caps,
@@ -170,14 +173,17 @@ static const char *check_product(const gt_product *product, const gt_caps *caps,
 
 static int tma_lines_of(const gt_tensor_product *tensor, const gt_tensor_operand *operand,
                         int side) {
-    return operand->transposed ? TENSOR_STEP_BYTES / tensor->input_bytes : side % 64 == 0 ? 64 : 32;
+    if (operand->transposed)
+        return TENSOR_STEP_BYTES / tensor->input_bytes;
+    return side % 64 == 0 ? 64 : side % 32 == 0 ? 32 : 16;
 }
 
 /* The map, one for the TMA tile at the operand's edge, and the layers from one matrix to the next.
  */
 static void add_operand(gt_launch *launch, const gt_tensor_product *tensor,
-                        const gt_tensor_operand *operand, int box_lines, gt_recipe *recipe) {
-    int edge_lines = operand->k_major ? (int)(operand->side % box_lines) : 0;
+                        const gt_tensor_operand *operand, int64_t extent, int box_lines,
+                        gt_recipe *recipe) {
+    int edge_lines = operand->k_major ? (int)(extent % box_lines) : 0;
     gt_argument map = map_operand(recipe, tensor, operand, box_lines);
     gt_argument edge = edge_lines ? map_operand(recipe, tensor, operand, edge_lines) : map;
     GT_ARGUMENTS(launch, map, edge, gt_int(operand->stride ? operand->planes : 0));
@@ -201,7 +207,8 @@ static void add_fixup_launch(const gt_launch *main_launch, int first, const gt_p
 
 const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, const int *values,
                             const char *const *sources, gt_recipe *recipe) {
-    gt_tensor_reach reach = {.transposed = gt_element_bytes(product->problem) != 4};
+    gt_tensor_reach reach = {.transposed = gt_element_bytes(product->problem) != 4,
+                             .gated_columns = gt_is_double(product) ? 0 : values[BLOCK_N] / 2};
     gt_tensor_product tensor;
     const char *refusal = check_product(product, caps, values);
     if (refusal || (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
@@ -215,7 +222,8 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
 
     int consumers = values[BLOCK_M] / 64;
     int a_tma_lines = tma_lines_of(&tensor, &tensor.a, values[BLOCK_M]);
-    int b_tma_lines = tma_lines_of(&tensor, &tensor.b, values[BLOCK_N]);
+    int b_tma_lines =
+        tma_lines_of(&tensor, &tensor.b, values[BLOCK_N] / (tensor.result.epilogue.gate ? 2 : 1));
     bool tma_store =
         tensor.result.aligned && tensor.result.gap_count == 0 && !gt_is_double(product);
     int64_t stage_bytes =
@@ -245,8 +253,9 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     if (product->a.gathered)
         GT_ARGUMENTS(launch, tensor.a.start);
     else
-        add_operand(launch, &tensor, &tensor.a, a_tma_lines, recipe);
-    add_operand(launch, &tensor, &tensor.b, b_tma_lines, recipe);
+        add_operand(launch, &tensor, &tensor.a, product->m, a_tma_lines, recipe);
+    add_operand(launch, &tensor, &tensor.b, gt_result_columns(product, &tensor.result), b_tma_lines,
+                recipe);
     int first_shared = launch->argument_count;
     if (values[SHARE_TAIL])
         add_stream_k(launch, product, values, &last, recipe);

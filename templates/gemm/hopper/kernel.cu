@@ -14,7 +14,9 @@
  * CLUSTER     blocks in a cluster
  * RESIDENT    blocks on each multiprocessor, so that one's stalls hide behind the other
  * SLOTS       epilogue stages: see wgmma_epilogue.cu
- * SHARE_TAIL  see stream_k.cu */
+ * SHARE_TAIL  see stream_k.cu
+ * GATED       a block's left half is from the first n columns of B, and its right half the same
+ *             ones of the last n, so that each thread holds both sums of a result */
 #pragma once
 
 #include "consumer.cu"

@@ -6,8 +6,8 @@
  *
  * A_TRANSPOSED, B_TRANSPOSED  the operand is not k-major: its TMA tiles are square, with a line for
  *                             each k
- * A_TMA_LINES, B_TMA_LINES    lines in a TMA tile: STEP_DEPTH if transposed; else 64, or 32 for a
- *                             block that needs it */
+ * A_TMA_LINES, B_TMA_LINES    lines in a TMA tile: STEP_DEPTH if transposed; else 64, or 32 or 16
+ *                             for a block that needs it */
 #pragma once
 
 #include "../doubles.cu"

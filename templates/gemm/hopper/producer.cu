@@ -43,30 +43,33 @@ template <class Open> INLINE gathered_operand<Open> gathered(long k_bytes, Open 
 #endif
 
 /* A block's `side` lines of an operand, in tiles of `tile_lines` that `sharers` blocks take in turn
- * and multicast. */
-template <int side, int tile_lines, bool transposed, int sharers> struct tma_reader {
+ * and multicast. With two `halves`, it has as many again from `extent` lines further on. */
+template <int side, int tile_lines, bool transposed, int sharers, int halves = 1>
+struct tma_reader {
     const tensor_map *map, *edge;
-    int layer, first, lines;
+    int layer, first, extent, lines;
 
     __device__ tma_reader(const tma_operand &of, int matrix, int first)
-        : map(of.map), edge(of.edge), layer(matrix * of.layers), first(first) {
-        const int extent = of.extent;
+        : map(of.map), edge(of.edge), layer(matrix * of.layers), first(first),
+          extent(of.extent) {
         lines = MAX(0, MIN(side, extent - first));
     }
 
     __device__ int step_bytes() const {
-        return (transposed ? WHOLE_TILES(lines) : lines) * STEP_BYTES;
+        return halves * (transposed ? WHOLE_TILES(lines) : lines) * STEP_BYTES;
     }
 
     /* Calls `use(line, map, x, y)` for each tile that this block asks for. */
     template <class Use> __device__ __forceinline__ void for_each_tile(int step, Use use) const {
         int depth = step * STEP_DEPTH;
         UNROLL
-        for (int line = 0; line < side; line += tile_lines)
-            if (line < lines && line / tile_lines % sharers == GROUP % sharers)
-                use(line, transposed || line + tile_lines <= lines ? map : edge,
-                    (transposed ? first + line : depth) * MAP_ELEMENTS,
-                    transposed ? depth : first + line);
+        for (int line = 0; line < halves * side; line += tile_lines) {
+            const int within = line % MAX(side, 1);
+            int from = first + within + line / MAX(side, 1) * extent;
+            if (within < lines && line / tile_lines % sharers == GROUP % sharers)
+                use(line, transposed || within + tile_lines <= lines ? map : edge,
+                    (transposed ? from : depth) * MAP_ELEMENTS, transposed ? depth : from);
+        }
     }
 
     __device__ void prefetch(int step) const {
@@ -100,7 +103,8 @@ template <class A> struct producer {
     }
 
     __device__ auto b_tiles(const block_job &job) const {
-        return tma_reader<BLOCK_N, B_TMA_LINES, B_TRANSPOSED, CLUSTER>(b, job.matrix, job.column);
+        return tma_reader<JOB_COLUMNS, B_TMA_LINES, B_TRANSPOSED, CLUSTER, HALVES>(b, job.matrix,
+                                                                                   job.column);
     }
 
     /* The L2 cache is coherent, so it can be filled while the kernel before may still be

@@ -18,8 +18,8 @@ struct scheduler {
     block_job job;
 
     __device__ __forceinline__ void find(int number) {
-        job = find_block(number, CLUSTER * BLOCK_M, BLOCK_N, raster_group, m, n, all_steps, slices,
-                         slice_steps);
+        job = find_block(number, CLUSTER * BLOCK_M, JOB_COLUMNS, raster_group, m, n, all_steps,
+                         slices, slice_steps);
         job.row += GROUP % CLUSTER * BLOCK_M;
     }
 

@@ -3,24 +3,55 @@
  *
  * With TMA_STORE, C is aligned and has no gaps. Results then leave by the TMA, through each warp's
  * EPILOGUE_STAGES buffers of 16 rows x 128 bytes, so that the next job's products start while they
- * are still on their way. */
+ * are still on their way. The residual comes in through the same buffers, and each thread writes its
+ * results over it:
+ *
+ *     memory --prefetch--> L2 --16-byte loads--> registers --> stage --TMA--> C
+ *            before the job     one stage ahead */
 #pragma once
 
+#include "../residual.cu"
 #include "../row_writer.cu"
 #include "wgmma_consumer.cu"
 
 #if !IS_DOUBLE
 
 #define STAGE_COLUMNS (STEP_BYTES / (int)sizeof(RESULT))
-#define STAGED_COLUMNS (BLOCK_N / STAGE_COLUMNS * STAGE_COLUMNS)
+#define STAGED_COLUMNS (JOB_COLUMNS / STAGE_COLUMNS * STAGE_COLUMNS)
+
+/* A split f32 has no registers to hold the first stage's residual through its main loop. */
+#define FETCHES_EARLY (RESIDUAL && TMA_STORE && STAGED_COLUMNS > 0 && !IS_SPLIT)
+
+/* A warp's residual for one stage. Eight lanes take a row's 128 bytes. */
+struct staged_residual {
+    uint4 chunks[4];
+
+    __device__ __forceinline__ void fetch(target out, int row, int column, int m, int n) {
+        row += ITEM % 32 / 8;
+        column += ITEM % 8 * (STAGE_COLUMNS / 8);
+        const RESULT *from = residual_of(out, moved(out, row, column).c);
+        UNROLL
+        for (int i = 0; i < 4; i++) {
+            chunks[i] = {};
+            if (row + 4 * i < m && column < n)
+                chunks[i] = *(const uint4 *)(from + 4 * i * out.ld);
+        }
+    }
+
+    __device__ __forceinline__ void stash(char *stage) const {
+        UNROLL
+        for (int i = 0; i < 4; i++)
+            *(uint4 *)(stage + swizzle(ITEM % 32 / 8 + 4 * i, ITEM % 8 * 16)) = chunks[i];
+    }
+};
 
 /* Stores the block's columns from `first` on. */
 template <int first>
 INLINE void store_directly(const accumulators &acc, const row_writer (&rows)[2]) {
-    if constexpr (first < BLOCK_N) {
+    if constexpr (first < JOB_COLUMNS) {
         UNROLL
         for (int below = 0; below < 2; below++)
-            rows[below].shifted(first).template store<(BLOCK_N - first) / 8>(
+            rows[below].shifted(first).template store<(JOB_COLUMNS - first) / 8, JOB_COLUMNS / 8>(
                 [&](int j, int e) { return acc[first / 2 + 4 * j + 2 * below + e]; });
     }
 }
@@ -34,12 +65,21 @@ INLINE void write_stage(char *to, const accumulators &acc, const row_writer (&ro
         int byte = (right + lane % 4 * 2) * sizeof(RESULT);
         UNROLL
         for (int below = 0; below < 2; below++) {
+            RESULT *place = (RESULT *)(to + swizzle(lane / 4 + 8 * below, byte));
+            T residual[2] = {};
+            if (RESIDUAL)
+                read_pair(residual, place);
             auto value = [&](int e) {
-                T sum = acc[(first + right) / 2 + 2 * below + e];
-                return apply_epilogue(BIAS == BY_ROW ? rows[below].bias(0) : bias[e],
-                                      rows[below].at.alpha * sum);
+                const T alpha = rows[below].at.alpha;
+                const int i = (first + right) / 2 + 2 * below + e;
+                T result = apply_epilogue(BIAS == BY_ROW ? rows[below].bias(0) : bias[e],
+                                          residual[e], scale(alpha, acc[i]));
+                if constexpr (GATED)
+                    result *= gated_value(rows[0].second_bias(first + right + e), alpha,
+                                          acc[JOB_COLUMNS / 2 + i]);
+                return result;
             };
-            write_pair((RESULT *)(to + swizzle(lane / 4 + 8 * below, byte)), value(0), value(1));
+            write_pair(place, value(0), value(1));
         }
     }
 }
@@ -49,11 +89,26 @@ struct epilogue {
     int m, n;
     const tensor_map *c_map;
     int stage = 0;
+    staged_residual residual;
+
+    __device__ __forceinline__ void fetch_residual(const block_job &job, int row, int first) {
+        residual.fetch(of_matrix(c, job.result), row, job.column + first, m, n);
+    }
+
+    /* Runs before the job's products. */
+    __device__ __forceinline__ void prepare(const block_job &job, int warp) {
+        int row = job.row + 16 * warp;
+        if (FETCHES_EARLY)
+            fetch_residual(job, row, 0);
+        prefetch_residual<16, JOB_COLUMNS, 32>(of_matrix(c, job.result), row, job.column, m, n);
+    }
 
     __device__ __forceinline__ void store_by_tma(const accumulators &acc,
                                                  const row_writer (&rows)[2], char *stages, int row,
                                                  const block_job &job) {
         int lane = ITEM % 32;
+        if (RESIDUAL && !FETCHES_EARLY && STAGED_COLUMNS > 0)
+            fetch_residual(job, row, 0);
         UNROLL
         for (int first = 0; first < STAGED_COLUMNS; first += STAGE_COLUMNS) {
             if (job.column + first >= n)
@@ -63,6 +118,12 @@ struct epilogue {
             if (lane == 0)
                 tma_store_wait<EPILOGUE_STAGES - 1>();
             __syncwarp();
+            if (RESIDUAL) {
+                residual.stash(to);
+                if (first + STAGE_COLUMNS < STAGED_COLUMNS)
+                    fetch_residual(job, row, first + STAGE_COLUMNS);
+                __syncwarp();
+            }
             write_stage(to, acc, rows, first);
             fence_proxy_async();
             __syncwarp();

@@ -12,6 +12,7 @@
  * A_TRANSPOSED, B_TRANSPOSED  the operand is not k-major */
 #pragma once
 
+#include "../residual.cu"
 #include "../row_writer.cu"
 #include "fragments.cu"
 
@@ -90,6 +91,31 @@ template <int side> struct transposed_reader {
     }
 };
 
+/* A thread has two rows of each tile. Their residual is loaded some rows before its use, into the
+ * registers that the fragments have left. */
+INLINE void store_tiles(const T (&acc)[TILES_M][TILES_N][4], target out, int row, int column, int m,
+                        int n) {
+    const int rows = 2 * TILES_M;
+    const int ahead = MAX(1, 128 / (int)sizeof(held_residual[TILES_N / 2]));
+    held_residual held[rows][TILES_N / 2];
+    auto fetch = [&](int i) {
+        UNROLL
+        for (int j = 0; j < TILES_N / 2; j++)
+            held[i][j] = row_writer(out, row + 8 * i, column, m, n).fetch_residual(16 * j);
+    };
+    UNROLL
+    for (int i = 0; i < MIN(ahead, rows); i++)
+        fetch(i);
+    UNROLL
+    for (int i = 0; i < rows; i++) {
+        row_writer(out, row + 8 * i, column, m, n)
+            .store<TILES_N>([&](int j, int e) { return acc[i / 2][j][i % 2 * 2 + e]; },
+                            [&](int right) { return held[i][right / 16]; });
+        if (i + ahead < rows)
+            fetch(i + ahead);
+    }
+}
+
 KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB_PARAMETERS) {
     extern __shared__ __align__(128) char stages[];
     block_job job =
@@ -139,6 +165,8 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
     NO_UNROLL
     for (int stage = 0; stage < STAGES; stage++)
         request_step(stage * STAGE_BYTES);
+    BIND_TARGET(out, job.result);
+    prefetch_residual<BLOCK_M, BLOCK_N, ITEMS>(out, job.row, job.column, m, n);
     T acc[TILES_M][TILES_N][4] = {};
 #if IS_SPLIT
     T totals[TILES_M][TILES_N][4] = {};
@@ -187,12 +215,7 @@ KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB
     if (IS_DOUBLE) /* zeros for the steps past the end are still on their way */
         wait_for_steps<0>();
     GRID_DEPENDENCY_LAUNCH();
-    BIND_TARGET(out, job.result);
     int row = job.row + warp_row + ITEM % 32 / 4;
     int column = job.column + warp_column + ITEM % 4 * 2;
-    UNROLL
-    for (int i = 0; i < 2 * TILES_M; i++)
-        row_writer(out, row + 8 * i, column, m, n).store<TILES_N>([&](int j, int e) {
-            return totals[i / 2][j][i % 2 * 2 + e];
-        });
+    store_tiles(totals, out, row, column, m, n);
 }

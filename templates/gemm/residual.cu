@@ -1,0 +1,20 @@
+/* How the tensor-core kernels ask for the residual ahead of their epilogue. A layer with a short k
+ * is bound by memory, and could not afford to wait for it there. */
+#pragma once
+
+#include "output.cl"
+
+/* Brings `rows` x `columns` of it, from (`row`, `column`) on, into the L2 cache. `items` threads
+ * share the work. */
+template <int rows, int columns, int items>
+INLINE void prefetch_residual(target out, int row, int column, int m, int n) {
+    const int run = 64 / sizeof(RESULT);
+    const int across = (columns + run - 1) / run;
+    UNROLL_BY(4)
+    for (uint i = (uint)ITEM % items; RESIDUAL && i < rows * across; i += items) {
+        int down = row + i / across, right = column + i % across * run;
+        if (down < m && right < n)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(
+                residual_of(out, element_at(out, down, right).c)));
+    }
+}
