@@ -64,6 +64,8 @@ static inline gt_number gt_activate_number(gt_activation activation, gt_number x
     return activation == GT_NO_ACTIVATION ? x : gt_activate(activation, (double)x);
 }
 
+bool gt_activation_takes(gt_activation activation, gt_dtype dtype);
+
 /* Fails if the activation is not for this type. */
 gt_status gt_activation_check(gt_activation activation, gt_dtype dtype);
 

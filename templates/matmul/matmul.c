@@ -178,7 +178,7 @@ static void shrink_test_weights(gt_problem *problem) {
     if (k <= MATMUL_GATED_TEST_TERMS)
         return;
     float most = sqrtf(MATMUL_GATED_TEST_TERMS / (float)k);
-    problem->operand[MATMUL_B].fill = (gt_fill){true, -most, most};
+    problem->operand[MATMUL_B].fill = (gt_fill){.has_range = true, .least = -most, .most = most};
 }
 
 static gt_status resolve(gt_problem *problem) {

@@ -60,6 +60,26 @@ def gputune(tmp_path):
 
 
 @pytest.fixture
+def fake_cuda(gputune):
+    """The program on the fake CUDA driver (tests/cuda/README.md)."""
+    libraries = BUILD / "CMakeFiles" / "fake_cuda"
+    if not (libraries / "libcuda.so.1").exists():
+        pytest.skip("this build has no fake CUDA driver")
+    gputune.env |= {
+        "LD_LIBRARY_PATH": libraries,
+        "GPUTUNE_DEVICE": "cuda:0",
+        "GPUTUNE_NVRTC": None,
+    }
+    return gputune
+
+
+@pytest.fixture(params=["gputune", "fake_cuda"])
+def program(request):
+    """On the device under test, and on the fake CUDA driver."""
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
 def instant(tmp_path):
     """The program on a device whose trials take no time (tests/faults/instant_device.c)."""
     program = Program(tmp_path, "gputune_instant")

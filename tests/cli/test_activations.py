@@ -2,12 +2,9 @@
 
 import numpy as np
 import pytest
-from conftest import BUILD
 from scipy import special
 from test_conv2d import PLAIN, conv
 from test_matmul import command, multiply
-
-FAKE_CUDA = BUILD / "CMakeFiles" / "fake_cuda"
 
 
 def by_share(share):
@@ -25,24 +22,6 @@ EXACT = {
     "silu": by_share(special.expit),
 }
 EVERY_F16 = np.arange(1 << 16, dtype=np.uint16).view(np.float16)
-
-
-@pytest.fixture
-def fake_cuda(gputune):
-    if not (FAKE_CUDA / "libcuda.so.1").exists():
-        pytest.skip("this build has no fake CUDA driver")
-    gputune.env |= {
-        "LD_LIBRARY_PATH": FAKE_CUDA,
-        "GPUTUNE_DEVICE": "cuda:0",
-        "GPUTUNE_NVRTC": None,
-    }
-    return gputune
-
-
-@pytest.fixture(params=["gputune", "fake_cuda"])
-def program(request):
-    """On the device under test, and on the fake CUDA driver."""
-    return request.getfixturevalue(request.param)
 
 
 def activated(program, x, name):
@@ -82,8 +61,10 @@ def test_a_convolution_has_them_too(gputune):
     np.testing.assert_allclose(got, EXACT["silu"](2 * x.astype(np.float64)), 1e-5)
 
 
-def test_integers_have_only_the_exact_ones(gputune):
+def test_integers_stay_integers_only_under_the_exact_ones(gputune):
     a, b = np.int32([[-7], [3], [7]]), np.int32([[1]])
     assert multiply(gputune, a, b, *PLAIN, "--activation=relu6").tolist() == [[0], [3], [6]]
+    smooth = multiply(gputune, a, b, *PLAIN, "--activation=silu")
+    np.testing.assert_allclose(smooth, EXACT["silu"](a.astype(np.float64)), 1e-14)
     words = *command(gputune, a, b), "--dtype=i32", "--activation=gelu"
     assert "gelu is only for real floating-point types" in gputune.refusal(*words)

@@ -79,7 +79,7 @@ static double bound_of(const gt_computation *work) {
     magnitudes b = survey(work->b);
     double sums = a * fmin(b.total, (double)work->terms * b.largest);
     double result = fmax(fabs(work->alpha), 1) * sums + fmax(fabs(work->beta), 1) * c +
-                    gt_largest_magnitude(work->bias);
+                    gt_largest_magnitude(work->bias) + gt_largest_magnitude(work->residual);
     return fmax(result, fmax(a, b.largest));
 }
 
@@ -94,12 +94,14 @@ static gt_status choose_for_integers(const gt_computation *work, const gt_array 
         are_narrow = are_narrow && float_type(arrays[i]) == GT_F32;
         are_wide = are_wide && float_type(arrays[i]) == GT_F64;
     }
-    bool stays_whole = work->alpha == floor(work->alpha) && work->beta == floor(work->beta);
+    bool stays_whole = work->alpha == floor(work->alpha) && work->beta == floor(work->beta) &&
+                       !work->makes_fractions && !work->is_gated;
     double bound = are_i32 ? 0 : bound_of(work); /* i32 files wrap, as in NumPy */
     if (are_wide && stays_whole && bound <= INT32_MAX)
         *dtype = GT_I32;
     else
-        *dtype = are_narrow && bound < F32_EXACT ? GT_F32 : GT_F64;
+        *dtype =
+            are_narrow && (work->is_gated ? bound * bound : bound) < F32_EXACT ? GT_F32 : GT_F64;
     if (stays_whole && bound >= F64_EXACT)
         return gt_fail(GT_INVALID,
                        "these integers or their sums may reach %.3g, and no type is exact past "
@@ -120,7 +122,7 @@ static gt_dtype untyped_type(const gt_computation *work, const gt_array *array) 
 }
 
 static gt_status choose_for_products(const gt_computation *work, gt_dtype *dtype) {
-    const gt_array *arrays[] = {work->a, work->b, work->c, work->bias};
+    const gt_array *arrays[] = {work->a, work->b, work->c, work->bias, work->residual};
     int count = 0;
     bool are_whole = true;
     for (int i = 0; i < GT_COUNT(arrays); i++) {

@@ -6,13 +6,15 @@
 #include "array.h"
 
 /* Either a transform of `a` alone, or alpha * (sums of `terms` products of a and b) + beta * c +
- * bias. An array that takes no part is NULL. */
+ * bias + residual. An array that takes no part is NULL. */
 typedef struct {
-    const gt_array *a, *b, *c, *bias;
+    const gt_array *a, *b, *c, *bias, *residual;
     int64_t terms;
     double alpha, beta;
     bool b_is_filter;
-    bool needs_headroom; /* values on the way are far larger or smaller than those of `a` */
+    bool is_gated;
+    bool makes_fractions; /* its activation does, even of integers */
+    bool needs_headroom;  /* values on the way are far larger or smaller than those of `a` */
 } gt_computation;
 
 /* Sets the problem's type to --dtype, or else to one that holds the answer. Fails if none does. */

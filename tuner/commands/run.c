@@ -1,5 +1,6 @@
 #include "run.h"
 
+#include "activation.h"
 #include "array_file.h"
 #include "commands.h"
 #include "context.h"
@@ -21,18 +22,37 @@ typedef struct {
 } binding;
 
 static const binding bindings[] = {
-    {"matmul", 2, "A and B", " alpha beta c bias-file ", gt_run_matmul},
-    {"conv2d", 2, "X and W", " bias-file channel-axis ", gt_run_conv2d},
+    {"matmul", 2, "A and B", " alpha beta c bias-file residual-file ", gt_run_matmul},
+    {"conv2d", 2, "X and W", " bias-file residual-file channel-axis ", gt_run_conv2d},
     {"haar", 1, "one file", " channel-axis ", gt_run_haar},
 };
+
+/* 0 if the op has no such field. */
+static int64_t option(const gt_file_run *run, const char *field) {
+    int index = gt_field_index(run->problem.op, field);
+    return index < 0 ? 0 : run->problem.field[index];
+}
+
+gt_dtype gt_run_output_dtype(const gt_file_run *run) {
+    gt_dtype dtype = gt_problem_dtype(&run->problem);
+    return option(run, "out_dtype") ? gt_arithmetic_dtype(dtype) : dtype;
+}
 
 gt_status gt_run_set_dtype(gt_file_run *run, gt_computation work) {
     const gt_arguments *arguments = run->arguments;
     work.bias = run->bias.data ? &run->bias : NULL;
+    work.residual = run->residual.data ? &run->residual : NULL;
+    work.is_gated = option(run, "gated");
+    work.makes_fractions = !gt_activation_takes(option(run, "activation"), GT_I32);
+    if (option(run, "out_dtype")) /* they have that type, and not the inputs' */
+        work.c = work.residual = NULL;
     GT_TRY(gt_choose_dtype(arguments, &work, &run->problem));
     gt_dtype dtype = gt_problem_dtype(&run->problem);
     for (int i = 0; i < arguments->file_count; i++)
         GT_TRY(gt_array_convert(&run->inputs[i], dtype, arguments->files[i]));
+    if (run->residual.data)
+        GT_TRY(gt_array_convert(&run->residual, gt_run_output_dtype(run),
+                                gt_flag_value(arguments, "residual-file")));
     return work.bias ? gt_array_convert(&run->bias, dtype, gt_flag_value(arguments, "bias-file"))
                      : GT_OK;
 }
@@ -85,12 +105,10 @@ static bool has_bias_shape(const gt_file_run *run, const gt_array *bias, const c
     return bias->rank == 0;
 }
 
-/* The bias is the last operand. */
-static gt_status check_bias(const gt_file_run *run, const gt_problem *resolved) {
+static gt_status check_bias(const gt_file_run *run, const gt_operand *operand) {
     const char *path = gt_flag_value(run->arguments, "bias-file");
-    int operand = resolved->operand_count - 1;
     const gt_array *bias = &run->bias;
-    int64_t wanted = gt_operand_elements(&resolved->operand[operand]);
+    int64_t wanted = gt_operand_elements(operand);
     char shape[192];
     if (!path)
         return gt_fail(GT_INVALID, "run takes the bias from a file: give --bias-file FILE");
@@ -102,6 +120,21 @@ static gt_status check_bias(const gt_file_run *run, const gt_problem *resolved) 
     if (!has_bias_shape(run, bias, path))
         return gt_fail(GT_INVALID, "the bias in %s is %s, but must be a vector or a row", path,
                        gt_array_shape_text(bias, shape));
+    return GT_OK;
+}
+
+gt_status gt_run_check_residual(const gt_file_run *run) {
+    const char *path = gt_flag_value(run->arguments, "residual-file");
+    const gt_array *given = &run->residual;
+    char shapes[2][192];
+    if (!path && option(run, "residual"))
+        return gt_fail(GT_INVALID, "run takes the residual from a file: give --residual-file FILE");
+    if (path && (given->rank != run->output.rank ||
+                 memcmp(given->shape, run->output.shape, given->rank * sizeof *given->shape) != 0))
+        return gt_fail(GT_INVALID,
+                       "the shapes do not match: the residual in %s is %s, but the result is %s",
+                       path, gt_array_shape_text(given, shapes[0]),
+                       gt_array_shape_text(&run->output, shapes[1]));
     return GT_OK;
 }
 
@@ -130,10 +163,12 @@ gt_status gt_run_compute(gt_file_run *run, void *const *given, int count) {
     gt_problem_key(&resolved, run->key);
     void *operands[GT_MAX_OPERANDS];
     memcpy(operands, given, count * sizeof *given);
-    if (resolved.operand_count > count) {
-        GT_TRY(check_bias(run, &resolved));
+    if (option(run, "bias")) {
+        GT_TRY(check_bias(run, &resolved.operand[count]));
         operands[count++] = run->bias.data;
     }
+    if (option(run, "residual"))
+        operands[count++] = run->residual.data;
 
     gputune_problem *problem;
     gputune_status status = describe(&run->problem, &problem);
@@ -206,6 +241,7 @@ static gt_status run_files(gt_file_run *run) {
     const char *path = gt_flag_value(arguments, "output");
     const char *size = gt_flag_value(arguments, "size");
     const char *bias = gt_flag_value(arguments, "bias-file");
+    const char *residual = gt_flag_value(arguments, "residual-file");
     const gt_op *op;
     const gt_variant *variant;
     GT_TRY(gt_read_op(arguments, &op));
@@ -221,6 +257,10 @@ static gt_status run_files(gt_file_run *run) {
         GT_TRY(gt_problem_set_text(&run->problem, "bias", "1"));
         GT_TRY(gt_array_read(bias, &run->bias));
     }
+    if (residual) {
+        GT_TRY(gt_problem_set_text(&run->problem, "residual", "1"));
+        GT_TRY(gt_array_read(residual, &run->residual));
+    }
     for (int i = 0; i < arguments->file_count; i++)
         GT_TRY(gt_array_read(arguments->files[i], &run->inputs[i]));
     GT_TRY(gt_result_file_init(&run->file, arguments, &run->inputs[0]));
@@ -235,6 +275,7 @@ static gt_status run_command(const gt_arguments *arguments) {
     for (int i = 0; i < GT_COUNT(run.inputs); i++)
         gt_array_free(&run.inputs[i]);
     gt_array_free(&run.bias);
+    gt_array_free(&run.residual);
     gt_array_free(&run.output);
     gputune_config_destroy(run.config);
     gputune_close(run.context);
@@ -249,6 +290,7 @@ static const gt_flag flags[] = {
     {"beta", "X", "matmul: scales C (default 1 with --c, else 0)"},
     {"c", "FILE", "matmul: the C to add"},
     {"bias-file", "FILE", "matmul, conv2d: a value to add to each column, or each channel"},
+    {"residual-file", "FILE", "matmul, conv2d: an array to add before the activation"},
     {"channel-axis", "first|last", "haar, conv2d: whether an array is CxHxW or HxWxC"},
     {0},
 };

@@ -10,7 +10,7 @@
 typedef struct {
     const gt_arguments *arguments;
     gt_problem problem; /* starts with the flags' fields */
-    gt_array inputs[2], bias, output;
+    gt_array inputs[2], bias, residual, output;
     gt_result_file file;
     bool bias_is_row; /* it is added to each row of the output */
     gt_number scalars[GT_MAX_SCALARS];
@@ -19,7 +19,10 @@ typedef struct {
     char key[GT_KEY_SIZE];
 } gt_file_run;
 
-/* Adds any bias to `work`, chooses the problem's type, and converts the inputs to it. */
+/* The type of the output, and of what is shaped like it. */
+gt_dtype gt_run_output_dtype(const gt_file_run *run);
+
+/* Adds any epilogue to `work`, chooses the problem's type, and converts the inputs to it. */
 gt_status gt_run_set_dtype(gt_file_run *run, gt_computation work);
 
 /* Whether the last axis of the first input holds a picture's channels: it does in a picture, and in
@@ -29,8 +32,11 @@ gt_status gt_run_has_channels_last(const gt_file_run *run, bool *are_last);
 /* Sets a size that the files decide. A flag that says otherwise is an error. */
 gt_status gt_run_set_size(gt_file_run *run, const char *field, int64_t value);
 
+/* Fails unless any residual has the shape of the output. */
+gt_status gt_run_check_residual(const gt_file_run *run);
+
 /* Computes the problem through the public library, on the operands' data in the op's order.
- * A bias is added here, and is not among them. */
+ * A bias and a residual are added here, and are not among them. */
 gt_status gt_run_compute(gt_file_run *run, void *const *given, int count);
 
 /* Each leaves the result in `run->output`. */

@@ -45,6 +45,7 @@ static gt_status resolve(const gt_file_run *run, gt_problem *resolved) {
 /* Filters X into the output, which is made with the given shape. */
 static gt_status compute(gt_file_run *run, int rank, const int64_t *shape) {
     GT_TRY(gt_array_create(&run->output, gt_problem_dtype(&run->problem), rank, shape));
+    GT_TRY(gt_run_check_residual(run));
     void *operands[] = {run->inputs[0].data, run->inputs[1].data, run->output.data};
     return gt_run_compute(run, operands, GT_COUNT(operands));
 }
@@ -102,6 +103,8 @@ static gt_status filter_channels(gt_file_run *run, bool are_last) {
     bool has_alpha = are_last && gt_has_picture_shape(x) && gt_picture_has_alpha(x);
     if (are_last)
         GT_TRY(gt_channels_to_planes(x));
+    if (are_last && run->residual.rank == 3)
+        GT_TRY(gt_channels_to_planes(&run->residual));
     GT_TRY(filter_planes(run, has_alpha));
     return are_last || run->file.is_picture ? gt_planes_to_channels(&run->output) : GT_OK;
 }

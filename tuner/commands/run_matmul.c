@@ -92,14 +92,20 @@ static gt_status match_shapes(gt_file_run *run, gt_array *result) {
         return gt_fail(GT_INVALID, "the batch shapes do not match: A is %s and B is %s", shapes[0],
                        shapes[1]);
 
+    int halves = is_set(run, "gated") ? 2 : 1;
+    if (right.columns % halves != 0)
+        return gt_fail(GT_INVALID,
+                       "--gated needs two halves, but B is %s, which gives %" PRId64 " column%s",
+                       shapes[1], right.columns, right.columns == 1 ? "" : "s");
+
     const gt_array batch = *result;
     if (a->rank > 1)
         result->shape[result->rank++] = left.rows;
     if (b->rank > 1)
-        result->shape[result->rank++] = right.columns;
+        result->shape[result->rank++] = right.columns / halves;
 
     GT_TRY(gt_run_set_size(run, "m", left.rows));
-    GT_TRY(gt_run_set_size(run, "n", right.columns));
+    GT_TRY(gt_run_set_size(run, "n", right.columns / halves));
     GT_TRY(gt_run_set_size(run, "k", left.columns));
     GT_TRY(gt_run_set_size(run, "batch", gt_array_count(&batch)));
     GT_TRY(broadcast(run, 0, &left, &batch));
@@ -152,7 +158,7 @@ static gt_status check_scalar(const gt_file_run *run, const char *flag, gt_numbe
 /* With --c, the output holds that file already. */
 static gt_status make_output(gt_file_run *run, const gt_array *shape) {
     const char *path = gt_flag_value(run->arguments, "c");
-    gt_dtype dtype = gt_problem_dtype(&run->problem);
+    gt_dtype dtype = gt_run_output_dtype(run);
     GT_TRY(check_scalar(run, "alpha", run->scalars[0]));
     GT_TRY(check_scalar(run, "beta", run->scalars[1]));
     if (!path && run->scalars[1] != 0)
@@ -192,8 +198,10 @@ static gt_status compute(gt_file_run *run) {
             GT_TRY(transpose(arrays[i], extent[3], extent[2]));
         operands[i] = arrays[i]->data;
     }
-    GT_TRY(gt_run_compute(run, operands, GT_COUNT(operands)));
     const int64_t *extent = resolved.operand[resolved.output].extent;
+    if (by_columns && run->residual.data)
+        GT_TRY(transpose(&run->residual, extent[3], extent[2]));
+    GT_TRY(gt_run_compute(run, operands, GT_COUNT(operands)));
     return by_columns ? transpose(&run->output, extent[2], extent[3]) : GT_OK;
 }
 
@@ -221,6 +229,7 @@ gt_status gt_run_matmul(gt_file_run *run) {
     GT_TRY(match_shapes(run, &shape));
     GT_TRY(set_dtype(run));
     GT_TRY(make_output(run, &shape));
+    GT_TRY(gt_run_check_residual(run));
     run->bias_is_row = true;
     GT_TRY(compute(run));
     if (!run->file.source.is_picture)

@@ -47,11 +47,12 @@ template <class Open> INLINE gathered_operand<Open> gathered(long k_bytes, Open 
 template <int side, int tile_lines, bool transposed, int sharers, int halves = 1>
 struct tma_reader {
     const tensor_map *map, *edge;
-    int layer, first, extent, lines;
+    int layer, first, second, lines;
 
     __device__ tma_reader(const tma_operand &of, int matrix, int first)
-        : map(of.map), edge(of.edge), layer(matrix * of.layers), first(first),
-          extent(of.extent) {
+        : map(of.map), edge(of.edge), layer(matrix * of.layers), first(first) {
+        const int extent = of.extent;
+        second = first + extent;
         lines = MAX(0, MIN(side, extent - first));
     }
 
@@ -64,11 +65,13 @@ struct tma_reader {
         int depth = step * STEP_DEPTH;
         UNROLL
         for (int line = 0; line < halves * side; line += tile_lines) {
-            const int within = line % MAX(side, 1);
-            int from = first + within + line / MAX(side, 1) * extent;
+            const bool is_second = halves == 2 && line >= side;
+            const int within = is_second ? line - side : line;
+            const int start = is_second ? second : first;
             if (within < lines && line / tile_lines % sharers == GROUP % sharers)
                 use(line, transposed || within + tile_lines <= lines ? map : edge,
-                    (transposed ? from : depth) * MAP_ELEMENTS, transposed ? depth : from);
+                    (transposed ? start + within : depth) * MAP_ELEMENTS,
+                    transposed ? depth : start + within);
         }
     }
 

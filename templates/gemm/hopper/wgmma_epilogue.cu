@@ -19,16 +19,27 @@
 #define STAGE_COLUMNS (STEP_BYTES / (int)sizeof(RESULT))
 #define STAGED_COLUMNS (JOB_COLUMNS / STAGE_COLUMNS * STAGE_COLUMNS)
 
-/* A split f32 has no registers to hold the first stage's residual through its main loop. */
-#define FETCHES_EARLY (RESIDUAL && TMA_STORE && STAGED_COLUMNS > 0 && !IS_SPLIT)
+/* Where there are registers to spare, the first stage's residual waits in them for the products. */
+#define HAS_SPARE_REGISTERS (CONSUMERS + RESIDENT <= 3 && !IS_SPLIT)
+#define FETCHES_EARLY (RESIDUAL && TMA_STORE && STAGED_COLUMNS > 0 && HAS_SPARE_REGISTERS)
+
+/* With a residual the compiler must not see through this, or it would keep every address within a
+ * stage from job to job, and spill them. */
+INLINE int fresh_lane() {
+    int item = ITEM;
+    if (RESIDUAL)
+        asm volatile("" : "+r"(item));
+    return (uint)item % 32;
+}
 
 /* A warp's residual for one stage. Eight lanes take a row's 128 bytes. */
 struct staged_residual {
     uint4 chunks[4];
 
     __device__ __forceinline__ void fetch(target out, int row, int column, int m, int n) {
-        row += ITEM % 32 / 8;
-        column += ITEM % 8 * (STAGE_COLUMNS / 8);
+        int lane = fresh_lane();
+        row += lane / 8;
+        column += lane % 8 * (STAGE_COLUMNS / 8);
         const RESULT *from = residual_of(out, moved(out, row, column).c);
         UNROLL
         for (int i = 0; i < 4; i++) {
@@ -39,9 +50,10 @@ struct staged_residual {
     }
 
     __device__ __forceinline__ void stash(char *stage) const {
+        int lane = fresh_lane();
         UNROLL
         for (int i = 0; i < 4; i++)
-            *(uint4 *)(stage + swizzle(ITEM % 32 / 8 + 4 * i, ITEM % 8 * 16)) = chunks[i];
+            *(uint4 *)(stage + swizzle(lane / 8 + 4 * i, lane % 8 * 16)) = chunks[i];
     }
 };
 
@@ -58,7 +70,7 @@ INLINE void store_directly(const accumulators &acc, const row_writer (&rows)[2])
 
 /* Writes the results in STAGE_COLUMNS from `first` on to an epilogue stage. */
 INLINE void write_stage(char *to, const accumulators &acc, const row_writer (&rows)[2], int first) {
-    int lane = ITEM % 32;
+    int lane = fresh_lane();
     UNROLL
     for (int right = 0; right < STAGE_COLUMNS; right += 8) {
         T bias[2] = {rows[0].bias(first + right), rows[0].bias(first + right + 1)};
