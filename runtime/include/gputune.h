@@ -219,9 +219,9 @@ gputune_status gputune_plan_create(gputune_plan **plan, gputune_context *context
                                    const gputune_problem *problem, const char *const *options);
 
 /* Enqueues the work and returns. `operands` are in the op's order: A, B, C for matmul and X, W, Y
- * for conv2d, then any bias; input and output for haar. `scalars` points to alpha and beta in the
- * problem's type, or is NULL for 1 and 0. `stream` is a CUstream (a cudaStream_t), an in-order
- * cl_command_queue, or NULL for the context's. */
+ * for conv2d, then any bias, then any residual; input and output for haar. `scalars` points to
+ * alpha and beta in the problem's type, or is NULL for 1 and 0. `stream` is a CUstream (a
+ * cudaStream_t), an in-order cl_command_queue, or NULL for the context's. */
 gputune_status gputune_plan_run(gputune_plan *plan, const gputune_buffer *operands, int count,
                                 const void *scalars, void *stream);
 
