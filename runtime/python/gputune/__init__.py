@@ -1,0 +1,14 @@
+"""Tuned GPU kernels for the arrays of NumPy, PyTorch and CuPy.
+
+A result is of the same kind as the arrays that were passed, and on their device. Work on CUDA
+arrays goes on their framework's current stream. Host arrays are copied to a device and back.
+"""
+
+from . import _core as _core
+from ._contexts import devices
+from ._jobs import refresh
+from ._native import Error
+from ._native import version as __version__
+from ._ops import conv2d, linear, matmul
+
+__all__ = ["Error", "__version__", "conv2d", "devices", "linear", "matmul", "refresh"]

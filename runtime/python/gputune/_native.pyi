@@ -1,0 +1,63 @@
+from collections.abc import Callable, Mapping
+from typing import Any, NewType
+
+Context = NewType("Context", object)
+Problem = NewType("Problem", object)
+Reader = NewType("Reader", object)
+
+# DLPack's device type and index, its type code and bits, flags, and each axis's size and stride.
+Layout = tuple[tuple[int, int], tuple[int, int], int, list[tuple[int, int]]]
+
+version: str
+
+class Error(RuntimeError): ...
+
+# native/devices.c
+def list_devices() -> tuple[list[dict[str, Any]], dict[str, str]]: ...
+def open_context(device: str | None, /) -> Context: ...
+def context_text(context: Context, name: str, /) -> str: ...
+def refresh(context: Context, /) -> None: ...
+
+# native/problems.c
+def create_problem(op: str, fields: dict[str, str], /) -> Problem: ...
+def problem_from_key(key: str, /) -> Problem: ...
+def problem_key(problem: Problem, /) -> str: ...
+def problem_get(problem: Problem, name: str, /) -> int: ...
+def operand_names(problem: Problem, /) -> list[str]: ...
+
+# native/arrays.c
+def create_reader(
+    framework: object,
+    exchange_table: object,
+    export: Callable[[Any], object],
+    /,
+    *torch_questions: Callable[..., bool],
+) -> Reader: ...
+def set_readers(readers: Mapping[type, Reader], /) -> None: ...
+def read_layout(array: object, /) -> Layout: ...
+
+# native/dispatch.c and native/job.c
+def set_jobs(jobs: dict[Any, object], prepare: Callable[..., object], /) -> None: ...
+def run(lowering: object, arrays: tuple[Any, ...], options: tuple[Any, ...], /) -> Any: ...
+def create_job(
+    *,
+    context: Context,
+    problem: Problem,
+    arrays: bytes,
+    offsets: bytes,
+    new_result: Callable[[], Any],
+    note_written: Callable[[Any], object] | None,
+    workspace_maker: Callable[[int], Callable[[], Any]] | None,
+    current_stream: Callable[[], int] | None,
+) -> object: ...
+
+# native/tuning.c
+def start_recording(context: Context, /) -> None: ...
+def stop_recording(context: Context, /) -> dict[str, int]: ...
+def tune(
+    context: Context,
+    tasks: tuple[tuple[Problem, int], ...],
+    options: tuple[str, ...],
+    on_progress: Callable[[float, str, int, float], object],
+    /,
+) -> bytes: ...

@@ -1,0 +1,191 @@
+"""Lowering `matmul` and `linear` to the matmul op."""
+
+from itertools import product
+from math import prod
+from typing import NamedTuple
+
+import numpy
+
+from ._views import Lowered, Shape, View, bias_vector, common_type, dense, readable, writable
+
+# A batch whose axes do not merge takes a run for each index of all but one of them. Many runs of
+# little data are slower than copying the operands.
+FEW_RUNS = 16
+BYTES_WORTH_A_RUN = 1 << 20
+
+
+class Axis(NamedTuple):
+    """An axis of the product, with each operand's stride along it: 0 where it has no such axis."""
+
+    size: int
+    a: int
+    b: int
+    c: int
+
+
+ONE = Axis(1, 0, 0, 0)
+
+
+class Matrix(NamedTuple):
+    by_columns: bool
+    ld: int
+
+
+def as_matrix(rows: int, row_stride: int, columns: int, column_stride: int) -> Matrix | None:
+    """How the BLAS would describe it, if it can."""
+    if rows == 0 or columns == 0:
+        return Matrix(False, max(columns, 1))
+    if (columns == 1 or column_stride == 1) and (rows == 1 or row_stride >= columns):
+        return Matrix(False, row_stride if rows > 1 else columns)
+    if (rows == 1 or row_stride == 1) and (columns == 1 or column_stride >= rows):
+        return Matrix(True, column_stride if columns > 1 else rows)
+    return None
+
+
+def merge(axes: list[Axis]) -> list[Axis]:
+    """Joins neighbours that every operand steps through as one axis."""
+    merged: list[Axis] = []
+    for axis in axes:
+        if merged and merged[-1][1:] == tuple(axis.size * stride for stride in axis[1:]):
+            merged[-1] = axis._replace(size=merged[-1].size * axis.size)
+        elif axis.size != 1:
+            merged.append(axis)
+    return merged
+
+
+class Product:
+    """The axes of C = A B, for operands of at least two axes each."""
+
+    def __init__(self, a: View, b: View, c: View) -> None:
+        *a_outer, a_k = a.broadcast_strides(c.shape)
+        *b_outer, b_k, b_n = b.broadcast_strides(c.shape)
+        *c_outer, c_n = c.strides
+        self.batch = merge([*map(Axis, c.shape, a_outer, [*b_outer, 0], c_outer)])
+        self.n = Axis(c.shape[-1], 0, b_n, c_n)
+        self.k = Axis(a.shape[-1], a_k, b_k, 0)
+        # Rows of all the matrices that share one B make one tall matrix.
+        self.m = self.batch.pop() if self.batch and self.batch[-1].b == 0 else ONE
+        self.batch.sort()
+        self.a = as_matrix(self.m.size, self.m.a, self.k.size, self.k.a)
+        self.b = as_matrix(self.k.size, self.k.b, self.n.size, self.n.b)
+        self.c = as_matrix(self.m.size, self.m.c, self.n.size, self.n.c)
+        if self.n.size == 1 and self.k.b == 1:  # one long line suits vector loads
+            self.b = Matrix(True, self.k.size)
+
+    def takes_many_small_runs(self, item_bytes: int) -> bool:
+        if prod(axis.size for axis in self.batch[:-1]) <= FEW_RUNS:
+            return False
+        elements = self.batch[-1].size * (self.m.size + self.n.size) * self.k.size
+        return elements * item_bytes < BYTES_WORTH_A_RUN
+
+    def fields(self) -> dict[str, object]:
+        assert self.a and self.b and self.c
+        fields: dict[str, object] = {
+            "m": self.m.size,
+            "n": self.n.size,
+            "k": self.k.size,
+            "layout": "col" if self.c.by_columns else "row",
+            "trans_a": self.a.by_columns != self.c.by_columns,
+            "trans_b": self.b.by_columns != self.c.by_columns,
+            "lda": self.a.ld,
+            "ldb": self.b.ld,
+            "ldc": self.c.ld,
+        }
+        if self.batch:
+            names = ("batch", "stride_a", "stride_b", "stride_c")
+            fields.update(zip(names, self.batch[-1], strict=True))
+        return fields
+
+    def offsets(self) -> list[list[int]]:
+        """Of A, B and C in each run."""
+        outer = self.batch[:-1]
+        return [
+            [sum(i * axis[j] for i, axis in zip(index, outer, strict=True)) for j in (1, 2, 3)]
+            for index in product(*(range(axis.size) for axis in outer))
+        ]
+
+
+def insert_axis(view: View, before_last: int) -> View:
+    at = view.ndim - before_last
+    return view._replace(
+        shape=(*view.shape[:at], 1, *view.shape[at:]),
+        strides=(*view.strides[:at], 0, *view.strides[at:]),
+    )
+
+
+def find_axes(a: View, b: View, c: View, b_is_transposed: bool) -> Product:
+    if b.ndim == 1:
+        b, c = insert_axis(b, 0), insert_axis(c, 0)
+    elif b_is_transposed:
+        b = b._replace(shape=b.shape[::-1], strides=b.strides[::-1])
+    if a.ndim == 1:
+        a, c = insert_axis(a, 1), insert_axis(c, 1)
+    return Product(a, b, c)
+
+
+def spread(view: View, batch: Shape) -> View:
+    """A dense copy with a matrix for each index of the batch, unless all of them are one."""
+    shared = prod(view.shape[:-2]) == 1
+    return dense(view.dtype, view.shape if shared else (*batch, *view.shape[-2:]))
+
+
+def lower_product(views: dict[str, View], batch: Shape, b_is_transposed: bool) -> Lowered:
+    """`views` are those of A, B and C, under their parameters' names."""
+    a, b, c = views.values()
+    axes = find_axes(a, b, c, b_is_transposed)
+    # A copy can change which axes merge, and so what the other operands must be like.
+    while not (axes.a and axes.b and axes.c) or axes.takes_many_small_runs(a.item_bytes):
+        before = a, b, c
+        if not axes.c:
+            c = dense(c.dtype, c.shape)
+        elif not axes.b:
+            b = dense(b.dtype, b.shape)
+        elif not axes.a:
+            a = dense(a.dtype, a.shape)
+        if (a, b, c) == before:
+            a, b, c = spread(a, batch), spread(b, batch), dense(c.dtype, c.shape)
+        axes = find_axes(a, b, c, b_is_transposed)
+    return Lowered(
+        "matmul",
+        axes.fields(),
+        dict(zip(views, (a, b, c), strict=True)),
+        dict(zip("ABC", views, strict=True)),
+        [dict(zip(views, offsets, strict=True)) for offsets in axes.offsets()],
+    )
+
+
+def lower_matmul(a: View, b: View, out: View | None, math: str) -> Lowered:
+    dtype = common_type(a=a, b=b)
+    shapes = f"a has shape {a.shape} and b has shape {b.shape}"
+    if a.ndim == 0 or b.ndim == 0:
+        raise ValueError(f"{shapes}, but each needs at least one axis")
+    if a.shape[-1] != b.shape[-2:][0]:
+        raise ValueError(f"{shapes}, but {a.shape[-1]} columns cannot meet {b.shape[-2:][0]} rows")
+    try:
+        batch = numpy.broadcast_shapes(a.shape[:-2], b.shape[:-2])
+    except ValueError:
+        raise ValueError(f"{shapes}, whose leading axes do not broadcast") from None
+    shape = batch + a.shape[-2:-1] + (b.shape[-1:] if b.ndim > 1 else ())
+    views = {"a": readable(a), "b": readable(b), "out": writable(out, dense(a.dtype, shape))}
+    lowered = lower_product(views, batch, b_is_transposed=False)
+    lowered.fields.update(dtype=dtype, math=math)
+    return lowered
+
+
+def lower_linear(
+    x: View, weight: View, bias: View | None, out: View | None, activation: str | None, math: str
+) -> Lowered:
+    dtype = common_type(x=x, weight=weight, bias=bias)
+    if weight.ndim not in (1, 2) or x.shape[-1:] != weight.shape[-1:]:
+        raise ValueError(
+            f"x has shape {x.shape} and weight has shape {weight.shape}, "
+            "but they must be (..., k) and (n, k)"
+        )
+    result = dense(x.dtype, x.shape[:-1] + weight.shape[:-1])
+    views = {"x": readable(x), "weight": readable(weight), "out": writable(out, result)}
+    lowered = lower_product(views, x.shape[:-2], b_is_transposed=True)
+    lowered.fields.update(dtype=dtype, math=math, activation=activation, bias=bias is not None)
+    if bias is not None:
+        lowered.views["bias"] = bias_vector(bias, prod(weight.shape[:-1]))
+        lowered.operands["bias"] = "bias"
+    return lowered

@@ -1,0 +1,231 @@
+#include "arrays.h"
+
+#include <stddef.h>
+#include <string.h>
+
+#define READER "gputune_reader"
+
+/* How to read the arrays of one type. */
+typedef struct {
+    PyObject *framework;
+    const dl_exchange *exchange;
+    PyObject *export; /* gives a capsule: DLPack's, or NumPy's `__array_struct__` */
+    /* PyTorch's, for what DLPack does not tell; None for other frameworks. */
+    PyObject *requires_grad, *is_grad_enabled, *is_neg, *is_conj;
+} reader;
+
+/* NumPy's array interface. Its DLPack refuses arrays that are byte-swapped or, before 2.1,
+ * read-only. */
+typedef struct {
+    int two, ndim;
+    char kind;
+    int item_bytes, flags;
+    const Py_intptr_t *shape, *byte_strides;
+    void *data;
+} numpy_array;
+
+enum { NUMPY_NOT_SWAPPED = 0x200, NUMPY_WRITEABLE = 0x400 };
+
+/* A mapping from types to readers. */
+static PyObject *readers;
+
+static bool set_ndim(gt_layout *layout, int ndim) {
+    layout->ndim = (int16_t)ndim;
+    if (ndim >= 0 && ndim <= GT_MOST_AXES)
+        return true;
+    PyErr_Format(PyExc_ValueError, "an array has %d axes, but may have at most %d", ndim,
+                 GT_MOST_AXES);
+    return false;
+}
+
+static bool read_numpy(const numpy_array *array, gt_view *view) {
+    gt_layout *layout = &view->layout;
+    if (!set_ndim(layout, array->ndim))
+        return false;
+    bool is_number = array->kind && strchr("ifc", array->kind);
+    int bytes = is_number ? array->item_bytes : 1;
+    view->address = array->data;
+    layout->device_type = DL_CPU;
+    layout->code = !is_number           ? DL_OPAQUE
+                   : array->kind == 'i' ? DL_INT
+                   : array->kind == 'f' ? DL_FLOAT
+                                        : DL_COMPLEX;
+    layout->bits = (int16_t)(8 * bytes);
+    layout->flags = (array->flags & NUMPY_WRITEABLE ? 0 : GT_VIEW_READ_ONLY) |
+                    (array->flags & NUMPY_NOT_SWAPPED ? 0 : GT_VIEW_ENCODED);
+    for (int i = 0; i < array->ndim; i++) {
+        layout->axes[i].size = array->shape[i];
+        layout->axes[i].stride = array->byte_strides[i] / bytes;
+        if (array->byte_strides[i] % bytes != 0)
+            layout->flags |= GT_VIEW_ENCODED;
+    }
+    return true;
+}
+
+static bool read_dlpack(const dl_tensor *tensor, gt_view *view) {
+    gt_layout *layout = &view->layout;
+    if (!set_ndim(layout, tensor->ndim))
+        return false;
+    view->address = (char *)((uintptr_t)tensor->data + tensor->byte_offset);
+    layout->device_type = tensor->device_type == DL_CUDA_HOST      ? DL_CPU
+                          : tensor->device_type == DL_CUDA_MANAGED ? DL_CUDA
+                                                                   : tensor->device_type;
+    layout->device_index = layout->device_type == DL_CPU ? 0 : tensor->device_index;
+    layout->code = tensor->lanes == 1 ? tensor->code : DL_OPAQUE;
+    layout->bits = tensor->bits;
+    int64_t dense = 1;
+    for (int i = tensor->ndim - 1; i >= 0; i--) {
+        layout->axes[i].size = tensor->shape[i];
+        layout->axes[i].stride = tensor->strides ? tensor->strides[i] : dense;
+        dense *= tensor->shape[i];
+    }
+    return true;
+}
+
+/* The capsule is not renamed, so it still owns the tensor and frees it when it goes. */
+static bool read_capsule(PyObject *capsule, gt_view *view) {
+    if (PyCapsule_IsValid(capsule, NULL))
+        return read_numpy(PyCapsule_GetPointer(capsule, NULL), view);
+    if (PyCapsule_IsValid(capsule, "dltensor"))
+        return read_dlpack(PyCapsule_GetPointer(capsule, "dltensor"), view);
+    const dl_versioned_tensor *versioned = PyCapsule_GetPointer(capsule, "dltensor_versioned");
+    if (!versioned)
+        return false;
+    if (versioned->major != DL_MAJOR_VERSION) {
+        PyErr_Format(PyExc_BufferError, "an array speaks DLPack %u, but gputune speaks %d",
+                     versioned->major, DL_MAJOR_VERSION);
+        return false;
+    }
+    if (versioned->flags & DL_READ_ONLY)
+        view->layout.flags |= GT_VIEW_READ_ONLY;
+    return read_dlpack(&versioned->tensor, view);
+}
+
+/* 1 or 0, or -1 after an exception. `array` may be NULL. */
+static int ask(PyObject *function, PyObject *array) {
+    PyObject *answer = PyObject_CallFunctionObjArgs(function, array, NULL);
+    int truth = answer ? answer == Py_True : -1;
+    Py_XDECREF(answer);
+    return truth;
+}
+
+static bool read_torch_flags(const reader *how, PyObject *array, gt_layout *layout) {
+    int tracked = ask(how->is_grad_enabled, NULL);
+    if (tracked > 0)
+        tracked = ask(how->requires_grad, array);
+    if (tracked < 0)
+        return false;
+    int lazy = ask(how->is_neg, array);
+    if (lazy == 0 && layout->code == DL_COMPLEX)
+        lazy = ask(how->is_conj, array);
+    layout->flags |= (tracked ? GT_VIEW_TRACKED : 0) | (lazy ? GT_VIEW_ENCODED : 0);
+    return lazy >= 0;
+}
+
+static bool read_with(const reader *how, PyObject *array, gt_view *view) {
+    if (!how->exchange) {
+        view->owner = PyObject_CallFunctionObjArgs(how->export, array, NULL);
+        return view->owner && read_capsule(view->owner, view);
+    }
+    dl_tensor tensor;
+    return how->exchange->borrow(array, &tensor) == 0 && read_dlpack(&tensor, view);
+}
+
+bool gt_view_read(PyObject *array, bool is_new, gt_view *view) {
+    gt_layout *layout = &view->layout;
+    view->owner = NULL;
+    PyObject *capsule = PyObject_GetItem(readers, (PyObject *)Py_TYPE(array));
+    const reader *how = capsule ? PyCapsule_GetPointer(capsule, READER) : NULL;
+    Py_XDECREF(capsule); /* a reader is never freed */
+    if (!how)
+        return false;
+    memset(layout, 0, offsetof(gt_layout, axes));
+    layout->framework = (intptr_t)how->framework;
+    view->exchange = how->exchange;
+    if (!read_with(how, array, view))
+        return false;
+    uintptr_t past_boundary = (uintptr_t)view->address % 16;
+    if (past_boundary)
+        layout->flags |= GT_VIEW_UNALIGNED;
+    if (layout->bits >= 8 && past_boundary % (layout->bits / 8) != 0)
+        layout->flags |= GT_VIEW_ENCODED;
+    return is_new || how->is_neg == Py_None || read_torch_flags(how, array, layout);
+}
+
+/* False for an empty array. A stride that was rounded to whole elements may reach one further. */
+static bool find_range(const gt_view *view, intptr_t *first, intptr_t *end) {
+    const gt_layout *layout = &view->layout;
+    int bytes = (layout->bits + 7) / 8;
+    int slack = layout->flags & GT_VIEW_ENCODED ? bytes : 0;
+    *first = (intptr_t)view->address;
+    *end = *first + bytes;
+    for (int i = 0; i < layout->ndim; i++) {
+        int64_t steps = layout->axes[i].size - 1;
+        int64_t stride = layout->axes[i].stride * bytes;
+        if (steps < 0)
+            return false;
+        *first += steps * ((stride < 0 ? stride : 0) - slack);
+        *end += steps * ((stride > 0 ? stride : 0) + slack);
+    }
+    return true;
+}
+
+bool gt_views_overlap(const gt_view *a, const gt_view *b) {
+    intptr_t first[2];
+    intptr_t end[2];
+    return find_range(a, &first[0], &end[0]) && find_range(b, &first[1], &end[1]) &&
+           first[0] < end[1] && first[1] < end[0];
+}
+
+PyObject *gt_layout_describe(const gt_layout *layout) {
+    PyObject *axes = PyList_New(0);
+    for (int i = 0; axes && i < layout->ndim; i++)
+        if (!gt_py_append(axes, Py_BuildValue("LL", (long long)layout->axes[i].size,
+                                              (long long)layout->axes[i].stride)))
+            Py_CLEAR(axes);
+    return Py_BuildValue("(ii)(ii)iN", layout->device_type, layout->device_index, layout->code,
+                         layout->bits, layout->flags, axes);
+}
+
+static PyObject *read_layout(PyObject *Py_UNUSED(module), PyObject *array) {
+    gt_view view;
+    PyObject *layout = gt_view_read(array, false, &view) ? gt_layout_describe(&view.layout) : NULL;
+    Py_XDECREF(view.owner);
+    return layout;
+}
+
+static const dl_exchange *find_exchange(PyObject *capsule) {
+    if (!PyCapsule_IsValid(capsule, "dlpack_exchange_api"))
+        return NULL;
+    const dl_exchange *table = PyCapsule_GetPointer(capsule, "dlpack_exchange_api");
+    while (table && table->major != DL_MAJOR_VERSION)
+        table = table->older;
+    return table && table->borrow ? table : NULL;
+}
+
+static PyObject *create_reader(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    reader how = {NULL, NULL, NULL, Py_None, Py_None, Py_None, Py_None};
+    PyObject *table;
+    if (!PyArg_ParseTuple(arguments, "OOO|OOOO", &how.framework, &table, &how.export,
+                          &how.requires_grad, &how.is_grad_enabled, &how.is_neg, &how.is_conj))
+        return NULL;
+    how.exchange = find_exchange(table);
+    reader *kept = PyMem_Malloc(sizeof *kept);
+    if (!kept)
+        return PyErr_NoMemory();
+    *kept = how;
+    Py_INCREF(arguments); /* and with them, all that the reader points to */
+    return PyCapsule_New(kept, READER, NULL);
+}
+
+static PyObject *set_readers(PyObject *Py_UNUSED(module), PyObject *mapping) {
+    readers = Py_NewRef(mapping);
+    return Py_NewRef(Py_None);
+}
+
+PyMethodDef gt_py_array_functions[] = {
+    {"create_reader", create_reader, METH_VARARGS, NULL},
+    {"set_readers", set_readers, METH_O, NULL},
+    {"read_layout", read_layout, METH_O, NULL},
+    {0},
+};

@@ -1,0 +1,196 @@
+"""Tests that every kind of array must pass. A test file imports them, and has the fixture `kind`.
+
+Values are small whole numbers, so results are exact in every type and order of summing.
+"""
+
+import gputune
+import numpy as np
+import pytest
+
+random = np.random.default_rng(1)
+
+
+def numbers(*shape, dtype="float32"):
+    values = np.array(random.integers(-3, 4, shape), dtype)
+    if values.dtype.kind == "c":
+        values.imag = random.integers(-3, 4, shape)
+    return values
+
+
+def stored_as(order, *shape):
+    """An array of that shape, whose axes lie in memory in that order."""
+    return numbers(*(shape[axis] for axis in order)).transpose(np.argsort(order))
+
+
+def channels_last(*shape):
+    return stored_as((0, 2, 3, 1), *shape)
+
+
+def check(kind, result, expected):
+    assert type(result) is kind.array_type
+    found = kind.get(result)
+    assert (found.shape, found.dtype) == (expected.shape, expected.dtype)
+    np.testing.assert_array_equal(found, expected)
+
+
+def convolve(x, weight, stride=(1, 1), padding=((0, 0), (0, 0)), dilation=(1, 1), groups=1):
+    reach = [(size - 1) * step + 1 for size, step in zip(weight.shape[2:], dilation, strict=True)]
+    padded = np.pad(x, ((0, 0), (0, 0), *padding))
+    windows = np.lib.stride_tricks.sliding_window_view(padded, reach, (2, 3))
+    windows = windows[:, :, :: stride[0], :: stride[1], :: dilation[0], :: dilation[1]]
+    pairs = zip(np.split(windows, groups, 1), np.split(weight, groups), strict=True)
+    return np.concatenate([np.einsum("ncijrs,kcrs->nkij", *pair) for pair in pairs], 1)
+
+
+PRODUCTS = {
+    "matrices": (numbers(40, 24), numbers(24, 32)),
+    "transposed": (numbers(24, 40).T, numbers(32, 24).T),
+    "padded rows": (numbers(40, 32)[:, :24], numbers(24, 40)[:, 8:]),
+    "unaligned": (numbers(40, 28)[:, 1:25], numbers(24, 32)),
+    "every other column": (numbers(40, 48)[:, ::2], numbers(24, 32)),
+    "reversed": (numbers(40, 24)[::-1], numbers(24, 32)[:, ::-1]),
+    "one row repeated": (np.broadcast_to(numbers(24), (40, 24)), numbers(24, 32)),
+    "vector first": (numbers(24), numbers(24, 32)),
+    "vector last": (numbers(3, 40, 24), numbers(24)),
+    "two vectors": (numbers(24), numbers(48)[::2]),
+    "vector and stack": (numbers(24), numbers(3, 24, 32)),
+    "stacks": (numbers(2, 1, 40, 24), numbers(3, 24, 32)),
+    "heads": (stored_as((0, 2, 1, 3), 2, 3, 40, 24), stored_as((0, 3, 1, 2), 2, 3, 24, 32)),
+    "many small runs": (numbers(18, 1, 4, 4), numbers(19, 4, 4)),
+    "no rows": (numbers(0, 24), numbers(24, 32)),
+    "no terms": (numbers(40, 0), numbers(0, 32)),
+    "no matrices": (numbers(0, 40, 24), numbers(1, 24, 32)),
+}
+
+
+@pytest.mark.parametrize("name", PRODUCTS)
+def test_matmul_follows_numpy(kind, name):
+    a, b = PRODUCTS[name]
+    for _ in range(2):  # the second call finds its job ready
+        check(kind, gputune.matmul(kind.put(a), kind.put(b)), np.asarray(a @ b))
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float64", "int32", "complex64"])
+def test_types(kind, dtype):
+    a, b = numbers(40, 24, dtype=dtype), numbers(24, 32, dtype=dtype)
+    check(kind, gputune.matmul(kind.put(a), kind.put(b)), a @ b)
+
+
+OUTPUTS = {
+    "dense": numbers(40, 32),
+    "by columns": numbers(32, 40).T,
+    "padded rows": numbers(40, 48)[:, 8:40],
+    "every other column": numbers(40, 64)[:, ::2],
+    "reversed": numbers(40, 32)[::-1],
+}
+
+
+@pytest.mark.parametrize("name", OUTPUTS)
+def test_out_of_any_layout(kind, name):
+    x, weight, bias, out = numbers(40, 24), numbers(32, 24), numbers(32), kind.put(OUTPUTS[name])
+    assert gputune.linear(*map(kind.put, (x, weight, bias)), out=out) is out
+    check(kind, out, x @ weight.T + bias)
+
+
+def test_out_leaves_its_gaps_alone(kind):
+    a, b, around = numbers(40, 24), numbers(24, 32), numbers(40, 48)
+    whole = kind.put(around.copy())
+    gputune.matmul(kind.put(a), kind.put(b), out=whole[:, 8:40])
+    around[:, 8:40] = a @ b
+    check(kind, whole, around)
+
+
+@pytest.mark.parametrize("shift", [0, 8])
+def test_out_may_overlap_an_input(kind, shift):
+    rows, b = numbers(48, 32), numbers(32, 32)
+    whole = kind.put(rows.copy())
+    out = gputune.matmul(whole[:40], kind.put(b), out=whole[shift : shift + 40])
+    check(kind, out, rows[:40] @ b)
+
+
+LAYERS = {
+    "batch": (numbers(2, 20, 24), numbers(32, 24), numbers(32)),
+    "transposed weight": (numbers(40, 24), numbers(24, 32).T, numbers(32)),
+    "sliced batch": (numbers(2, 48, 24)[:, :40], numbers(32, 24), numbers(64)[::2]),
+    "unaligned bias": (numbers(40, 24), numbers(32, 24), numbers(33)[1:]),
+    "one bias for all": (numbers(40, 24), numbers(32, 24), numbers(1)),
+    "one row": (numbers(24), numbers(32, 24), numbers(32)),
+    "no terms": (numbers(40, 0), numbers(32, 0), numbers(32)),
+}
+
+
+@pytest.mark.parametrize("name", LAYERS)
+def test_linear(kind, name):
+    x, weight, bias = LAYERS[name]
+    result = gputune.linear(*map(kind.put, LAYERS[name]), activation="relu")
+    check(kind, result, np.maximum(x @ weight.T + bias, 0))
+
+
+@pytest.mark.parametrize("make_weight", [numbers, channels_last])
+@pytest.mark.parametrize("make_x", [numbers, channels_last])
+def test_conv2d_keeps_the_layout_of_x(kind, make_x, make_weight):
+    x, weight, bias = make_x(2, 8, 9, 12), make_weight(16, 8, 3, 3), numbers(16)
+    result = gputune.conv2d(*map(kind.put, (x, weight, bias)), padding=1, activation="relu")
+    expected = convolve(x, weight, padding=((1, 1), (1, 1))) + bias[:, None, None]
+    check(kind, result, np.maximum(expected, 0))
+    strides = result.stride() if hasattr(result, "stride") else result.strides
+    assert np.argmin(strides) == np.argmin(x.strides)
+
+
+def test_conv2d_geometry(kind):
+    x, weight = numbers(2, 4, 11, 12), numbers(6, 2, 3, 2)
+    result = gputune.conv2d(kind.put(x), kind.put(weight), None, [2, 1], (0, 2), (1, 2), 2)
+    check(kind, result, convolve(x, weight, (2, 1), ((0, 0), (2, 2)), (1, 2), 2))
+
+
+def test_conv2d_of_one_image_with_the_same_size(kind):
+    x, weight = numbers(1, 9, 16)[:, :, :12], numbers(1, 1, 2, 3)
+    result = gputune.conv2d(kind.put(x), kind.put(weight), padding="same")
+    check(kind, result, convolve(x[None], weight, padding=((0, 1), (1, 1)))[0])
+
+
+@pytest.mark.parametrize("out", [numbers(2, 16, 7, 16)[..., :10], channels_last(2, 16, 7, 10)])
+def test_conv2d_from_a_crop_into_out(kind, out):
+    x, weight, out = numbers(2, 8, 11, 12)[:, :, 1:10], numbers(16, 8, 3, 3), kind.put(out)
+    assert gputune.conv2d(kind.put(x), kind.put(weight), out=out) is out
+    check(kind, out, convolve(x, weight))
+
+
+def test_conv2d_of_no_images(kind):
+    result = gputune.conv2d(kind.put(numbers(0, 8, 9, 12)), kind.put(numbers(16, 8, 3, 3)))
+    check(kind, result, numbers(0, 16, 7, 10))
+
+
+X, W, IMAGES, FILTERS = numbers(4, 8), numbers(6, 8), numbers(1, 4, 5, 5), numbers(2, 4, 3, 3)
+REFUSALS = [
+    ("matmul", (X, W), {}, ValueError, r"\(4, 8\) and b has shape \(6, 8\)"),
+    ("matmul", (numbers(), W), {}, ValueError, "at least one axis"),
+    ("matmul", (numbers(2, 4, 8), numbers(3, 8, 4)), {}, ValueError, "do not broadcast"),
+    ("matmul", (X, W.T), {"math": "fast"}, ValueError, "math .* is 'fast'"),
+    ("matmul", (X, W.T.astype("float64")), {}, TypeError, "b is float64, but a is float32"),
+    ("matmul", (X.astype("int64"), W.T), {}, TypeError, "a is .*int64, but must be one of"),
+    ("matmul", (X, None), {}, TypeError, "b is None"),
+    ("matmul", (X, [1.0] * 8), {}, TypeError, "got a list"),
+    ("linear", (X, W.T), {}, ValueError, r"weight has shape \(8, 6\)"),
+    ("linear", (X, W, numbers(4)), {}, ValueError, r"bias has shape \(4,\)"),
+    ("linear", (X, W), {"activation": "tanhh"}, ValueError, "activation .* is 'tanhh'"),
+    ("linear", (X, W), {"activation": {}}, ValueError, "activation .* is '{}'"),
+    ("linear", (X, W), {"out": numbers(6, 4)}, ValueError, r"out has shape \(6, 4\)"),
+    ("linear", (X, W), {"out": numbers(4, 6, dtype="float64")}, TypeError, "out is float64"),
+    ("linear", (X, W), {"out": np.broadcast_to(numbers(6), (4, 6))}, ValueError, "^out "),
+    ("conv2d", (X, FILTERS), {}, ValueError, r"x has shape \(4, 8\)"),
+    ("conv2d", (IMAGES, FILTERS), {"groups": 2}, ValueError, "x has 4 channels"),
+    ("conv2d", (IMAGES, FILTERS), {"stride": 0}, ValueError, "stride_height is 0"),
+    ("conv2d", (IMAGES, FILTERS), {"stride": 1.5}, TypeError, "stride is 1.5"),
+    ("conv2d", (IMAGES, FILTERS), {"padding": "full"}, ValueError, "padding is 'full'"),
+    ("conv2d", (IMAGES, FILTERS), {"dilation": 3}, ValueError, "larger than the image"),
+]
+
+
+@pytest.mark.parametrize("name, arrays, keywords, error, message", REFUSALS)
+def test_refusals(kind, name, arrays, keywords, error, message):
+    def put(value):
+        return kind.put(value) if isinstance(value, np.ndarray) else value
+
+    with pytest.raises(error, match=message):
+        getattr(gputune, name)(*map(put, arrays), **{k: put(v) for k, v in keywords.items()})

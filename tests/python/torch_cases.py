@@ -1,0 +1,57 @@
+"""What is particular to PyTorch's tensors, on the device of the fixture `kind`."""
+
+import gputune
+import pytest
+from cases import channels_last, numbers
+
+torch = pytest.importorskip("torch")
+F = torch.nn.functional
+
+
+def test_bfloat16(kind):
+    x, weight, bias = (kind.put(numbers(*s)).bfloat16() for s in ((40, 24), (32, 24), (32,)))
+    result = gputune.linear(x, weight, bias)
+    torch.testing.assert_close(result, F.linear(x, weight, bias), rtol=0, atol=0)
+
+
+def test_channels_last_is_as_in_pytorch(kind):
+    x, weight = kind.put(channels_last(2, 8, 9, 12)), kind.put(numbers(16, 8, 3, 3))
+    assert gputune.conv2d(x, weight).stride() == F.conv2d(x.cpu(), weight.cpu()).stride()
+
+
+def test_a_gradient_is_not_lost(kind):
+    x, weight = kind.put(numbers(40, 24)), torch.nn.Parameter(kind.put(numbers(32, 24)))
+    with torch.no_grad():
+        assert torch.equal(gputune.linear(x, weight), x @ weight.T)
+    with pytest.raises(RuntimeError, match="weight requires a gradient"):
+        gputune.linear(x, weight)
+    with torch.inference_mode():
+        result = gputune.linear(x, weight)
+        assert torch.equal(gputune.linear(x, weight, out=result), x @ weight.T)
+
+
+def test_autograd_sees_that_out_was_written(kind):
+    x, weight, out = (kind.put(numbers(*shape)) for shape in ((40, 24), (32, 24), (40, 32)))
+    loss = (torch.ones_like(out, requires_grad=True) * out).sum()
+    gputune.linear(x, weight, out=out)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        loss.backward()
+
+
+def test_lazy_views(kind):
+    a, b = (kind.put(numbers(*shape, dtype="complex64")) for shape in ((40, 24), (24, 32)))
+    assert torch.equal(gputune.matmul(a.conj(), b), a.conj() @ b)
+    out = torch.empty_like(a @ b).conj()
+    assert torch.equal(gputune.matmul(a, b, out=out), a @ b)
+    negated = torch._neg_view(a.real.contiguous())
+    assert torch.equal(gputune.matmul(negated, b.real), -a.real @ b.real)
+
+
+def test_tensors_without_plain_memory_are_refused(kind):
+    a = kind.put(numbers(4, 4))
+    fake = torch._subclasses.FakeTensorMode().from_tensor(a)
+    for tensor in (a.to("meta"), a.to_sparse(), fake):
+        with pytest.raises((TypeError, ValueError, RuntimeError)):
+            gputune.matmul(tensor, tensor)
+    for tensor in (a.to("meta"), fake):
+        assert gputune._core.describe("matmul", tensor, tensor) == "matmul m=4 n=4 k=4"
