@@ -12,8 +12,8 @@
 #define GT_PY_CONTEXT "gputune_context"
 #define GT_PY_PROBLEM "gputune_problem"
 
-extern PyMethodDef gt_py_array_functions[], gt_py_device_functions[], gt_py_dispatch_functions[],
-    gt_py_problem_functions[], gt_py_tuning_functions[];
+extern PyMethodDef gt_py_array_functions[], gt_py_config_functions[], gt_py_device_functions[],
+    gt_py_dispatch_functions[], gt_py_problem_functions[], gt_py_tuning_functions[];
 
 /* Makes a library call while other Python threads run. */
 #define GT_WITHOUT_GIL(statement)                                                                  \
