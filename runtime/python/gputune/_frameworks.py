@@ -37,7 +37,7 @@ class Framework:
 
     def reader(self, kind: type) -> _native.Reader:
         table = getattr(kind, "__dlpack_c_exchange_api__", None)
-        return _native.create_reader(self, table, self.export)
+        return _native.create_reader(table, self.export)
 
     def export(self, array: Any) -> object:
         stream = None if array.__dlpack_device__()[0] == DLPACK_CPU else 1  # CUDA's default one
@@ -67,7 +67,7 @@ class NumPy(Framework):
     def reader(self, kind: type) -> _native.Reader:
         if hasattr(kind, "mask"):
             raise TypeError("a masked array would lose its mask: pass its filled() or its data")
-        return _native.create_reader(self, None, attrgetter("__array_struct__"))
+        return _native.create_reader(None, attrgetter("__array_struct__"))
 
     def maker(self, like: Any, view: View) -> Maker:
         return empty_in_order(partial(numpy.empty, dtype=view.dtype), numpy.transpose, view)
@@ -84,7 +84,6 @@ class PyTorch(Framework):
         if kind.__torch_dispatch__ is not tensor.__torch_dispatch__:  # type: ignore[attr-defined]
             raise TypeError(f"a {kind.__name__} is not plain memory: pass an ordinary torch.Tensor")
         return _native.create_reader(
-            self,
             getattr(tensor, "__dlpack_c_exchange_api__", None),
             torch.utils.dlpack.to_dlpack,
             attrgetter("requires_grad"),

@@ -31,7 +31,6 @@ def precompile(context: Context, problem: Problem, /) -> None: ...
 
 # native/arrays.c
 def create_reader(
-    framework: object,
     exchange_table: object,
     export: Callable[[Any], object],
     /,

@@ -7,7 +7,6 @@
 
 /* How to read the arrays of one type. */
 typedef struct {
-    PyObject *framework;
     const dl_exchange *exchange;
     PyObject *export; /* gives a capsule: DLPack's, or NumPy's `__array_struct__` */
     /* PyTorch's, for what DLPack does not tell; None for other frameworks. */
@@ -140,7 +139,7 @@ bool gt_view_read(PyObject *array, bool is_new, gt_view *view) {
     if (!how)
         return false;
     memset(layout, 0, offsetof(gt_layout, axes));
-    layout->framework = (intptr_t)how->framework;
+    layout->type = (intptr_t)Py_TYPE(array);
     view->exchange = how->exchange;
     if (!read_with(how, array, view))
         return false;
@@ -204,10 +203,10 @@ static const dl_exchange *find_exchange(PyObject *capsule) {
 }
 
 static PyObject *create_reader(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    reader how = {NULL, NULL, NULL, Py_None, Py_None, Py_None, Py_None};
+    reader how = {NULL, NULL, Py_None, Py_None, Py_None, Py_None};
     PyObject *table;
-    if (!PyArg_ParseTuple(arguments, "OOO|OOOO", &how.framework, &table, &how.export,
-                          &how.requires_grad, &how.is_grad_enabled, &how.is_neg, &how.is_conj))
+    if (!PyArg_ParseTuple(arguments, "OO|OOOO", &table, &how.export, &how.requires_grad,
+                          &how.is_grad_enabled, &how.is_neg, &how.is_conj))
         return NULL;
     how.exchange = find_exchange(table);
     reader *kept = PyMem_Malloc(sizeof *kept);

@@ -19,7 +19,7 @@ enum {
 
 /* All that decides how a call treats an array. It has no padding, so its bytes serve as a key. */
 typedef struct {
-    int64_t framework;
+    int64_t type; /* its address, which the readers keep in use */
     int32_t device_type, device_index;
     int16_t code, bits, flags, ndim;
     struct {
