@@ -41,7 +41,7 @@ static gt_ladder ladder(const gt_problem *problem) {
     bool by_columns = problem->field[MATMUL_LAYOUT] == MATMUL_COL_MAJOR;
     if (problem->field[by_columns ? MATMUL_TRANS_B : MATMUL_TRANS_A])
         return (gt_ladder){.field = -1};
-    return (gt_ladder){by_columns ? MATMUL_N : MATMUL_M, .step = 32, .ample = 16384,
+    return (gt_ladder){by_columns ? MATMUL_N : MATMUL_M, .step = 16, .ample = 16384,
                        .sizes_needed = 2};
 }
 

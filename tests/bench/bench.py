@@ -15,6 +15,7 @@ def main():
     parser.add_argument("suites", nargs="*", help=f"of {', '.join(SUITES)}; all by default")
     parser.add_argument("--device", default="0")
     parser.add_argument("--build", default=HERE.parents[1] / "build", help="the build folder")
+    parser.add_argument("--before", help="an earlier build's folder, as a peer for `stalls`")
     parser.add_argument("--budget", type=float, default=60, help="seconds to tune a row; 0: none")
     parser.add_argument("--limit", type=float, default=600, help="seconds to tune a whole file")
     parser.add_argument("--shapes", type=Path, help="a workload of products, for `shapes`")
