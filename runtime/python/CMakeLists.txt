@@ -38,9 +38,10 @@ foreach(module IN LISTS modules)
   copy_into_package(${CMAKE_CURRENT_SOURCE_DIR}/gputune/${module} ${module})
 endforeach()
 
-# Few systems have these two libraries.
+# Few systems have these libraries.
 copy_into_package(${pkgcfg_lib_GPUTUNE_CJSON_cjson} libcjson.so.1)
 copy_into_package(${CSV_LIBRARY} libcsv.so.3)
+copy_into_package(${pkgcfg_lib_libexif_exif} libexif.so.12)
 
 add_custom_target(python_package ALL DEPENDS ${copies})
 add_dependencies(python_package python_native python_worker python_program)

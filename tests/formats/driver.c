@@ -14,6 +14,7 @@
 typedef struct {
     const char *path;
     gt_array array;
+    gt_metadata metadata;
     int64_t depth;
 } job;
 
@@ -29,11 +30,11 @@ static gt_status take_step(job *work, const char *step) {
 
 static gt_status run(job *work, const char *output, char **steps) {
     GT_TRY(gt_array_check_output(output));
-    GT_TRY(gt_array_read(work->path, &work->array));
+    GT_TRY(gt_array_read_with(work->path, &work->array, &work->metadata));
     work->depth = 8 * gt_sample_bytes(work->array.element);
     for (; *steps; steps++)
         GT_TRY(take_step(work, *steps));
-    return gt_array_write(output, &work->array, (int)work->depth);
+    return gt_array_write_with(output, &work->array, (int)work->depth, &work->metadata);
 }
 
 int main(int argc, char **argv) {
@@ -47,5 +48,6 @@ int main(int argc, char **argv) {
     if (status != GT_OK)
         fprintf(stderr, "%s\n", gt_message());
     gt_array_free(&work.array);
+    gt_metadata_free(&work.metadata);
     return (int)status;
 }

@@ -31,10 +31,25 @@ bool gt_find_element(char kind, int bytes, gt_element *element) {
     return false;
 }
 
+static _Thread_local gt_array_gate *next_gate;
+static _Thread_local void *gate_closure;
+
+void gt_array_set_gate(gt_array_gate *gate, void *closure) {
+    next_gate = gate;
+    gate_closure = closure;
+}
+
+void gt_array_pass_gate(const gt_array *array) {
+    if (next_gate)
+        next_gate(gate_closure, gt_array_count(array));
+    next_gate = NULL;
+}
+
 gt_status gt_array_allocate(gt_array *array, gt_element element, int rank, const int64_t *shape) {
     char text[192];
     gt_array made = {.element = element, .rank = rank};
     memcpy(made.shape, shape, rank * sizeof *shape);
+    gt_array_pass_gate(&made);
     int64_t bytes = gt_array_bytes(&made);
     made.data = bytes < INT64_MAX ? calloc(gt_max(bytes, 1), 1) : NULL;
     if (!made.data)
@@ -46,6 +61,14 @@ gt_status gt_array_allocate(gt_array *array, gt_element element, int rank, const
 
 gt_status gt_array_create(gt_array *array, gt_dtype dtype, int rank, const int64_t *shape) {
     return gt_array_allocate(array, (gt_element)dtype, rank, shape);
+}
+
+gt_status gt_array_copy(gt_array *copy, const gt_array *array) {
+    GT_TRY(gt_array_allocate(copy, array->element, array->rank, array->shape));
+    void *data = memcpy(copy->data, array->data, gt_array_bytes(array));
+    *copy = *array;
+    copy->data = data;
+    return GT_OK;
 }
 
 void gt_array_free(gt_array *array) {
@@ -88,6 +111,25 @@ double gt_array_get(const gt_array *array, int64_t index) {
     }
 }
 
+GT_WIDEST_VECTORS int gt_array_get_run(const gt_array *array, int64_t first,
+                                       double values[static GT_RUN_LENGTH]) {
+    int count = (int)gt_max(0, gt_min(GT_RUN_LENGTH, gt_array_count(array) - first));
+    const void *data = array->data;
+    if (array->element == GT_ELEMENT_U8)
+        for (int i = 0; i < count; i++)
+            values[i] = ((const uint8_t *)data)[first + i];
+    else if (array->element == GT_ELEMENT_U16)
+        for (int i = 0; i < count; i++)
+            values[i] = ((const uint16_t *)data)[first + i];
+    else if (array->element == GT_ELEMENT_F32)
+        for (int i = 0; i < count; i++)
+            values[i] = ((const float *)data)[first + i];
+    else
+        for (int i = 0; i < count; i++)
+            values[i] = gt_array_get(array, first + i);
+    return count;
+}
+
 /* Keeps what the file told of the array. */
 static void replace_data(gt_array *array, gt_array made) {
     made.is_picture = array->is_picture;
@@ -119,6 +161,14 @@ static gt_status convert_element(const gt_array *from, gt_array *to, int64_t i, 
     return GT_OK;
 }
 
+/* The samples of most pictures, all of which fit. */
+GT_WIDEST_VECTORS static void widen_to_f32(const gt_array *from, float *to) {
+    double values[GT_RUN_LENGTH];
+    for (int64_t first = 0, count; (count = gt_array_get_run(from, first, values)); first += count)
+        for (int i = 0; i < count; i++)
+            to[first + i] = (float)values[i];
+}
+
 gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name) {
     if (array->element == (gt_element)dtype)
         return GT_OK;
@@ -126,8 +176,12 @@ gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name) {
         return gt_fail(GT_INVALID, "%s holds complex numbers, and real ones are needed", name);
     gt_array made = {0};
     gt_status status = gt_array_create(&made, dtype, array->rank, array->shape);
-    for (int64_t i = 0, count = gt_array_count(array); i < count && status == GT_OK; i++)
-        status = convert_element(array, &made, i, name);
+    if (status == GT_OK && dtype == GT_F32 &&
+        (array->element == GT_ELEMENT_U8 || array->element == GT_ELEMENT_U16))
+        widen_to_f32(array, made.data);
+    else
+        for (int64_t i = 0, count = gt_array_count(array); i < count && status == GT_OK; i++)
+            status = convert_element(array, &made, i, name);
     if (status == GT_OK)
         replace_data(array, made);
     else
@@ -135,13 +189,33 @@ gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name) {
     return status;
 }
 
+static inline void copy_spaced(char *to, const char *from, int64_t count, int64_t step, int size) {
+    for (int64_t i = 0; i < count; i++)
+        memcpy(to + i * size, from + i * step * size, size);
+}
+
+/* With a constant size, memcpy is one move. */
+static inline void copy_row(char *to, const char *from, int64_t count, int64_t step, int size) {
+    if (size == 1)
+        copy_spaced(to, from, count, step, 1);
+    else if (size == 2)
+        copy_spaced(to, from, count, step, 2);
+    else if (size == 4)
+        copy_spaced(to, from, count, step, 4);
+    else
+        copy_spaced(to, from, count, step, size);
+}
+
 gt_status gt_array_gather(gt_array *array, const gt_view *view) {
     gt_array made;
     GT_TRY(gt_array_allocate(&made, array->element, view->rank, view->shape));
-    int64_t size = gt_sample_bytes(array->element), position[GT_MAX_RANK] = {0};
-    for (int64_t i = 0, source = view->first, count = gt_array_count(&made); i < count; i++) {
-        memcpy((char *)made.data + i * size, (char *)array->data + source * size, size);
-        for (int axis = view->rank - 1; axis >= 0; axis--) {
+    int size = gt_sample_bytes(array->element), last = view->rank - 1;
+    int64_t row = last < 0 ? 1 : view->shape[last], step = last < 0 ? 0 : view->step[last];
+    int64_t position[GT_MAX_RANK] = {0};
+    for (int64_t i = 0, source = view->first, count = gt_array_count(&made); i < count; i += row) {
+        copy_row((char *)made.data + i * size, (char *)array->data + source * size, row, step,
+                 size);
+        for (int axis = last - 1; axis >= 0; axis--) {
             source += view->step[axis];
             if (++position[axis] < view->shape[axis])
                 break;

@@ -55,6 +55,14 @@ bool gt_find_element(char kind, int bytes, gt_element *element);
 gt_status gt_array_allocate(gt_array *array, gt_element element, int rank, const int64_t *shape);
 gt_status gt_array_create(gt_array *array, gt_dtype dtype, int rank, const int64_t *shape);
 
+gt_status gt_array_copy(gt_array *copy, const gt_array *array);
+
+/* A gate learns the number of elements in this thread's next array before that takes any memory,
+ * and may wait. It serves once. NULL removes it. */
+typedef void gt_array_gate(void *closure, int64_t count);
+void gt_array_set_gate(gt_array_gate *gate, void *closure);
+void gt_array_pass_gate(const gt_array *array);
+
 /* Safe on a zeroed or already freed array. */
 void gt_array_free(gt_array *array);
 
@@ -63,6 +71,10 @@ int64_t gt_array_bytes(const gt_array *array);
 
 /* The real part of element `index`. Exact, but for 64-bit integers beyond 2^53. */
 double gt_array_get(const gt_array *array, int64_t index);
+
+/* The same for the elements from `first` on, and much faster. Returns how many, 0 at the end. */
+enum { GT_RUN_LENGTH = 1024 };
+int gt_array_get_run(const gt_array *array, int64_t first, double values[static GT_RUN_LENGTH]);
 
 /* Converts in place. A value that i32 cannot hold exactly or that would become infinite, or a
  * complex array for a real type, is refused; `name` is for the message. */

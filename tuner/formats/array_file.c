@@ -60,13 +60,14 @@ static bool starts_with(const gt_buffer *file, const char *start, size_t size) {
 }
 
 /* Samples of fewer than 8 bits are stretched to 8. */
-static gt_status read_picture(gt_input *input, gt_picture_decoder *decode, gt_array *picture) {
+static gt_status read_picture(gt_input *input, gt_picture_decoder *decode, gt_array *picture,
+                              gt_metadata *metadata) {
     GT_TRY(gt_input_read_all(input, MAX_PICTURE_MIB, "a picture"));
-    GT_TRY(decode(&input->content, picture));
+    GT_TRY(decode(&input->content, picture, metadata));
     return picture->white && picture->white < UINT8_MAX ? gt_picture_quantize(picture, 8) : GT_OK;
 }
 
-static gt_status read_by_content(gt_input *input, gt_array *array) {
+static gt_status read_by_content(gt_input *input, gt_array *array, gt_metadata *metadata) {
     GT_TRY(gt_input_fill(input, SNIFFED_BYTES));
     const gt_buffer *file = &input->content;
     if (file->size == 0)
@@ -75,7 +76,7 @@ static gt_status read_by_content(gt_input *input, gt_array *array) {
         return gt_npy_read(input, array);
     for (int i = 0; i < GT_COUNT(readers); i++)
         if (starts_with(file, readers[i].start, readers[i].size))
-            return read_picture(input, readers[i].decode, array);
+            return read_picture(input, readers[i].decode, array, metadata);
     for (int i = 0; i < GT_COUNT(refusals); i++)
         if (starts_with(file, refusals[i][0], strlen(refusals[i][0])))
             return gt_fail(GT_INVALID, "%s", refusals[i][1]);
@@ -88,16 +89,26 @@ static gt_status read_by_content(gt_input *input, gt_array *array) {
     return GT_OK;
 }
 
-gt_status gt_array_read(const char *path, gt_array *array) {
+gt_status gt_array_read_with(const char *path, gt_array *array, gt_metadata *metadata) {
     *array = (gt_array){0};
+    *metadata = (gt_metadata){0};
     gt_input input;
     gt_status status = gt_input_open(&input, path);
     if (status == GT_OK)
-        status = read_by_content(&input, array);
+        status = read_by_content(&input, array, metadata);
     gt_input_close(&input);
-    if (status != GT_OK)
+    if (status != GT_OK) {
         gt_array_free(array);
+        gt_metadata_free(metadata);
+    }
     return gt_name_file(status, path);
+}
+
+gt_status gt_array_read(const char *path, gt_array *array) {
+    gt_metadata metadata;
+    gt_status status = gt_array_read_with(path, array, &metadata);
+    gt_metadata_free(&metadata);
+    return status;
 }
 
 static const picture_writer *find_writer(const char *path) {
@@ -113,8 +124,12 @@ int gt_picture_path_depth(const char *path) {
     return writer ? writer->most_depth : 0;
 }
 
+bool gt_has_format_ending(const char *path) {
+    return gt_path_ends_with(path, ".npy") || find_writer(path);
+}
+
 gt_status gt_array_check_output(const char *path) {
-    if (gt_path_ends_with(path, ".npy") || find_writer(path) || gt_output_is_stream(path))
+    if (gt_has_format_ending(path) || gt_output_is_stream(path))
         return gt_output_check(path);
     gt_set_message("the name must end in .npy, .png, .jpg, .jpeg, .tif, .tiff, .pgm or .ppm");
     return gt_name_file(GT_INVALID, path);
@@ -155,11 +170,12 @@ gt_status gt_array_check_fit(const char *path, const gt_array *array, int depth)
 
 /* Encodes into a file in memory, since libtiff seeks and the output may be a pipe. */
 static gt_status write_samples(const char *path, gt_picture_encoder *encode,
-                               const gt_array *samples) {
+                               const gt_array *samples, const gt_metadata *metadata) {
     FILE *file = fdopen(memfd_create("picture", MFD_CLOEXEC), "w+");
     if (!file)
         return gt_out_of_memory();
-    size_t size = encode(samples, file) && !fflush(file) ? lseek(fileno(file), 0, SEEK_END) : 0;
+    size_t size =
+        encode(samples, metadata, file) && !fflush(file) ? lseek(fileno(file), 0, SEEK_END) : 0;
     void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_SHARED, fileno(file), 0) : MAP_FAILED;
     int error = errno;
     fclose(file);
@@ -170,11 +186,16 @@ static gt_status write_samples(const char *path, gt_picture_encoder *encode,
     return status;
 }
 
-gt_status gt_array_write(const char *path, gt_array *array, int depth) {
+gt_status gt_array_write_with(const char *path, gt_array *array, int depth, gt_metadata *metadata) {
     GT_TRY(gt_array_check_fit(path, array, depth));
     const picture_writer *writer = find_writer(path);
     if (!writer)
         return gt_npy_write(path, array);
     GT_TRY(gt_picture_quantize(array, depth));
-    return write_samples(path, writer->encode, array);
+    gt_metadata_fit(metadata, array);
+    return write_samples(path, writer->encode, array, metadata);
+}
+
+gt_status gt_array_write(const char *path, gt_array *array, int depth) {
+    return gt_array_write_with(path, array, depth, &(gt_metadata){0});
 }

@@ -1,5 +1,7 @@
+#include "exif.h"
 #include "picture.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,6 +13,14 @@
 
 /* Encoders write about ten scans; each one may cost a pass over the whole picture. */
 enum { QUALITY = 95, MAX_SCANS = 200 };
+
+/* A profile is spread over up to 255 markers, each with a label of 14 bytes. */
+enum {
+    EXIF_MARKER = JPEG_APP0 + 1,
+    PROFILE_MARKER = JPEG_APP0 + 2,
+    MOST_MARKER_BYTES = 65533,
+    MOST_PROFILE_BYTES = 255 * (MOST_MARKER_BYTES - 14)
+};
 
 typedef struct {
     struct jpeg_error_mgr manager;
@@ -51,7 +61,7 @@ static bool skipped_only_padding(j_decompress_ptr jpeg) {
 static void on_message(j_common_ptr codec, int level) {
     int code = codec->err->msg_code;
     if (level >= 0 || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
-        code == JWRN_NOT_SEQUENTIAL)
+        code == JWRN_NOT_SEQUENTIAL || code == JWRN_BOGUS_ICC)
         return;
     if (code != JWRN_EXTRANEOUS_DATA || !skipped_only_padding((j_decompress_ptr)codec))
         on_error(codec);
@@ -69,27 +79,36 @@ static void limit_scans(j_common_ptr codec) {
         escape(codec, gt_fail(GT_INVALID, "the JPEG is beyond the limit of %d scans", MAX_SCANS));
 }
 
-static int find_orientation(j_decompress_ptr jpeg) {
-    static const char label[6] = "Exif\0";
+/* JFIF counts its units from 0. */
+static gt_status read_metadata(j_decompress_ptr jpeg, gt_metadata *metadata) {
+    gt_buffer *profile = &metadata->profile;
+    unsigned size;
+    if (jpeg->out_color_space != JCS_CMYK && jpeg_read_icc_profile(jpeg, &profile->bytes, &size))
+        profile->size = profile->capacity = size;
+    gt_metadata_set_resolution(metadata, jpeg->X_density, jpeg->Y_density,
+                               GT_NO_UNIT + jpeg->density_unit);
     for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
-        if (marker->data_length > sizeof label && memcmp(marker->data, label, sizeof label) == 0)
-            return gt_exif_orientation(marker->data + sizeof label,
-                                       marker->data_length - sizeof label);
-    return 1;
+        if (marker->marker == EXIF_MARKER && marker->data_length > GT_EXIF_LABEL_SIZE &&
+            memcmp(marker->data, GT_EXIF_LABEL, GT_EXIF_LABEL_SIZE) == 0)
+            return gt_exif_read(metadata, marker->data + GT_EXIF_LABEL_SIZE,
+                                marker->data_length - GT_EXIF_LABEL_SIZE);
+    return GT_OK;
 }
 
-static gt_status read_picture(j_decompress_ptr jpeg, error_trap *trap, gt_array *picture) {
+static gt_status read_picture(j_decompress_ptr jpeg, error_trap *trap, gt_array *picture,
+                              gt_metadata *metadata) {
     if (setjmp(trap->escape))
         return trap->status;
     jpeg_create_decompress(jpeg);
     jpeg->progress = &trap->progress;
     jpeg_mem_src(jpeg, trap->input->bytes, trap->input->size);
-    jpeg_save_markers(jpeg, JPEG_APP0 + 1, 0xFFFF);
+    jpeg_save_markers(jpeg, EXIF_MARKER, 0xFFFF);
+    jpeg_save_markers(jpeg, PROFILE_MARKER, 0xFFFF);
     jpeg_read_header(jpeg, TRUE);
     if (jpeg->out_color_space == JCS_UNKNOWN)
         return gt_fail(GT_INVALID, "a JPEG of %d channels is neither grey, RGB nor CMYK",
                        jpeg->num_components);
-    int orientation = find_orientation(jpeg);
+    GT_TRY(read_metadata(jpeg, metadata));
     GT_TRY(gt_picture_allocate(picture, GT_ELEMENT_U8, jpeg->image_height, jpeg->image_width,
                                jpeg->num_components));
     jpeg_start_decompress(jpeg);
@@ -100,7 +119,7 @@ static gt_status read_picture(j_decompress_ptr jpeg, error_trap *trap, gt_array 
     jpeg_finish_decompress(jpeg);
     if (jpeg->out_color_space == JCS_CMYK)
         GT_TRY(gt_picture_cmyk_to_rgb(picture, jpeg->saw_Adobe_marker));
-    return gt_picture_orient(picture, orientation);
+    return gt_picture_orient(picture, metadata, gt_exif_orientation(metadata->exif));
 }
 
 /* Stereo pairs (MPO) and Motion JPEG go on with a picture of the same size. The previews that
@@ -119,17 +138,29 @@ static bool has_second_frame(j_decompress_ptr jpeg, error_trap *trap) {
     return jpeg->image_width == width && jpeg->image_height == height;
 }
 
-gt_status gt_jpeg_decode(gt_buffer *file, gt_array *picture) {
+gt_status gt_jpeg_decode(gt_buffer *file, gt_array *picture, gt_metadata *metadata) {
     error_trap trap = {.input = file, .progress = {.progress_monitor = limit_scans}};
     struct jpeg_decompress_struct jpeg = {.err = set_trap(&trap)};
-    gt_status status = read_picture(&jpeg, &trap, picture);
+    gt_status status = read_picture(&jpeg, &trap, picture, metadata);
     if (status == GT_OK && jpeg.src && has_second_frame(&jpeg, &trap))
         status = gt_fail(GT_INVALID, "the JPEG has several frames; save one by itself");
     jpeg_destroy_decompress(&jpeg);
     return status;
 }
 
-static bool write_picture(j_compress_ptr jpeg, const gt_array *samples, FILE *file) {
+/* JFIF holds whole numbers, which are finer by the inch. */
+static void set_resolution(j_compress_ptr jpeg, gt_resolution given) {
+    if (given.unit == GT_PER_CENTIMETRE && (given.x != rint(given.x) || given.y != rint(given.y)))
+        given = (gt_resolution){2.54 * given.x, 2.54 * given.y, GT_PER_INCH};
+    if (rint(fmin(given.x, given.y)) < 1 || rint(fmax(given.x, given.y)) > UINT16_MAX)
+        return;
+    jpeg->X_density = (UINT16)rint(given.x);
+    jpeg->Y_density = (UINT16)rint(given.y);
+    jpeg->density_unit = given.unit - GT_NO_UNIT;
+}
+
+static bool write_picture(j_compress_ptr jpeg, const gt_array *samples, const gt_metadata *metadata,
+                          const gt_buffer *exif, FILE *file) {
     if (setjmp(((error_trap *)jpeg->err)->escape))
         return false;
     jpeg_create_compress(jpeg);
@@ -142,7 +173,12 @@ static bool write_picture(j_compress_ptr jpeg, const gt_array *samples, FILE *fi
     jpeg_set_quality(jpeg, QUALITY, TRUE);
     /* Colour keeps its full resolution. */
     jpeg->comp_info[0].h_samp_factor = jpeg->comp_info[0].v_samp_factor = 1;
+    set_resolution(jpeg, metadata->resolution);
     jpeg_start_compress(jpeg, TRUE);
+    if (exif->size > 0 && exif->size <= MOST_MARKER_BYTES)
+        jpeg_write_marker(jpeg, EXIF_MARKER, exif->bytes, exif->size);
+    if (metadata->profile.size > 0 && metadata->profile.size <= MOST_PROFILE_BYTES)
+        jpeg_write_icc_profile(jpeg, metadata->profile.bytes, metadata->profile.size);
     while (jpeg->next_scanline < jpeg->image_height) {
         JSAMPROW row = gt_picture_row(samples, jpeg->next_scanline);
         jpeg_write_scanlines(jpeg, &row, 1);
@@ -151,10 +187,13 @@ static bool write_picture(j_compress_ptr jpeg, const gt_array *samples, FILE *fi
     return true;
 }
 
-bool gt_jpeg_encode(const gt_array *samples, FILE *file) {
+bool gt_jpeg_encode(const gt_array *samples, const gt_metadata *metadata, FILE *file) {
     error_trap trap = {0};
     struct jpeg_compress_struct jpeg = {.err = set_trap(&trap)};
-    bool is_written = write_picture(&jpeg, samples, file);
+    gt_buffer exif = {0};
+    bool is_written = gt_exif_write(metadata->exif, &exif) &&
+                      write_picture(&jpeg, samples, metadata, &exif, file);
+    gt_buffer_free(&exif);
     jpeg_destroy_compress(&jpeg);
     return is_written;
 }

@@ -136,6 +136,7 @@ gt_status gt_npy_read(gt_input *input, gt_array *array) {
     GT_TRY(check_limit(array));
     if (input->file_size >= 0)
         GT_TRY(check_data_size(array, input->file_size - stored.data_at));
+    gt_array_pass_gate(array);
     int64_t bytes = gt_array_bytes(array);
     gt_buffer *content = &input->content;
     GT_TRY(gt_input_fill(input, stored.data_at + bytes + 1));

@@ -79,15 +79,22 @@ double gt_picture_guess_white(const gt_array *picture) {
     return fmin(peak <= 2 * UINT8_MAX ? UINT8_MAX : UINT16_MAX, most);
 }
 
+GT_WIDEST_VECTORS static void set_divided(gt_array samples, const gt_array *picture,
+                                          double divisor) {
+    double values[GT_RUN_LENGTH];
+    for (int64_t first = 0, count; (count = gt_array_get_run(picture, first, values));
+         first += count)
+        for (int i = 0; i < count; i++)
+            gt_picture_set(&samples, first + i, values[i] / divisor);
+}
+
 gt_status gt_picture_quantize(gt_array *picture, int depth) {
     gt_element element;
     gt_array samples;
     gt_find_element(depth <= 16 ? 'u' : 'f', depth / 8, &element);
     GT_TRY(gt_picture_allocate(&samples, element, picture->shape[0], picture->shape[1],
                                gt_picture_channels(picture)));
-    double divisor = picture->white ? picture->white / fmax(samples.white, 1) : 1;
-    for (int64_t i = 0, count = gt_array_count(picture); i < count; i++)
-        gt_picture_set(&samples, i, gt_array_get(picture, i) / divisor);
+    set_divided(samples, picture, picture->white ? picture->white / fmax(samples.white, 1) : 1);
     gt_array_free(picture);
     *picture = samples;
     return GT_OK;

@@ -4,14 +4,15 @@
 
 #include "array.h"
 #include "buffer.h"
+#include "metadata.h"
 
 #include <stdio.h>
 
-/* May empty `file`. After a failure `picture` may still have to be freed. */
-typedef gt_status gt_picture_decoder(gt_buffer *file, gt_array *picture);
+/* May empty `file`. After a failure `picture` and `metadata` may still have to be freed. */
+typedef gt_status gt_picture_decoder(gt_buffer *file, gt_array *picture, gt_metadata *metadata);
 
 /* Takes samples of a type that the format holds. `file` is in memory, which alone can run out. */
-typedef bool gt_picture_encoder(const gt_array *samples, FILE *file);
+typedef bool gt_picture_encoder(const gt_array *samples, const gt_metadata *metadata, FILE *file);
 
 gt_picture_decoder gt_png_decode, gt_jpeg_decode, gt_tiff_decode, gt_pnm_decode;
 gt_picture_encoder gt_png_encode, gt_jpeg_encode, gt_tiff_encode, gt_pgm_encode, gt_ppm_encode;
@@ -47,11 +48,5 @@ gt_status gt_picture_quantize(gt_array *picture, int depth);
 
 /* Replaces four channels of u8 or u16 ink by RGB. In an inverted picture 0 is full ink. */
 gt_status gt_picture_cmyk_to_rgb(gt_array *picture, bool is_inverted);
-
-/* The orientation in EXIF data that starts at its TIFF header; 1 if none can be found. */
-int gt_exif_orientation(const uint8_t *exif, size_t size);
-
-/* Makes a picture upright, as the EXIF and TIFF orientations 2 to 8 ask. */
-gt_status gt_picture_orient(gt_array *picture, int orientation);
 
 #endif

@@ -68,7 +68,8 @@ static gt_status read_samples(cursor *at, bool is_text, gt_array *picture) {
     return GT_OK;
 }
 
-gt_status gt_pnm_decode(gt_buffer *file, gt_array *picture) {
+gt_status gt_pnm_decode(gt_buffer *file, gt_array *picture, gt_metadata *metadata) {
+    (void)metadata;
     int kind = file->bytes[1];
     cursor at = {file->bytes + 2, file->bytes + file->size};
     int64_t width, height, most;
@@ -109,10 +110,12 @@ static bool encode(const gt_array *samples, int channels, FILE *file) {
     return !ferror(file);
 }
 
-bool gt_pgm_encode(const gt_array *samples, FILE *file) {
+bool gt_pgm_encode(const gt_array *samples, const gt_metadata *metadata, FILE *file) {
+    (void)metadata;
     return encode(samples, 1, file);
 }
 
-bool gt_ppm_encode(const gt_array *samples, FILE *file) {
+bool gt_ppm_encode(const gt_array *samples, const gt_metadata *metadata, FILE *file) {
+    (void)metadata;
     return encode(samples, 3, file);
 }

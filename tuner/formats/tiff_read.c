@@ -1,13 +1,14 @@
 /* Samples are first gathered as they are stored, from strips or tiles, then given their meaning. */
 #include "byte_order.h"
 #include "picture.h"
+#include "tiff_metadata.h"
 #include "util.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <tiffio.h>
 #include <unistd.h>
 
 enum { MAX_PREVIEWS = 100, MAX_TILE_PIXELS = 1 << 24, METAMORPH_PLANES_TAG = 33629 };
@@ -288,17 +289,27 @@ static gt_status read_converted(TIFF *tiff, const page_tags *tags, gt_array *pic
     return gt_array_gather(picture, &(gt_view){3, {height, width, 3}, {4 * width, 4, 1}, 0});
 }
 
-static gt_status read_picture(TIFF *tiff, gt_array *picture) {
+static gt_status read_picture(TIFF *tiff, gt_array *picture, gt_metadata *metadata) {
     page_tags tags = {0};
     GT_TRY(select_only_page(tiff));
     GT_TRY(read_tags(tiff, &tags));
     GT_TRY(read_block_size(tiff, &tags));
     GT_TRY(colour_channels(&tags) ? read_as_stored(tiff, &tags, picture)
                                   : read_converted(tiff, &tags, picture));
-    return gt_picture_orient(picture, tags.orientation);
+    GT_TRY(gt_tiff_read_metadata(tiff, metadata));
+    if (tags.photometric == PHOTOMETRIC_SEPARATED || tags.photometric == PHOTOMETRIC_CIELAB)
+        gt_buffer_free(&metadata->profile);
+    return gt_picture_orient(picture, metadata, tags.orientation);
 }
 
-gt_status gt_tiff_decode(gt_buffer *file, gt_array *picture) {
+/* These are global: handlers for one file need libtiff 4.5, which many systems lack. */
+static void set_handlers(void) {
+    TIFFSetErrorHandler(on_error);
+    TIFFSetWarningHandler(on_warning);
+}
+
+gt_status gt_tiff_decode(gt_buffer *file, gt_array *picture, gt_metadata *metadata) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
     /* libtiff seeks, and the file may have come through a pipe. */
     FILE *copy = fdopen(memfd_create("TIFF", MFD_CLOEXEC), "w+");
     if (!copy)
@@ -306,12 +317,10 @@ gt_status gt_tiff_decode(gt_buffer *file, gt_array *picture) {
     bool is_copied = fwrite(file->bytes, file->size, 1, copy) && fflush(copy) == 0 &&
                      lseek(fileno(copy), 0, SEEK_SET) == 0;
     gt_buffer_free(file);
-    /* These are global: handlers for one file need libtiff 4.5, which many systems lack. */
-    TIFFSetErrorHandler(on_error);
-    TIFFSetWarningHandler(on_warning);
+    pthread_once(&once, set_handlers);
     *complaint = '\0';
     TIFF *tiff = is_copied ? TIFFFdOpen(fileno(copy), "TIFF", "r") : NULL;
-    gt_status status = tiff ? read_picture(tiff, picture) : damaged();
+    gt_status status = tiff ? read_picture(tiff, picture, metadata) : damaged();
     if (tiff)
         TIFFCleanup(tiff);
     fclose(copy);

@@ -1,6 +1,5 @@
 #include "picture.h"
-
-#include <tiffio.h>
+#include "tiff_metadata.h"
 
 static bool write_tags(TIFF *tiff, const gt_array *samples) {
     int channels = gt_picture_channels(samples), depth = 8 * gt_sample_bytes(samples->element);
@@ -18,10 +17,10 @@ static bool write_tags(TIFF *tiff, const gt_array *samples) {
            (!gt_picture_has_alpha(samples) || TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, &alpha));
 }
 
-bool gt_tiff_encode(const gt_array *samples, FILE *file) {
+bool gt_tiff_encode(const gt_array *samples, const gt_metadata *metadata, FILE *file) {
     /* Offsets in a classic TIFF end at 4 GiB, and the tables need some room. */
     bool needs_bigtiff = gt_array_bytes(samples) > 4000000000;
-    TIFF *tiff = TIFFFdOpen(fileno(file), "TIFF", needs_bigtiff ? "w8" : "w");
+    TIFF *tiff = gt_tiff_create(file, needs_bigtiff, metadata);
     if (!tiff)
         return false;
     bool is_written = write_tags(tiff, samples);
