@@ -1,13 +1,15 @@
 #include "json_memory.h"
 
 #include <cjson/cJSON.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
-static bool lacked_memory;
+static atomic_bool lacked_memory;
 
 static void *allocate(size_t size) {
     void *memory = malloc(size);
-    lacked_memory |= !memory;
+    if (!memory)
+        lacked_memory = true;
     return memory;
 }
 

@@ -14,17 +14,22 @@ typedef struct {
     bool are_whole;
 } magnitudes;
 
-static magnitudes survey(const gt_array *array) {
+static void take_in(magnitudes *found, double size) {
+    if (size == 0 || !isfinite(size))
+        return;
+    found->least = size < found->least ? size : found->least;
+    found->largest = size > found->largest ? size : found->largest;
+    found->total += size;
+    found->are_whole = found->are_whole && size == floor(size);
+}
+
+GT_WIDEST_VECTORS static magnitudes survey(const gt_array *array) {
     magnitudes found = {.least = INFINITY, .are_whole = true};
-    for (int64_t i = 0, count = array ? gt_array_count(array) : 0; i < count; i++) {
-        double size = fabs(gt_array_get(array, i));
-        if (size == 0 || !isfinite(size))
-            continue;
-        found.least = size < found.least ? size : found.least;
-        found.largest = size > found.largest ? size : found.largest;
-        found.total += size;
-        found.are_whole = found.are_whole && size == floor(size);
-    }
+    double values[GT_RUN_LENGTH];
+    for (int64_t first = 0, count; array && (count = gt_array_get_run(array, first, values));
+         first += count)
+        for (int i = 0; i < count; i++)
+            take_in(&found, fabs(values[i]));
     return found;
 }
 
@@ -65,7 +70,10 @@ static bool is_moderate(double size) {
 static gt_dtype transform_type(const gt_computation *work) {
     if (is_double(float_type(work->a)))
         return GT_F64;
-    return !work->needs_headroom || is_moderate(gt_largest_magnitude(work->a)) ? GT_F32 : GT_F64;
+    return !work->needs_headroom || is_integer(work->a) ||
+                   is_moderate(gt_largest_magnitude(work->a))
+               ? GT_F32
+               : GT_F64;
 }
 
 /* A filter or a bias in a text file is f64 only because text has no type. Its values decide. */

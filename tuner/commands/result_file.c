@@ -68,5 +68,7 @@ gt_status gt_result_file_write(const gt_result_file *file, gt_array *result) {
     if (depth == 32 || result->element == GT_ELEMENT_BF16)
         GT_TRY(gt_array_convert(result, GT_F32, "the result"));
     result->white = file->is_picture || file->notes_white ? gt_result_file_white(file) : 0;
+    if (file->metadata && file->source.is_picture)
+        return gt_array_write_with(file->path, result, depth, file->metadata);
     return gt_array_write(file->path, result, depth);
 }

@@ -5,6 +5,7 @@
 
 #include "arguments.h"
 #include "array.h"
+#include "metadata.h"
 
 #define GT_DEPTH_FLAG                                                                              \
     { "depth", "8|16|32|64", "bits in each sample of a picture (default: the input's)" }
@@ -12,10 +13,11 @@
 typedef struct {
     const char *path;
     bool is_picture;
-    int asked_depth;      /* 0 without --depth */
-    gt_array source;      /* the input as it was read, without its data */
-    double guessed_white; /* for a picture whose source has no white */
-    bool notes_white;     /* a .npy file gets the source's white in its header */
+    int asked_depth;       /* 0 without --depth */
+    gt_array source;       /* the input as it was read, without its data */
+    double guessed_white;  /* for a picture whose source has no white */
+    bool notes_white;      /* a .npy file gets the source's white in its header */
+    gt_metadata *metadata; /* to keep if the source is a picture; NULL after init */
 } gt_result_file;
 
 /* Reads -o and --depth, for a result in the units of `source`. */

@@ -2,12 +2,12 @@
 
 #include "activation.h"
 #include "array_file.h"
+#include "batch.h"
 #include "commands.h"
 #include "context.h"
 #include "host.h"
 #include "output_file.h"
 #include "problem_flags.h"
-#include "results.h"
 #include "workload.h"
 
 #include <stdio.h>
@@ -141,23 +141,43 @@ gt_status gt_run_check_residual(const gt_file_run *run) {
 /* Files can call for f64 on a device that has none. The host then computes. */
 static bool needs_host(const gt_file_run *run) {
     gt_dtype dtype = gt_problem_dtype(&run->problem);
-    return (dtype == GT_F64 || dtype == GT_C128) && !run->context->device.info.caps.has_f64;
+    return (dtype == GT_F64 || dtype == GT_C128) &&
+           !run->job->shared->context->device.info.caps.has_f64;
 }
 
-gt_status gt_run_compute(gt_file_run *run, void *const *given, int count) {
-    const char *db = gt_flag_value(run->arguments, "db");
+typedef struct {
+    gt_file_run *run;
+    const gt_problem *resolved;
+    void *const *operands;
+    int count;
+} computation;
+
+static gt_status compute(void *closure, gputune_context *context) {
+    const computation *work = closure;
+    gt_file_run *run = work->run;
     const char *variant = gt_flag_value(run->arguments, "variant");
-    char db_option[GT_PATH_SIZE + 8];
     char variant_option[128];
-    snprintf(db_option, sizeof db_option, "db=%s", db ? db : "");
     snprintf(variant_option, sizeof variant_option, "variant=%s", variant ? variant : "");
-    const char *context_options[] = {db ? db_option : NULL, NULL};
     const char *plan_options[] = {variant ? variant_option : NULL, NULL};
     gt_number scalars[GT_MAX_SCALARS];
     for (int i = 0; i < GT_MAX_SCALARS; i++)
         gt_store_number(gt_arithmetic_dtype(gt_problem_dtype(&run->problem)), scalars, i,
                         run->scalars[i]);
 
+    context->side = needs_host(run) ? GT_HOST_SIDE : GT_EITHER_SIDE;
+    gputune_problem *problem;
+    gputune_status status = describe(&run->problem, &problem);
+    if (status == GPUTUNE_OK && !run->config &&
+        (variant || !gt_stays_on_host(context, work->resolved)))
+        status = gputune_lookup(&run->config, context, problem, plan_options);
+    if (status == GPUTUNE_OK)
+        status = gputune_compute_host(context, problem, work->operands, work->count,
+                                      run->problem.op->scalar_count ? scalars : NULL, plan_options);
+    gputune_problem_destroy(problem);
+    return (gt_status)status;
+}
+
+gt_status gt_run_compute(gt_file_run *run, void *const *given, int count) {
     gt_problem resolved = run->problem;
     GT_TRY(gt_problem_resolve(&resolved));
     gt_problem_key(&resolved, run->key);
@@ -169,22 +189,7 @@ gt_status gt_run_compute(gt_file_run *run, void *const *given, int count) {
     }
     if (option(run, "residual"))
         operands[count++] = run->residual.data;
-
-    gputune_problem *problem;
-    gputune_status status = describe(&run->problem, &problem);
-    if (status == GPUTUNE_OK && !run->context)
-        status =
-            gputune_open(&run->context, gt_flag_value(run->arguments, "device"), context_options);
-    if (status == GPUTUNE_OK && needs_host(run))
-        run->context->side = GT_HOST_SIDE;
-    if (status == GPUTUNE_OK && !run->config &&
-        (variant || !gt_stays_on_host(run->context, &resolved)))
-        status = gputune_lookup(&run->config, run->context, problem, plan_options);
-    if (status == GPUTUNE_OK)
-        status = gputune_compute_host(run->context, problem, operands, count,
-                                      run->problem.op->scalar_count ? scalars : NULL, plan_options);
-    gputune_problem_destroy(problem);
-    return (gt_status)status;
+    return gt_job_on_device(run->job, compute, &(computation){run, &resolved, operands, count});
 }
 
 static gt_status tell(const gt_file_run *run, const char *path) {
@@ -195,13 +200,8 @@ static gt_status tell(const gt_file_run *run, const char *path) {
     if (run->config) {
         GT_TRY((gt_status)gputune_config_text(run->config, "variant", &variant));
         GT_TRY((gt_status)gputune_config_text(run->config, "origin", &origin));
-        GT_TRY((gt_status)gputune_context_text(run->context, "name", &device));
+        GT_TRY((gt_status)gputune_context_text(run->job->shared->context, "name", &device));
     }
-    gt_array_shape_text(&run->output, shape);
-    if (!gt_has_flag(run->arguments, "json") && !gt_has_flag(run->arguments, "quiet"))
-        fprintf(gt_output_is_stream(path) ? stderr : stdout,
-                "Wrote %s (%s): %s, by %s (%s) on %s\n", path, shape, run->key, variant, origin,
-                device);
 
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "output", path);
@@ -212,16 +212,17 @@ static gt_status tell(const gt_file_run *run, const char *path) {
     cJSON_AddStringToObject(document, "problem", run->key);
     cJSON_AddStringToObject(document, "variant", variant);
     cJSON_AddStringToObject(document, "source", origin);
-    return gt_deliver_json(run->arguments, document, NULL);
+    return gt_job_tell(run->job, document, "Wrote %s (%s): %s, by %s (%s) on %s", path,
+                       gt_array_shape_text(&run->output, shape), run->key, variant, origin, device);
 }
 
 static gt_status check_usage(const gt_arguments *arguments, const gt_op *op, const binding *bound) {
-    if (arguments->file_count != bound->file_count)
+    if (arguments->file_count < bound->file_count)
         return gt_fail(GT_INVALID, "run --op %s takes %s, but %d file%s given", bound->op,
                        bound->files, arguments->file_count,
                        arguments->file_count == 1 ? " was" : "s were");
     if (!gt_has_flag(arguments, "output"))
-        return gt_fail(GT_INVALID, "run needs -o FILE for the result");
+        return gt_fail(GT_INVALID, "run needs -o FILE for the result, or -o FOLDER/");
     for (int i = 0; i < arguments->flag_count; i++) {
         const gt_given_flag *flag = &arguments->flags[i];
         int field = gt_field_index(op, flag->name);
@@ -233,15 +234,17 @@ static gt_status check_usage(const gt_arguments *arguments, const gt_op *op, con
         if (field >= 0 && op->fields[field].kind == GT_STRIDE)
             return gt_fail(GT_INVALID, "--%s is not for run, whose arrays are dense", flag->name);
     }
-    return gt_array_check_output(gt_flag_value(arguments, "output"));
+    return GT_OK;
 }
 
-static gt_status run_files(gt_file_run *run) {
-    const gt_arguments *arguments = run->arguments;
-    const char *path = gt_flag_value(arguments, "output");
+/* What the flags say of all inputs. */
+typedef struct {
+    const binding *bound;
+    gt_problem problem;
+} settings;
+
+static gt_status read_settings(const gt_arguments *arguments, settings *read) {
     const char *size = gt_flag_value(arguments, "size");
-    const char *bias = gt_flag_value(arguments, "bias-file");
-    const char *residual = gt_flag_value(arguments, "residual-file");
     const gt_op *op;
     const gt_variant *variant;
     GT_TRY(gt_read_op(arguments, &op));
@@ -249,42 +252,75 @@ static gt_status run_files(gt_file_run *run) {
     const binding *bound = bindings;
     while (strcmp(bound->op, op->name) != 0)
         bound++;
-    GT_TRY(check_usage(arguments, op, bound));
-    GT_TRY(gt_read_problem(arguments, op, &run->problem));
+    read->bound = bound;
+    GT_TRY(check_usage(arguments, op, read->bound));
+    GT_TRY(gt_read_problem(arguments, op, &read->problem));
     if (size)
-        GT_TRY(gt_set_size(arguments, &run->problem, size));
-    if (bias) {
-        GT_TRY(gt_problem_set_text(&run->problem, "bias", "1"));
-        GT_TRY(gt_array_read(bias, &run->bias));
-    }
-    if (residual) {
-        GT_TRY(gt_problem_set_text(&run->problem, "residual", "1"));
-        GT_TRY(gt_array_read(residual, &run->residual));
-    }
+        GT_TRY(gt_set_size(arguments, &read->problem, size));
+    if (gt_has_flag(arguments, "bias-file"))
+        GT_TRY(gt_problem_set_text(&read->problem, "bias", "1"));
+    if (gt_has_flag(arguments, "residual-file"))
+        GT_TRY(gt_problem_set_text(&read->problem, "residual", "1"));
+    return GT_OK;
+}
+
+static gt_status run_files(gt_file_run *run, const binding *bound) {
+    const gt_arguments *arguments = run->arguments;
+    const char *path = gt_flag_value(arguments, "output");
+    const char *bias = gt_flag_value(arguments, "bias-file");
+    const char *residual = gt_flag_value(arguments, "residual-file");
+    GT_TRY(gt_array_check_output(path));
     for (int i = 0; i < arguments->file_count; i++)
-        GT_TRY(gt_array_read(arguments->files[i], &run->inputs[i]));
+        GT_TRY(gt_job_read(run->job, arguments->files[i], &run->inputs[i]));
+    if (bias)
+        GT_TRY(gt_job_read(run->job, bias, &run->bias));
+    if (residual)
+        GT_TRY(gt_job_read(run->job, residual, &run->residual));
     GT_TRY(gt_result_file_init(&run->file, arguments, &run->inputs[0]));
     GT_TRY(bound->run(run));
+    run->file.metadata = &run->job->metadata;
     GT_TRY(gt_result_file_write(&run->file, &run->output));
     return tell(run, path);
 }
 
-static gt_status run_command(const gt_arguments *arguments) {
-    gt_file_run run = {.arguments = arguments, .scalars = GT_PLAIN_SCALARS};
-    gt_status status = run_files(&run);
+static gt_status run_job(gt_file_job *job, const void *closure) {
+    const settings *given = closure;
+    gt_file_run run = {.arguments = job->arguments,
+                       .problem = given->problem,
+                       .scalars = GT_PLAIN_SCALARS,
+                       .job = job};
+    gt_status status = run_files(&run, given->bound);
     for (int i = 0; i < GT_COUNT(run.inputs); i++)
         gt_array_free(&run.inputs[i]);
     gt_array_free(&run.bias);
     gt_array_free(&run.residual);
     gt_array_free(&run.output);
     gputune_config_destroy(run.config);
-    gputune_close(run.context);
     return status;
 }
 
+/* A picture cannot hold wavelet coefficients, which are signed and large. */
+static bool gives_coefficients(const gt_problem *problem) {
+    int inverse = gt_field_index(problem->op, "inverse");
+    return inverse >= 0 && !problem->field[inverse];
+}
+
+static gt_status run_command(const gt_arguments *arguments) {
+    static const char *const file_flags[] = {"c", "bias-file", "residual-file", NULL};
+    settings read;
+    GT_TRY(read_settings(arguments, &read));
+    gt_batch_work work = {.run = run_job,
+                          .settings = &read,
+                          .shares_last_file = read.bound->file_count > 1,
+                          .file_flags = file_flags,
+                          .format = gives_coefficients(&read.problem) ? "npy" : NULL};
+    return gt_batch_run(arguments, &work);
+}
+
 static const gt_flag flags[] = {
-    {"output", "FILE", "the result: .npy, or a picture"},
+    {"output", "FILE", "the result: .npy, a picture, or a FOLDER/ for many"},
     GT_DEPTH_FLAG,
+    GT_BATCH_FLAGS,
     GT_VARIANT_FLAG,
     {"alpha", "X", "matmul: scales A B (default 1; complex as 1+2j)"},
     {"beta", "X", "matmul: scales C (default 1 with --c, else 0)"},
@@ -302,6 +338,7 @@ const gt_command gt_run_command = {
     .examples = "  gputune run --op matmul a.npy b.npy -o c.npy\n"
                 "  gputune run --op matmul a.npy b.npy --trans-b --alpha 2 --c c.npy -o d.npy\n"
                 "  gputune run --op conv2d photo.png blur.txt --pad same --border edge -o out.png\n"
+                "  gputune run --op conv2d photos/ blur.txt --pad same -o blurred/\n"
                 "  gputune run --op haar photo.png --levels 3 -o bands.npy\n",
     .flags = flags,
     .takes_problem = true,

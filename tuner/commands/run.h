@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "array.h"
 #include "compute_type.h"
+#include "job.h"
 #include "result_file.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ typedef struct {
     gt_result_file file;
     bool bias_is_row; /* it is added to each row of the output */
     gt_number scalars[GT_MAX_SCALARS];
-    gputune_context *context;
+    gt_file_job *job;
     gputune_config *config; /* what computed the output; NULL if the host did */
     char key[GT_KEY_SIZE];
 } gt_file_run;

@@ -1,8 +1,6 @@
 /* Matmul on files, with numpy.matmul's rules for vectors and for stacks of matrices. */
 #include "run.h"
 
-#include "array_file.h"
-
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -212,7 +210,7 @@ static gt_status set_dtype(gt_file_run *run) {
     GT_TRY(read_scalar(run, "alpha", &run->scalars[0]));
     GT_TRY(read_scalar(run, "beta", &run->scalars[1]));
     if (c_path)
-        GT_TRY(gt_array_read(c_path, &run->output));
+        GT_TRY(gt_job_read(run->job, c_path, &run->output));
     return gt_run_set_dtype(
         run, (gt_computation){.a = &run->inputs[0],
                               .b = &run->inputs[1],
