@@ -5,7 +5,7 @@
 
 #include "op.h"
 
-enum { FIRST_ATTEMPT_EFFORT = 4096, EVEN_ATTEMPTS = 8, MOST_LEANING = 16 };
+enum { FIRST_ATTEMPT_EFFORT = 4096, MOST_LEANING = 32 };
 
 typedef enum { DEAD_END, FOUND, REFUSED, GAVE_UP } outcome;
 
@@ -152,20 +152,20 @@ bool gt_space_list(gt_space *space, bool (*visit)(void *data, const gt_config *c
     return attempt(&w, space->effort) == DEAD_END;
 }
 
-/* A refusal by `build` names no parameter. But a device's limits are on large values, so after some
- * refusals the draws lean to small ones. */
+/* A refusal by `build` names no parameter, and a condition on many may fail only at the last. But
+ * limits are mostly on large values, so after some wasted effort the draws lean to small ones. */
 bool gt_space_draw(gt_space *space, gt_config *config) {
     walk w = {.space = space};
-    int64_t effort = FIRST_ATTEMPT_EFFORT;
-    for (int refusals = 0; space->effort > 0;) {
-        w.draws = refusals < EVEN_ATTEMPTS ? 1 : 1 + random_below(space, MOST_LEANING);
+    int64_t start = space->effort;
+    for (int64_t effort = FIRST_ATTEMPT_EFFORT; space->effort > 0;) {
+        bool is_even = start - space->effort < FIRST_ATTEMPT_EFFORT || random_below(space, 4) == 0;
+        w.draws = is_even ? 1 : 1 + random_below(space, MOST_LEANING);
         outcome end = attempt(&w, effort);
         if (end == FOUND)
             *config = w.config;
         if (end == FOUND || end == DEAD_END)
             return end == FOUND;
-        refusals += end == REFUSED;
-        effort += end == GAVE_UP ? effort / 4 : 0;
+        effort += end == GAVE_UP ? effort / 8 : 0;
     }
     return false;
 }

@@ -2,9 +2,10 @@
  * leader, and a variant is left once it has long stopped improving. */
 #include "search.h"
 
+#include "candidates.h"
+
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { MOST_SEEDS = 64 };
 
@@ -14,9 +15,7 @@ enum { PATIENCE_NEAR = 200, PATIENCE_FAR = 12 };
 
 typedef struct {
     const gt_variant *variant;
-    uint8_t *positions;
-    int count;
-    gt_model *model;
+    gt_candidates candidates;
     int asked, told, fruitless;
     double best, seconds;
     bool exhausted;
@@ -32,36 +31,6 @@ struct gt_search {
     space spaces[];
 };
 
-static void locate(const gt_config *config, uint8_t *position) {
-    for (int i = 0; i < config->variant->param_count; i++)
-        position[i] = (uint8_t)gt_param_position(&config->variant->params[i], config->params[i]);
-}
-
-static gt_config config_at(const space *in, int point) {
-    gt_config config = {.variant = in->variant};
-    int axes = in->variant->param_count;
-    for (int i = 0; i < axes; i++)
-        config.params[i] = in->variant->params[i].values[in->positions[(size_t)point * axes + i]];
-    return config;
-}
-
-static gt_status fill_space(space *made, const gt_problem *problem, const gt_caps *caps,
-                            gt_strategy strategy, uint64_t seed) {
-    int axes = made->variant->param_count;
-    int64_t size = gt_variant_size(made->variant);
-    gt_recipe recipe;
-    made->best = INFINITY;
-    if (!(made->positions = malloc((size_t)size * axes + 1)))
-        return gt_out_of_memory();
-    for (int64_t i = 0; i < size; i++) {
-        gt_config config = gt_variant_config(made->variant, i);
-        if (!gt_config_build(&config, problem, caps, &recipe))
-            locate(&config, made->positions + (size_t)made->count++ * axes);
-    }
-    made->model = gt_model_create(made->positions, made->count, axes, strategy, seed);
-    return made->model ? GT_OK : gt_out_of_memory();
-}
-
 gt_status gt_search_create(gt_search **search, const gt_problem *problem, const gt_caps *caps,
                            const gt_variant *only, gt_strategy strategy, uint64_t seed) {
     const gt_op *op = problem->op;
@@ -74,7 +43,9 @@ gt_status gt_search_create(gt_search **search, const gt_problem *problem, const 
             continue;
         space *added = &made->spaces[made->space_count++];
         added->variant = op->variants[i];
-        if (fill_space(added, problem, caps, strategy, seed) != GT_OK) {
+        added->best = INFINITY;
+        if (gt_candidates_init(&added->candidates, problem, caps, added->variant, strategy, seed) !=
+            GT_OK) {
             gt_search_free(made);
             return GT_NO_MEMORY;
         }
@@ -84,22 +55,15 @@ gt_status gt_search_create(gt_search **search, const gt_problem *problem, const 
 }
 
 void gt_search_free(gt_search *search) {
-    for (int i = 0; search && i < search->space_count; i++) {
-        gt_model_free(search->spaces[i].model);
-        free(search->spaces[i].positions);
-    }
+    for (int i = 0; search && i < search->space_count; i++)
+        gt_candidates_free(&search->spaces[i].candidates);
     free(search);
 }
 
-/* The configuration's space and its point there; NULL if it is in none. */
-static space *find(gt_search *search, const gt_config *config, int *point) {
-    uint8_t position[GT_MAX_PARAMS];
-    int axes = config->variant->param_count;
-    locate(config, position);
+static space *space_of(gt_search *search, const gt_config *config) {
     for (space *in = search->spaces; in < search->spaces + search->space_count; in++)
-        for (*point = 0; in->variant == config->variant && *point < in->count; ++*point)
-            if (!memcmp(in->positions + (size_t)*point * axes, position, axes))
-                return in;
+        if (in->variant == config->variant)
+            return in;
     return NULL;
 }
 
@@ -116,11 +80,6 @@ void gt_search_vary(gt_search *search, const gt_config *config, unsigned params)
 void gt_search_leave(gt_search *search, const gt_variant *variant) {
     for (int i = 0; i < search->space_count; i++)
         search->spaces[i].exhausted |= search->spaces[i].variant == variant;
-}
-
-static void take(space *in, int point) {
-    gt_model_take(in->model, point);
-    in->asked++;
 }
 
 static double leading_cost(const gt_search *search) {
@@ -152,11 +111,10 @@ static space *neediest(gt_search *search) {
 }
 
 static bool take_if_new(gt_search *search, const gt_config *config) {
-    int point;
-    space *in = find(search, config, &point);
-    if (!in || in->exhausted || gt_model_is_taken(in->model, point))
+    space *in = space_of(search, config);
+    if (!in || in->exhausted || !gt_candidates_take(&in->candidates, config))
         return false;
-    take(in, point);
+    in->asked++;
     return true;
 }
 
@@ -175,7 +133,6 @@ static bool next_variation(gt_search *search, gt_config *config) {
 }
 
 bool gt_search_next(gt_search *search, gt_config *config) {
-    int point;
     while (search->seeds_used < search->seed_count) {
         *config = search->seeds[search->seeds_used++];
         if (take_if_new(search, config))
@@ -184,22 +141,20 @@ bool gt_search_next(gt_search *search, gt_config *config) {
     if (next_variation(search, config))
         return true;
     for (space *in; (in = neediest(search)); in->exhausted = true)
-        if ((point = gt_model_next(in->model)) >= 0) {
-            take(in, point);
-            *config = config_at(in, point);
+        if (gt_candidates_next(&in->candidates, config)) {
+            in->asked++;
             return true;
         }
     return false;
 }
 
 void gt_search_tell(gt_search *search, const gt_config *config, double cost, double seconds) {
-    int point;
-    space *in = find(search, config, &point);
+    space *in = space_of(search, config);
     if (!in)
         return;
-    if (!gt_model_is_taken(in->model, point))
-        take(in, point);
-    gt_model_tell(in->model, point, cost);
+    in->asked += gt_candidates_take(&in->candidates, config);
+    if (!gt_candidates_tell(&in->candidates, config, cost))
+        return;
     in->told++;
     in->seconds += seconds;
     in->fruitless = cost < GAIN * in->best ? 0 : in->fruitless + 1;
