@@ -1,7 +1,8 @@
 #include "report.h"
 
+#include "param_text.h"
+
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 cJSON *gt_report_create(const char *program_version) {
@@ -22,20 +23,6 @@ static cJSON *append_object(cJSON *array) {
     return NULL;
 }
 
-static void add_params(cJSON *parent, const char *params) {
-    cJSON *object = cJSON_AddObjectToObject(parent, "params");
-    char *words = cJSON_malloc(strlen(params) + 1);
-    char *rest = words ? memcpy(words, params, strlen(params) + 1) : NULL;
-    for (char *word; (word = strsep(&rest, " "));) {
-        char *equals = strchr(word, '=');
-        if (!equals)
-            continue;
-        *equals = '\0';
-        cJSON_AddNumberToObject(object, word, (double)strtoll(equals + 1, NULL, 10));
-    }
-    cJSON_free(words);
-}
-
 /* Per nanosecond is giga per second. */
 static double rate(double amount, double time_us) {
     double value = round(amount / time_us) / 1000;
@@ -44,7 +31,7 @@ static double rate(double amount, double time_us) {
 
 static void add_timing(cJSON *object, const gt_record *record, const gt_report_result *result) {
     cJSON_AddStringToObject(object, "variant", record->text[GT_VARIANT]);
-    add_params(object, record->text[GT_PARAMS]);
+    gt_add_params(object, record->text[GT_PARAMS]);
     cJSON_AddNumberToObject(object, "time_us", record->time_us);
     if (record->energy_uj > 0)
         cJSON_AddNumberToObject(object, "energy_uj", record->energy_uj);

@@ -1,6 +1,7 @@
 #include "report_read.h"
 
 #include "json_checks.h"
+#include "param_text.h"
 
 #include <errno.h>
 #include <math.h>
@@ -58,7 +59,7 @@ static bool read_list(gt_report_reader *reader, const cJSON *object, const char 
     return !list || cJSON_IsArray(list) || fail(reader, "\"%s\" is not a list", name);
 }
 
-static bool read_params(gt_report_reader *reader, const cJSON *timing, char *text) {
+static bool read_params(gt_report_reader *reader, const cJSON *timing, bool is_users, char *text) {
     const cJSON *params = member(timing, "params");
     if (!cJSON_IsObject(params))
         return fail(reader, "\"params\" is missing or is not an object");
@@ -66,11 +67,13 @@ static bool read_params(gt_report_reader *reader, const cJSON *timing, char *tex
     *text = '\0';
     for (const cJSON *param = params->child; param; param = param->next) {
         double value = cJSON_GetNumberValue(param);
-        if (!(fabs(value) <= INT32_MAX) || value != floor(value) || strpbrk(param->string, " =\n"))
+        bool is_int = fabs(value) <= INT32_MAX && value == floor(value);
+        char word[GT_PARAM_WORD_SIZE];
+        if (!(is_int || is_users) || !gt_param_word(param, word) || strpbrk(param->string, " =\n"))
             return fail(reader, "the parameter \"%.*s\" is not a name with a whole number",
                         (int)strcspn(param->string, "\n"), param->string);
-        length += snprintf(text + length, PARAMS_SIZE - length, "%s%s=%d", length ? " " : "",
-                           param->string, (int)value);
+        length += snprintf(text + length, PARAMS_SIZE - length, "%s%s=%s", length ? " " : "",
+                           param->string, strcmp(word, "-0") ? word : "0");
         if (length >= PARAMS_SIZE)
             return fail(reader, "\"params\" is too long");
     }
@@ -85,7 +88,7 @@ static bool read_record(gt_report_reader *reader, const cJSON *timing, gt_record
     text[GT_PARAMS] = params;
     bool read = check_names(reader, timing) &&
                 read_text(reader, timing, "variant", NULL, &text[GT_VARIANT]) &&
-                read_params(reader, timing, params) &&
+                read_params(reader, timing, gt_is_users_op(text[GT_OP]), params) &&
                 read_text(reader, timing, "source_hash", "", &text[GT_SOURCE]) &&
                 read_text(reader, timing, "driver", text[GT_DRIVER], &text[GT_DRIVER]) &&
                 read_text(reader, timing, "compiler", text[GT_COMPILER], &text[GT_COMPILER]) &&

@@ -1,4 +1,4 @@
-set(folders api backends host plan platform select verify)
+set(folders api backends host plan platform select t1 verify)
 list(TRANSFORM folders APPEND /*.c OUTPUT_VARIABLE patterns)
 file(GLOB sources CONFIGURE_DEPENDS ${patterns})
 

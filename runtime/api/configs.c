@@ -43,10 +43,37 @@ gputune_status gputune_config_text(const gputune_config *config, const char *nam
     API_REQUIRE(text);
     *text = !strcmp(name, "variant")   ? config->choice.config.variant->name
             : !strcmp(name, "params")  ? config->params
+            : !strcmp(name, "defines") ? config->defines
             : !strcmp(name, "problem") ? config->key
             : !strcmp(name, "origin")  ? gt_origin_name(config->choice.origin)
                                        : NULL;
     return *text ? GPUTUNE_OK : API_FAIL(GT_INVALID, "a configuration has no text '%s'", name);
+}
+
+static int find_param(const gputune_config *config, const char *name) {
+    const gt_variant *variant = config->choice.config.variant;
+    int param = variant->param_count - 1;
+    while (param >= 0 && strcmp(variant->params[param].name, name) != 0)
+        param--;
+    return param;
+}
+
+static const char *param_text(const gputune_config *config, int param) {
+    const gt_config *chosen = &config->choice.config;
+    const gt_spelling *spellings = chosen->variant->params[param].spellings;
+    return spellings ? spellings[chosen->params[param]].macro : config->values[param];
+}
+
+gputune_status gputune_config_param(const gputune_config *config, const char *name,
+                                    const char **text) {
+    API_REQUIRE(config);
+    API_REQUIRE(name);
+    API_REQUIRE(text);
+    int param = find_param(config, name);
+    if (param < 0)
+        return API_FAIL(GT_INVALID, "this configuration has no parameter '%s'", name);
+    *text = param_text(config, param);
+    return GPUTUNE_OK;
 }
 
 gputune_status gputune_config_get(const gputune_config *config, const char *name, int64_t *value) {
@@ -55,10 +82,20 @@ gputune_status gputune_config_get(const gputune_config *config, const char *name
     API_REQUIRE(value);
     const gt_recipe *recipe = &config->recipe;
     const gt_config *chosen = &config->choice.config;
+    int param = find_param(config, name);
+    if (param >= 0) {
+        const char *text = param_text(config, param);
+        return gt_parse_int(text, value)
+                   ? GPUTUNE_OK
+                   : API_FAIL(GT_INVALID,
+                              "%s is %s, which is no whole number; gputune_config_param gives it",
+                              name, text);
+    }
+    bool in_vectors = recipe->aligned_operands || config->defines;
     gt_setting values[3 + GT_MAX_PARAMS] = {
         {"launches", recipe->launch_count},
         {"workspace_bytes", recipe->workspace_bytes},
-        {"alignment", recipe->aligned_operands ? GT_VECTOR_BYTES : config->element_bytes},
+        {"alignment", in_vectors ? GT_VECTOR_BYTES : config->element_bytes},
     };
     int count = 3;
     for (int i = 0; i < chosen->variant->param_count; i++)
@@ -119,9 +156,17 @@ gputune_status gputune_launch_get(const gputune_config *config, int launch, cons
     const gt_launch *found;
     API_TRY(find_launch(config, launch, &found));
     const gt_setting values[] = {
-        {"groups", gt_launch_groups(found)},   {"group_items", gt_launch_group_items(found)},
-        {"shared_bytes", found->shared_bytes}, {"condition", found->condition},
+        {"groups", gt_launch_groups(found)},
+        {"group_items", gt_launch_group_items(found)},
+        {"shared_bytes", found->shared_bytes},
+        {"condition", found->condition},
         {"arguments", found->argument_count},
+        {"grid_x", found->grid[0]},
+        {"grid_y", found->grid[1]},
+        {"grid_z", found->grid[2]},
+        {"group_x", found->group[0]},
+        {"group_y", found->group[1]},
+        {"group_z", found->group[2]},
     };
     return gt_api_find_value("a launch", values, GT_COUNT(values), name, value);
 }

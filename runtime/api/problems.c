@@ -1,5 +1,7 @@
 #include "api.h"
 
+#include "kernel.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,15 +13,19 @@ static gputune_status hand_over(gputune_problem **problem, const gt_problem *fie
     return GPUTUNE_OK;
 }
 
+static gputune_status hand_over_usual(gputune_problem **problem, const gt_op *op) {
+    gt_problem fields;
+    gt_problem_init(&fields, op);
+    return hand_over(problem, &fields);
+}
+
 gputune_status gputune_problem_create(gputune_problem **problem, const char *op) {
     API_REQUIRE(problem);
     *problem = NULL;
     API_REQUIRE(op);
     const gt_op *found;
     API_TRY(gt_op_find(op, &found));
-    gt_problem fields;
-    gt_problem_init(&fields, found);
-    return hand_over(problem, &fields);
+    return hand_over_usual(problem, found);
 }
 
 gputune_status gputune_problem_from_key(gputune_problem **problem, const char *key) {
@@ -29,6 +35,33 @@ gputune_status gputune_problem_from_key(gputune_problem **problem, const char *k
     gt_problem fields;
     API_TRY(gt_problem_from_key(&fields, key));
     return hand_over(problem, &fields);
+}
+
+gputune_status gputune_problem_from_t1_file(gputune_problem **problem, const char *path) {
+    API_REQUIRE(problem);
+    *problem = NULL;
+    API_REQUIRE(path);
+    const gt_op *op;
+    API_TRY(gt_kernel_load_file(path, &op));
+    return hand_over_usual(problem, op);
+}
+
+gputune_status gputune_problem_from_t1(gputune_problem **problem, const char *text,
+                                       const char *folder) {
+    API_REQUIRE(problem);
+    *problem = NULL;
+    API_REQUIRE(text);
+    const gt_op *op;
+    API_TRY(gt_kernel_load_text(text, folder ? folder : ".", &op));
+    return hand_over_usual(problem, op);
+}
+
+gputune_status gputune_problem_t1(const gputune_problem *problem, const char **text) {
+    API_REQUIRE(problem);
+    API_REQUIRE(text);
+    const gt_kernel *kernel = problem->fields.op->kernel;
+    *text = kernel ? kernel->snapshot : "";
+    return GPUTUNE_OK;
 }
 
 gputune_status gputune_problem_set(gputune_problem *problem, const char *name, int64_t value) {

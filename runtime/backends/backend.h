@@ -44,8 +44,11 @@ typedef struct {
 typedef struct {
     size_t size;
     gputune_buffer buffer;
+    bool is_local;            /* under OpenCL: the bytes are local memory, and have no value */
     const gt_tensor_map *map; /* if not NULL, the argument is this map over the buffer */
     union {
+        int8_t i8;
+        int16_t i16;
         int32_t i32;
         int64_t i64;
         float f32;
@@ -75,7 +78,9 @@ struct gt_backend {
     /* Only under OpenCL: gives a copy of an open device a stream of its own, until it is closed. */
     gt_status (*open_beside)(gt_device *device);
 
-    gt_status (*compile)(gt_device *device, const char *source, gt_binary *binary);
+    /* `source` is the program's whole text. */
+    gt_status (*compile)(gt_device *device, const char *source, const gt_program *program,
+                         gt_binary *binary);
     gt_status (*load)(gt_device *device, const gt_binary *binary, void **module);
     void (*unload)(gt_device *device, void *module);
 
@@ -83,6 +88,10 @@ struct gt_backend {
     gt_status (*find_kernel)(gt_device *device, void *module, const gt_launch *launch,
                              void **kernel);
     void (*release_kernel)(void *kernel);
+
+    /* Only under CUDA: the memory of a module's variable. */
+    gt_status (*find_symbol)(gt_device *device, void *module, const char *name,
+                             gputune_buffer *buffer);
 
     /* Refuses a stream that cannot be used; says whether it is being captured, if asked. */
     gt_status (*check_stream)(gt_device *device, void *stream, bool *capturing);
@@ -100,6 +109,9 @@ struct gt_backend {
 
     gt_status (*allocate)(gt_device *device, int64_t bytes, void **handle);
     void (*release)(gt_device *device, void *handle);
+
+    /* Only under OpenCL: a part of a buffer as one of its own, to be released before the whole. */
+    gt_status (*view)(gt_device *device, gputune_buffer start, int64_t bytes, gputune_buffer *view);
 
     /* `pinned` is changed only on success. */
     gt_status (*pin)(gt_device *device, int64_t bytes, gt_pinned *pinned);

@@ -9,6 +9,8 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 static void name_compiler(const gt_device_info *info, char *name, size_t size) {
     snprintf(name, size, "%s", gt_nvrtc_name(gt_cuda_target_of(info)));
@@ -53,16 +55,22 @@ static void close_device(gt_device *device) {
         gt_cu.cuDevicePrimaryCtxRelease_v2(id);
 }
 
-static gt_status compile(gt_device *device, const char *source, gt_binary *binary) {
-    return gt_nvrtc_compile(source, gt_cuda_target_of(&device->info), binary);
+static gt_status compile(gt_device *device, const char *source, const gt_program *program,
+                         gt_binary *binary) {
+    return gt_nvrtc_compile_program(source, program, gt_cuda_target_of(&device->info), binary);
 }
 
-static gt_status load(gt_device *device, const gt_binary *binary, void **module) {
+typedef struct {
+    void *handle;
+    char entry[]; /* the mangled name of a user's kernel, or "" */
+} loaded_module;
+
+static gt_status load_image(gt_device *device, const void *image, void **module) {
     gt_cuda_scope scope;
     GT_TRY(gt_cuda_enter(device, GT_MAY_BLOCK, &scope));
     gt_process_state state;
     gt_save_process_state(&state, GT_DRIVER_WORKS);
-    gt_status status = gt_cuda_leave(&scope, CU_CALL(cuModuleLoadData, module, binary->bytes));
+    gt_status status = gt_cuda_leave(&scope, CU_CALL(cuModuleLoadData, module, image));
     gt_restore_process_state(&state);
     if (status == GT_DEVICE_FAILED)
         gt_set_message("driver %s did not load a cubin from %s: %s", device->info.driver,
@@ -70,12 +78,29 @@ static gt_status load(gt_device *device, const gt_binary *binary, void **module)
     return status;
 }
 
+static gt_status load(gt_device *device, const gt_binary *binary, void **module) {
+    const char *entry;
+    const void *image = gt_nvrtc_image(binary, &entry);
+    loaded_module *made = malloc(sizeof *made + strlen(entry) + 1);
+    if (!made)
+        return gt_out_of_memory();
+    memcpy(made->entry, entry, strlen(entry) + 1);
+    gt_status status = load_image(device, image, &made->handle);
+    if (status == GT_OK)
+        *module = made;
+    else
+        free(made);
+    return status;
+}
+
 static void unload(gt_device *device, void *module) {
+    void *handle = ((loaded_module *)module)->handle;
     gt_cuda_scope scope;
+    free(module);
     if (gt_cuda_enter(device, GT_MAY_BLOCK, &scope) != GT_OK)
         return;
     gt_cu.cuCtxSynchronize(); /* its kernels may still be running */
-    gt_cu.cuModuleUnload(module);
+    gt_cu.cuModuleUnload(handle);
     gt_cuda_leave(&scope, GT_OK);
 }
 
@@ -93,9 +118,11 @@ static gt_status allow_shared_bytes(void *kernel, int bytes) {
     return status;
 }
 
-static gt_status prepare_kernel(void *module, const gt_launch *launch, void **kernel) {
+static gt_status prepare_kernel(const loaded_module *module, const gt_launch *launch,
+                                void **kernel) {
     int most = 0;
-    GT_TRY(CU_CALL(cuModuleGetFunction, kernel, module, launch->entry));
+    GT_TRY(CU_CALL(cuModuleGetFunction, kernel, module->handle,
+                   *module->entry ? module->entry : launch->entry));
     GT_TRY(CU_CALL(cuFuncGetAttribute, &most, CU_FUNCTION_MAX_THREADS_PER_BLOCK, *kernel));
     if (gt_launch_group_items(launch) > most)
         return gt_fail(GT_UNSUPPORTED, "the compiled kernel allows groups of %d, not %d", most,
@@ -112,6 +139,22 @@ static gt_status find_kernel(gt_device *device, void *module, const gt_launch *l
 
 static void release_kernel(void *kernel) {
     (void)kernel; /* it goes with its module */
+}
+
+static gt_status find_symbol(gt_device *device, void *module, const char *name,
+                             gputune_buffer *buffer) {
+    size_t bytes = 0;
+    gt_cuda_scope scope;
+    *buffer = (gputune_buffer){0};
+    GT_TRY(gt_cuda_enter(device, GT_MAY_BLOCK, &scope));
+    int result = gt_cu.cuModuleGetGlobal_v2(&buffer->handle, &bytes,
+                                            ((loaded_module *)module)->handle, name);
+    buffer->size_bytes = (int64_t)bytes;
+    return gt_cuda_leave(
+        &scope,
+        result == CU_ERROR_NOT_FOUND
+            ? gt_fail(GT_COMPILE_FAILED, "the source has no __constant__ variable named %s", name)
+            : gt_cuda_check(result, "cuModuleGetGlobal"));
 }
 
 static gt_status check_stream(gt_device *device, void *stream, bool *capturing) {
@@ -305,6 +348,7 @@ const gt_backend gt_cuda = {
     .unload = unload,
     .find_kernel = find_kernel,
     .release_kernel = release_kernel,
+    .find_symbol = find_symbol,
     .check_stream = check_stream,
     .launch = launch_kernel,
     .create_event = create_event,

@@ -10,6 +10,7 @@ enum {
     CU_ERROR_OUT_OF_MEMORY = 2,
     CU_ERROR_DEINITIALIZED = 4,
     CU_ERROR_NO_DEVICE = 100,
+    CU_ERROR_NOT_FOUND = 500,
     CU_ERROR_STREAM_CAPTURE_IMPLICIT = 906,
 
     CU_DEVICE_MAX_THREADS_PER_BLOCK = 1,
@@ -71,6 +72,7 @@ typedef struct {
     X(cuModuleLoadData, (void **, const void *)) \
     X(cuModuleUnload, (void *)) \
     X(cuModuleGetFunction, (void **, void *, const char *)) \
+    X(cuModuleGetGlobal_v2, (void **, size_t *, void *, const char *)) \
     X(cuFuncGetAttribute, (int *, int, void *)) \
     X(cuFuncSetAttribute, (void *, int, int)) \
     X(cuLaunchKernel, (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, \

@@ -6,6 +6,12 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OPTIONS = 72, IMAGE_ALIGNMENT = 64 };
+
+/* Begins a binary's head, and the entry's mangled name follows. */
+static const char head_mark[] = "entry:";
 
 /* What an NVRTC can make for a target, from worst to best. */
 typedef enum {
@@ -104,7 +110,48 @@ static gt_status take_output(const compiler *with, void *program, gt_binary *bin
     return gt_fail(GT_COMPILE_FAILED, "%s gave no %s", nvrtc->name, is_ptx ? "PTX" : "cubin");
 }
 
-static gt_status compile(const compiler *with, const char *source, gt_binary *binary) {
+static size_t head_bytes(const char *entry) {
+    return (size_t)gt_round_up((int64_t)(sizeof head_mark + strlen(entry)), IMAGE_ALIGNMENT);
+}
+
+const void *gt_nvrtc_image(const gt_binary *binary, const char **entry) {
+    const char *bytes = binary->bytes;
+    bool has_head =
+        binary->size > sizeof head_mark && !strncmp(bytes, head_mark, strlen(head_mark));
+    *entry = has_head ? bytes + strlen(head_mark) : "";
+    return bytes + (has_head ? head_bytes(*entry) : 0);
+}
+
+/* A kernel that is not extern "C" is found by its mangled name, which only the compiler knows. */
+static gt_status add_head(const gt_nvrtc *nvrtc, void *program, const char *entry,
+                          gt_binary *binary) {
+    const char *mangled = entry;
+    nvrtc->nvrtcGetLoweredName(program, entry, &mangled);
+    size_t head = head_bytes(mangled);
+    char *bytes = calloc(head + binary->size, 1);
+    if (bytes) {
+        snprintf(bytes, head, "%s%s", head_mark, mangled);
+        memcpy(bytes + head, binary->bytes, binary->size);
+    }
+    free(binary->bytes);
+    *binary = (gt_binary){bytes, head + binary->size};
+    return bytes ? GT_OK : gt_out_of_memory();
+}
+
+/* After the architecture. A user's own dialect takes the place of ours. */
+static int list_options(const gt_nvrtc *nvrtc, const char *const *given,
+                        const char *options[static MOST_OPTIONS]) {
+    int count = 2;
+    options[1] = GT_CUDA_DIALECT;
+    if (given && *nvrtc->header_option)
+        options[count++] = nvrtc->header_option;
+    for (; given && *given && count < MOST_OPTIONS; given++)
+        options[gt_is_dialect_option(*given) ? 1 : count++] = *given;
+    return count;
+}
+
+static gt_status compile(const compiler *with, const char *source, const gt_program *about,
+                         gt_binary *binary) {
     const gt_nvrtc *nvrtc = with->nvrtc;
     char architecture[32];
     if (with->kind == PTX)
@@ -112,18 +159,28 @@ static gt_status compile(const compiler *with, const char *source, gt_binary *bi
     else
         snprintf(architecture, sizeof architecture, "-arch=sm_%d%s", with->arch,
                  gt_arch_suffix(with->arch));
-    const char *options[] = {architecture, GT_CUDA_DIALECT};
+    const char *options[MOST_OPTIONS] = {architecture};
+    int option_count = list_options(nvrtc, about->options, options);
     void *program;
     if (nvrtc->nvrtcCreateProgram(&program, source, "kernel.cu", 0, NULL, NULL))
         return gt_out_of_memory();
-    gt_status status = nvrtc->nvrtcCompileProgram(program, GT_COUNT(options), options)
+    if (about->entry)
+        nvrtc->nvrtcAddNameExpression(program, about->entry);
+    gt_status status = nvrtc->nvrtcCompileProgram(program, option_count, options)
                            ? fail_with_log(nvrtc, program)
                            : take_output(with, program, binary);
+    if (status == GT_OK && about->entry)
+        status = add_head(nvrtc, program, about->entry, binary);
     nvrtc->nvrtcDestroyProgram(&program);
     return status;
 }
 
 gt_status gt_nvrtc_compile(const char *source, gt_cuda_target target, gt_binary *binary) {
+    return gt_nvrtc_compile_program(source, &(gt_program){0}, target, binary);
+}
+
+gt_status gt_nvrtc_compile_program(const char *source, const gt_program *program,
+                                   gt_cuda_target target, gt_binary *binary) {
     GT_TRY(gt_check_not_exiting());
     compiler best = choose(target);
     if (!best.nvrtc)
@@ -138,7 +195,7 @@ gt_status gt_nvrtc_compile(const char *source, gt_cuda_target target, gt_binary 
                        best.nvrtc->name, target.arch);
     gt_process_state state;
     gt_save_process_state(&state, GT_DRIVER_WORKS);
-    gt_status status = compile(&best, source, binary);
+    gt_status status = compile(&best, source, program, binary);
     gt_restore_process_state(&state);
     return status;
 }

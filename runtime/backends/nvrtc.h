@@ -24,4 +24,12 @@ bool gt_nvrtc_is_unsuited(gt_cuda_target target);
 
 gt_status gt_nvrtc_compile(const char *source, gt_cuda_target target, gt_binary *binary);
 
+/* The same with a program's options. If it names its entry, the binary has a head before its image.
+ */
+gt_status gt_nvrtc_compile_program(const char *source, const gt_program *program,
+                                   gt_cuda_target target, gt_binary *binary);
+
+/* What the driver loads. `*entry` gets the entry's mangled name, or "". */
+const void *gt_nvrtc_image(const gt_binary *binary, const char **entry);
+
 #endif

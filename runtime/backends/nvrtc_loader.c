@@ -56,8 +56,18 @@ static void load_builtins(const gt_nvrtc *nvrtc) {
     dlopen(path, RTLD_LAZY | RTLD_LOCAL);
 }
 
+static void find_headers(gt_nvrtc *nvrtc) {
+    Dl_info library;
+    char path[GT_PATH_SIZE];
+    if (!dladdr((void *)nvrtc->nvrtcVersion, &library) || !realpath(library.dli_fname, path))
+        return;
+    *strrchr(path, '/') = '\0';
+    snprintf(nvrtc->header_option, sizeof nvrtc->header_option, "-I%s/../include", path);
+}
+
 static void describe(gt_nvrtc *nvrtc) {
     char version[48];
+    find_headers(nvrtc);
     nvrtc->nvrtcVersion(&nvrtc->major, &nvrtc->minor);
     if (!gt_library_version(nvrtc, version, sizeof version))
         snprintf(version, sizeof version, "%d.%d", nvrtc->major, nvrtc->minor);

@@ -12,6 +12,8 @@
     X(nvrtcCreateProgram, (void **, const char *, const char *, int, const char *const *, \
                            const char *const *)) \
     X(nvrtcDestroyProgram, (void **)) \
+    X(nvrtcAddNameExpression, (void *, const char *)) \
+    X(nvrtcGetLoweredName, (void *, const char *, const char **)) \
     X(nvrtcCompileProgram, (void *, int, const char *const *)) \
     X(nvrtcGetProgramLogSize, (void *, size_t *)) \
     X(nvrtcGetProgramLog, (void *, char *)) \
@@ -26,6 +28,7 @@ typedef struct {
     NVRTC_FUNCTIONS(DECLARE)
 #undef DECLARE
     char name[64];
+    char header_option[512]; /* -I with its toolkit's headers, such as cuda_fp16.h; or "" */
     int major, minor;
     int archs[128], arch_count;
 } gt_nvrtc;

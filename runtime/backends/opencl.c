@@ -80,18 +80,32 @@ typedef struct {
     bool was_launched;
 } kernel_state;
 
+/* Only a user's description can be at odds with its kernel. */
+static gt_status check_argument_count(cl_kernel kernel, const gt_launch *launch) {
+    cl_uint count = 0;
+    GT_TRY(CL_CALL(clGetKernelInfo, kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL));
+    if ((int)count != launch->argument_count)
+        return gt_fail(GT_COMPILE_FAILED, "%s takes %u arguments, but its Arguments give %d",
+                       launch->entry, count, launch->argument_count);
+    return GT_OK;
+}
+
 static gt_status find_kernel(gt_device *device, void *module, const gt_launch *launch,
                              void **kernel) {
     GT_TRY(gt_check_not_exiting());
     cl_int result;
     size_t most = 0;
     cl_kernel found = gt_cl.clCreateKernel(module, launch->entry, &result);
+    if (result == CL_INVALID_KERNEL_NAME)
+        return gt_fail(GT_COMPILE_FAILED, "the source has no kernel named %s", launch->entry);
     GT_TRY(gt_opencl_check(result, "clCreateKernel"));
     gt_status status = CL_CALL(clGetKernelWorkGroupInfo, found, device->id,
                                CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
     if (status == GT_OK && (size_t)gt_launch_group_items(launch) > most)
         status = gt_fail(GT_UNSUPPORTED, "the compiled kernel allows groups of %zu, not %d", most,
                          (int)gt_launch_group_items(launch));
+    if (status == GT_OK && launch->takes_no_offsets)
+        status = check_argument_count(found, launch);
     kernel_state *made = status == GT_OK ? malloc(sizeof *made) : NULL;
     if (!made) {
         CL_CLEAN_UP(clReleaseKernel, found);
@@ -120,10 +134,34 @@ static gt_status check_stream(gt_device *device, void *stream, bool *capturing) 
     return GT_OK;
 }
 
+static gt_status set_plain_argument(cl_kernel kernel, int index, const gt_value *value) {
+    if (value->size == 0 && value->buffer.offset_bytes != 0)
+        return gt_fail(GT_INVALID,
+                       "argument %d has the offset %" PRId64
+                       ", but this kernel takes none; pass a sub-buffer",
+                       index, value->buffer.offset_bytes);
+    GT_TRY(gt_opencl_check_alive());
+    cl_int result = value->size == 0
+                        ? gt_cl.clSetKernelArg(kernel, index, sizeof(cl_mem), &value->buffer.handle)
+                        : gt_cl.clSetKernelArg(kernel, index, value->size,
+                                               value->is_local ? NULL : &value->bytes);
+    if (result == CL_INVALID_ARG_SIZE || result == CL_INVALID_ARG_VALUE ||
+        result == CL_INVALID_MEM_OBJECT)
+        return gt_fail(
+            GT_UNSUPPORTED,
+            "argument %d of the kernel has another Type or MemoryType than its Arguments give",
+            index);
+    return gt_opencl_check(result, "clSetKernelArg");
+}
+
 static gt_status set_arguments(cl_kernel kernel, const gt_launch *launch, const gt_value *values) {
     cl_uint next = 0;
     for (int i = 0; i < launch->argument_count; i++) {
         const gt_value *value = &values[i];
+        if (launch->takes_no_offsets) {
+            GT_TRY(set_plain_argument(kernel, i, value));
+            continue;
+        }
         if (value->size > 0) {
             GT_TRY(CL_CALL(clSetKernelArg, kernel, next++, value->size, &value->bytes));
             continue;
@@ -190,6 +228,18 @@ static gt_status allocate(gt_device *device, int64_t bytes, void **handle) {
 static void release(gt_device *device, void *handle) {
     (void)device;
     CL_CLEAN_UP(clReleaseMemObject, handle);
+}
+
+static gt_status make_view(gt_device *device, gputune_buffer start, int64_t bytes,
+                           gputune_buffer *view) {
+    (void)device;
+    GT_TRY(gt_opencl_check_alive());
+    cl_buffer_region region = {(size_t)start.offset_bytes, (size_t)bytes};
+    cl_int result;
+    cl_mem part =
+        gt_cl.clCreateSubBuffer(start.handle, 0, CL_BUFFER_CREATE_TYPE_REGION, &region, &result);
+    *view = (gputune_buffer){part, 0, bytes};
+    return gt_opencl_check(result, "clCreateSubBuffer");
 }
 
 /* OpenCL has no call for pinning, but drivers pin a mapped buffer that they allocated. */
@@ -289,6 +339,7 @@ const gt_backend gt_opencl = {
     .release_event = release_event,
     .allocate = allocate,
     .release = release,
+    .view = make_view,
     .pin = pin,
     .unpin = unpin,
     .buffer_size = buffer_size,

@@ -5,13 +5,22 @@
 #include "opencl_loader.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Some compilers print their warnings, and the library must not print. */
 #define BUILD_OPTIONS "-w"
 
-static gt_status build(gt_device *device, cl_program program) {
+static gt_status build(gt_device *device, cl_program program, const char *const *given) {
+    char options[4096] = BUILD_OPTIONS;
+    for (; given && *given; given++)
+        gt_append(options, sizeof options, " %s", *given);
+    if (strlen(options) + 1 == sizeof options)
+        return gt_fail(GT_COMPILE_FAILED, "the compiler's options pass the limit of %zu characters",
+                       sizeof options - 2);
     cl_device_id id = device->id;
-    cl_int result = gt_cl.clBuildProgram(program, 1, &id, BUILD_OPTIONS, NULL, NULL);
+    cl_int result = gt_cl.clBuildProgram(program, 1, &id, options, NULL, NULL);
+    if (result == CL_INVALID_BUILD_OPTIONS)
+        return gt_fail(GT_COMPILE_FAILED, "the compiler does not take the options '%s'", options);
     if (result != CL_BUILD_PROGRAM_FAILURE)
         return gt_opencl_check(result, "clBuildProgram");
     size_t size = 0;
@@ -50,12 +59,13 @@ static gt_status take_binary(gt_device *device, cl_program program, gt_binary *b
     return status;
 }
 
-static gt_status compile(gt_device *device, const char *source, gt_binary *binary) {
+static gt_status compile(gt_device *device, const char *source, const char *const *options,
+                         gt_binary *binary) {
     cl_int result;
     cl_program program =
         gt_cl.clCreateProgramWithSource(device->context, 1, &source, NULL, &result);
     GT_TRY(gt_opencl_check(result, "clCreateProgramWithSource"));
-    gt_status status = build(device, program);
+    gt_status status = build(device, program, options);
     if (status == GT_OK)
         status = take_binary(device, program, binary);
     CL_CLEAN_UP(clReleaseProgram, program);
@@ -69,17 +79,18 @@ static gt_status load(gt_device *device, const gt_binary *binary, void **module)
     *module = gt_cl.clCreateProgramWithBinary(device->context, 1, &id, &binary->size, &bytes, NULL,
                                               &result);
     GT_TRY(gt_opencl_check(result, "clCreateProgramWithBinary"));
-    gt_status status = build(device, *module);
+    gt_status status = build(device, *module, NULL);
     if (status != GT_OK)
         CL_CLEAN_UP(clReleaseProgram, *module);
     return status;
 }
 
-gt_status gt_opencl_compile(gt_device *device, const char *source, gt_binary *binary) {
+gt_status gt_opencl_compile(gt_device *device, const char *source, const gt_program *program,
+                            gt_binary *binary) {
     GT_TRY(gt_check_not_exiting());
     gt_process_state state;
     gt_save_process_state(&state, GT_DRIVER_WORKS);
-    gt_status status = compile(device, source, binary);
+    gt_status status = compile(device, source, program->options, binary);
     gt_restore_process_state(&state);
     return status;
 }

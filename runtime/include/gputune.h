@@ -38,7 +38,8 @@ typedef enum gputune_dtype {
     GPUTUNE_F16 = 3,
     GPUTUNE_BF16 = 4,
     GPUTUNE_C64 = 5,
-    GPUTUNE_C128 = 6
+    GPUTUNE_C128 = 6,
+    GPUTUNE_BYTES = 255 /* an operand of your own kernel that has none of those types */
 } gputune_dtype;
 typedef enum gputune_layout { GPUTUNE_ROW_MAJOR = 0, GPUTUNE_COL_MAJOR = 1 } gputune_layout;
 typedef enum gputune_transpose {
@@ -182,6 +183,17 @@ gputune_status gputune_problem_create(gputune_problem **problem, const char *op)
  * has no strides, so a problem that is made from one is dense. */
 gputune_status gputune_problem_from_key(gputune_problem **problem, const char *key);
 gputune_status gputune_problem_key(const gputune_problem *problem, char *key, int64_t size);
+
+/* A kernel of your own, as a T1 file describes it: see docs/own-kernels.md. The second takes the
+ * JSON itself, whose paths start from `folder` (NULL for the working one). The problem has the
+ * file's size until "size" is set. The kernel stays in memory as an op, for the process's life. */
+gputune_status gputune_problem_from_t1_file(gputune_problem **problem, const char *path);
+gputune_status gputune_problem_from_t1(gputune_problem **problem, const char *text,
+                                       const char *folder);
+
+/* That JSON with the kernel and its headers in it, for another process to load; "" for a built-in
+ * op. It lives as long as the library. */
+gputune_status gputune_problem_t1(const gputune_problem *problem, const char **text);
 
 /* A switch is 0 or 1. A choice is its place, from 0, in the list that `gputune tune --help` gives,
  * so this header's constants serve for "dtype", "border", "inverse" and matmul's "layout". */
@@ -352,8 +364,12 @@ typedef enum gputune_argument_kind {
     GPUTUNE_ARG_ELEMENT = 2, /* the value, converted to the type of scalars */
     GPUTUNE_ARG_SCALAR = 3,  /* scalar number `value` of the run */
     GPUTUNE_ARG_OPERAND = 4, /* operand number `value`: a pointer, or a cl_mem and a byte offset */
-    GPUTUNE_ARG_WORKSPACE = 5, /* the workspace from byte `value` on, passed like an operand */
-    GPUTUNE_ARG_TENSOR_MAP = 6 /* a CUtensorMap, as map number `value` describes it */
+    GPUTUNE_ARG_WORKSPACE = 5,  /* the workspace from byte `value` on, passed like an operand */
+    GPUTUNE_ARG_TENSOR_MAP = 6, /* a CUtensorMap, as map number `value` describes it */
+    /* Only your own kernels have these. Their operands come without offsets. */
+    GPUTUNE_ARG_INT8 = 7,
+    GPUTUNE_ARG_INT16 = 8,
+    GPUTUNE_ARG_LOCAL = 9 /* `value` bytes of OpenCL's local memory */
 } gputune_argument_kind;
 
 typedef enum gputune_condition {
@@ -367,12 +383,17 @@ gputune_status gputune_lookup(gputune_config **config, gputune_context *context,
                               const gputune_problem *problem, const char *const *options);
 
 /* `name` is "variant", "params", "problem" (the key) or "origin": "tuned", "unsearched",
- * "neighbour", "shipped", "heuristic" or "given". Text lives as long as the configuration. */
+ * "neighbour", "shipped", "heuristic" or "given". For your own kernel, "defines" gives its
+ * parameters as lines of #define. Text lives as long as the configuration. */
 gputune_status gputune_config_text(const gputune_config *config, const char *name,
                                    const char **text);
 
 /* `name` is a parameter's, "launches", "workspace_bytes" or "alignment" (of operands, in bytes). */
 gputune_status gputune_config_get(const gputune_config *config, const char *name, int64_t *value);
+
+/* A parameter's value as the kernel's macro has it, so also a float or a string. */
+gputune_status gputune_config_param(const gputune_config *config, const char *name,
+                                    const char **text);
 
 /* What tuning measured for this configuration on its problem and the context's model of device,
  * as the databases and profiles have it now; 0 if they have nothing. */
@@ -385,7 +406,8 @@ gputune_status gputune_launch_text(const gputune_config *config, int launch, con
                                    const char **text);
 
 /* `name` is "groups", "group_items", "shared_bytes" (dynamic under CUDA, declared in the source
- * under OpenCL), "condition" or "arguments". */
+ * under OpenCL), "condition" or "arguments". By dimension, the first two are "grid_x" to "grid_z"
+ * and "group_x" to "group_z". */
 gputune_status gputune_launch_get(const gputune_config *config, int launch, const char *name,
                                   int64_t *value);
 gputune_status gputune_launch_argument(const gputune_config *config, int launch, int argument,

@@ -114,7 +114,7 @@ static gt_status compile(gt_device *device, const gt_program *program, gt_binary
     if (!text)
         return gt_out_of_memory();
     double start = gt_now();
-    gt_status status = device->backend->compile(device, text, binary);
+    gt_status status = device->backend->compile(device, text, program, binary);
     gt_log("compiled a program in %d ms", (int)(1e3 * (gt_now() - start)));
     free(text);
     return status;

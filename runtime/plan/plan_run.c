@@ -35,8 +35,10 @@ static gt_status choose_route(const gputune_plan *plan, const gt_run *run, const
         const char *name = problem->operand[i].name;
         if (!gt_operand_is_used(problem, i, run->scalars))
             continue;
-        GT_TRY(gt_buffer_check(device, buffer, name, gt_operand_bytes(problem, i),
-                               gt_dtype_bytes(problem->operand[i].dtype)));
+        /* A user's kernel may load vectors, and has been checked on no other addresses. */
+        int alignment =
+            problem->op->kernel ? GT_VECTOR_BYTES : gt_dtype_bytes(problem->operand[i].dtype);
+        GT_TRY(gt_buffer_check(device, buffer, name, gt_operand_bytes(problem, i), alignment));
         for (int other = 0; other < problem->operand_count; other++)
             if (other != i && gt_operand_is_written(&problem->operand[other]) &&
                 start_together(device, buffer, &run->operands[other]))

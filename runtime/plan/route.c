@@ -13,6 +13,9 @@ gt_status gt_route_load(gt_route *route, gputune_context *context, bool may_comp
         GT_TRY(
             gt_context_load(context, program, route->program_hashes[i], may_compile, &modules[i]));
     }
+    for (int i = 0; i < recipe->symbol_count; i++)
+        GT_TRY(device->backend->find_symbol(device, modules[0], recipe->symbols[i].name,
+                                            &route->symbols[i]));
     for (int i = 0; i < recipe->launch_count; i++) {
         const gt_launch *launch = &recipe->launches[i];
         gt_status status = device->backend->find_kernel(device, modules[launch->program], launch,
@@ -41,11 +44,23 @@ static void bind(gt_value *value, gt_argument argument, const gt_recipe *recipe,
                  const gt_run *run) {
     value->size = 0;
     value->map = NULL;
+    value->is_local = argument.kind == GT_ARG_LOCAL;
     if (argument.kind == GT_ARG_TENSOR_MAP) {
         value->map = &recipe->maps[argument.value];
         argument = value->map->start;
     }
     switch (argument.kind) {
+    case GT_ARG_LOCAL:
+        value->size = (size_t)argument.value;
+        break;
+    case GT_ARG_BYTE:
+        value->size = sizeof(int8_t);
+        value->bytes.i8 = (int8_t)argument.value;
+        break;
+    case GT_ARG_SHORT:
+        value->size = sizeof(int16_t);
+        value->bytes.i16 = (int16_t)argument.value;
+        break;
     case GT_ARG_INT:
         value->size = sizeof(int32_t);
         value->bytes.i32 = (int32_t)argument.value;
@@ -72,7 +87,21 @@ static void bind(gt_value *value, gt_argument argument, const gt_recipe *recipe,
     }
 }
 
+/* A variable's size may depend on the parameters, and its operand has room for the largest. */
+static gt_status fill_symbols(const gt_route *route, const gt_device *device, const gt_run *run) {
+    gt_device on_stream = *device;
+    on_stream.stream = run->stream;
+    for (int i = 0; i < route->recipe.symbol_count; i++) {
+        const gt_symbol_fill *fill = &route->recipe.symbols[i];
+        GT_TRY(device->backend->copy(&on_stream, route->symbols[i], run->operands[fill->operand],
+                                     gt_min(fill->bytes, route->symbols[i].size_bytes)));
+    }
+    return GT_OK;
+}
+
 gt_status gt_route_launch(const gt_route *route, gt_device *device, const gt_run *run) {
+    if (route->recipe.symbol_count > 0)
+        GT_TRY(fill_symbols(route, device, run));
     for (int i = 0; i < route->recipe.launch_count; i++) {
         const gt_launch *launch = &route->recipe.launches[i];
         if (launch->condition != GT_ALWAYS &&

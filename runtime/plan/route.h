@@ -8,6 +8,7 @@ typedef struct {
     gt_recipe recipe;
     uint64_t program_hashes[GT_MAX_PROGRAMS];
     void *kernels[GT_MAX_LAUNCHES];
+    gputune_buffer symbols[GT_MAX_SYMBOLS];
 } gt_route;
 
 /* What one run supplies. */

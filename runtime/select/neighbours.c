@@ -160,7 +160,19 @@ static bool read_neighbour(gt_neighbours *list, gt_db *db, const gt_record *filt
     return read;
 }
 
+/* A user's kernel has no other source of guesses, so no size of it is beyond the horizon. The one
+ * stored may be another T1 file's, so it is the problem itself that must accept its winner. */
+static double distance_of_own_size(const gt_problem *problem, const char *key, gt_problem *stored) {
+    if (gt_problem_from_key(stored, key) != GT_OK)
+        return INFINITY;
+    double distance = gt_problem_distance(problem, stored);
+    *stored = *problem;
+    return HORIZON - HORIZON / (1 + distance);
+}
+
 static double distance_of_key(const gt_problem *problem, const char *key, gt_problem *stored) {
+    if (problem->op->kernel)
+        return distance_of_own_size(problem, key, stored);
     if (gt_problem_from_key(stored, key) != GT_OK || gt_problem_resolve(stored) != GT_OK ||
         stored->flops <= 0)
         return INFINITY;

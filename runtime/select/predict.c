@@ -226,8 +226,18 @@ static void judge(const forecast *state, candidate *entry, double guess_score) {
         is_guess ? entry->distance <= CONFIRMING_DISTANCE : entry->score < guess_score;
 }
 
+/* The model knows nothing of a user's kernel, which gets the nearest size's winner. */
+static int take_nearest(const gt_neighbours *neighbours, gt_prediction *predictions) {
+    for (int n = 0; n < neighbours->count; n++)
+        predictions[n] =
+            (gt_prediction){.config = neighbours->at[n].timed[0].config, .beats_guess = true};
+    return neighbours->count;
+}
+
 int gt_predict(const gt_neighbours *neighbours,
                gt_prediction predictions[static GT_MOST_PREDICTIONS]) {
+    if (neighbours->problem->op->kernel)
+        return take_nearest(neighbours, predictions);
     forecast state = {.list = neighbours, .speeds = estimate_speeds(neighbours)};
     for (int n = 0; n < neighbours->count; n++)
         for (int i = 0; i < neighbours->at[n].count; i++)

@@ -3,6 +3,7 @@
 #include "fixture.h"
 
 #include "compare.h"
+#include "kernel_fixture.h"
 #include "oracle.h"
 
 #include <math.h>
@@ -64,6 +65,8 @@ static bool is_output(const gt_fixture *fixture, int operand) {
 }
 
 static int64_t lead_bytes(const gt_fixture *fixture, int operand) {
+    if (fixture->kernel)
+        return GT_KERNEL_GUARD_BYTES;
     return fixture->of.shift * gt_dtype_bytes(about(fixture, operand)->dtype) +
            (is_output(fixture, operand) ? GUARD_BYTES : 0);
 }
@@ -72,7 +75,7 @@ static int64_t slot_pitch(const gt_fixture *fixture, int operand) {
     return gt_round_up(fixture->operands[operand].slot_bytes, 256);
 }
 
-static gputune_buffer slot(const gt_fixture *fixture, int operand, int copy) {
+gputune_buffer gt_fixture_slot(const gt_fixture *fixture, int operand, int copy) {
     return gt_buffer_at(fixture->operands[operand].slots, copy * slot_pitch(fixture, operand));
 }
 
@@ -82,14 +85,14 @@ static gt_status upload_new(gt_device *device, gputune_buffer *buffer, int64_t s
     return bytes ? device->backend->upload(device, *buffer, from, bytes) : GT_OK;
 }
 
-static gt_status place_operand(gt_fixture *fixture, int operand, const void *memory) {
+gt_status gt_fixture_place(gt_fixture *fixture, int operand, const void *memory) {
     gt_device *device = &fixture->context->device;
     int64_t bytes = fixture->operands[operand].slot_bytes;
     GT_TRY(upload_new(device, &fixture->operands[operand].slots,
                       (fixture->copies - 1) * slot_pitch(fixture, operand) + bytes, memory, bytes));
     for (int copy = 1; copy < fixture->copies && bytes; copy++)
-        GT_TRY(device->backend->copy(device, slot(fixture, operand, copy),
-                                     slot(fixture, operand, 0), bytes));
+        GT_TRY(device->backend->copy(device, gt_fixture_slot(fixture, operand, copy),
+                                     gt_fixture_slot(fixture, operand, 0), bytes));
     return GT_OK;
 }
 
@@ -116,7 +119,7 @@ static gt_status make_operand(gt_fixture *fixture, int operand, host_slots *host
     gt_poison(before, bytes, written ? GT_OUTPUT_POISON : GT_INPUT_POISON);
     if (read)
         gt_fill_operand(problem, operand, before + lead_bytes(fixture, operand));
-    GT_TRY(place_operand(fixture, operand, before));
+    GT_TRY(gt_fixture_place(fixture, operand, before));
     if (written && read) {
         memcpy(after, before, (size_t)bytes);
         return upload_new(&fixture->context->device, &made->before, bytes, before, bytes);
@@ -161,6 +164,8 @@ static gt_status fill_fixture(gt_fixture *fixture) {
     gt_device *device = &fixture->context->device;
     double enough = ceil(2.5 * (double)device->info.caps.cache_bytes / (problem->bytes + 1));
     fixture->copies = fixture->of.timed ? (int)fmax(1, fmin(MOST_COPIES, enough)) : 1;
+    if (problem->op->kernel)
+        return gt_kernel_fixture_fill(fixture);
 
     host_slots host = {0};
     gt_status status = make_data(fixture, &host);
@@ -194,6 +199,7 @@ void gt_fixture_free(gt_fixture *fixture) {
     if (!fixture)
         return;
     gt_device *device = &fixture->context->device;
+    gt_kernel_fixture_free(fixture);
     for (int i = 0; i < fixture->of.problem.operand_count; i++) {
         gt_fixture_operand *operand = &fixture->operands[i];
         gt_device_release(device, &operand->slots);
@@ -211,8 +217,10 @@ void gt_fixture_free(gt_fixture *fixture) {
 gt_status gt_fixture_run(const gt_fixture *fixture, gputune_plan *plan, int number, void *stream) {
     gputune_buffer operands[GT_MAX_OPERANDS];
     for (int i = 0; i < fixture->of.problem.operand_count; i++)
-        operands[i] =
-            gt_buffer_at(slot(fixture, i, number % fixture->copies), lead_bytes(fixture, i));
+        operands[i] = fixture->views
+                          ? fixture->views[number % fixture->copies][i]
+                          : gt_buffer_at(gt_fixture_slot(fixture, i, number % fixture->copies),
+                                         lead_bytes(fixture, i));
     gputune_buffer workspace = gt_buffer_at(fixture->workspace, GUARD_BYTES);
     return gt_plan_run(plan, operands, fixture->of.scalars, stream, &workspace, NULL);
 }
@@ -248,7 +256,8 @@ static gt_status describe_difference(gt_fixture *fixture, int operand, int64_t i
     if (element < 0 || element * size >= gt_operand_span(output))
         return gt_fail(GT_WRONG_RESULT, "it wrote outside %s, at element %" PRId64, name, element);
 
-    const gputune_buffer buffers[] = {slot(fixture, operand, 0), fixture->operands[operand].after};
+    const gputune_buffer buffers[] = {gt_fixture_slot(fixture, operand, 0),
+                                      fixture->operands[operand].after};
     gt_number values[2];
     for (int i = 0; i < 2; i++) {
         double raw[2];
@@ -268,7 +277,8 @@ static gt_status compare_output(gt_fixture *fixture, int operand) {
     const gt_fixture_operand *output = &fixture->operands[operand];
     gt_device *device = &fixture->context->device;
     gt_dtype dtype = about(fixture, operand)->dtype;
-    const gputune_buffer operands[] = {slot(fixture, operand, 0), output->after, fixture->verdict};
+    const gputune_buffer operands[] = {gt_fixture_slot(fixture, operand, 0), output->after,
+                                       fixture->verdict};
     const gt_number tolerance[] = {problem->op->tolerance(problem), gt_storage_epsilon(dtype)};
     gt_run run = {
         .operands = operands, .dtype = dtype, .scalars = tolerance, .stream = device->stream};
@@ -289,7 +299,8 @@ static gt_status compare_on_host(gt_fixture *fixture, int operand) {
     char *expected = malloc((size_t)bytes);
     gt_status status = got && expected ? GT_OK : gt_out_of_memory();
     if (status == GT_OK)
-        status = device->backend->download(device, got, slot(fixture, operand, 0), bytes);
+        status =
+            device->backend->download(device, got, gt_fixture_slot(fixture, operand, 0), bytes);
     if (status == GT_OK)
         status =
             device->backend->download(device, expected, fixture->operands[operand].after, bytes);
@@ -304,13 +315,15 @@ static gt_status compare_on_host(gt_fixture *fixture, int operand) {
 static gt_status reset_output(gt_fixture *fixture, int operand) {
     const gt_fixture_operand *output = &fixture->operands[operand];
     gt_device *device = &fixture->context->device;
-    gputune_buffer target = slot(fixture, operand, 0);
+    gputune_buffer target = gt_fixture_slot(fixture, operand, 0);
     return output->before.handle
                ? device->backend->copy(device, target, output->before, output->slot_bytes)
                : device->backend->fill(device, target, GT_OUTPUT_POISON, output->slot_bytes);
 }
 
 gt_status gt_fixture_verify(gt_fixture *fixture, gputune_plan *plan) {
+    if (fixture->kernel)
+        return gt_kernel_fixture_verify(fixture, plan);
     int count = fixture->of.problem.operand_count;
     for (int i = 0; i < count; i++)
         if (is_output(fixture, i))

@@ -23,6 +23,20 @@ typedef struct {
     gt_route *compare;
 } gt_fixture_operand;
 
+/* What a check of a user's kernel found, beside its verdict. */
+typedef struct {
+    double difference, tolerance; /* the largest from the reference, and what was allowed there */
+    int64_t left_alone;           /* elements of write-only outputs that the pilot does not write */
+    bool only_values_differ;      /* it was wrong, but wrote nowhere that it must not */
+} gt_findings;
+
+static inline void gt_findings_add(gt_findings *kept, const gt_findings *found) {
+    if (found->difference > kept->difference) {
+        kept->difference = found->difference;
+        kept->tolerance = found->tolerance;
+    }
+}
+
 typedef struct {
     gt_case of;
     gputune_context *context;
@@ -30,6 +44,12 @@ typedef struct {
     gt_fixture_operand operands[GT_MAX_OPERANDS];
     gputune_buffer workspace;
     gputune_buffer verdict;
+
+    /* Only for a user's kernel: see kernel_fixture.h. */
+    struct gt_kernel_fixture *kernel;
+    gputune_buffer (*views)[GT_MAX_OPERANDS]; /* of each copy's operands, or NULL */
+    bool measures_differences;                /* the caller's wish, which on a GPU takes longer */
+    gt_findings findings;                     /* of the latest check */
 } gt_fixture;
 
 /* The scalars' defaults, with a shift if the problem is an unaligned one. */
@@ -48,5 +68,9 @@ gt_status gt_fixture_verify(gt_fixture *fixture, gputune_plan *plan);
 
 /* Enqueues a run of a verified plan on copy `number` (modulo how many there are). */
 gt_status gt_fixture_run(const gt_fixture *fixture, gputune_plan *plan, int number, void *stream);
+
+/* For kernel_fixture.c: one copy's slot, and making all copies from one in host memory. */
+gputune_buffer gt_fixture_slot(const gt_fixture *fixture, int operand, int copy);
+gt_status gt_fixture_place(gt_fixture *fixture, int operand, const void *memory);
 
 #endif

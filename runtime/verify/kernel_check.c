@@ -75,7 +75,8 @@ static gt_status check_anew(gputune_context *context, const gt_problem *problem,
 gt_status gt_check_kernels(gputune_context *context, const gt_problem *problem,
                            const gt_config *config, const gt_route *route, bool must_be_quick) {
     const gt_device *device = &context->device;
-    if (!gt_needs_verdicts(device) || route->recipe.launch_count == 0)
+    /* Only tuning can check a user's kernel, since that takes runs of other configurations. */
+    if (!gt_needs_verdicts(device) || route->recipe.launch_count == 0 || problem->op->kernel)
         return GT_OK;
     uint64_t kernels = gt_kernels_hash(&route->recipe, route->program_hashes);
     gt_verdict known = gt_verdict_find(context->paths.cache, device, kernels);

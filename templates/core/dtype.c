@@ -24,7 +24,7 @@ static const struct {
 };
 
 int gt_dtype_bytes(gt_dtype dtype) {
-    return types[dtype].bytes;
+    return dtype == GT_BYTES ? 1 : types[dtype].bytes;
 }
 
 double gt_dtype_epsilon(gt_dtype dtype) {

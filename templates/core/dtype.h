@@ -6,7 +6,17 @@
 #include <stdint.h>
 
 /* The numbers are those of the public gputune_dtype. */
-typedef enum { GT_F32, GT_F64, GT_I32, GT_F16, GT_BF16, GT_C64, GT_C128, GT_DTYPE_COUNT } gt_dtype;
+typedef enum {
+    GT_F32,
+    GT_F64,
+    GT_I32,
+    GT_F16,
+    GT_BF16,
+    GT_C64,
+    GT_C128,
+    GT_DTYPE_COUNT,
+    GT_BYTES = 255 /* only in a user's kernel: an operand of any other type, as its bytes */
+} gt_dtype;
 
 /* Holds every value of every type exactly. */
 typedef double _Complex gt_number;

@@ -75,6 +75,13 @@ struct gt_op {
 
     const gt_shorthand *shorthands; /* an empty one at the end */
 
+    /* For each field that has no fixed default, the value that it takes when unset. Unlike a
+     * default, that is written in the key. */
+    const int64_t *usual_fields;
+
+    /* A user's own kernel, from runtime/t1. No host code gives its expected output. */
+    const struct gt_kernel *kernel;
+
     /* Whether a variant is a poor guess for this problem. Tuning still tries it. */
     bool (*is_poor_guess)(const gt_problem *problem, const gt_caps *caps,
                           const gt_variant *variant);

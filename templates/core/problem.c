@@ -108,9 +108,13 @@ static bool has_aligned_strides(const gt_operand *operand) {
 
 gt_status gt_problem_resolve(gt_problem *problem) {
     const gt_op *op = problem->op;
-    for (int i = 0; i < op->field_count; i++)
-        if (gt_field_is_in_key(&op->fields[i]) && problem->field[i] == GT_UNSET)
+    for (int i = 0; i < op->field_count; i++) {
+        if (!gt_field_is_in_key(&op->fields[i]) || problem->field[i] != GT_UNSET)
+            continue;
+        if (!op->usual_fields)
             return gt_fail(GT_INVALID, "%s needs a value for %s", op->name, op->fields[i].name);
+        problem->field[i] = op->usual_fields[i];
+    }
     GT_TRY(op->resolve(problem));
 
     problem->bytes = 0;

@@ -14,6 +14,8 @@ int gt_add_plain_program(gt_recipe *recipe, const char *const *sources) {
     assert(recipe->program_count < GT_MAX_PROGRAMS);
     gt_program *program = &recipe->programs[recipe->program_count];
     program->sources = sources;
+    program->options = NULL;
+    program->entry = NULL;
     program->define_count = 0;
     return recipe->program_count++;
 }
@@ -31,6 +33,7 @@ static void add_define(gt_recipe *recipe, const char *name, int64_t value, bool 
     assert(program->define_count < GT_MAX_DEFINES);
     program->defines[program->define_count].name = name;
     program->defines[program->define_count].value = value;
+    program->defines[program->define_count].text = NULL;
     program->defines[program->define_count++].in_capitals = in_capitals;
 }
 
@@ -89,7 +92,11 @@ int gt_vector_width(gt_recipe *recipe, const gt_problem *problem, int operand) {
                            gt_operand_is_aligned(problem, operand));
 }
 
-char *gt_program_text(const gt_program *program) {
+bool gt_is_dialect_option(const char *option) {
+    return !strncmp(option + strspn(option, "-"), "std=", 4);
+}
+
+static char *write_program(const gt_program *program, const char *const *sources) {
     char *text = NULL;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
@@ -101,9 +108,12 @@ char *gt_program_text(const gt_program *program) {
         for (const char *c = program->defines[i].name; *c; c++)
             fputc(program->defines[i].in_capitals && *c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c,
                   stream);
-        fprintf(stream, " %" PRId64 "\n", program->defines[i].value);
+        if (program->defines[i].text)
+            fprintf(stream, " %s\n", program->defines[i].text);
+        else
+            fprintf(stream, " %" PRId64 "\n", program->defines[i].value);
     }
-    for (const char *const *source = program->sources; *source; source++)
+    for (const char *const *source = sources; *source; source++)
         fputs(*source, stream);
     bool failed = ferror(stream);
     if (fclose(stream) != 0 || failed) {
@@ -111,6 +121,14 @@ char *gt_program_text(const gt_program *program) {
         return NULL;
     }
     return text;
+}
+
+char *gt_program_text(const gt_program *program) {
+    return write_program(program, program->sources);
+}
+
+char *gt_program_defines(const gt_program *program) {
+    return write_program(program, (const char *const[]){NULL});
 }
 
 uint64_t gt_sources_hash(const char *const *sources) {
@@ -125,6 +143,9 @@ uint64_t gt_program_hash(const gt_program *program) {
     for (int i = 0; i < program->define_count; i++) {
         hash = gt_hash_text(hash + program->defines[i].in_capitals, program->defines[i].name);
         hash = gt_hash(hash, &program->defines[i].value, sizeof(int64_t));
+        if (program->defines[i].text)
+            hash = gt_hash_text(hash, program->defines[i].text);
     }
-    return hash;
+    return program->entry ? gt_hash_text(hash + gt_sources_hash(program->options), program->entry)
+                          : hash;
 }

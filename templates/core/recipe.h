@@ -9,6 +9,7 @@ enum {
     GT_MAX_DEFINES = 48,
     GT_MAX_LAUNCHES = 100,
     GT_MAX_ARGUMENTS = 48,
+    GT_MAX_SYMBOLS = 8,
     GT_MAX_TENSOR_MAPS = 5
 };
 
@@ -16,23 +17,32 @@ enum {
  * includes, is gt_source_op_name in sources.h. */
 typedef struct {
     const char *const *sources; /* joined as they are; NULL at the end */
+
+    /* Only for a user's kernel, and else NULL. */
+    const char *const *options; /* for the compiler; NULL at the end */
+    const char *entry;          /* its one kernel, whose name CUDA may mangle */
+
     int define_count;
     struct {
         const char *name;
         int64_t value;
+        const char *text; /* in place of the value, if not NULL */
         bool in_capitals; /* the macro is the name in capitals, as for a built-in parameter */
     } defines[GT_MAX_DEFINES];
 } gt_program;
 
 /* The numbers are those of the public gputune_argument_kind. */
 typedef enum {
-    GT_ARG_INT,       /* `value` as 32 bits */
-    GT_ARG_LONG,      /* `value` as 64 bits */
-    GT_ARG_ELEMENT,   /* `value` in the type of the problem's sums */
-    GT_ARG_SCALAR,    /* the run's scalar number `value` */
-    GT_ARG_OPERAND,   /* the run's operand number `value` */
-    GT_ARG_WORKSPACE, /* the workspace from byte `value` on */
-    GT_ARG_TENSOR_MAP /* the recipe's map number `value` */
+    GT_ARG_INT,        /* `value` as 32 bits */
+    GT_ARG_LONG,       /* `value` as 64 bits */
+    GT_ARG_ELEMENT,    /* `value` in the type of the problem's sums */
+    GT_ARG_SCALAR,     /* the run's scalar number `value` */
+    GT_ARG_OPERAND,    /* the run's operand number `value` */
+    GT_ARG_WORKSPACE,  /* the workspace from byte `value` on */
+    GT_ARG_TENSOR_MAP, /* the recipe's map number `value` */
+    GT_ARG_BYTE,       /* `value` as 8 bits */
+    GT_ARG_SHORT,      /* `value` as 16 bits */
+    GT_ARG_LOCAL       /* under OpenCL, `value` bytes of local memory */
 } gt_argument_kind;
 
 typedef struct {
@@ -70,9 +80,10 @@ typedef struct {
     /* See prelude.cl. Groups then go to whichever multiprocessors fall free first, and so may lie
      * unevenly: this is not for a few groups with much arithmetic, of which several fit on one. */
     bool is_dependent;
-    int64_t grid[3];      /* in groups */
-    int group[3];         /* in work-items */
-    int64_t shared_bytes; /* the size of the kernel's SHARED_ARRAY */
+    bool takes_no_offsets; /* under OpenCL, a buffer is then one argument and not two */
+    int64_t grid[3];       /* in groups */
+    int group[3];          /* in work-items */
+    int64_t shared_bytes;  /* the size of the kernel's SHARED_ARRAY */
     int argument_count;
     gt_argument arguments[GT_MAX_ARGUMENTS];
 } gt_launch;
@@ -85,6 +96,13 @@ static inline int64_t gt_launch_group_items(const gt_launch *launch) {
     return gt_mul(gt_mul(launch->group[0], launch->group[1]), launch->group[2]);
 }
 
+/* A CUDA variable of the first program, into which an operand is copied before each run. */
+typedef struct {
+    const char *name;
+    int operand;
+    int64_t bytes;
+} gt_symbol_fill;
+
 typedef struct {
     int64_t workspace_bytes;
     unsigned aligned_operands; /* a bit for each operand that must start on a 16-byte boundary */
@@ -92,11 +110,13 @@ typedef struct {
                         groups */
     int main_launch; /* those before it prepare the operands */
     int map_count;
+    int symbol_count;
     int program_count;
     int launch_count;
     gt_program programs[GT_MAX_PROGRAMS];
     gt_launch launches[GT_MAX_LAUNCHES];
     gt_tensor_map maps[GT_MAX_TENSOR_MAPS];
+    gt_symbol_fill symbols[GT_MAX_SYMBOLS];
 } gt_recipe;
 
 void gt_recipe_init(gt_recipe *recipe);
@@ -137,7 +157,11 @@ int gt_access_width(gt_recipe *recipe, const gt_problem *problem, gt_argument st
 /* The same for an operand that is read or written by its rows. */
 int gt_vector_width(gt_recipe *recipe, const gt_problem *problem, int operand);
 
-/* The whole text to compile, to be freed by the caller; NULL without memory. */
+/* Whether a user's option takes the place of GT_CUDA_DIALECT. */
+bool gt_is_dialect_option(const char *option);
+
+/* The whole text to compile, or only its #defines. The caller frees it; NULL without memory. */
+char *gt_program_defines(const gt_program *program);
 char *gt_program_text(const gt_program *program);
 uint64_t gt_program_hash(const gt_program *program);
 uint64_t gt_sources_hash(const char *const *sources);

@@ -113,11 +113,20 @@ int gt_config_suggest(const gt_problem *problem, const gt_caps *caps, const gt_v
     return count;
 }
 
+const char *gt_param_text(const gt_param *param, int value, char text[static GT_VALUE_SIZE]) {
+    if (param->spellings)
+        return param->spellings[value].word;
+    snprintf(text, GT_VALUE_SIZE, "%d", value);
+    return text;
+}
+
 void gt_config_text(const gt_config *config, char text[static GT_PARAMS_SIZE]) {
+    const gt_param *params = config->variant->params;
+    char value[GT_VALUE_SIZE];
     text[0] = '\0';
     for (int i = 0; i < config->variant->param_count; i++)
-        gt_append(text, GT_PARAMS_SIZE, "%s%s=%d", i ? " " : "", config->variant->params[i].name,
-                  config->params[i]);
+        gt_append(text, GT_PARAMS_SIZE, "%s%s=%s", i ? " " : "", params[i].name,
+                  gt_param_text(&params[i], config->params[i], value));
 }
 
 int gt_param_position(const gt_param *param, int64_t value) {
@@ -125,6 +134,15 @@ int gt_param_position(const gt_param *param, int64_t value) {
         if (param->values[i] == value)
             return i;
     return -1;
+}
+
+static bool read_value(const gt_param *param, const char *text, int64_t *value) {
+    if (!param->spellings)
+        return gt_parse_int(text, value) && gt_param_position(param, *value) >= 0;
+    for (*value = 0; *value < param->count; ++*value)
+        if (!strcmp(param->spellings[*value].word, text))
+            return true;
+    return false;
 }
 
 gt_status gt_config_parse(const gt_op *op, const char *variant, const char *params,
@@ -148,7 +166,7 @@ gt_status gt_config_parse(const gt_op *op, const char *variant, const char *para
         int64_t value;
         if (i == count)
             return gt_fail(GT_INVALID, "%s has no parameter '%s'", variant, name);
-        if (!text || !gt_parse_int(text, &value) || gt_param_position(&known[i], value) < 0)
+        if (!text || !read_value(&known[i], text, &value))
             return gt_fail(GT_INVALID, "%s of %s cannot be '%s'", name, variant, text ? text : "");
         config->params[i] = (int)value;
     }

@@ -5,7 +5,12 @@
 #include "caps.h"
 #include "recipe.h"
 
-enum { GT_MAX_PARAMS = 32, GT_MAX_VALUES = 64, GT_PARAMS_SIZE = 1024 };
+enum { GT_MAX_PARAMS = 32, GT_MAX_VALUES = 64, GT_PARAMS_SIZE = 1024, GT_VALUE_SIZE = 16 };
+
+/* A value that is no `int`, as text has it and as a kernel sees it. */
+typedef struct {
+    const char *word, *macro;
+} gt_spelling;
 
 /* A stored configuration that lacks a parameter has its default. So when a variant gains one, the
  * default must be the value that does what the variant did before. */
@@ -13,15 +18,12 @@ typedef struct {
     const char *name;
     int default_value;
     int count;
-    int values[GT_MAX_VALUES]; /* rising: the search takes neighbours in the list to be alike */
+    int values[GT_MAX_VALUES];    /* rising: the search takes neighbours in the list to be alike */
+    const gt_spelling *spellings; /* or NULL. If there are any, the values are their indices */
 } gt_param;
 
 #define GT_PARAM_WITH_DEFAULT(name, default_value, ...)                                            \
-    {                                                                                              \
-        name, default_value, GT_COUNT(((const int[]){__VA_ARGS__})), {                             \
-            __VA_ARGS__                                                                            \
-        }                                                                                          \
-    }
+    { name, default_value, GT_COUNT(((const int[]){__VA_ARGS__})), {__VA_ARGS__}, NULL }
 
 /* A parameter whose default is its first value. */
 #define GT_PARAM(name, ...) GT_PARAM_WITH_DEFAULT(name, GT_FIRST_(__VA_ARGS__, 0), __VA_ARGS__)
@@ -82,6 +84,9 @@ bool gt_config_guess(const gt_problem *problem, const gt_caps *caps, int number,
  * the device. All are accepted by gt_config_build. Returns how many. */
 int gt_config_suggest(const gt_problem *problem, const gt_caps *caps, const gt_variant *only,
                       gt_config *configs, int most);
+
+/* One value as text, which may be in `text`. */
+const char *gt_param_text(const gt_param *param, int value, char text[static GT_VALUE_SIZE]);
 
 /* Parameters as text: "name=value name=value". */
 void gt_config_text(const gt_config *config, char text[static GT_PARAMS_SIZE]);

@@ -131,9 +131,10 @@ static gt_status watch_launch(gt_device *device, void *launched, const gt_launch
                           : gt_opencl.launch(device, launched, launch, values, stream);
 }
 
-static gt_status watch_compile(gt_device *device, const char *source, gt_binary *binary) {
+static gt_status watch_compile(gt_device *device, const char *source, const gt_program *program,
+                               gt_binary *binary) {
     compiles++;
-    return gt_opencl.compile(device, source, binary);
+    return gt_opencl.compile(device, source, program, binary);
 }
 
 static char folder[64];

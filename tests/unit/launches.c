@@ -16,7 +16,7 @@ static int describe(void **state) {
     assert_ok(gt_problem_from_settings(&problem, "matmul", settings, GT_COUNT(settings)));
     assert_ok(gt_variant_find(problem.op, "hopper", &variant));
     assert_int_equal(gt_config_suggest(&problem, &device.caps, variant, &choice.config, 1), 1);
-    *state = gt_launches_create(&device);
+    *state = gt_launches_create(&device, NULL);
     return gt_launches_add(*state, &choice, &problem, &device.caps);
 }
 

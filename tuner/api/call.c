@@ -1,5 +1,7 @@
 #include "call.h"
 
+#include "kernel.h"
+
 #include <dlfcn.h>
 #include <locale.h>
 #include <stdio.h>
@@ -50,6 +52,14 @@ static gt_status read_context(const gputune_context *context, gt_workload *workl
     return read_device(context, &workload->device);
 }
 
+/* This library has a registry of its own. */
+static gt_status share_kernel(const gputune_problem *problem) {
+    const char *text;
+    const gt_op *op;
+    GT_TRY(from_library(gputune_problem_t1(problem, &text)));
+    return *text ? gt_kernel_load_text(text, ".", &op) : GT_OK;
+}
+
 static gt_status read_problem(gt_tune_call *call, int index) {
     char key[GPUTUNE_TEXT_SIZE];
     gt_problem problem;
@@ -57,6 +67,7 @@ static gt_status read_problem(gt_tune_call *call, int index) {
     if (count < 1)
         return gt_fail(GT_INVALID, "its count is %" PRId64 ", but must be at least 1", count);
     GT_TRY(from_library(gputune_problem_key(call->problems[index], key, sizeof key)));
+    GT_TRY(share_kernel(call->problems[index]));
     GT_TRY(gt_problem_from_key(&problem, key));
     return gt_workload_add(&call->workload, &problem, count, call->counts ? index + 1 : 0);
 }

@@ -49,7 +49,7 @@ static flag_form form_of(const gt_command *command, gt_given_flag *given) {
 
 /* A later flag overrides an earlier one, but two of these would read as a list. */
 static bool takes_one_value(const char *name) {
-    static const char *const names[] = {"device", "op", "workload", "dtype", "variant"};
+    static const char *const names[] = {"device", "op", "kernel", "workload", "dtype", "variant"};
     for (int i = 0; i < GT_COUNT(names); i++)
         if (!strcmp(name, names[i]))
             return true;

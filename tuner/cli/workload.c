@@ -3,6 +3,7 @@
 #include "db.h"
 #include "file_message.h"
 #include "file_names.h"
+#include "kernel.h"
 #include "output_file.h"
 #include "problem_flags.h"
 #include "workload_file.h"
@@ -22,13 +23,27 @@ gt_status gt_read_paths(const gt_arguments *arguments, gt_paths *paths) {
     return db ? gt_paths_set(paths, "db", db) : GT_OK;
 }
 
+/* The first device that takes the kernel's language. */
+static gt_status find_for_kernel(const gt_arguments *arguments, gt_device_info *info) {
+    const gt_op *op;
+    GT_TRY(gt_read_op(arguments, &op));
+    gt_status status = gt_device_find(op->kernel->is_cuda ? "cuda:0" : "opencl:0", info);
+    if (status != GT_OK)
+        return gt_fail(status, "%s: its Language is %s: %s", op->kernel->file,
+                       op->kernel->is_cuda ? "CUDA" : "OpenCL", gt_message());
+    return GT_OK;
+}
+
 gt_status gt_read_device(const gt_arguments *arguments, gt_device *device) {
     gt_device_info info;
     const char *name = gt_flag_value(arguments, "device");
     if (name && !strcmp(name, "all"))
         return gt_fail(GT_INVALID, "%s takes one device; only tune takes --device all",
                        arguments->command->name);
-    GT_TRY(gt_device_find(name, &info));
+    if (!name && gt_has_flag(arguments, "kernel") && !gt_getenv("GPUTUNE_DEVICE"))
+        GT_TRY(find_for_kernel(arguments, &info));
+    else
+        GT_TRY(gt_device_find(name, &info));
     *device = (gt_device){0};
     gt_device_init(device, &info);
     return GT_OK;
@@ -36,6 +51,11 @@ gt_status gt_read_device(const gt_arguments *arguments, gt_device *device) {
 
 gt_status gt_read_op(const gt_arguments *arguments, const gt_op **op) {
     const char *name = gt_flag_value(arguments, "op");
+    const char *file = gt_flag_value(arguments, "kernel");
+    if (name && file)
+        return gt_fail(GT_INVALID, "--kernel takes the place of --op; give one of them");
+    if (file)
+        return gt_kernel_load_file(file, op);
     if (!name)
         return gt_fail(GT_INVALID, "%s needs --op, as in --op matmul; see `gputune --help`",
                        arguments->command->name);
@@ -116,16 +136,24 @@ static gt_status check_file_is_kept(const gt_arguments *arguments, const char *f
     return GT_OK;
 }
 
+gt_status gt_check_kernel_is_kept(const gt_kernel *kernel, const char *path) {
+    if (path && !gt_output_is_stream(path) && gt_kernel_reads_file(kernel, path))
+        return gt_fail(GT_INVALID, "%s is a part of the kernel; name another file", path);
+    return GT_OK;
+}
+
 gt_status gt_read_workload(const gt_arguments *arguments, gt_workload *workload) {
     const char *name = gt_flag_value(arguments, "op");
     const gt_op *op = NULL;
     int64_t shard[2] = {0, 1};
     workload->file = gt_flag_value(arguments, "workload");
-    if (name ? strcmp(name, "all") != 0 : !workload->file)
+    if (gt_has_flag(arguments, "kernel") || (name ? strcmp(name, "all") != 0 : !workload->file))
         GT_TRY(gt_read_op(arguments, &op));
     else if (name && gt_has_flag(arguments, "variant"))
         return gt_fail(GT_INVALID, "--variant belongs to one op, so it cannot go with --op all");
     GT_TRY(check_file_is_kept(arguments, workload->file));
+    if (op && op->kernel)
+        GT_TRY(gt_check_kernel_is_kept(op->kernel, gt_flag_value(arguments, "report")));
     GT_TRY(read_shard(arguments, shard));
     GT_TRY(gt_read_paths(arguments, &workload->paths));
     GT_TRY(add_tasks(arguments, op, workload));

@@ -8,7 +8,10 @@
 gt_status gt_read_paths(const gt_arguments *arguments, gt_paths *paths);
 gt_status gt_read_device(const gt_arguments *arguments, gt_device *device);
 
-/* --op is required. */
+/* Refuses an output that would take the place of the kernel's T1 file, source or headers. */
+gt_status gt_check_kernel_is_kept(const struct gt_kernel *kernel, const char *path);
+
+/* --op or --kernel is required. */
 gt_status gt_read_op(const gt_arguments *arguments, const gt_op **op);
 
 /* NULL without --variant. */

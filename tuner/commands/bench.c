@@ -21,6 +21,7 @@ static gt_status measure(gt_pool *pool, const gt_workload *workload, const gt_pr
     gt_job job = {.of = gt_plain_case(problem), .effort = EFFORT_SECONDS, .hopeless = INFINITY};
     job.of.timed = true;
     job.with_energy = workload->paths.objective == GT_ENERGY;
+    GT_TRY(gt_pool_settle_reference(pool, problem, 0, INFINITY));
     pool->timeout = 120 + problem->flops / 1e8;
     for (int i = 0; i < count; i++) {
         *choice = choices[i];
@@ -48,8 +49,9 @@ static gt_status bench_problem(const gt_arguments *arguments, gt_pool *pool,
     record->energy_uj = round(reply.joules * 1e9) / 1e3;
     record->objective = workload->paths.objective;
     const char *origin = gt_origin_name(choice.origin);
-    gt_add_task_result(
+    cJSON *result = gt_add_task_result(
         report, (gt_report_result){.subject = record, .best = record, .origin = origin}, task);
+    gt_add_verification(result, &pool->reference);
     if (!gt_has_flag(arguments, "json"))
         gt_print_choice(record, origin, problem);
     return GT_OK;
@@ -77,13 +79,9 @@ static gt_status bench(const gt_arguments *arguments) {
     return gt_with_workload(arguments, bench_workload);
 }
 
-static const gt_flag flags[] = {GT_WORKLOAD_FLAG,
-                                GT_SHARD_FLAG,
-                                GT_VARIANT_FLAG,
-                                GT_OBJECTIVE_FLAG,
-                                GT_NO_SHIPPED_FLAG,
-                                GT_REPORT_FLAG,
-                                {0}};
+static const gt_flag flags[] = {
+    GT_KERNEL_FLAG,    GT_WORKLOAD_FLAG,   GT_SHARD_FLAG,  GT_VARIANT_FLAG,
+    GT_OBJECTIVE_FLAG, GT_NO_SHIPPED_FLAG, GT_REPORT_FLAG, {0}};
 
 const gt_command gt_bench_command = {
     .name = "bench",

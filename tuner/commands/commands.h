@@ -7,6 +7,8 @@
 /* The default first, and NULL at the end. */
 extern const gt_command *const gt_commands[];
 
+#define GT_KERNEL_FLAG                                                                             \
+    { "kernel", "FILE", "a T1 file with a kernel of your own, in place of --op" }
 #define GT_VARIANT_FLAG                                                                            \
     { "variant", "NAME", "only this variant" }
 #define GT_WORKLOAD_FLAG                                                                           \

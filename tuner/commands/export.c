@@ -111,6 +111,7 @@ static const gt_flag flags[] = {
     {"output", "FILE", "where to write"},
     {"format", "NAME", "json, t4, csv or html; by default as FILE ends, or else json"},
     {"op", "OP", "only this op"},
+    {"kernel", "FILE", "only the kernel of this T1 file"},
     {"problem", "KEY", "only this problem, named as `gputune show` does"},
     {"objective", "NAME", "only the results for time, or for energy"},
     {0},

@@ -1,5 +1,6 @@
 #include "import_checks.h"
 
+#include "param_text.h"
 #include "report_read.h"
 #include "util.h"
 
@@ -28,8 +29,21 @@ static gt_status check_texts(const char *const *texts, int count) {
     return GT_OK;
 }
 
+static bool is_int(const char *text) {
+    int64_t value;
+    return gt_parse_int(text, &value) && value >= -INT32_MAX && value <= INT32_MAX;
+}
+
+static bool is_word(const char *text) {
+    char word[GT_PARAM_WORD_SIZE];
+    cJSON *value = gt_param_value(text);
+    bool is_canonical = gt_param_word(value, word) && !strcmp(word, text);
+    cJSON_Delete(value);
+    return is_canonical;
+}
+
 /* Whether the parameters are this build's is decided when a row is used. */
-static gt_status check_params(const char *params) {
+static gt_status check_params(const char *params, bool is_users) {
     char words[LONGEST_TEXT + 1];
     const char *names[LONGEST_TEXT / 4 + 2];
     const char *text;
@@ -37,9 +51,8 @@ static gt_status check_params(const char *params) {
     snprintf(words, sizeof words, "%s", params);
     for (int count = 0; gt_next_pair(&rest, &names[count], &text); count++) {
         const char *name = names[count];
-        int64_t value;
-        if (!*name || name[strspn(name, NAME)] || !text || !gt_parse_int(text, &value) ||
-            value < -INT32_MAX || value > INT32_MAX)
+        if (!*name || name[strspn(name, NAME)] || !text ||
+            !(is_users ? is_word(text) : is_int(text)))
             return gt_fail(GT_INVALID, "the parameter \"%.40s\" is not a name with a whole number",
                            name);
         for (int i = 0; i < count; i++)
@@ -81,7 +94,7 @@ gt_status gt_check_record(const gt_record *record, gt_table table) {
     GT_TRY(check_subject(record->text[GT_DEVICE], record->text[GT_BACKEND], record->text[GT_OP],
                          problem));
     GT_TRY(check_outcome(record));
-    GT_TRY(check_params(record->text[GT_PARAMS]));
+    GT_TRY(check_params(record->text[GT_PARAMS], gt_is_users_op(record->text[GT_OP])));
     GT_TRY(check_figure(problem, "time_us", record->time_us, GT_LARGEST_FIGURE));
     GT_TRY(check_figure(problem, "energy_uj", record->energy_uj, GT_LARGEST_FIGURE));
     GT_TRY(check_figure(problem, "compile_ms", record->compile_ms, GT_LARGEST_FIGURE));

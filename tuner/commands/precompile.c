@@ -53,7 +53,8 @@ static gt_status precompile(const gt_arguments *arguments) {
     return gt_with_workload(arguments, precompile_workload);
 }
 
-static const gt_flag flags[] = {GT_WORKLOAD_FLAG, GT_SHARD_FLAG, GT_OBJECTIVE_FLAG, {0}};
+static const gt_flag flags[] = {
+    GT_KERNEL_FLAG, GT_WORKLOAD_FLAG, GT_SHARD_FLAG, GT_OBJECTIVE_FLAG, {0}};
 
 const gt_command gt_precompile_command = {
     .name = "precompile",

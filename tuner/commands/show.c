@@ -1,5 +1,6 @@
 #include "commands.h"
 
+#include "param_text.h"
 #include "plan.h"
 #include "problem_flags.h"
 #include "results.h"
@@ -52,7 +53,9 @@ static bool show_winner(const gt_record *stored, void *closure) {
     bool known = gt_record_problem(winner, &problem);
     if (known && !is_wanted(list->arguments, &problem))
         return true;
-    bool stale = !gt_record_is_current(winner, device_of(list, winner));
+    /* Only its file could tell whether a user's kernel has changed. */
+    bool is_users = gt_is_users_op(winner->text[GT_OP]);
+    bool stale = !is_users && !gt_record_is_current(winner, device_of(list, winner));
     cJSON *result = gt_add_result(
         list->report,
         (gt_report_result){.subject = winner, .best = winner, .origin = gt_winner_origin(winner)},
@@ -99,7 +102,9 @@ static gt_status show_winners(const gt_arguments *arguments) {
 }
 
 /* Gives a tuned choice the figures that are stored with it, if it is the objective's winner. */
-static void recall_figures(const gt_paths *paths, gt_objective objective, gt_record *record) {
+static void recall_figures(const gt_workload *workload, gt_objective objective, gt_record *record,
+                           bool *stale) {
+    const gt_paths *paths = &workload->paths;
     const char *const databases[] = {paths->site_db, paths->db};
     gt_record filter = {.objective = objective};
     memcpy(filter.text, record->text, GT_PARAMS * sizeof filter.text[0]);
@@ -113,6 +118,7 @@ static void recall_figures(const gt_paths *paths, gt_objective objective, gt_rec
             record->time_us = found.at[0].time_us;
             record->energy_uj = found.at[0].energy_uj;
             record->objective = objective;
+            *stale = !gt_record_is_current(found.at, &workload->device);
             record->measured_at = found.at[0].measured_at;
         }
         gt_records_free(&found);
@@ -137,22 +143,24 @@ static gt_status show_choices(const gt_arguments *arguments, const gt_workload *
         gt_record *record = &entry.record;
         gt_entry_init(&entry, &workload->device, problem, &choices[0].config);
         record->measured_at = 0;
-        recall_figures(&workload->paths, workload->paths.objective, record);
+        bool stale = false;
+        recall_figures(workload, workload->paths.objective, record, &stale);
         if (record->objective != workload->paths.objective)
-            recall_figures(&workload->paths, GT_TIME, record);
+            recall_figures(workload, GT_TIME, record, &stale);
         const char *origin = gt_origin_name(choices[0].origin);
-        gt_add_task_result(report,
-                           (gt_report_result){.subject = record, .best = record, .origin = origin},
-                           &workload->tasks[i]);
+        cJSON *result = gt_add_task_result(
+            report, (gt_report_result){.subject = record, .best = record, .origin = origin},
+            &workload->tasks[i]);
+        cJSON_AddBoolToObject(result, "stale", stale);
         if (!gt_has_flag(arguments, "json"))
-            gt_print_choice(record, origin, problem);
+            gt_print_choice(record, stale ? "stale: tune again" : origin, problem);
     }
     return gt_deliver_json(arguments, report, NULL);
 }
 
 static gt_status show(const gt_arguments *arguments) {
     bool has_problems = gt_has_flag(arguments, "size") || gt_has_flag(arguments, "workload") ||
-                        gt_has_flag(arguments, "shard");
+                        gt_has_flag(arguments, "shard") || gt_has_flag(arguments, "kernel");
     if (!has_problems && gt_has_flag(arguments, "op")) {
         const gt_op *op;
         gt_problem fields;
@@ -164,8 +172,8 @@ static gt_status show(const gt_arguments *arguments) {
     return has_problems ? gt_with_workload(arguments, show_choices) : show_winners(arguments);
 }
 
-static const gt_flag flags[] = {
-    GT_WORKLOAD_FLAG, GT_SHARD_FLAG, GT_OBJECTIVE_FLAG, GT_NO_SHIPPED_FLAG, {0}};
+static const gt_flag flags[] = {GT_KERNEL_FLAG,    GT_WORKLOAD_FLAG,   GT_SHARD_FLAG,
+                                GT_OBJECTIVE_FLAG, GT_NO_SHIPPED_FLAG, {0}};
 
 const gt_command gt_show_command = {
     .name = "show",

@@ -5,6 +5,7 @@
 #include "plan.h"
 #include "reading.h"
 #include "results.h"
+#include "source_header.h"
 #include "workload.h"
 
 #include <errno.h>
@@ -81,7 +82,7 @@ static gt_status print_as_one_file(const cJSON *document) {
 
 static gt_status write_workload(const gt_arguments *arguments, const gt_workload *workload) {
     const char *folder = gt_flag_value(arguments, "output");
-    cJSON *document = gt_launches_create(&workload->device.info);
+    cJSON *document = gt_launches_create(&workload->device.info, NULL);
     gt_status status = describe(workload, document);
     if (status == GT_OK && !folder && gt_has_flag(arguments, "json"))
         return gt_deliver_json(arguments, document, NULL);
@@ -92,11 +93,13 @@ static gt_status write_workload(const gt_arguments *arguments, const gt_workload
 }
 
 static gt_status source(const gt_arguments *arguments) {
-    return gt_with_workload(arguments, write_workload);
+    return gt_with_workload(arguments,
+                            gt_has_flag(arguments, "kernel") ? gt_write_header : write_workload);
 }
 
 static const gt_flag flags[] = {
     {"output", "DIR", "the folder to write to; without it, standard output"},
+    GT_KERNEL_FLAG,
     GT_VARIANT_FLAG,
     GT_OBJECTIVE_FLAG,
     GT_WORKLOAD_FLAG,
@@ -108,6 +111,7 @@ const gt_command gt_source_command = {
     .usage = "--op OP [--size SIZE]... [-o DIR] [FLAGS]",
     .summary = "Write what the library would pick as stand-alone kernels, with their launches.",
     .examples = "  gputune source --op matmul --size 1024 -o kernels\n"
+                "  gputune source --kernel kernel.json -o tuned.h\n"
                 "  gputune source --op conv2d --size 512x512 --filter 5x5 --json\n",
     .flags = flags,
     .takes_problem = true,

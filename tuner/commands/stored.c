@@ -14,7 +14,7 @@ gt_status gt_stored_open(gt_db *db, const char *path) {
 
 gt_status gt_stored_filter(const gt_arguments *arguments, gt_device *device, gt_record *filter) {
     *filter = (gt_record){0};
-    if (gt_has_flag(arguments, "op")) {
+    if (gt_has_flag(arguments, "op") || gt_has_flag(arguments, "kernel")) {
         const gt_op *op;
         GT_TRY(gt_read_op(arguments, &op));
         filter->text[GT_OP] = op->name;

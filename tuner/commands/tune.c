@@ -1,6 +1,7 @@
 #include "commands.h"
 
 #include "console.h"
+#include "kernel.h"
 #include "lifetime.h"
 #include "output_file.h"
 #include "results.h"
@@ -54,14 +55,19 @@ static gt_status read_devices(tuning *run) {
     const char *name = gt_flag_value(run->arguments, "device");
     if (!name || strcmp(name, "all") != 0)
         return gt_read_device(run->arguments, &run->workloads[run->workload_count++].device);
+    const gt_op *op = NULL;
+    if (gt_has_flag(run->arguments, "kernel"))
+        GT_TRY(gt_read_op(run->arguments, &op));
     for (int index = 0; index < GT_MAX_DEVICES; index++) {
         char number[16];
         gt_device_info info;
         snprintf(number, sizeof number, "%d", index);
         gt_status status = gt_device_find(number, &info);
+        if (status != GT_OK && index > 0 && run->workload_count == 0)
+            return gt_fail(GT_NO_DEVICE, "no device takes the kernel's Language");
         if (status != GT_OK)
             return index > 0 ? GT_OK : status;
-        if (!has_twin(run, &info))
+        if (!has_twin(run, &info) && (!op || op->kernel->is_cuda == info.caps.is_cuda))
             gt_device_init(&run->workloads[run->workload_count++].device, &info);
     }
     return GT_OK;
@@ -122,6 +128,8 @@ static gt_status check_and_tune(tuning *run) {
         return gt_fail(GT_INVALID, "a profile is of one device, but --device all finds several");
     if (gt_has_flag(arguments, "profile") && run->workloads[0].paths.objective != GT_TIME)
         return gt_fail(GT_INVALID, "a profile holds winners by time, but the objective is energy");
+    if (gt_has_flag(arguments, "profile") && gt_has_flag(arguments, "kernel"))
+        return gt_fail(GT_INVALID, "a profile is of the built-in ops; for --kernel, use --report");
     GT_TRY(gt_stored_open_to_write(&run->db, run->workloads[0].paths.db));
     gt_status status = tune_and_write(run);
     gt_db_close(&run->db);
@@ -148,6 +156,7 @@ static const gt_flag flags[] = {
     GT_NO_SHIPPED_FLAG,
     GT_STRATEGY_FLAG,
     GT_SEED_FLAG,
+    GT_KERNEL_FLAG,
     GT_WORKLOAD_FLAG,
     GT_SHARD_FLAG,
     GT_VARIANT_FLAG,
@@ -162,6 +171,7 @@ const gt_command gt_tune_command = {
     .examples = "  gputune --device 0 --op matmul\n"
                 "  gputune --op matmul --size 1000x500x2000 --dtype f64 --trans-b --budget 20\n"
                 "  gputune --workload shapes.csv --device all --budget 600\n"
+                "  gputune --kernel kernel.json\n"
                 "  gputune --op all --report tuned.json\n",
     .flags = flags,
     .takes_problem = true,

@@ -17,6 +17,15 @@ static const gt_record *best_of(const gt_session *session, const gt_variant *var
     return gt_records_best(&session->trials, variant->name);
 }
 
+/* A user's kernel has one variant, so its speed-up is over the untuned configuration. */
+static const gt_record *default_trial(const gt_session *session) {
+    gt_config config;
+    if (!gt_config_suggest(session->problem, &session->device->info.caps, NULL, &config, 1))
+        return NULL;
+    const gt_record *trial = gt_session_trial(session, &config);
+    return trial && gt_record_is_timed(trial) ? trial : NULL;
+}
+
 static void print_energy(const gt_record *best) {
     char energy[32] = "-";
     char power[32] = "-";
@@ -71,6 +80,25 @@ static void print_absence(const gt_session *session, const gt_variant *variant) 
         printf("  %-12s not reached within the budget\n", variant->name);
 }
 
+static void print_reference(const gt_reference *reference) {
+    const gt_findings *findings = &reference->findings;
+    if (reference->kind == GT_NO_REFERENCE)
+        return;
+    if (*reference->note)
+        printf("  The Default is no reference: %s\n", reference->note);
+    if (reference->kind == GT_BY_AGREEMENT)
+        printf("  Checked against the output on which %d of %d configurations agree",
+               reference->agreed, reference->compared);
+    else
+        printf("  Checked against the %s",
+               reference->kind == GT_BY_FILE ? "file's reference" : "Default's output");
+    printf(". The largest difference was %.2g, of %.2g allowed.\n", findings->difference,
+           findings->tolerance);
+    if (findings->left_alone > 0)
+        printf("  The reference leaves %" PRId64 " elements of the outputs unwritten.\n",
+               findings->left_alone);
+}
+
 static void print_footer(const gt_session *session, bool any_estimate) {
     int failed = 0;
     for (int i = 0; i < session->trials.count; i++)
@@ -95,7 +123,8 @@ static void print_footer(const gt_session *session, bool any_estimate) {
 
 void gt_print_tune_table(const gt_session *session) {
     const gt_op *op = session->problem->op;
-    const gt_record *baseline = best_of(session, gt_op_baseline(op));
+    const gt_record *baseline =
+        op->kernel ? default_trial(session) : best_of(session, gt_op_baseline(op));
     char key[GT_KEY_SIZE];
     gt_problem_key(session->problem, key);
     gt_progress_end();
@@ -114,6 +143,7 @@ void gt_print_tune_table(const gt_session *session) {
         any_estimate |= best && gt_record_is(best, GT_OUTCOME_ESTIMATE);
     }
     print_fastest(session);
+    print_reference(&session->reference);
     print_footer(session, any_estimate);
     printf("\n");
     fflush(stdout);

@@ -35,7 +35,7 @@ static void add_dtype(cJSON *object, const char *name, gt_dtype dtype) {
     cJSON_AddStringToObject(object, name, gt_main_spelling(gt_dtype_names[dtype], text));
 }
 
-cJSON *gt_launches_create(const gt_device_info *device) {
+cJSON *gt_launches_create(const gt_device_info *device, const char *const *own_options) {
     const gt_caps *caps = &device->caps;
     cJSON *document = cJSON_CreateObject();
     cJSON_AddStringToObject(document, "format", "gputune-source");
@@ -44,7 +44,7 @@ cJSON *gt_launches_create(const gt_device_info *device) {
     cJSON_AddStringToObject(document, "device", device->name);
     cJSON_AddStringToObject(document, "language", caps->is_cuda ? "cuda" : "opencl");
     char words[GT_OPTIONS_SIZE];
-    gt_compiler_options(caps, words);
+    gt_compiler_options(caps, own_options, words);
     cJSON *options = cJSON_AddArrayToObject(document, "options");
     for (char *rest = words; rest && *rest;)
         cJSON_AddItemToArray(options, cJSON_CreateString(strsep(&rest, " ")));
@@ -149,6 +149,10 @@ static void add_argument(cJSON *arguments, const plan *of, gt_argument argument)
         add_dtype(entry, "type", arithmetic);
         cJSON_AddStringToObject(entry, "name", of->problem->op->scalars[argument.value].name);
         break;
+    case GT_ARG_BYTE:
+    case GT_ARG_SHORT:
+    case GT_ARG_LOCAL:
+        break; /* only a user's kernel has these, and its launch is its own program's to make */
     case GT_ARG_TENSOR_MAP:
         add_int(append_kind(arguments, "tensor_map"), "index", argument.value);
         break;

@@ -7,7 +7,7 @@
 #include <cjson/cJSON.h>
 
 /* The document that docs/source.md describes, with no plans yet. */
-cJSON *gt_launches_create(const gt_device_info *device);
+cJSON *gt_launches_create(const gt_device_info *device, const char *const *own_options);
 
 /* Adds a plan, and with their `text` those of its programs that are new. The choice must be one
  * that the device accepts for the problem. */

@@ -2,6 +2,7 @@
  * from the trials, so the variant need not be one of this build's. */
 #include "page.h"
 
+#include "param_text.h"
 #include "variant.h"
 
 #include <math.h>
@@ -10,7 +11,8 @@
 enum { MOST_PARAMS = GT_MAX_PARAMS, MOST_VALUES = GT_MAX_VALUES };
 
 typedef struct {
-    double value, time;
+    const cJSON *value;
+    double time;
 } level;
 
 typedef struct {
@@ -25,12 +27,21 @@ typedef struct {
     effect of[MOST_PARAMS];
 } effects;
 
-static void note_value(effect *param, double value, double time) {
+/* Numbers and truths come before strings. */
+static int compare_values(const cJSON *a, const cJSON *b) {
+    if (cJSON_IsString(a) && cJSON_IsString(b))
+        return strcmp(a->valuestring, b->valuestring);
+    double first = cJSON_IsString(a) ? INFINITY : cJSON_IsTrue(a) ? 1 : a->valuedouble;
+    double second = cJSON_IsString(b) ? INFINITY : cJSON_IsTrue(b) ? 1 : b->valuedouble;
+    return (first > second) - (first < second);
+}
+
+static void note_value(effect *param, const cJSON *value, double time) {
     int at = 0;
-    while (at < param->count && param->levels[at].value < value)
+    while (at < param->count && compare_values(param->levels[at].value, value) < 0)
         at++;
     level *place = param->levels + at;
-    if (at < param->count && place->value == value) {
+    if (at < param->count && compare_values(place->value, value) == 0) {
         place->time = fmin(place->time, time);
     } else if (param->count < MOST_VALUES) {
         memmove(place + 1, place, (param->count++ - at) * sizeof *place);
@@ -50,15 +61,18 @@ static void note_trial(effects *all, const cJSON *trial) {
             continue;
         if (at == all->count)
             all->of[all->count++].name = param->string;
-        note_value(&all->of[at], param->valuedouble, time);
+        note_value(&all->of[at], param, time);
     }
 }
 
 static void write_effect(FILE *out, const effect *param, double best) {
     gt_markup(out, "<div><b>$</b>", param->name);
     for (const level *at = param->levels; at < param->levels + param->count; at++) {
-        fprintf(out, "<div%s><div class=\"line\"><span>%.0f</span><span>%.2f&times;</span></div>",
-                at->time == best ? " class=\"best\"" : "", at->value, at->time / best);
+        char word[GT_PARAM_WORD_SIZE] = "";
+        gt_param_word(at->value, word);
+        fprintf(out, "<div%s><div class=\"line\">", at->time == best ? " class=\"best\"" : "");
+        gt_markup(out, "<span>$</span>", cJSON_IsString(at->value) ? at->value->valuestring : word);
+        fprintf(out, "<span>%.2f&times;</span></div>", at->time / best);
         gt_markup_bar(out, best / at->time);
         fputs("</div>", out);
     }

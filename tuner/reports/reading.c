@@ -1,5 +1,6 @@
 #include "reading.h"
 
+#include "param_text.h"
 #include "record.h"
 
 #include <math.h>
@@ -50,9 +51,10 @@ bool gt_result_is_for_energy(const cJSON *result) {
 
 const char *gt_trial_params(const cJSON *trial, char text[static GT_PARAMS_SIZE]) {
     text[0] = '\0';
+    char word[GT_PARAM_WORD_SIZE];
     GT_FOR_EACH (param, gt_member(trial, "params"))
-        gt_append(text, GT_PARAMS_SIZE, "%s%.40s=%.0f", *text ? " " : "", param->string,
-                  param->valuedouble);
+        if (gt_param_word(param, word))
+            gt_append(text, GT_PARAMS_SIZE, "%s%.64s=%s", *text ? " " : "", param->string, word);
     return text;
 }
 

@@ -37,10 +37,16 @@ static void announce(const tuning *run, const gt_session *session) {
 
 static gt_status run_session(tuning *run, gt_session *session, double seconds) {
     session->end = gt_now() + seconds;
+    session->best_us = INFINITY;
     run->session = session;
     GT_TRY(gt_pool_poll_cancel(session->pool));
-    GT_TRY(gt_session_explore(session));
-    return gt_session_finals(session);
+    GT_TRY(gt_pool_settle_reference(session->pool, session->problem, session->timeout,
+                                    session->end - seconds / 2));
+    gt_status status = gt_session_explore(session);
+    if (status == GT_OK)
+        status = gt_session_finals(session);
+    session->reference = session->pool->reference;
+    return status;
 }
 
 /* Each problem gets an equal share of what the earlier ones have left. */
@@ -164,13 +170,15 @@ static void report_session(tuning *run, const gt_session *session, const gt_task
     gt_entry subject;
     gt_entry_init(&subject, session->device, session->problem, NULL);
     subject.record.objective = session->paths->objective;
-    gt_add_task_result(run->report,
-                       (gt_report_result){.subject = &subject.record,
-                                          .best = winner,
-                                          .origin = winner ? gt_winner_origin(winner) : NULL,
-                                          .trials = trials,
-                                          .reused = session->reused},
-                       task);
+    cJSON *result =
+        gt_add_task_result(run->report,
+                           (gt_report_result){.subject = &subject.record,
+                                              .best = winner,
+                                              .origin = winner ? gt_winner_origin(winner) : NULL,
+                                              .trials = trials,
+                                              .reused = session->reused},
+                           task);
+    gt_add_verification(result, &session->reference);
     run->unsaved |= session->save_failed;
     if (!winner && !*run->no_winner)
         snprintf(run->no_winner, sizeof run->no_winner, "no winner for %s: %s", subject.key,

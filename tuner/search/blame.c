@@ -43,7 +43,9 @@ static int list_controls(const gt_session *session, const gt_config *suspect,
 
     gt_problem small;
     uint64_t random = session->seed;
-    if (!gt_problem_make_ragged(session->problem, &random, &small))
+    if (session->problem->op->kernel) /* any of its configurations may be at fault */
+        gt_problem_from_settings(&small, "matmul", (gt_setting[]){{"m", 8}, {"n", 8}, {"k", 8}}, 3);
+    else if (!gt_problem_make_ragged(session->problem, &random, &small))
         small = *session->problem;
     int guesses = gt_config_suggest(&small, &session->device->info.caps, gt_op_baseline(small.op),
                                     configs, MOST_CONTROLS - count);

@@ -37,6 +37,7 @@ typedef struct {
     double compile_seconds;   /* typical of the leading candidates */
     gt_records winner;        /* one record, or none */
     bool winner_is_stored;    /* not with --variant, if another variant stays ahead */
+    gt_reference reference;   /* of a user's kernel */
     bool save_failed;         /* the database has the reason */
 } gt_session;
 

@@ -62,7 +62,7 @@ static gt_status ask(gt_pool *pool, gt_worker *worker, gt_request_kind kind, con
     if (!worker->process.pid)
         GT_TRY(gt_process_spawn(&worker->process, pool->program));
     pool->request.kind = kind;
-    gt_request_write_job(&pool->request, job);
+    GT_TRY(gt_request_write_job(&pool->request, job));
     /* If the worker is gone, waiting for its reply finds that out. */
     gt_process_send(&worker->process, &pool->request, sizeof pool->request);
     worker->busy = true;
@@ -191,7 +191,8 @@ static gt_status call_tester(gt_pool *pool, gt_request_kind kind, const gt_job *
     /* After a fault the driver may fail every call, and a stray write may have hit the inputs. */
     gt_status result = pool->tester_reply.status;
     if (status != GT_OK ||
-        (result != GT_OK && result != GT_UNSUPPORTED && result != GT_COMPILE_FAILED)) {
+        (result != GT_OK && result != GT_UNSUPPORTED && result != GT_COMPILE_FAILED &&
+         !pool->tester_reply.findings.only_values_differ)) {
         stop_worker(tester);
         pool->tests_by_tester = 0;
     }
@@ -206,7 +207,7 @@ static gt_status wait_for_turn(gt_pool *pool) {
     return GT_OK;
 }
 
-gt_status gt_pool_test(gt_pool *pool, const gt_job *job, gt_reply *reply) {
+static gt_status prepare_and_test(gt_pool *pool, const gt_job *job, gt_reply *reply) {
     if (pool->tests_by_tester++ == TESTS_PER_TESTER) {
         stop_worker(&pool->workers[0]);
         pool->tests_by_tester = 0;
@@ -223,4 +224,18 @@ gt_status gt_pool_test(gt_pool *pool, const gt_job *job, gt_reply *reply) {
     gt_turns_give_up(&pool->turns);
     *reply = pool->tester_reply;
     return status;
+}
+
+/* A user's kernel has one case, its file's: other scalars or addresses may not suit it. */
+gt_status gt_pool_test(gt_pool *pool, const gt_job *job, gt_reply *reply) {
+    if (!job->of.problem.op->kernel)
+        return prepare_and_test(pool, job, reply);
+    gt_job piloted = *job;
+    piloted.of = gt_plain_case(&job->of.problem);
+    piloted.of.timed = true;
+    piloted.pilot = pool->reference.pilot;
+    GT_TRY(prepare_and_test(pool, &piloted, reply));
+    if (reply->status == GT_OK)
+        gt_findings_add(&pool->reference.findings, &reply->findings);
+    return GT_OK;
 }

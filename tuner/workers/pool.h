@@ -4,6 +4,7 @@
 #define GT_POOL_H
 
 #include "process.h"
+#include "reference.h"
 #include "request.h"
 #include "turns.h"
 
@@ -25,14 +26,15 @@ typedef struct {
     gt_ticket *ticket;
 } gt_worker;
 
-typedef struct {
+typedef struct gt_pool {
     /* The caller may change these at any time. */
     double timeout;                 /* seconds that one job may take */
     double stop_at;                 /* when waits end with GT_INTERRUPTED */
     bool (*goes_on)(void *closure); /* asked often while waiting, if not NULL; false cancels */
     void *closure;
 
-    bool cancelled; /* for good: every wait ends with GT_INTERRUPTED */
+    bool cancelled;         /* for good: every wait ends with GT_INTERRUPTED */
+    gt_reference reference; /* for the problem under test */
     const char *program;
     gt_request request;
     bool temporary_cache;

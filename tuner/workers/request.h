@@ -13,6 +13,10 @@ typedef struct {
     double effort;    /* seconds to spend on timing; 0 for none */
     double hopeless;  /* a time past which one run is enough */
     bool with_energy; /* measured too, unless the time is hopeless */
+
+    /* For a user's kernel, as kernel_fixture.h has it. The pool names the pilot. */
+    gt_config pilot;
+    bool is_pilot; /* the job's own configuration is tried as one */
 } gt_job;
 
 typedef enum {
@@ -27,6 +31,9 @@ typedef struct {
     char cache[GT_PATH_SIZE];
 
     /* The job. */
+    uint64_t snapshot; /* the hash of a user's kernel, which names its file in the cache; or 0 */
+    char pilot[GT_PARAMS_SIZE];
+    bool has_pilot, is_pilot;
     char problem[GT_PROBLEM_TEXT_SIZE];
     char variant[64];
     char params[GT_PARAMS_SIZE];
@@ -42,9 +49,11 @@ typedef struct {
     double seconds; /* of one run, or of compiling */
     char message[GT_MESSAGE_SIZE];
     double joules; /* of one run; 0 if not measured */
+    gt_findings findings;
 } gt_reply;
 
-void gt_request_write_job(gt_request *request, const gt_job *job);
+/* Fails if it cannot leave a user's kernel in the request's cache, where workers find it. */
+gt_status gt_request_write_job(gt_request *request, const gt_job *job);
 
 /* Fails with GT_IO_FAILED if this build lacks the job's op or has other kernels. */
 gt_status gt_request_read_job(const gt_request *request, gt_job *job);

@@ -1,5 +1,6 @@
 #include "worker.h"
 
+#include "kernel_fixture.h"
 #include "process.h"
 #include "request.h"
 #include "timing.h"
@@ -51,7 +52,8 @@ static void drop_fixtures(worker *self, int first) {
     }
 }
 
-static gt_status prepare(worker *self, const gt_request *request, const gt_case *of) {
+static gt_status prepare(worker *self, const gt_request *request, const gt_job *job) {
+    const gt_case *of = &job->of;
     GT_TRY(open_device(self, request));
     int place = 0;
     while (place < KEPT_FIXTURES &&
@@ -69,7 +71,7 @@ static gt_status prepare(worker *self, const gt_request *request, const gt_case 
     gt_fixture *wanted = self->fixtures[place];
     memmove(self->fixtures + 1, self->fixtures, place * sizeof wanted);
     self->fixtures[0] = wanted;
-    return GT_OK;
+    return job->pilot.variant ? gt_fixture_follow(wanted, &job->pilot) : GT_OK;
 }
 
 static gt_status measure(worker *self, const gt_job *job, gputune_plan *plan, gt_reply *reply) {
@@ -84,9 +86,14 @@ static gt_status measure(worker *self, const gt_job *job, gputune_plan *plan, gt
 
 static gt_status test(worker *self, const gt_job *job, gt_reply *reply) {
     gt_plan_options options = {.config = &job->config, .bare = !job->whole_plan};
+    gt_fixture *fixture = self->fixtures[0];
     gputune_plan *plan;
+    if (job->is_pilot)
+        GT_TRY(gt_fixture_follow(fixture, &job->config));
     GT_TRY(gt_plan_create(&plan, self->context, &job->of.problem, &options));
-    gt_status status = gt_fixture_verify(self->fixtures[0], plan);
+    fixture->measures_differences = job->effort == 0; /* in the vote and in the last check */
+    gt_status status = gt_fixture_verify(fixture, plan);
+    reply->findings = fixture->findings;
     if (status == GT_OK && job->effort > 0)
         status = measure(self, job, plan, reply);
     gt_plan_release(plan);
@@ -99,7 +106,7 @@ static gt_status serve(worker *self, const gt_request *request, gt_reply *reply)
     if (request->kind == GT_ASK_COMPILE)
         return compile(self, request, &job, &reply->seconds);
     if (request->kind == GT_ASK_PREPARE)
-        return prepare(self, request, &job.of);
+        return prepare(self, request, &job);
     return test(self, &job, reply);
 }
 

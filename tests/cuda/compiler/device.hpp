@@ -33,6 +33,7 @@ template <class... Parameter, void (*kernel)(Parameter...)> struct fake_entry<ke
 
 #define __device__
 #define __host__
+#define __constant__ __attribute__((visibility("default")))
 #define __grid_constant__
 #define __forceinline__ inline
 #define __noinline__

@@ -19,6 +19,8 @@ int nvrtcGetSupportedArchs(int *archs);
 int nvrtcCreateProgram(void **handle, const char *source, const char *name, int header_count,
                        const char *const *headers, const char *const *header_names);
 int nvrtcDestroyProgram(void **handle);
+int nvrtcAddNameExpression(void *handle, const char *name);
+int nvrtcGetLoweredName(void *handle, const char *name, const char **lowered);
 int nvrtcCompileProgram(void *handle, int option_count, const char *const *options);
 int nvrtcGetProgramLogSize(void *handle, size_t *size);
 int nvrtcGetProgramLog(void *handle, char *log);
@@ -105,11 +107,24 @@ int nvrtcDestroyProgram(void **handle) {
     return 0;
 }
 
+int nvrtcAddNameExpression(void *handle, const char *name) {
+    REQUIRE(handle && name, INVALID_INPUT);
+    return 0;
+}
+
+/* Kernels are found by their plain names, whatever their linkage. */
+int nvrtcGetLoweredName(void *handle, const char *name, const char **lowered) {
+    REQUIRE(handle && name && lowered, INVALID_INPUT);
+    *lowered = name;
+    return 0;
+}
+
 static bool read_option(const char *option, fake_cubin *header) {
     bool is_ptx = strstr(option, "-arch=compute_") == option;
     const char *prefix = is_ptx ? "-arch=compute_" : "-arch=sm_";
     if (strncmp(option, prefix, strlen(prefix)) != 0)
-        return strcmp(option, "-std=c++17") == 0;
+        return strstr(option, "-std=c++") == option || strstr(option, "-I") == option ||
+               strstr(option, "-use_fast_math");
     char *suffix;
     int archs[MOST_ARCHS];
     header->arch = (int)strtol(option + strlen(prefix), &suffix, 10);

@@ -109,6 +109,9 @@ void start_reporting(void);
 /* ---- memory.c ---- */
 
 bool is_allocated(const void *start, size_t bytes);
+
+/* The size of the module's variable that starts there, or 0. */
+size_t symbol_bytes(const void *start);
 bool allocations_are_intact(void);
 long allocated_bytes(void);
 

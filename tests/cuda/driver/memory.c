@@ -123,7 +123,9 @@ int cuMemcpyDtoHAsync_v2(void *to, void *from, size_t bytes, void *stream) {
 
 int cuMemcpyDtoDAsync_v2(void *to, void *from, size_t bytes, void *stream) {
     ENTER(NEEDS_CONTEXT);
-    return copy(to, from, bytes, is_allocated(to, bytes) && is_allocated(from, bytes), stream);
+    return copy(to, from, bytes,
+                (is_allocated(to, bytes) || bytes <= symbol_bytes(to)) && is_allocated(from, bytes),
+                stream);
 }
 
 int cuMemsetD32Async(void *to, unsigned word, size_t count, void *stream) {

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -96,6 +97,25 @@ int cuModuleGetFunction(void **handle, void *module_handle, const char *name) {
         made->most_threads = kernel->bounds.threads;
     made->most_shared_bytes = DEFAULT_SHARED_BYTES;
     *handle = made;
+    return 0;
+}
+
+size_t symbol_bytes(const void *start) {
+    Dl_info found;
+    ElfW(Sym) *symbol = NULL;
+    bool is_symbol = dladdr1(start, &found, (void **)&symbol, RTLD_DL_SYMENT) && symbol &&
+                     found.dli_saddr == start;
+    return is_symbol ? symbol->st_size : 0;
+}
+
+int cuModuleGetGlobal_v2(void **start, size_t *bytes, void *module_handle, const char *name) {
+    ENTER(NEEDS_CONTEXT);
+    const module *home = find_object(MODULE, module_handle);
+    REQUIRE(home, INVALID_HANDLE);
+    REQUIRE(start && bytes && name, INVALID_VALUE);
+    *start = dlsym(home->library, name);
+    REQUIRE(*start, NOT_FOUND);
+    *bytes = symbol_bytes(*start);
     return 0;
 }
 
