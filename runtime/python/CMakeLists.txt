@@ -8,8 +8,8 @@ file(GLOB sources CONFIGURE_DEPENDS native/*.c)
 add_library(python_native MODULE ${sources} ${tuner}/api/call.c ${tuner}/api/tune.c)
 target_include_directories(python_native PRIVATE ${tuner}/include)
 target_compile_definitions(python_native PRIVATE Py_LIMITED_API=0x030A0000 PY_SSIZE_T_CLEAN)
-target_link_libraries(python_native PRIVATE gt_tuning Python::Module)
-target_link_options(python_native PRIVATE
+target_link_libraries(python_native PRIVATE gt_tuner Python::Module)
+target_link_options(python_native PRIVATE -Wl,--as-needed
                     -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/native/exports.map)
 set_target_properties(python_native PROPERTIES OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so)
 

@@ -3,6 +3,8 @@
 Values are small whole numbers, so results are exact in every type and order of summing.
 """
 
+from functools import reduce
+
 import gputune
 import numpy as np
 import pytest
@@ -161,6 +163,81 @@ def test_conv2d_of_no_images(kind):
     check(kind, result, numbers(0, 16, 7, 10))
 
 
+RESIDUALS = {
+    "dense": (numbers(2, 20, 32), None),
+    "broadcast": (np.broadcast_to(numbers(32), (2, 20, 32)), None),
+    "like out": (numbers(2, 24, 48)[:, :20, 8:40], numbers(2, 24, 48)[:, :20, :32]),
+    "unlike out": (numbers(2, 20, 32), numbers(2, 20, 48)[..., :32]),
+    "unlike a dense out": (numbers(2, 20, 32), stored_as((1, 0, 2), 2, 20, 32)),
+}
+
+
+@pytest.mark.parametrize("name", RESIDUALS)
+def test_residual(kind, name):
+    x, weight, (residual, out) = numbers(2, 20, 24), numbers(32, 24), RESIDUALS[name]
+    keywords = {"residual": kind.put(residual), "out": out if out is None else kind.put(out)}
+    result = gputune.linear(kind.put(x), kind.put(weight), activation="relu", **keywords)
+    check(kind, result, np.maximum(x @ weight.T + residual, 0))
+
+
+def test_a_residual_added_in_place(kind):
+    x, weight, residual = numbers(40, 24), numbers(32, 24), numbers(40, 32)
+    both = kind.put(residual.copy())
+    gputune.linear(kind.put(x), kind.put(weight), residual=both, out=both)
+    check(kind, both, x @ weight.T + residual)
+
+
+@pytest.mark.parametrize("make_residual", [numbers, channels_last])
+def test_conv2d_with_a_residual(kind, make_residual):
+    x, weight, residual = (
+        channels_last(2, 8, 9, 12),
+        numbers(16, 8, 3, 3),
+        make_residual(2, 16, 7, 10),
+    )
+    result = gputune.conv2d(kind.put(x), kind.put(weight), residual=kind.put(residual))
+    check(kind, result, convolve(x, weight) + residual)
+
+
+@pytest.mark.parametrize("weight", [numbers(64, 24), numbers(24, 64).T, numbers(2, 24)])
+def test_gated(kind, weight):
+    x, bias = numbers(40, 24), numbers(len(weight))
+    result = gputune.linear(*map(kind.put, (x, weight, bias)), activation="relu", gated=True)
+    gate, up = np.split(x @ weight.T + bias, 2, axis=1)
+    check(kind, result, np.maximum(gate, 0) * up)
+
+
+def test_float32_from_halves(kind):
+    x, weight = 33 * numbers(40, 24, dtype="float16"), 17 * numbers(32, 24, dtype="float16")
+    result = gputune.linear(kind.put(x), kind.put(weight), out_dtype=np.float32)
+    check(kind, result, x.astype("float32") @ weight.T.astype("float32"))
+
+
+def halve(x, axis):
+    """One level along an axis, with the norm "average"."""
+    if x.shape[axis] % 2:
+        x = np.concatenate([x, x.take([-1], axis)], axis)
+    even, odd = (x.take(range(start, x.shape[axis], 2), axis) for start in (0, 1))
+    return np.concatenate([even + odd, even - odd], axis) / np.float32(2)
+
+
+SIGNALS = {
+    "vector": (numbers(15), {}, [0]),
+    "column": (numbers(16, 3)[:, :1], {}, [0]),
+    "rows": (numbers(3, 20)[:, :16], {"dims": 1}, [1]),
+    "picture": (numbers(9, 16)[:, :13], {}, [0, 1]),
+    "batch": (numbers(2, 3, 10, 12)[:, :2], {}, [2, 3]),
+    "colours": (numbers(9, 12, 3), {"channel_axis": "last"}, [0, 1]),
+}
+
+
+@pytest.mark.parametrize("name", SIGNALS)
+def test_haar_and_back(kind, name):
+    x, keywords, axes = SIGNALS[name]
+    bands = gputune.haar(kind.put(x), norm="average", **keywords)
+    check(kind, bands, reduce(halve, axes, x))
+    check(kind, gputune.inverse_haar(bands, 1, x.shape, norm="average", **keywords), x)
+
+
 X, W, IMAGES, FILTERS = numbers(4, 8), numbers(6, 8), numbers(1, 4, 5, 5), numbers(2, 4, 3, 3)
 REFUSALS = [
     ("matmul", (X, W), {}, ValueError, r"\(4, 8\) and b has shape \(6, 8\)"),
@@ -178,6 +255,15 @@ REFUSALS = [
     ("linear", (X, W), {"out": numbers(6, 4)}, ValueError, r"out has shape \(6, 4\)"),
     ("linear", (X, W), {"out": numbers(4, 6, dtype="float64")}, TypeError, "out is float64"),
     ("linear", (X, W), {"out": np.broadcast_to(numbers(6), (4, 6))}, ValueError, "^out "),
+    ("linear", (X, W), {"residual": numbers(6)}, ValueError, r"residual has shape \(6,\)"),
+    ("linear", (X, W[:5]), {"gated": True}, ValueError, r"weight has shape \(5, 8\)"),
+    ("linear", (X, W), {"out_dtype": "float64"}, TypeError, "out_dtype is float64"),
+    ("haar", (X,), {"levels": 3}, ValueError, "levels is 3"),
+    ("haar", (X.astype("int32"),), {}, ValueError, "i32"),
+    ("haar", (numbers(8, 8, 3),), {}, ValueError, "pass channel_axis"),
+    ("haar", (numbers(8),), {"dims": 2}, ValueError, "too few axes"),
+    ("inverse_haar", (W,), {"levels": 2}, ValueError, "pass the original shape"),
+    ("inverse_haar", (W,), {"shape": (1, 6, 8)}, ValueError, r"shape is \(1, 6, 8\)"),
     ("conv2d", (X, FILTERS), {}, ValueError, r"x has shape \(4, 8\)"),
     ("conv2d", (IMAGES, FILTERS), {"groups": 2}, ValueError, "x has 4 channels"),
     ("conv2d", (IMAGES, FILTERS), {"stride": 0}, ValueError, "stride_height is 0"),

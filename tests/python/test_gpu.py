@@ -38,6 +38,10 @@ def compile_side_by_side():
         cases.test_types: ["float16", "float64", "int32", "complex64"],
         cases.test_linear: cases.LAYERS,
         cases.test_out_of_any_layout: cases.OUTPUTS,
+        cases.test_residual: cases.RESIDUALS,
+        cases.test_haar_and_back: cases.SIGNALS,
+        cases.test_conv2d_with_a_residual: [numbers],
+        cases.test_gated: [numbers(64, 24), numbers(24, 64).T, numbers(2, 24)],
     }
 
     def attempt(test, name):

@@ -64,6 +64,16 @@ def test_other_types_are_refused(dtype):
         gputune.matmul(np.zeros((2, 2), dtype), np.zeros((2, 2), dtype))
 
 
+@pytest.mark.parametrize("levels, shape", [(3, (21, 34)), ("all", (16, 16))])
+def test_haar_is_pywavelets(levels, shape):
+    pywt = pytest.importorskip("pywt")
+    x = numbers(*shape)
+    bands = gputune.haar(x, levels)
+    expected = pywt.wavedec2(x, "haar", level=None if levels == "all" else levels)
+    np.testing.assert_allclose(bands, pywt.coeffs_to_array(expected)[0], atol=1e-5)
+    np.testing.assert_allclose(gputune.inverse_haar(bands, levels, shape), x, atol=1e-5)
+
+
 def test_a_mask_is_not_dropped():
     with pytest.raises(TypeError, match="mask"):
         gputune.matmul(np.ma.masked_less(numbers(2, 2), 0), numbers(2, 2))

@@ -9,6 +9,19 @@ from ._contexts import devices
 from ._jobs import refresh
 from ._native import Error
 from ._native import version as __version__
-from ._ops import conv2d, linear, matmul
+from ._ops import conv2d, haar, inverse_haar, linear, matmul
+from ._tuning import Report, tune
 
-__all__ = ["Error", "__version__", "conv2d", "devices", "linear", "matmul", "refresh"]
+__all__ = [
+    "Error",
+    "Report",
+    "__version__",
+    "conv2d",
+    "devices",
+    "haar",
+    "inverse_haar",
+    "linear",
+    "matmul",
+    "refresh",
+    "tune",
+]

@@ -42,7 +42,7 @@ def context_for(device: str | None) -> _native.Context:
             name = _native.context_text(context, "id")
             if name not in _by_id and _is_recording:
                 _native.start_recording(context)
-            _by_name[device] = _by_id.setdefault(name, context)
+            _by_name[device] = _by_name[name] = _by_id.setdefault(name, context)
         return _by_name[device]
 
 

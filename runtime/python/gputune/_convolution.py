@@ -7,13 +7,12 @@ from . import _native
 from ._views import (
     Lowered,
     View,
-    bias_vector,
     common_type,
     create_problem,
     dense,
+    destination,
     exactly,
     readable,
-    writable,
 )
 
 Pair = int | Sequence[int]
@@ -94,6 +93,7 @@ def lower_conv2d(
     x: View,
     weight: View,
     bias: View | None,
+    residual: View | None,
     out: View | None,
     stride: Pair,
     padding: Pair | str,
@@ -120,8 +120,6 @@ def lower_conv2d(
         "dilation": read_pair("dilation", dilation),
         "pad": read_padding(padding, read_pair("stride", stride)),
         "layout": "nhwc" if channels_last else "nchw",
-        "bias": bias is not None,
-        "activation": activation,
         "math": math,
     }
     problem = create_problem("conv2d", fields)
@@ -131,7 +129,7 @@ def lower_conv2d(
 
     views = {"weight": exactly(weight, axis_order(4, channels_last))}
     views["x"], fields["x_pitch"] = with_pitch(readable(x, order), channels_last)
-    views["out"], fields["y_pitch"] = with_pitch(writable(out, result), channels_last)
-    if bias is not None:
-        views["bias"] = bias_vector(bias, weight.shape[0])
-    return Lowered("conv2d", fields, views, {"X": "x", "W": "weight", "Y": "out", "bias": "bias"})
+    views["out"], fields["y_pitch"] = with_pitch(destination(out, residual, result), channels_last)
+    lowered = Lowered("conv2d", fields, views, {"X": "x", "W": "weight", "Y": "out"})
+    lowered.add_epilogue(bias, weight.shape[0], residual, activation)
+    return lowered

@@ -7,6 +7,7 @@ from . import _jobs  # noqa: F401 (it serves `run`)
 from ._convolution import lower_conv2d
 from ._native import run
 from ._products import lower_linear, lower_matmul
+from ._wavelets import lower_haar, lower_inverse_haar
 
 Array = TypeVar("Array")
 
@@ -27,15 +28,21 @@ def linear(
     bias: Any = None,
     *,
     activation: str | None = None,
+    residual: Any = None,
+    gated: bool = False,
+    out_dtype: Any = None,
     out: Array | None = None,
     math: str = "strict",
 ) -> Array:
-    """`activation(x @ weight.T + bias)`, as `torch.nn.functional.linear`, rounded once.
+    """`activation(x @ weight.T + bias + residual)`, as `torch.nn.functional.linear`, rounded once.
 
-    `x` is (..., k), `weight` is (n, k) and `bias` is (n,). `activation` is a name, such as "relu".
-    `out` and `math` are as for `matmul`.
+    `x` is (..., k), `weight` is (n, k) and `bias` is (n,). `residual` is like the result.
+    `activation` is a name, such as "relu", "gelu" or "silu". With `gated`, the weight and bias have
+    2 n rows, and the result is `activation(first n) * (last n)`. `out_dtype` may be float32 where
+    `x` has 16 bits. `out` and `math` are as for `matmul`.
     """
-    result: Array = run(lower_linear, (x, weight, bias, out), (activation, math))
+    options = (activation, gated, out_dtype, math)
+    result: Array = run(lower_linear, (x, weight, bias, residual, out), options)
     return result
 
 
@@ -49,15 +56,57 @@ def conv2d(
     groups: int = 1,
     *,
     activation: str | None = None,
+    residual: Any = None,
     out: Array | None = None,
     math: str = "strict",
 ) -> Array:
-    """A convolution layer, as `torch.nn.functional.conv2d`, and then an activation.
+    """A convolution layer, as `torch.nn.functional.conv2d`, with the epilogue of `linear`.
 
     `x` is (N, C, H, W) or (C, H, W), and `weight` is (K, C / groups, R, S). If the strides of `x`
     put its channels last in memory, so do the result's. A weight in the other layout is copied on
     every call. The keywords are as for `linear`.
     """
     options = (stride, padding, dilation, groups, activation, math)
-    result: Array = run(lower_conv2d, (x, weight, bias, out), options)
+    result: Array = run(lower_conv2d, (x, weight, bias, residual, out), options)
+    return result
+
+
+def haar(
+    x: Array,
+    levels: int | str = 1,
+    *,
+    dims: int | None = None,
+    norm: str = "ortho",
+    layout: str = "packed",
+    channel_axis: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The Haar wavelet coefficients of float32 or float64 signals, packed as PyWavelets does.
+
+    The last two axes are transformed, and those before them are a batch. A vector, one row or one
+    column is a 1-D signal, and with `dims=1` every row is. `levels` may be "all". `norm` may be
+    "average", `layout` "interleaved", and `channel_axis` "first" or "last". Odd sizes grow.
+    """
+    result: Array = run(lower_haar, (x, out), (levels, dims, norm, layout, channel_axis))
+    return result
+
+
+def inverse_haar(
+    coefficients: Array,
+    levels: int | str = 1,
+    shape: int | Sequence[int] | None = None,
+    *,
+    dims: int | None = None,
+    norm: str = "ortho",
+    layout: str = "packed",
+    channel_axis: str | None = None,
+    out: Array | None = None,
+) -> Array:
+    """The signals that `haar`, with the same keywords, turns into these coefficients.
+
+    `shape` is that of one signal, or of all of them. It is needed where a side does not divide by
+    2 ** levels.
+    """
+    options = (levels, shape, dims, norm, layout, channel_axis)
+    result: Array = run(lower_inverse_haar, (coefficients, out), options)
     return result

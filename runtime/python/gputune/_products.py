@@ -2,11 +2,11 @@
 
 from itertools import product
 from math import prod
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy
 
-from ._views import Lowered, Shape, View, bias_vector, common_type, dense, readable, writable
+from ._views import TYPES, Lowered, Shape, View, common_type, dense, destination, readable, writable
 
 # A batch whose axes do not merge takes a run for each index of all but one of them. Many runs of
 # little data are slower than copying the operands.
@@ -67,9 +67,9 @@ class Product:
         self.m = self.batch.pop() if self.batch and self.batch[-1].b == 0 else ONE
         self.batch.sort()
         self.a = as_matrix(self.m.size, self.m.a, self.k.size, self.k.a)
-        self.b = as_matrix(self.k.size, self.k.b, self.n.size, self.n.b)
+        self.b = as_matrix(self.k.size, self.k.b, b.shape[-1], self.n.b)  # 2 n, if it is gated
         self.c = as_matrix(self.m.size, self.m.c, self.n.size, self.n.c)
-        if self.n.size == 1 and self.k.b == 1:  # one long line suits vector loads
+        if b.shape[-1] == 1 and self.k.b == 1:  # one long line suits vector loads
             self.b = Matrix(True, self.k.size)
 
     def takes_many_small_runs(self, item_bytes: int) -> bool:
@@ -172,8 +172,35 @@ def lower_matmul(a: View, b: View, out: View | None, math: str) -> Lowered:
     return lowered
 
 
+def result_type(x: View, out_dtype: Any) -> str:
+    """`out_dtype` is a type of any framework, or its name."""
+    if out_dtype is None:
+        return x.dtype
+    name = getattr(out_dtype, "__name__", str(out_dtype)).removeprefix("torch.")
+    for dtype in (x.dtype, "float32"):
+        if name in (dtype, TYPES[dtype].field):
+            return dtype
+    raise TypeError(f"out_dtype is {name}, but must be float32 or the type of x, {x.dtype}")
+
+
+def result_width(weight: View, gated: bool) -> Shape:
+    if not gated:
+        return weight.shape[:-1]
+    if weight.ndim != 2 or weight.shape[0] % 2:
+        raise ValueError(f"weight has shape {weight.shape}, but a gated one must be (2 n, k)")
+    return (weight.shape[0] // 2,)
+
+
 def lower_linear(
-    x: View, weight: View, bias: View | None, out: View | None, activation: str | None, math: str
+    x: View,
+    weight: View,
+    bias: View | None,
+    residual: View | None,
+    out: View | None,
+    activation: str | None,
+    gated: bool,
+    out_dtype: Any,
+    math: str,
 ) -> Lowered:
     dtype = common_type(x=x, weight=weight, bias=bias)
     if weight.ndim not in (1, 2) or x.shape[-1:] != weight.shape[-1:]:
@@ -181,11 +208,12 @@ def lower_linear(
             f"x has shape {x.shape} and weight has shape {weight.shape}, "
             "but they must be (..., k) and (n, k)"
         )
-    result = dense(x.dtype, x.shape[:-1] + weight.shape[:-1])
-    views = {"x": readable(x), "weight": readable(weight), "out": writable(out, result)}
+    result = dense(result_type(x, out_dtype), x.shape[:-1] + result_width(weight, gated))
+    out = destination(out, residual, result)
+    views = {"x": readable(x), "weight": readable(weight), "out": out}
     lowered = lower_product(views, x.shape[:-2], b_is_transposed=True)
-    lowered.fields.update(dtype=dtype, math=math, activation=activation, bias=bias is not None)
-    if bias is not None:
-        lowered.views["bias"] = bias_vector(bias, prod(weight.shape[:-1]))
-        lowered.operands["bias"] = "bias"
+    lowered.fields.update(dtype=dtype, math=math, gated=bool(gated))
+    if result.dtype != x.dtype:
+        lowered.fields["out_dtype"] = "f32"
+    lowered.add_epilogue(bias, prod(weight.shape[:-1]), residual, activation)
     return lowered

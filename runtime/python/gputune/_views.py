@@ -109,6 +109,20 @@ class Lowered:
     # The problem runs once for each of these, which gives parameters' offsets in elements.
     runs: list[dict[str, int]] = field(default_factory=lambda: [{}])
 
+    def add_epilogue(
+        self, bias: View | None, bias_count: int, residual: View | None, activation: str | None
+    ) -> None:
+        self.fields.update(
+            bias=bias is not None, residual=residual is not None, activation=activation
+        )
+        self.operands.update(bias="bias", residual="residual")
+        if bias is not None:
+            self.views["bias"] = bias_vector(bias, bias_count)
+        if residual is not None:
+            self.views["residual"] = laid_out_as(residual, self.views["out"])
+            for run in self.runs:
+                run["residual"] = run.get("out", 0)
+
 
 def create_problem(op: str, fields: dict[str, object]) -> _native.Problem:
     """Fields that are None keep their defaults."""
@@ -142,14 +156,18 @@ def exactly(view: View, order: Sequence[int] | None = None) -> View:
     return readable(view, order) if view.has_strides(wanted.strides) else wanted
 
 
+def check_like_result(name: str, view: View, result: View) -> None:
+    if view.shape != result.shape:
+        raise ValueError(f"{name} has shape {view.shape}, but the result has shape {result.shape}")
+    if view.dtype != result.dtype:
+        raise TypeError(f"{name} is {view.dtype}, but the result is {result.dtype}")
+
+
 def writable(out: View | None, result: View) -> View:
     """`out` if kernels may write to it, and else `result`, which describes a new array."""
     if out is None:
         return result
-    if out.shape != result.shape:
-        raise ValueError(f"out has shape {out.shape}, but the result has shape {result.shape}")
-    if out.dtype != result.dtype:
-        raise TypeError(f"out is {out.dtype}, but the result is {result.dtype}")
+    check_like_result("out", out, result)
     if out.flags & Flag.READ_ONLY:
         raise ValueError("out is read-only")
     if out.size == 0 or out.flags & Flag.ENCODED:
@@ -157,6 +175,23 @@ def writable(out: View | None, result: View) -> View:
     if any(stride == 0 for stride, _ in out.steps()):
         raise ValueError(f"out has strides {out.strides}, so its elements share memory")
     return out if out.is_nested() and not out.flags & Flag.OVERLAPS else result
+
+
+def destination(out: View | None, residual: View | None, result: View) -> View:
+    """As `writable`, where the residual must have the same strides: a copy of it has no gaps."""
+    view = writable(out, result)
+    if residual is None:
+        return view
+    check_like_result("residual", residual, result)
+    has_gaps = not view.has_strides(dense_strides(view.shape, view.order))
+    return result if has_gaps and laid_out_as(residual, view) is not residual else view
+
+
+def laid_out_as(view: View, other: View) -> View:
+    """The view itself if it has the other's strides, and else that of such a copy."""
+    if readable(view) is view and view.has_strides(other.strides):
+        return view
+    return View(view.dtype, view.shape, other.strides)
 
 
 def bias_vector(bias: View, count: int) -> View:

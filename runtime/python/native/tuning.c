@@ -2,6 +2,9 @@
 #include "native.h"
 
 #include "gputune_tune.h"
+#include "reports.h"
+
+#include <stdlib.h>
 
 static PyObject *start_recording(PyObject *Py_UNUSED(module), PyObject *capsule) {
     gputune_context *context;
@@ -97,9 +100,28 @@ static PyObject *tune(PyObject *Py_UNUSED(module), PyObject *arguments) {
     return report;
 }
 
+static PyObject *report_page(PyObject *Py_UNUSED(module), PyObject *arguments) {
+    const char *json;
+    if (!PyArg_ParseTuple(arguments, "s", &json))
+        return NULL;
+    cJSON *report = cJSON_Parse(json);
+    if (!report)
+        return PyErr_Format(PyExc_ValueError, "the report is not valid JSON");
+    char *page = NULL;
+    size_t size;
+    FILE *file = open_memstream(&page, &size);
+    if (file)
+        gt_report_write_html(report, file);
+    PyObject *text = file && fclose(file) == 0 ? gt_py_text(page) : PyErr_NoMemory();
+    free(page);
+    cJSON_Delete(report);
+    return text;
+}
+
 PyMethodDef gt_py_tuning_functions[] = {
     {"start_recording", start_recording, METH_O, NULL},
     {"stop_recording", stop_recording, METH_O, NULL},
     {"tune", tune, METH_VARARGS, NULL},
+    {"report_page", report_page, METH_VARARGS, NULL},
     {0},
 };
