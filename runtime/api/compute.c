@@ -31,7 +31,7 @@ static gt_status compute(gputune_context *context, const gt_problem *problem,
                          const gputune_buffer *workspace) {
     gputune_plan *plan;
     GT_TRY(get_plan(context, problem, workspace, &plan));
-    if (gt_plan_is_slow_on(plan, operands)) {
+    if (!gt_plan_is_aligned_for(plan, operands)) {
         gt_plan_release(plan);
         gt_problem unaligned = *problem;
         unaligned.field[GT_FIELD_UNALIGNED] = 1;

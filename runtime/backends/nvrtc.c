@@ -4,6 +4,7 @@
 #include "host_process.h"
 #include "nvrtc_loader.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -175,6 +176,30 @@ static gt_status compile(const compiler *with, const char *source, const gt_prog
     return status;
 }
 
+/* NVRTC has its own signal handlers in place while it compiles. A thread that joins then must not
+ * take those for the application's, so it goes by what the first one saw. */
+static gt_status compile_in_host_process(const compiler *with, const char *source,
+                                         const gt_program *program, gt_binary *binary) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static gt_process_state first;
+    static int threads;
+    gt_process_state state;
+    pthread_mutex_lock(&lock);
+    gt_save_process_state(&state, GT_DRIVER_WORKS);
+    if (threads++ == 0)
+        first = state;
+    memcpy(state.actions, first.actions, sizeof state.actions);
+    pthread_mutex_unlock(&lock);
+
+    gt_status status = compile(with, source, program, binary);
+
+    pthread_mutex_lock(&lock);
+    gt_restore_process_state(&state);
+    threads--;
+    pthread_mutex_unlock(&lock);
+    return status;
+}
+
 gt_status gt_nvrtc_compile(const char *source, gt_cuda_target target, gt_binary *binary) {
     return gt_nvrtc_compile_program(source, &(gt_program){0}, target, binary);
 }
@@ -193,9 +218,5 @@ gt_status gt_nvrtc_compile_program(const char *source, const gt_program *program
                        "%s cannot compile for sm_%d; name another version with GPUTUNE_NVRTC, or "
                        "use the GPU through OpenCL",
                        best.nvrtc->name, target.arch);
-    gt_process_state state;
-    gt_save_process_state(&state, GT_DRIVER_WORKS);
-    gt_status status = compile(&best, source, program, binary);
-    gt_restore_process_state(&state);
-    return status;
+    return compile_in_host_process(&best, source, program, binary);
 }

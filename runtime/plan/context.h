@@ -3,6 +3,7 @@
 #define GT_CONTEXT_H
 
 #include "device.h"
+#include "memo.h"
 #include "paths.h"
 #include "tally.h"
 #include "workspace.h"
@@ -27,7 +28,10 @@ struct gputune_context {
     atomic_int holders;   /* the caller and each plan */
     pthread_mutex_t lock; /* over the lists, `recorded` and the host limits */
     struct gt_module *modules;
+    pthread_cond_t module_ended; /* loading, with success or not */
+    atomic_int loading_threads;
     gputune_context *lender; /* the context whose modules it uses instead, or NULL */
+    gt_memo memo;
     struct gt_plan_cache *recent_plans;
     unsigned plan_generation; /* how often they have been cleared */
     struct gt_allocation *allocations;
@@ -56,13 +60,5 @@ gt_status gt_context_open_beside(gputune_context **context, gputune_context *len
 
 void gt_context_retain(gputune_context *context);
 void gt_context_release(gputune_context *context);
-
-/* The program's module: the one already loaded, else from the cache, else newly compiled. It stays
- * loaded as long as the context. */
-gt_status gt_context_load(gputune_context *context, const gt_program *program, uint64_t hash,
-                          bool may_compile, void **module);
-
-/* Makes sure that the cache holds the program, without loading it. */
-gt_status gt_precompile(gt_device *device, const char *cache, const gt_program *program);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include "config.h"
 #include "kernel_check.h"
+#include "preload.h"
+#include "recipes.h"
 #include "recording.h"
 #include "stack.h"
 #include "verdict.h"
@@ -10,18 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { SPARE_WORKSPACE = 1 << 20 };
-
-static const char *build_within_limit(const gt_config *config, const gt_problem *problem,
-                                      const gt_caps *caps, const gt_plan_options *options,
-                                      gt_recipe *recipe) {
-    const char *refusal = gt_config_build(config, problem, caps, recipe);
-    if (!refusal && options->has_workspace_limit &&
-        recipe->workspace_bytes > options->workspace_limit)
-        return "it needs more workspace than allowed";
-    return refusal;
-}
 
 static gt_status list_choices(const gt_device *device, const gt_paths *paths,
                               const gt_problem *problem, const gt_plan_options *options,
@@ -42,8 +32,8 @@ static gt_status list_choices(const gt_device *device, const gt_paths *paths,
     gt_recipe recipe;
     *count = 0;
     for (int i = 0; i < found; i++) {
-        refusal =
-            build_within_limit(&choices[i].config, problem, &device->info.caps, options, &recipe);
+        refusal = gt_build_within_limit(&choices[i].config, problem, &device->info.caps, options,
+                                        &recipe);
         if (!refusal)
             choices[(*count)++] = choices[i];
     }
@@ -80,7 +70,7 @@ gt_status gt_plan_choices(const gt_device *device, const gt_paths *paths, const 
 static gt_status load_config(gt_route *route, gputune_context *context, const gt_problem *problem,
                              const gt_config *config, const gt_plan_options *options) {
     const char *refusal =
-        build_within_limit(config, problem, &context->device.info.caps, options, &route->recipe);
+        gt_build_within_limit(config, problem, &context->device.info.caps, options, &route->recipe);
     if (refusal)
         return gt_fail(GT_UNSUPPORTED, "%s", refusal);
     GT_TRY(gt_route_load(route, context, !options->no_compile));
@@ -92,32 +82,22 @@ static gt_status load_config(gt_route *route, gputune_context *context, const gt
     return status;
 }
 
-/* Running may not compile, so the kernels for unaligned operands are loaded now: the same
- * configuration's if it takes them, else the heuristic's. Most plans never use them, so they may
- * add only a little to the workspace. */
-static gt_status load_unaligned(gputune_plan *plan, const gt_plan_options *given) {
-    gt_plan_options options = *given;
-    int64_t most = gt_max(plan->workspace_bytes, SPARE_WORKSPACE);
-    options.workspace_limit =
-        given->has_workspace_limit ? gt_min(given->workspace_limit, most) : most;
-    options.has_workspace_limit = true;
-    gt_problem problem = plan->problem;
-    problem.field[GT_FIELD_UNALIGNED] = 1;
-    gt_config configs[GT_MAX_CHOICES] = {plan->choice.config};
-    int count = 1 + gt_config_suggest(&problem, &plan->context->device.info.caps, NULL, configs + 1,
-                                      GT_MAX_CHOICES - 1);
+static gt_status load_unaligned(gputune_plan *plan, const gt_plan_options *options) {
+    gt_unaligned_choices list;
+    gt_list_unaligned(&list, &plan->problem, &plan->choice.config, plan->workspace_bytes,
+                      &plan->context->device.info.caps, options);
     plan->unaligned = calloc(1, sizeof *plan->unaligned);
     if (!plan->unaligned)
         return gt_out_of_memory();
+    if (list.count == 0)
+        return gt_fail(GT_UNSUPPORTED, "no kernel takes unaligned operands");
     gt_status status = GT_OK;
-    for (int i = 0; i < count; i++) {
-        status = load_config(plan->unaligned, plan->context, &problem, &configs[i], &options);
+    for (const gt_config *config = list.configs; config < list.configs + list.count; config++) {
+        status = load_config(plan->unaligned, plan->context, &list.problem, config, options);
         if (status == GT_OK)
             break;
-        plan->unaligned_is_slow |= plan->unaligned->recipe.workspace_bytes > most;
         if (status == GT_WRONG_RESULT)
-            gt_log("skipping %s for unaligned operands: %s", configs[i].variant->name,
-                   gt_message());
+            gt_log("skipping %s for unaligned operands: %s", config->variant->name, gt_message());
     }
     return status;
 }
@@ -128,17 +108,17 @@ static void unload(gputune_plan *plan) {
         gt_route_unload(plan->unaligned, plan->context);
     free(plan->unaligned);
     plan->unaligned = NULL;
-    plan->unaligned_is_slow = false;
     plan->workspace_bytes = 0;
     gt_workspace_drop(&plan->context->workspace, &plan->context->device, &plan->claim);
 }
 
 static gt_status load_choice(gputune_plan *plan, const gt_plan_options *options) {
+    GT_TRY(gt_preload(plan->context, &plan->problem, &plan->choice.config, options));
     GT_TRY(load_config(&plan->main, plan->context, &plan->problem, &plan->choice.config, options));
     plan->workspace_bytes = plan->main.recipe.workspace_bytes;
     if (options->bare)
         return GT_OK;
-    if (plan->main.recipe.aligned_operands) {
+    if (gt_needs_unaligned_route(&plan->main.recipe, options)) {
         GT_TRY(load_unaligned(plan, options));
         plan->workspace_bytes =
             gt_max(plan->workspace_bytes, plan->unaligned->recipe.workspace_bytes);
@@ -185,12 +165,28 @@ static void log_choice(const gputune_plan *plan) {
            gt_origin_name(plan->choice.origin));
 }
 
-static gt_status create(gputune_plan **plan, gputune_context *context, const gt_problem *problem,
-                        const gt_plan_options *options) {
+static gt_status choose_and_load(gputune_plan *plan, const gt_plan_options *options) {
+    gputune_context *context = plan->context;
+    if (!options->variant && !options->config &&
+        gt_memo_choose(&context->memo, &plan->problem, &plan->choice)) {
+        if (load_choice(plan, options) == GT_OK)
+            return GT_OK;
+        unload(plan);
+    }
     gt_choice choices[GT_MAX_CHOICES];
     int count;
-    GT_TRY(list_choices(&context->device, &context->paths, problem, options, choices, &count));
+    GT_TRY(
+        list_choices(&context->device, &context->paths, &plan->problem, options, choices, &count));
+    gt_status status = load_first(plan, choices, count, options);
+    if (status != GT_NOT_COMPILED)
+        return status;
+    /* Kernels that assume no alignment serve any size, and earlier plans have loaded some. */
+    plan->problem.field[GT_FIELD_UNALIGNED] = 1;
+    return load_first(plan, choices, count, options);
+}
 
+static gt_status create(gputune_plan **plan, gputune_context *context, const gt_problem *problem,
+                        const gt_plan_options *options) {
     gputune_plan *made = calloc(1, sizeof *made);
     if (!made)
         return gt_out_of_memory();
@@ -199,12 +195,7 @@ static gt_status create(gputune_plan **plan, gputune_context *context, const gt_
     made->problem = *problem;
     made->holders = 1;
     pthread_mutex_init(&made->lock, NULL);
-    gt_status status = load_first(made, choices, count, options);
-    if (status == GT_NOT_COMPILED) {
-        /* Kernels that assume no alignment serve any size, and earlier plans have loaded some. */
-        made->problem.field[GT_FIELD_UNALIGNED] = 1;
-        status = load_first(made, choices, count, options);
-    }
+    gt_status status = choose_and_load(made, options);
     if (status != GT_OK) {
         gt_plan_release(made);
         return status;

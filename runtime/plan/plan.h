@@ -12,6 +12,7 @@ typedef struct {
     bool has_workspace_limit;
     int64_t workspace_limit;
     bool takes_callers_workspace; /* in every run, so it makes no claim on the context's */
+    bool aligned_only;            /* it keeps no kernels for unaligned operands */
     bool bare; /* for measuring: unchecked, with no claim and no route for unaligned operands */
 } gt_plan_options;
 
@@ -20,8 +21,7 @@ struct gputune_plan {
     gt_problem problem;
     gt_choice choice;
     gt_route main;
-    gt_route *unaligned; /* for operands less aligned than `main` needs; NULL if it needs nothing */
-    bool unaligned_is_slow; /* better kernels for them were skipped, to save workspace */
+    gt_route *unaligned; /* for operands less aligned than `main` needs; or NULL */
     int64_t workspace_bytes;
     gt_workspace_need claim; /* on the context's workspace */
     atomic_int holders;
@@ -48,8 +48,7 @@ void gt_plan_release(gputune_plan *plan);
 gt_status gt_plan_run(gputune_plan *plan, const gputune_buffer *operands, const gt_number *scalars,
                       void *stream, const gputune_buffer *workspace, void **event);
 
-/* Whether these operands are unaligned, and a plan that expects them to be would be much quicker.
- */
-bool gt_plan_is_slow_on(const gputune_plan *plan, const gputune_buffer *operands);
+/* Whether these operands are as aligned as the plan's main kernels need. */
+bool gt_plan_is_aligned_for(const gputune_plan *plan, const gputune_buffer *operands);
 
 #endif

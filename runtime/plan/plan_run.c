@@ -16,11 +16,11 @@ static bool is_misaligned(const gputune_plan *plan, const gputune_buffer *operan
            gt_buffer_position(&plan->context->device, &operands[operand]) % GT_VECTOR_BYTES != 0;
 }
 
-bool gt_plan_is_slow_on(const gputune_plan *plan, const gputune_buffer *operands) {
-    for (int i = 0; plan->unaligned_is_slow && i < plan->problem.operand_count; i++)
+bool gt_plan_is_aligned_for(const gputune_plan *plan, const gputune_buffer *operands) {
+    for (int i = 0; i < plan->problem.operand_count; i++)
         if (is_misaligned(plan, operands, i))
-            return true;
-    return false;
+            return false;
+    return true;
 }
 
 /* Checks the operands and picks the route that their alignment allows. Views that only interleave

@@ -11,7 +11,7 @@ gt_status gt_route_load(gt_route *route, gputune_context *context, bool may_comp
         const gt_program *program = &recipe->programs[i];
         route->program_hashes[i] = gt_program_hash(program);
         GT_TRY(
-            gt_context_load(context, program, route->program_hashes[i], may_compile, &modules[i]));
+            gt_module_load(context, program, route->program_hashes[i], may_compile, &modules[i]));
     }
     for (int i = 0; i < recipe->symbol_count; i++)
         GT_TRY(device->backend->find_symbol(device, modules[0], recipe->symbols[i].name,

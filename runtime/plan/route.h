@@ -2,7 +2,7 @@
 #ifndef GT_ROUTE_H
 #define GT_ROUTE_H
 
-#include "context.h"
+#include "modules.h"
 
 typedef struct {
     gt_recipe recipe;
