@@ -1,9 +1,14 @@
-"""`gputune denoise` against scikit-image's denoise_wavelet."""
+"""`gputune denoise`: the plain transform against scikit-image's denoise_wavelet, and the default
+against its formulas in NumPy."""
 
 import numpy as np
 import pytest
 from PIL import Image
+from skimage import data
 from skimage.restoration import denoise_wavelet
+
+PLAIN = "--shifts=1", "--colour=rgb", "--method=bayes"
+OPPONENT = np.array([[1, 1, 1], [1, 0, -1], [1, -2, 1]]) / np.sqrt([[3], [2], [6]])
 
 
 def scene(height=150, width=203):
@@ -24,13 +29,13 @@ def whole(picture, dtype=np.uint8):
 def denoise(gputune):
     """Runs on a file with the ending `given`, and reads one with the ending `wanted`."""
 
-    def run(array, *flags, given="npy", wanted="npy"):
+    def run(array, *flags, given="npy", wanted="npy", base=PLAIN):
         source, result = gputune.folder / f"in.{given}", gputune.folder / f"out.{wanted}"
         if given == "npy":
             np.save(source, array)
         else:
             Image.fromarray(array).save(source)
-        run.report = gputune.json("denoise", source, "-o", result, *flags)
+        run.report = gputune.json("denoise", source, "-o", result, *base, *flags)
         got = np.load(result) if wanted == "npy" else np.array(Image.open(result))
         assert got.shape == array.shape
         return got
@@ -95,7 +100,7 @@ def test_one_row_or_column_is_a_signal(gputune, denoise, separator, shape):
     expected = denoise_wavelet(vector)
     assert_within(denoise(vector.reshape(shape)), expected.reshape(shape), 1e-12)
     (gputune.folder / "in.txt").write_text(separator.join(map(str, vector)))
-    gputune("denoise", "in.txt", "-o", "out.npy")
+    gputune("denoise", "in.txt", "-o", "out.npy", *PLAIN)
     assert_within(np.load(gputune.folder / "out.npy"), expected, 1e-12)
 
 
@@ -119,11 +124,12 @@ def test_masked_parts_do_not_count_as_quiet(denoise):
         assert_within(denoise(array), denoise_wavelet(array), 2e-5)
 
 
-def test_noiseless_pictures_come_back_unchanged(denoise):
+@pytest.mark.parametrize("base", [PLAIN, ()])
+def test_noiseless_pictures_come_back_unchanged(denoise, base):
     ramp = np.add.outer(np.arange(100), np.arange(151)).astype(np.uint8)
-    for picture in whole(scene()), ramp, np.zeros((9, 9), np.uint8):
-        assert np.array_equal(denoise(picture, given="png", wanted="png"), picture)
-    assert np.array_equal(denoise(np.float32(scene())), np.float32(scene()))
+    for picture in whole(scene()), ramp, np.dstack([ramp] * 3), np.zeros((9, 9), np.uint8):
+        assert np.array_equal(denoise(picture, given="png", wanted="png", base=base), picture)
+    assert np.array_equal(denoise(np.float32(scene()), base=base), np.float32(scene()))
     assert denoise.report["sigma"] == [0]
 
 
@@ -145,14 +151,94 @@ def test_contrast_leaves_a_flat_picture(denoise):
     assert np.all(denoise(np.full((8, 8), 90, np.uint8), "--contrast", 1) == 90)
 
 
+def by_the_formulas(picture, sigma, level=1):
+    """The default on an HxWx3 picture in opponent colours, as an undecimated transform with wrapped
+    edges."""
+    if level > 5:
+        return picture
+    step = 2 ** (level - 1)
+    corners = [(step, step), (step, 0), (0, step), (0, 0)]
+    signs = np.array([[1, 1, 1, 1], [1, -1, 1, -1], [1, 1, -1, -1], [1, -1, -1, 1]])
+    bands = np.tensordot(signs / 4, [np.roll(picture, at, (0, 1)) for at in corners], 1)
+    luminance, difference = {1: (2, 2.7), 2: (1.85, 2.25)}.get(level, (1.7, 1.9))
+    for band in 1, 2, 3:
+        factors = np.array([luminance, difference, difference]) * (
+            1.125 if level == 1 and band == 3 else 1
+        )
+        squares = (bands[band] / (factors * sigma / 2**level)) ** 2
+        near = -step, 0, step
+        energy = np.mean([np.roll(squares, (y, x), (0, 1)) for y in near for x in near], 0)
+        energy[..., 1:] += 0.02 * energy[..., :1]
+        bands[band] *= energy**4 / (1 + energy**4)
+    bands[0] = by_the_formulas(bands[0], sigma, level + 1)
+    blocks = zip(np.tensordot(signs, bands, 1), corners, strict=True)
+    return np.mean([np.roll(corner, np.negative(at), (0, 1)) for corner, at in blocks], 0)
+
+
+def psnr(got, clean):
+    return -10 * np.log10(np.mean((got - clean) ** 2))
+
+
+def test_the_default_follows_its_formulas_at_any_shift(denoise):
+    picture = np.float32(noisy(data.astronaut()[20:170, 150:320] / 255))
+    expected = by_the_formulas(picture @ OPPONENT.T, 0.08) @ OPPONENT
+    for y, x in (0, 0), (3, 13):
+        got = denoise(picture[y:, x:], "--sigma=0.08", base=())
+        assert_within(got[48:-48, 48:-48], expected[y:, x:][48:-48, 48:-48], 1e-5)
+
+
+@pytest.mark.parametrize("name, gain", [("chelsea", 2.5), ("camera", 2), ("moon", 0.3)])
+def test_the_default_beats_the_plain_transform_up_to_the_edges(denoise, name, gain):
+    clean = getattr(data, name)()[80:272, 160:352] / 255
+    picture = whole(noisy(clean))
+    got = denoise(picture, base=()) / 255
+    plain = denoise_wavelet(picture, channel_axis=-1 if clean.ndim == 3 else None)
+    assert psnr(got, clean) > psnr(plain, clean) + gain
+    for edge in np.s_[:2], np.s_[-2:], np.s_[:, :2], np.s_[:, -2:]:
+        assert psnr(got[edge], clean[edge]) > psnr(picture[edge] / 255, clean[edge]) + 3
+
+
+def test_shifts_average_the_plain_transform(denoise):
+    picture = np.float32(noisy(scene()))
+    flags = "--method=visu", "--sigma=0.05", "--levels=2"
+    padded = np.pad(picture, ((3, 0), (3, 0)))
+    plain = [
+        denoise(padded[y : y + 150, x : x + 203], *flags)[3 - y :, 3 - x :][:147, :200]
+        for y in range(4)
+        for x in range(4)
+    ]
+    got = denoise(picture, *flags, "--shifts=4")[:147, :200]
+    assert_within(got[4:-4, 4:-4], np.mean(plain, 0)[4:-4, 4:-4], 1e-5)
+
+
+def test_the_default_on_a_signal_and_at_any_scale(denoise):
+    clean = np.sin(np.arange(2000) / 60) + (np.arange(2000) > 900)
+    signal = noisy(clean)
+    got = denoise(signal, base=())
+    assert psnr(got, clean) > psnr(denoise_wavelet(signal), clean)
+    for scale in 1e-200, 1e200:
+        assert_within(denoise(signal * scale, base=()) / scale, got, 1e-12)
+
+
+def test_smoothed_colour_noise_goes_too(denoise):
+    """JPEG keeps colour at half the size, so its noise misses the finest details."""
+    noise = noisy(np.zeros((96, 96, 3)), 0.04)
+    noise[..., 1:] = noise[::2, ::2, 1:].repeat(2, 0).repeat(2, 1) / 2
+    got = denoise(np.float32(0.5 + noise @ OPPONENT), base=()) @ OPPONENT.T
+    assert got[..., 1:].std() < noise[..., 1:].std() / 4
+
+
 @pytest.mark.parametrize(
     "array, flags, words",
     [
         (np.ones((8, 8)), "--levels 4", "allows at most 3"),
         (np.ones((8, 8)), "--sigma -1", "--sigma is -1"),
         (np.ones((8, 8)), "--contrast 50", "--contrast is 50"),
-        (np.ones((8, 8)), "--method sure", "must be bayes or visu"),
-        (np.ones((8, 8)), "--threshold firm", "must be soft or hard"),
+        (np.ones((8, 8)), "--method sure", "one of local, bayes, visu"),
+        (np.ones((8, 8)), "--colour lab", "one of opponent, rgb"),
+        (np.ones((8, 8)), "--shifts 3", "shifts is 3, but must be a power of 2"),
+        (np.ones((8, 8)), "--shifts 0", "shifts is 0"),
+        (np.ones((8, 8)), "--threshold firm", "soft"),
         (np.ones((8, 8)), "other.npy", "takes one file"),
         (np.ones((8, 8, 5)), "", "is 8x8x5"),
         (np.ones((0, 8)), "", "is 0x8"),

@@ -35,7 +35,7 @@ static gt_status resolve(gt_problem *problem) {
                                            .dtype = GT_I32,
                                            .access = GT_READ_WRITE,
                                            .extent = {1, 1, 1, rows},
-                                           .fill = {true, 7, 7}};
+                                           .fill = {.has_range = true, .least = 7, .most = 7}};
     problem->operand_count = 3;
     problem->flops = 2.0 * (double)count;
     return GT_OK;

@@ -1,0 +1,293 @@
+/* The levels on the host, as levels.cl draws them, but one image at a time and depth first. */
+#include "denoise.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { BANDS = 1 + DENOISE_DETAILS, COLOURS = DENOISE_MOST_COLOURS };
+
+#define ROOT_THIRD 0.57735026918962576451
+#define ROOT_SIXTH 0.40824829046386301637
+
+/* The colours of a pixel lie together. */
+typedef struct {
+    int64_t height, width;
+    double *samples;
+} image;
+
+typedef struct {
+    const gt_problem *problem;
+    int colours, levels, method;
+    double slope;
+    /* For each level, colour and band; first the band's sum of squares, in units of sigma. */
+    double thresholds[DENOISE_MOST_LEVELS + 1][COLOURS][BANDS];
+    double sigma[COLOURS];
+} denoiser;
+
+typedef struct {
+    double of[COLOURS][BANDS];
+} coefficients;
+
+static void read_pixel(const gt_problem *problem, const void *input, int64_t row, int64_t column,
+                       double colours[static COLOURS]) {
+    const int64_t *field = problem->field;
+    int64_t first = row * field[DENOISE_INPUT_PITCH] + column * field[DENOISE_CHANNELS];
+    for (int c = 0; c < COLOURS; c++)
+        colours[c] = c < gt_denoise_colours(problem)
+                         ? gt_load(gt_problem_dtype(problem), input, first + c)
+                         : 0;
+    if (!gt_denoise_is_opponent(problem))
+        return;
+    double red = colours[0], green = colours[1], blue = colours[2];
+    colours[0] = (red + green + blue) * ROOT_THIRD;
+    colours[1] = (red - blue) * M_SQRT1_2;
+    colours[2] = (red + blue - 2 * green) * ROOT_SIXTH;
+}
+
+static void write_pixel(const denoiser *d, const gt_host_data *data, int64_t row, int64_t column,
+                        const double *colours) {
+    const int64_t *field = d->problem->field;
+    gt_dtype dtype = gt_problem_dtype(d->problem);
+    bool is_opponent = gt_denoise_is_opponent(d->problem);
+    double white = (double)data->scalar[DENOISE_WHITE];
+    int64_t along = column * field[DENOISE_CHANNELS];
+    for (int c = 0; c < field[DENOISE_CHANNELS]; c++) {
+        double value = gt_load(dtype, data->operand[DENOISE_INPUT],
+                               row * field[DENOISE_INPUT_PITCH] + along + c);
+        if (c < d->colours) {
+            if (is_opponent && (d->sigma[0] > 0 || d->sigma[1] > 0 || d->sigma[2] > 0))
+                value = colours[0] * ROOT_THIRD + (1 - c) * colours[1] * M_SQRT1_2 +
+                        (c == 1 ? -2 : 1) * colours[2] * ROOT_SIXTH;
+            else if (d->sigma[c] > 0)
+                value = colours[c];
+            value = white > 0 ? fmin(fmax(value, 0), white) : value;
+        }
+        gt_store(dtype, data->operand[DENOISE_OUTPUT],
+                 row * field[DENOISE_OUTPUT_PITCH] + along + c, value);
+    }
+}
+
+static gt_status create(const denoiser *d, image *made, int64_t height, int64_t width) {
+    *made = (image){height, width, calloc((size_t)(height * width), d->colours * sizeof(double))};
+    return made->samples ? GT_OK : gt_out_of_memory();
+}
+
+/* Beyond its edges, an image repeats them. */
+static double *pixel(const denoiser *d, const image *of, int64_t row, int64_t column) {
+    row = gt_max(0, gt_min(row, of->height - 1));
+    column = gt_max(0, gt_min(column, of->width - 1));
+    return of->samples + (row * of->width + column) * d->colours;
+}
+
+/* Of the block that ends at (row, column). */
+static void transform(const denoiser *d, const image *of, int64_t row, int64_t column,
+                      coefficients *block) {
+    const double *corner[] = {pixel(d, of, row - 1, column - 1), pixel(d, of, row - 1, column),
+                              pixel(d, of, row, column - 1), pixel(d, of, row, column)};
+    for (int c = 0; c < d->colours; c++) {
+        double top = corner[0][c] + corner[1][c], top_step = corner[0][c] - corner[1][c];
+        double bottom = corner[2][c] + corner[3][c], bottom_step = corner[2][c] - corner[3][c];
+        block->of[c][0] = (top + bottom) / 4;
+        block->of[c][1] = (top_step + bottom_step) / 4;
+        block->of[c][2] = (top - bottom) / 4;
+        block->of[c][3] = (top_step - bottom_step) / 4;
+    }
+}
+
+static double square(double x) {
+    return x * x;
+}
+
+/* Makes the averages of one phase. With `squares`, it also adds up those of the details. */
+static gt_status halve(const denoiser *d, const image *whole, const gt_denoise_level *at, int phase,
+                       image *half, double (*squares)[BANDS]) {
+    GT_TRY(create(d, half, at->rows.half, at->columns.half));
+    for (int64_t row = 0; row < half->height; row++)
+        for (int64_t column = 0; column < half->width; column++) {
+            coefficients block;
+            transform(d, whole, 2 * row + 1 - phase / at->columns.phases,
+                      2 * column + 1 - phase % at->columns.phases, &block);
+            for (int c = 0; c < d->colours; c++) {
+                pixel(d, half, row, column)[c] = block.of[c][0];
+                for (int band = 1; squares && d->sigma[c] > 0 && band < BANDS; band++)
+                    squares[c][band] += square(block.of[c][band] / d->sigma[c]);
+            }
+        }
+    return GT_OK;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): once for each level */
+static gt_status add_squares(denoiser *d, const image *noisy, int level) {
+    gt_denoise_level at = gt_denoise_level_at(d->problem, level);
+    gt_status status = GT_OK;
+    for (int phase = 0; status == GT_OK && phase < at.rows.phases * at.columns.phases; phase++) {
+        image half = {0};
+        status = halve(d, noisy, &at, phase, &half, d->thresholds[level]);
+        if (status == GT_OK && level < d->levels)
+            status = add_squares(d, &half, level + 1);
+        free(half.samples);
+    }
+    return status;
+}
+
+/* A threshold over the noise of its level, whose square is `variance` of sigma's. */
+static double threshold_factor(const denoiser *d, int level, int colour, int band,
+                               double variance) {
+    static const double local[2][3] = {{2, 1.85, 1.7}, {2.7, 2.25, 1.9}};
+    const int64_t *field = d->problem->field;
+    if (d->method == DENOISE_VISU)
+        return sqrt(2 * log((double)(field[DENOISE_HEIGHT] * field[DENOISE_WIDTH])));
+    if (d->method == DENOISE_LOCAL)
+        return local[colour > 0 && gt_denoise_is_opponent(d->problem)][gt_min(level, 3) - 1] *
+               (level == 1 && band == 3 ? 1.125 : 1);
+    gt_denoise_level next = gt_denoise_level_at(d->problem, level + 1);
+    double count = (double)(next.images * next.rows.size * next.columns.size);
+    return 1 / sqrt(fmax(d->thresholds[level][colour][band] / count / variance - 1, 0x1p-52));
+}
+
+static gt_status find_thresholds(denoiser *d, const image *noisy) {
+    if (d->method == DENOISE_BAYES)
+        GT_TRY(add_squares(d, noisy, 1));
+    for (int level = 1; level <= d->levels; level++) {
+        double variance = ldexp(1, -level * gt_denoise_dims(d->problem));
+        for (int c = 0; c < d->colours; c++)
+            for (int band = 1; band < BANDS; band++)
+                d->thresholds[level][c][band] =
+                    d->sigma[c] * (sqrt(variance) * threshold_factor(d, level, c, band, variance));
+    }
+    return GT_OK;
+}
+
+/* Of the blocks that end in a row, from column -1 on: the squares of the details over their
+ * thresholds. */
+static void find_energies(const denoiser *d, const image *noisy, int level, int64_t row,
+                          coefficients *energies) {
+    for (int64_t i = 0; i < noisy->width + 3; i++) {
+        transform(d, noisy, row, i - 1, &energies[i]);
+        for (int c = 0; c < d->colours; c++)
+            for (int band = 1; band < BANDS; band++) {
+                double *energy = &energies[i].of[c][band];
+                *energy = *energy == 0 ? 0 : square(*energy / d->thresholds[level][c][band]);
+            }
+    }
+}
+
+/* `energies` has three rows, `pitch` apart and in any order, and begins left of the block. */
+static void shrink_by_neighbours(const denoiser *d, const coefficients *energies, int64_t pitch,
+                                 coefficients *block) {
+    double shared = gt_denoise_is_opponent(d->problem) ? 0.02 : 0;
+    for (int band = 1; band < BANDS; band++) {
+        double mean[COLOURS] = {0};
+        for (int c = 0; c < d->colours; c++) {
+            for (int i = 0; i < 9; i++)
+                mean[c] += energies[i / 3 * pitch + i % 3].of[c][band];
+            mean[c] = mean[c] / 9 + (c > 0 && shared > 0 ? shared * mean[0] : 0);
+            double gain = 0.5 + d->slope * (0.5 - 1 / (1 + square(square(mean[c]))));
+            block->of[c][band] *= gain > 1 ? 1 : gain > 0 ? gain : 0;
+        }
+    }
+}
+
+static void shrink_alone(const denoiser *d, int level, coefficients *block) {
+    for (int c = 0; c < d->colours; c++)
+        for (int band = 1; band < BANDS; band++) {
+            double *detail = &block->of[c][band];
+            double excess = fabs(*detail) - d->thresholds[level][c][band];
+            *detail = excess < 0 ? 0 : copysign(fmin(fabs(*detail), d->slope * excess), *detail);
+        }
+}
+
+/* Adds the inverse of the block that ends at (row, column) to those corners that exist. */
+static void add_inverse(const denoiser *d, const coefficients *block, double weight, image *clean,
+                        int64_t row, int64_t column) {
+    for (int64_t y = gt_max(row - 1, 0); y <= gt_min(row, clean->height - 1); y++)
+        for (int64_t x = gt_max(column - 1, 0); x <= gt_min(column, clean->width - 1); x++) {
+            double down = y < row ? 1 : -1, across = x < column ? 1 : -1;
+            for (int c = 0; c < d->colours; c++) {
+                const double *band = block->of[c];
+                pixel(d, clean, y, x)[c] +=
+                    weight * (band[0] + across * band[1] + down * (band[2] + across * band[3]));
+            }
+        }
+}
+
+/* Joins the clean averages of each phase with the shrunk details. */
+static gt_status rebuild(const denoiser *d, const image *noisy, int level, const image *halves,
+                         image *clean) {
+    gt_denoise_level at = gt_denoise_level_at(d->problem, level);
+    int down = at.rows.phases, across = at.columns.phases;
+    bool is_local = d->method == DENOISE_LOCAL;
+    int64_t pitch = noisy->width + 3;
+    GT_TRY(create(d, clean, noisy->height, noisy->width));
+    coefficients *energies = calloc(is_local ? 3 * pitch : 1, sizeof *energies);
+    if (!energies)
+        return gt_out_of_memory();
+    for (int64_t row = -2; row <= noisy->height; row++) {
+        if (is_local)
+            find_energies(d, noisy, level, row + 1, energies + (row + 2) % 3 * pitch);
+        if (row < 0 || (down == 1 && row % 2 == 0))
+            continue;
+        for (int64_t column = 2 - across; column <= noisy->width; column += 3 - across) {
+            const image *half = &halves[(row % 2 == 0) * across + (column % 2 == 0)];
+            coefficients block;
+            transform(d, noisy, row, column, &block);
+            if (is_local)
+                shrink_by_neighbours(d, energies + column, pitch, &block);
+            else
+                shrink_alone(d, level, &block);
+            for (int c = 0; c < d->colours; c++)
+                block.of[c][0] = pixel(d, half, row / 2, column / 2)[c];
+            add_inverse(d, &block, 1.0 / (down * across), clean, row, column);
+        }
+    }
+    free(energies);
+    return GT_OK;
+}
+
+/* Replaces the picture's samples. NOLINTNEXTLINE(misc-no-recursion): once for each level */
+static gt_status denoise(const denoiser *d, image *picture, int level) {
+    gt_denoise_level at = gt_denoise_level_at(d->problem, level);
+    image halves[4] = {0}, clean = {0};
+    gt_status status = GT_OK;
+    for (int phase = 0; status == GT_OK && phase < at.rows.phases * at.columns.phases; phase++) {
+        status = halve(d, picture, &at, phase, &halves[phase], NULL);
+        if (status == GT_OK && level < d->levels)
+            status = denoise(d, &halves[phase], level + 1);
+    }
+    if (status == GT_OK)
+        status = rebuild(d, picture, level, halves, &clean);
+    for (int phase = 0; phase < GT_COUNT(halves); phase++)
+        free(halves[phase].samples);
+    free(picture->samples);
+    *picture = clean;
+    return status;
+}
+
+gt_status gt_denoise_whole_on_host(void *unused, const gt_problem *problem,
+                                   const gt_host_data *data) {
+    (void)unused;
+    const int64_t *field = problem->field;
+    int64_t width = field[DENOISE_WIDTH], pixels = field[DENOISE_HEIGHT] * width;
+    denoiser d = {.problem = problem,
+                  .colours = gt_denoise_colours(problem),
+                  .levels = (int)field[DENOISE_LEVELS],
+                  .method = (int)field[DENOISE_METHOD],
+                  .slope = fmax(1, (double)data->scalar[DENOISE_SLOPE])};
+    for (int c = 0; c < d.colours; c++)
+        d.sigma[c] = fmax(0, gt_load(gt_problem_dtype(problem), data->operand[DENOISE_SIGMA], c));
+    image picture;
+    GT_TRY(create(&d, &picture, field[DENOISE_HEIGHT], width));
+    for (int64_t i = 0; i < pixels; i++) {
+        double colours[COLOURS];
+        read_pixel(problem, data->operand[DENOISE_INPUT], i / width, i % width, colours);
+        for (int c = 0; c < d.colours; c++)
+            picture.samples[i * d.colours + c] = colours[c];
+    }
+    gt_status status = find_thresholds(&d, &picture);
+    if (status == GT_OK)
+        status = denoise(&d, &picture, 1);
+    for (int64_t i = 0; status == GT_OK && i < pixels; i++)
+        write_pixel(&d, data, i / width, i % width, picture.samples + i * d.colours);
+    free(picture.samples);
+    return status;
+}
