@@ -26,10 +26,10 @@ INLINE T averages_along(int size, int shifts, int levels) {
     return (T)size * phases;
 }
 
-/* A group for each band. BayesShrink's floor under the signal's variance is relative, where
- * scikit-image's is absolute and spares the noise of a dim picture. */
-KERNEL(ITEMS, 1) find_thresholds(int height, int width, int shifts, INPUT(sigma), INPUT(squares),
-                                 uint parts, OUTPUT(thresholds)) {
+/* A group for each band. `visu_factor` has 56 bits after the point. BayesShrink's floor under the
+ * signal's variance is relative, where scikit-image's is absolute and spares a dim picture. */
+KERNEL(ITEMS, 1) find_thresholds(int height, int width, int shifts, long visu_factor,
+                                 INPUT(sigma), INPUT(squares), uint parts, OUTPUT(thresholds)) {
     BIND(sigma);
     BIND(squares);
     BIND(thresholds);
@@ -42,7 +42,7 @@ KERNEL(ITEMS, 1) find_thresholds(int height, int width, int shifts, INPUT(sigma)
 #if METHOD == LOCAL
     T factor = local_factor(level, colour, GROUP % DETAILS);
 #elif METHOD == VISU
-    T factor = sqrt(2 * log((T)height * width));
+    T factor = (T)visu_factor * (T)0x1p-56f;
 #else
     T count = averages_along(height, shifts, level) * averages_along(width, shifts, level);
     T mean_square = total_of(squares + GROUP * parts, parts) / count / variance;

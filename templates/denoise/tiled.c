@@ -4,6 +4,8 @@
 
 #include "sources.h"
 
+#include <math.h>
+
 enum { ITEMS, TILE_HEIGHT, TILE_WIDTH, ITEM_ROWS, HALVE_HEIGHT, PARAM_COUNT };
 
 /* The groups of a launch that adds up squares. */
@@ -119,11 +121,13 @@ static void add_halve(const builder *b, int level) {
 
 static void add_thresholds(const builder *b) {
     const int64_t *field = b->problem->field;
+    double visu_factor = sqrt(2 * log((double)(field[DENOISE_HEIGHT] * field[DENOISE_WIDTH])));
     int64_t bands = field[DENOISE_LEVELS] * gt_denoise_colours(b->problem) * DENOISE_DETAILS;
     GT_ARGUMENTS(gt_add_launch(b->recipe, b->program, "find_thresholds", bands, b->values[ITEMS]),
                  gt_int(field[DENOISE_HEIGHT]), gt_int(field[DENOISE_WIDTH]),
-                 gt_int(field[DENOISE_SHIFTS]), gt_operand_arg(DENOISE_SIGMA),
-                 gt_workspace_arg(b->squares), gt_int(b->parts), gt_workspace_arg(b->thresholds));
+                 gt_int(field[DENOISE_SHIFTS]), gt_long((int64_t)ldexp(visu_factor, 56)),
+                 gt_operand_arg(DENOISE_SIGMA), gt_workspace_arg(b->squares), gt_int(b->parts),
+                 gt_workspace_arg(b->thresholds));
 }
 
 static void add_rebuild(const builder *b, int level) {
