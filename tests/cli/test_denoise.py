@@ -250,3 +250,7 @@ def test_refusals(gputune, array, flags, words):
     np.save(gputune.folder / "in.npy", array)
     assert words in gputune.refusal("denoise", "in.npy", "-o", "out.npy", *flags.split())
     assert not (gputune.folder / "out.npy").exists()
+
+
+def test_run_leaves_it_to_the_command(gputune):
+    assert "does not take denoise" in gputune.refusal("run", "--op=denoise", "a.npy", "-o", "b.npy")

@@ -8,7 +8,7 @@ VARIANTS = {
     "per-row:f64 per-element:i32",
     "conv2d": "implicit:f32 registers:f16 tiled:f64 interleaved:bf16 cpu:f16 per-element:i32",
     "haar": "fused:f32 cpu:f64 per-level:f32",
-    "denoise": "tiled:f32",
+    "denoise": "tiled:f32 tiled:f64",
 }
 PAIRS = [(op, *pair.split(":")) for op, pairs in VARIANTS.items() for pair in pairs.split()]
 CUDA_ONLY = {"hopper", "mma"}

@@ -251,7 +251,9 @@ static gt_status read_settings(const gt_arguments *arguments, settings *read) {
     GT_TRY(gt_read_variant(arguments, op, &variant));
     const binding *bound = bindings;
     while (strcmp(bound->op, op->name) != 0)
-        bound++;
+        if (++bound == bindings + GT_COUNT(bindings))
+            return gt_fail(GT_INVALID, "run does not take %s: `gputune --help` lists the commands",
+                           op->name);
     read->bound = bound;
     GT_TRY(check_usage(arguments, op, read->bound));
     GT_TRY(gt_read_problem(arguments, op, &read->problem));
