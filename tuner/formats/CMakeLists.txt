@@ -11,5 +11,5 @@ add_library(gt_formats STATIC
     metadata.c exif.c tiff_metadata.c
     text_file.c csv_row.c csv_table.c table.c)
 target_include_directories(gt_formats PUBLIC ${CMAKE_CURRENT_SOURCE_DIR} PRIVATE ${CSV_INCLUDE_DIR})
-target_link_libraries(gt_formats PUBLIC gt_runtime PRIVATE PNG::PNG JPEG::JPEG TIFF::TIFF
-                      PkgConfig::libexif ${CSV_LIBRARY} m)
+target_link_libraries(gt_formats PUBLIC gt_runtime PkgConfig::libexif
+                      PRIVATE PNG::PNG JPEG::JPEG TIFF::TIFF ${CSV_LIBRARY} m)

@@ -4,8 +4,6 @@
 
 #include "metadata.h"
 
-#include <libexif/exif-data.h>
-
 /* Stands before the TIFF header in a JPEG's marker, and in what libexif takes and gives. */
 #define GT_EXIF_LABEL "Exif\0"
 enum { GT_EXIF_LABEL_SIZE = sizeof GT_EXIF_LABEL };

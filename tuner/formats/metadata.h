@@ -6,6 +6,8 @@
 #include "array.h"
 #include "buffer.h"
 
+#include <libexif/exif-data.h>
+
 /* The numbers are those of TIFF and EXIF. */
 typedef enum { GT_NO_UNIT = 1, GT_PER_INCH, GT_PER_CENTIMETRE } gt_resolution_unit;
 
@@ -19,7 +21,7 @@ typedef struct {
 typedef struct {
     gt_buffer profile; /* ICC */
     gt_resolution resolution;
-    struct _ExifData *exif; /* NOLINT(*reserved-identifier,cert-dcl*): libexif's name */
+    ExifData *exif;
 } gt_metadata;
 
 void gt_metadata_free(gt_metadata *metadata);
