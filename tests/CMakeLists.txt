@@ -51,10 +51,10 @@ add_subdirectory(fuzz)
 
 # Python and netlib's testers cannot preload a sanitized library, and no package is sanitized.
 if(NOT GPUTUNE_SANITIZE)
+  add_subdirectory(python)
   add_subdirectory(blas)
   add_subdirectory(cuda)
   add_subdirectory(install)
-  add_subdirectory(python)
   add_executable(names abi/names.c)
   target_link_libraries(names PRIVATE gt_tuner)
   add_pytest(abi ${CMAKE_CURRENT_SOURCE_DIR}/abi/test_abi.py)

@@ -11,5 +11,7 @@ target_link_libraries(blas_linked PRIVATE gputune::blas Threads::Threads)
 add_pytest(blas.netlib ${CMAKE_CURRENT_SOURCE_DIR}/test_netlib.py)
 add_pytest(blas.routes ${CMAKE_CURRENT_SOURCE_DIR}/test_routes.py)
 add_pytest(blas.system ${CMAKE_CURRENT_SOURCE_DIR}/test_system_blas.py)
-add_pytest(blas.wheels ${CMAKE_CURRENT_SOURCE_DIR}/test_wheels.py)
+add_gputune_test(blas.wheels ${torch_python} -m pytest -q -p no:cacheprovider
+                 ${CMAKE_CURRENT_SOURCE_DIR}/test_wheels.py)
+set_tests_properties(blas.wheels PROPERTIES FIXTURES_REQUIRED torch)
 set_tests_properties(blas.netlib PROPERTIES COST 60) # long, so it starts early

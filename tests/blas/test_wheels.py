@@ -1,14 +1,11 @@
 """NumPy and SciPy from pip, each of which brings an OpenBLAS of its own with renamed symbols."""
 
-import os
+import sys
 from pathlib import Path
 
 import pytest
 
-PYTHON = os.environ.get("GPUTUNE_PIP_PYTHON")
-WHEELS = PYTHON, Path(__file__).with_name("products.py"), "wheels"
-
-pytestmark = pytest.mark.skipif(not PYTHON, reason="there is no Python with packages from pip")
+WHEELS = sys.executable, Path(__file__).with_name("products.py"), "wheels"
 
 
 def test_both_reach_the_device(run):

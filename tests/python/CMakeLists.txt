@@ -9,6 +9,7 @@ if(NOT GPUTUNE_TORCH_PYTHON)
            ${Python3_EXECUTABLE} ${environment})
   set_tests_properties(python.install_torch PROPERTIES FIXTURES_SETUP torch COST 1000 TIMEOUT 3600)
 endif()
+set(torch_python ${torch_python} PARENT_SCOPE)
 
 file(GLOB tests CONFIGURE_DEPENDS test_*.py)
 foreach(source IN LISTS tests)
