@@ -124,6 +124,10 @@ bool gt_stays_on_host(gputune_context *context, const gt_problem *problem) {
         return true;
     if (context->side != GT_EITHER_SIDE || gt_was_forked())
         return context->side == GT_HOST_SIDE;
+    /* The host sums in an order of its own. */
+    int invariant = gt_field_index(problem->op, "batch_invariant");
+    if (invariant >= 0 && problem->field[invariant])
+        return false;
     pthread_mutex_lock(&context->lock);
     if (!context->host_limits_read)
         gt_on_large_stack(read_host_limits, context);

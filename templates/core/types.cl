@@ -92,8 +92,13 @@ INLINE VECTOR pack(const T *from) {
 #define VEC REALS_IN_VECTOR
 typedef REAL T;
 
+#if BATCH_INVARIANT /* the compiler must have no choice of which products to fuse */
+#define multiply_add(a, b, sum) fma(a, b, sum)
+#define scale(scalar, value) fma(scalar, value, (T)0)
+#else
 #define multiply_add(a, b, sum) ((a) * (b) + (sum))
 #define scale(scalar, value) ((scalar) * (value))
+#endif
 #define conjugate_if(wanted, value) (value)
 #define equals(value, real) ((value) == (real))
 

@@ -5,6 +5,7 @@
 #define GT_LOOPS_H
 
 #include "product.h"
+#include "summation.h"
 
 enum { GT_TILED_PARAM_COUNT = 8, GT_MMA_PARAM_COUNT = 6, GT_HOPPER_PARAM_COUNT = 8 };
 

@@ -7,9 +7,11 @@
 #pragma once
 
 #include "../core/types.cl"
+#include "batch.cl"
 
 #define OPERAND_PARAMETERS                                                                         \
-    long m, long n, long k, INPUT(a), long lda, long stride_a, INPUT(b), long ldb, long stride_b
+    long m, long n, long k, INPUT(a), long lda, long stride_a, INPUT(b), long ldb,                 \
+        long stride_b LEVEL_PARAMETERS
 #if !A_GATHERED && !B_GATHERED
 #define GATHER_PARAMETERS
 #endif
@@ -18,8 +20,8 @@
 #define BIND_OPERANDS(matrix)                                                                      \
     BIND(a);                                                                                       \
     BIND(b);                                                                                       \
-    a += A_GATHERED ? 0 : stride_a * (matrix);                                                     \
-    b += B_GATHERED ? 0 : stride_b * (matrix)
+    a += A_GATHERED ? 0 : MATRIX_START(matrix, stride_a, outer_a);                                 \
+    b += B_GATHERED ? 0 : MATRIX_START(matrix, stride_b, outer_b)
 
 /* The offset of an operand's element at `side` along m or n, and `depth` along k. */
 INLINE long operand_offset(bool k_major, long ld, long side, long depth) {

@@ -10,6 +10,7 @@
  * GUARD         the kernel runs only if an earlier one left a flag clear, or only if it set it */
 #pragma once
 
+#include "batch.cl"
 #include "epilogue.cl"
 
 #define IF_SET 2
@@ -36,7 +37,24 @@ typedef struct {
 #if RESIDUAL
     GLOBAL const RESULT *residual, *first_c; /* where each starts */
 #endif
+#if C_TWO_LEVELS
+    uint inner_batch;
+    long outer_stride;
+#endif
 } target;
+
+#if C_TWO_LEVELS
+#define C_LEVEL_PARAMETERS , uint inner_c, long outer_c
+#define FIND_LEVELS(out, matrix)                                                                   \
+    out.inner_batch = inner_c;                                                                     \
+    out.outer_stride = outer_c;                                                                    \
+    out.c = c + RESULT_START(out, matrix)
+#define RESULT_START(at, matrix) IN_LEVELS(matrix, at.inner_batch, at.stride, at.outer_stride)
+#else
+#define C_LEVEL_PARAMETERS
+#define FIND_LEVELS(out, matrix)
+#define RESULT_START(at, matrix) (at.stride * (matrix))
+#endif
 
 #if BIAS
 #define BIAS_PARAMETERS , INPUT(bias), long bias_stride
@@ -86,18 +104,20 @@ typedef struct {
 
 #define OUTPUT_PARAMETERS                                                                          \
     T alpha, T beta, OUTPUT_OF(RESULT, c), long ldc,                                               \
-        long stride_c BIAS_PARAMETERS RESIDUAL_PARAMETERS GAP_PARAMETERS GUARD_PARAMETERS
+        long stride_c C_LEVEL_PARAMETERS BIAS_PARAMETERS RESIDUAL_PARAMETERS                       \
+            GAP_PARAMETERS GUARD_PARAMETERS
 
 /* Declares the target `out`, at the corner of one matrix of the batch, or of one slice. */
 #define BIND_TARGET(out, matrix)                                                                   \
     BIND(c);                                                                                       \
     target out = {c + stride_c * (matrix), ldc, alpha, beta, 0, GAP_VALUES, stride_c};             \
+    FIND_LEVELS(out, matrix);                                                                      \
     FIND_RESIDUAL(out);                                                                            \
     FIND_BIAS(out, matrix)
 
-/* Moves a target on by whole matrices. */
+/* From the first matrix to another. */
 INLINE target of_matrix(target first, long matrix) {
-    first.c += first.stride * matrix;
+    first.c += RESULT_START(first, matrix);
     if (BIAS)
         first.bias += first.bias_stride * matrix;
     return first;

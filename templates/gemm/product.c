@@ -33,12 +33,15 @@ static int add_writer(gt_recipe *recipe, const gt_product *product, const gt_gem
     gt_define(recipe, "GAPS", result->gap_count);
     gt_define(recipe, "GAPS_IN_ROWS", result->gap_count > 0 && result->gaps_in_rows);
     gt_define(recipe, "GUARD", product->guard);
+    gt_define(recipe, "C_TWO_LEVELS", result->inner_batch > 0);
+    gt_define(recipe, "BATCH_INVARIANT", product->is_invariant);
     return program;
 }
 
 int gt_product_add_program(gt_recipe *recipe, const gt_product *product,
                            const gt_gemm_output *result, const char *const *sources) {
     int program = add_writer(recipe, product, result, sources);
+    gt_define(recipe, "TWO_LEVELS", product->inner_batch > 0);
     gt_define(recipe, "A_K_MAJOR", product->a.k_major);
     gt_define(recipe, "B_K_MAJOR", product->b.k_major);
     gt_define(recipe, "A_CONJUGATE", product->a.conjugate);
@@ -61,12 +64,17 @@ void gt_product_add_operands(gt_launch *launch, const gt_product *product) {
     GT_ARGUMENTS(launch, gt_long(product->m), gt_long(product->n), gt_long(product->k),
                  gt_operand_arg(a->index), gt_long(a->ld), gt_long(a->stride),
                  gt_operand_arg(b->index), gt_long(b->ld), gt_long(b->stride));
+    if (product->inner_batch)
+        GT_ARGUMENTS(launch, gt_int(product->inner_batch), gt_long(a->outer_stride),
+                     gt_long(b->outer_stride));
 }
 
 void gt_product_add_output(gt_launch *launch, const gt_product *product,
                            const gt_gemm_output *result) {
     GT_ARGUMENTS(launch, result->alpha, result->beta, result->start, gt_long(result->ld),
                  gt_long(result->stride));
+    if (result->inner_batch)
+        GT_ARGUMENTS(launch, gt_int(result->inner_batch), gt_long(result->outer_stride));
     if (result->epilogue.bias)
         GT_ARGUMENTS(launch, gt_operand_arg(GT_BIAS_OPERAND), gt_long(result->bias_stride));
     if (result->epilogue.has_residual)

@@ -20,7 +20,7 @@ typedef struct {
     bool aligned; /* and such runs are whole, aligned 16-byte vectors */
     bool conjugate;
     bool gathered; /* it is no matrix in memory, and has a reader of its own */
-    int64_t ld, stride;
+    int64_t ld, stride, outer_stride;
 } gt_gemm_operand;
 
 /* Each `run` rows, or columns, are followed by `skip` elements that are not part of the result. */
@@ -34,6 +34,7 @@ typedef struct {
     int element_bytes;
     bool aligned;
     int64_t ld, stride, count;
+    int64_t inner_batch, outer_stride; /* as the product has them, or 0 */
     gt_epilogue epilogue;
     int64_t bias_stride;
     int gap_count;
@@ -46,6 +47,8 @@ struct gt_product {
     const gt_problem *problem;
     gt_math math;
     int64_t m, n, k, batch; /* m or n is twice C's if the product is gated */
+    int64_t inner_batch;    /* 0 unless the batch has two levels of strides: see batch.cl */
+    bool is_invariant;      /* see summation.h */
     gt_gemm_operand a, b;
     gt_gemm_output c;
 
@@ -58,6 +61,12 @@ struct gt_product {
 };
 
 int64_t gt_product_blocks(const gt_product *product, int block_m, int block_n);
+
+static inline int64_t gt_matrix_start(const gt_product *product, int64_t matrix, int64_t stride,
+                                      int64_t outer_stride) {
+    int64_t inner = product->inner_batch;
+    return inner ? matrix % inner * stride + matrix / inner * outer_stride : matrix * stride;
+}
 
 /* Its sums, over the whole batch. */
 int64_t gt_product_outputs(const gt_product *product);

@@ -68,6 +68,9 @@ INLINE void store_run(PACKED *to, const E *run, long) {
 KERNEL(ITEMS, 1)
 matmul_repack(long extent, long k, INPUT(from), long ld, long stride, int k_major,
               OUTPUT_OF(PACKED, to), long pitch
+#if TWO_LEVELS
+              , uint inner_batch, long outer_stride
+#endif
 #if PLANES == 3
               , uint *flag
 #endif
@@ -90,8 +93,8 @@ matmul_repack(long extent, long k, INPUT(from), long ld, long stride, int k_majo
     int line = ITEM / width;
     int step = ITEMS / width;
     int lines = place < (k_major ? depths : sides) ? (k_major ? sides : depths) : 0;
-    from +=
-        matrix * stride + operand_offset(k_major, ld, first_side, first_depth) + line * ld + place;
+    from += MATRIX_START(matrix, stride, outer_stride) +
+            operand_offset(k_major, ld, first_side, first_depth) + line * ld + place;
     E held[count];
     UNROLL
     for (int i = 0; i < count; i++)

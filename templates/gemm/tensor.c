@@ -50,19 +50,22 @@ static void need_repack_program(const gt_product *product, gt_recipe *recipe) {
     gt_add_program(recipe, product->problem, gt_source_gemm_repack);
     gt_define(recipe, "TILE_SIDE", repack_tile_side(product));
     gt_define(recipe, "PLANES", plane_count(product));
+    gt_define(recipe, "TWO_LEVELS", product->inner_batch > 0);
 }
 
 static gt_tensor_operand repack(const gt_product *product, const gt_gemm_operand *operand,
                                 int64_t side, gt_recipe *recipe) {
     int tile_side = repack_tile_side(product);
-    int64_t matrices = operand->stride ? product->batch : 1;
+    bool is_shared = !operand->stride && !operand->outer_stride;
+    int64_t matrices = is_shared ? 1 : product->batch;
     gt_tensor_operand packed = {.k_major = true,
                                 .side = side,
                                 .k = gt_round_up(product->k, 64),
                                 .planes = plane_count(product)};
     packed.pitch = packed.k * input_bytes(product);
     packed.plane = side * packed.pitch;
-    packed.stride = operand->stride ? packed.planes * packed.plane : 0;
+    packed.stride = is_shared ? 0 : packed.planes * packed.plane;
+    packed.outer_stride = product->inner_batch * packed.stride;
     packed.start =
         gt_workspace_arg(gt_add_workspace(recipe, matrices * packed.planes * packed.plane));
 
@@ -75,6 +78,8 @@ static gt_tensor_operand repack(const gt_product *product, const gt_gemm_operand
     GT_ARGUMENTS(launch, gt_long(side), gt_long(product->k), gt_operand_arg(operand->index),
                  gt_long(operand->ld), gt_long(operand->stride), gt_int(operand->k_major),
                  packed.start, gt_long(packed.k));
+    if (product->inner_batch)
+        GT_ARGUMENTS(launch, gt_int(product->inner_batch), gt_long(operand->outer_stride));
     if (product->guard)
         GT_ARGUMENTS(launch, product->flag);
     return packed;
@@ -98,6 +103,7 @@ static gt_tensor_operand ready_operand(const gt_product *product, const gt_gemm_
         .k = product->k,
         .pitch = gt_round_up(operand->ld * bytes, by_elements ? 1 : GT_VECTOR_BYTES),
         .stride = product->batch > 1 ? operand->stride * bytes : 0,
+        .outer_stride = operand->outer_stride * bytes,
         .planes = 1};
 }
 
@@ -183,8 +189,10 @@ void gt_tensor_add_job(gt_launch *launch, const gt_tensor_product *tensor, gt_re
 
 const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *caps,
                              gt_recipe *recipe) {
-    /* Every other variant needs room for a gated product's sums too. */
-    if (recipe->workspace_bytes > LARGEST_WORKSPACE && !tensor->product.c.epilogue.gate)
+    /* Every other variant needs room for a gated product's sums too, and refuses an invariant one.
+     */
+    if (recipe->workspace_bytes > LARGEST_WORKSPACE && !tensor->product.c.epilogue.gate &&
+        !tensor->product.is_invariant)
         return "the workspace would take over 1 GiB";
     gt_product product = tensor->product;
     gt_product_add_reduction(recipe, &product, caps, &tensor->result);
@@ -220,7 +228,7 @@ static int best_split(const gt_product *product, const gt_caps *caps, const int 
     static const gt_param splits = TENSOR_SPLIT_PARAM;
     int64_t blocks = gt_product_blocks(product, block[0], block[1]);
     int best = 1;
-    for (int i = 1; i < splits.count; i++) {
+    for (int i = 1; i < splits.count && !product->is_invariant; i++) {
         int split = splits.values[i];
         if (gt_tensor_step_count(product) >= 2 * split &&
             blocks * split <= 2 * caps->compute_units && gt_slices_fit(product, split) &&

@@ -15,7 +15,7 @@ typedef struct {
     bool transposed;  /* it reaches shared memory along its side, as a gathered one never does */
     bool by_elements; /* it is in place, though not aligned */
     int64_t side, k;  /* k includes any padding */
-    int64_t pitch, plane, stride;
+    int64_t pitch, plane, stride, outer_stride;
     int planes;
 } gt_tensor_operand;
 

@@ -48,6 +48,8 @@ static int64_t held_elements(const step_layout *step, const group_layout *group,
 static const char *check_sizes(const gt_product *product) {
     if (product->batch > INT32_MAX || gt_max(product->m, product->n) > 256)
         return "it is for small matrices";
+    if (product->inner_batch)
+        return "it takes only one level of batch strides";
     int64_t distance =
         gt_max(gt_max(product->a.ld, product->a.stride), gt_max(product->b.ld, product->b.stride));
     return gt_max(distance, product->k) > INT32_MAX / 1024 ? "a size is too long for 32 bits"
@@ -127,7 +129,8 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_product product = gt_matmul_product(problem);
     group_layout group;
     const char *refusal = check_sizes(&product);
-    if (refusal || (refusal = lay_out(&product, values, &group)))
+    if (refusal || (refusal = gt_check_summation(&product, caps, GT_SUMS_IN_TURN)) ||
+        (refusal = lay_out(&product, values, &group)))
         return refusal;
     int64_t terms = group.block_k * values[TILE_M] * values[TILE_N] *
                     (gt_dtype_is_complex(gt_problem_dtype(problem)) ? 4 : 1);

@@ -1,13 +1,37 @@
 /* From a matmul problem to the product that its kernels see. */
 #include "matmul.h"
 
+/* The batch's strides as kernels see them. An inner batch of one has only the outer. */
+static int64_t stride_of(const gt_problem *problem, int operand) {
+    const int64_t *field = problem->field;
+    bool is_outer = field[MATMUL_BATCH] == 1 && field[MATMUL_OUTER_BATCH] > 1;
+    return field[(is_outer ? MATMUL_OUTER_STRIDE_A : MATMUL_STRIDE_A) + operand];
+}
+
+/* Two levels are one where each run of matrices goes on from the one before. */
+static int64_t inner_batch_of(const gt_problem *problem) {
+    const int64_t *field = problem->field;
+    if (field[MATMUL_BATCH] < 2 || field[MATMUL_OUTER_BATCH] < 2)
+        return 0;
+    for (int operand = MATMUL_A; operand <= MATMUL_C; operand++)
+        if (field[MATMUL_OUTER_STRIDE_A + operand] !=
+            gt_mul(field[MATMUL_BATCH], field[MATMUL_STRIDE_A + operand]))
+            return field[MATMUL_BATCH];
+    return 0;
+}
+
+static int64_t outer_stride_of(const gt_problem *problem, int operand) {
+    return inner_batch_of(problem) ? problem->field[MATMUL_OUTER_STRIDE_A + operand] : 0;
+}
+
 static gt_gemm_operand gemm_operand(const gt_problem *problem, int operand, bool k_major) {
     return (gt_gemm_operand){.index = operand,
                              .k_major = k_major,
                              .aligned = gt_operand_is_aligned(problem, operand),
                              .conjugate = problem->field[MATMUL_CONJ_A + operand],
                              .ld = problem->field[MATMUL_LDA + operand],
-                             .stride = problem->field[MATMUL_STRIDE_A + operand]};
+                             .stride = stride_of(problem, operand),
+                             .outer_stride = outer_stride_of(problem, operand)};
 }
 
 gt_product gt_matmul_product(const gt_problem *problem) {
@@ -17,13 +41,16 @@ gt_product gt_matmul_product(const gt_problem *problem) {
     int right = swap ? MATMUL_A : MATMUL_B;
     gt_bias bias = swap ? GT_BIAS_BY_ROW : GT_BIAS_BY_COLUMN;
     gt_gate gate = swap ? GT_GATED_BY_ROW : GT_GATED_BY_COLUMN;
+    int64_t batch = gt_mul(field[MATMUL_BATCH], field[MATMUL_OUTER_BATCH]);
     return (gt_product){
         .problem = problem,
         .math = (gt_math)field[MATMUL_MATH],
         .m = swap ? gt_matmul_weights(problem) : field[MATMUL_M],
         .n = swap ? field[MATMUL_M] : gt_matmul_weights(problem),
         .k = field[MATMUL_K],
-        .batch = field[MATMUL_BATCH],
+        .batch = batch,
+        .inner_batch = inner_batch_of(problem),
+        .is_invariant = field[MATMUL_BATCH_INVARIANT],
         .a = gemm_operand(problem, left, !field[MATMUL_TRANS_A + left]),
         .b = gemm_operand(problem, right, field[MATMUL_TRANS_A + right]),
         .c = {.start = gt_operand_arg(MATMUL_C),
@@ -32,8 +59,10 @@ gt_product gt_matmul_product(const gt_problem *problem) {
               .element_bytes = gt_dtype_bytes(problem->operand[MATMUL_C].dtype),
               .aligned = gt_operand_is_aligned(problem, MATMUL_C),
               .ld = field[MATMUL_LDC],
-              .stride = field[MATMUL_STRIDE_C],
-              .count = field[MATMUL_BATCH],
+              .stride = stride_of(problem, MATMUL_C),
+              .count = batch,
+              .inner_batch = inner_batch_of(problem),
+              .outer_stride = outer_stride_of(problem, MATMUL_C),
               .epilogue = {.bias = field[MATMUL_HAS_BIAS] ? bias : GT_NO_BIAS,
                            .activation = field[MATMUL_ACTIVATION],
                            .has_residual = field[MATMUL_HAS_RESIDUAL],

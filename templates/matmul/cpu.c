@@ -26,6 +26,8 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
     if (!GT_SUGGEST_FROM(table, number, values))
         return false;
     values[LANES] = native_lanes(problem, caps);
+    if (problem->field[MATMUL_BATCH_INVARIANT])
+        values[BLOCK_K] = GT_INVARIANT_STEP;
     /* The tallest blocks, which pack B the fewest times, that still give each core two. */
     gt_product product = gt_matmul_product(problem);
     int64_t across = product.batch * gt_ceil_div(product.n, values[BLOCK_N]);
@@ -44,9 +46,17 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     int lanes = native_lanes(problem, caps);
     if (gt_dtype_is_complex(dtype))
         return "it has no complex vectors";
-    /* Accumulators rest in C between steps of k, and halves may be rounded only once. */
-    bool through_slice = product.c.element_bytes == 2 && problem->field[MATMUL_K] > values[BLOCK_K];
-    if (through_slice && !product.c.epilogue.gate && !gt_slices_fit(&product, 1))
+    const char *refusal = gt_check_summation(
+        &product, caps,
+        values[BLOCK_K] == GT_INVARIANT_STEP ? GT_SUMS_BY_STEPS : GT_SUMS_OTHERWISE);
+    if (refusal)
+        return refusal;
+    /* Accumulators rest in C between steps of k, and halves may be rounded only once. Whole tiles
+     * and those at an edge would not round alpha and beta alike. */
+    bool needs_slice = product.c.epilogue.gate || product.is_invariant;
+    bool through_slice =
+        needs_slice || (product.c.element_bytes == 2 && product.k > values[BLOCK_K]);
+    if (through_slice && !needs_slice && !gt_slices_fit(&product, 1))
         return "the sums would take over 64 MiB";
     if (values[LANES] < lanes / 2 || values[LANES] > lanes * 2)
         return "the vectors are far from the device's own width";

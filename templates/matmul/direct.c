@@ -52,6 +52,10 @@ static const char *check_tile(const gt_product *product, const int *values) {
 static const char *check_sharing(const gt_product *product, const gt_caps *caps,
                                  const int *values) {
     int64_t parts = values[SHARERS] * values[SPLIT_K];
+    const char *refusal =
+        gt_check_summation(product, caps, parts > 1 ? GT_SUMS_OTHERWISE : GT_SUMS_IN_TURN);
+    if (refusal)
+        return refusal;
     if (values[SHARERS] > values[ITEMS])
         return "there are more sharers than items";
     if (parts > 1 && product->k < parts * depth_of(product) * (values[SPLIT_K] > 1 ? 4 : 1))
@@ -91,7 +95,7 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
         (values[TILE_M] + values[TILE_N]) * depth_of(&product) * gt_sum_bytes(problem) / 4;
     values[AHEAD] = loaded_words <= 32 ? 4 : loaded_words <= 64 ? 2 : 1;
 
-    int64_t wanted = (int64_t)caps->compute_units * 512 << number;
+    int64_t wanted = product.is_invariant ? 0 : (int64_t)caps->compute_units * 512 << number;
     int64_t items = tile_count(&product, values);
     int64_t runs = product.k / depth_of(&product);
     for (; items < wanted && runs >= 4 && values[SHARERS] < 32; items *= 2, runs /= 2)

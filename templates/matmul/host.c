@@ -38,12 +38,14 @@ static gt_dtype sum_dtype(gt_dtype dtype) {
     return dtype == GT_I32 ? GT_I32 : dtype == GT_F64 || dtype == GT_C128 ? GT_F64 : GT_F32;
 }
 
-static real_view view_of(const gt_gemm_operand *operand, gt_dtype dtype, const gt_host_data *data,
-                         int64_t matrix, int part) {
+static real_view view_of(const gt_product *product, const gt_gemm_operand *operand,
+                         const gt_host_data *data, int64_t matrix, int part) {
+    gt_dtype dtype = gt_problem_dtype(product->problem);
+    int64_t start = gt_matrix_start(product, matrix, operand->stride, operand->outer_stride);
     int parts = gt_dtype_is_complex(dtype) ? 2 : 1;
-    return (real_view){
-        data->operand[operand->index], dtype, matrix * operand->stride * parts + part,
-        (operand->k_major ? operand->ld : 1) * parts, (operand->k_major ? 1 : operand->ld) * parts};
+    return (real_view){data->operand[operand->index], dtype, start * parts + part,
+                       (operand->k_major ? operand->ld : 1) * parts,
+                       (operand->k_major ? 1 : operand->ld) * parts};
 }
 
 /* `sums` receives the real parts, and PART_BYTES on, the imaginary ones. */
@@ -56,8 +58,8 @@ static void multiply_block(const gt_product *product, gt_dtype dtype, const gt_h
                gt_round_up(block->rows, ROWS) * COLUMNS * gt_dtype_bytes(real));
     for (int i = 0; i < parts; i++)
         for (int j = 0; j < parts; j++) {
-            real_view a = view_of(&product->a, dtype, data, block->matrix, i);
-            real_view b = view_of(&product->b, dtype, data, block->matrix, j);
+            real_view a = view_of(product, &product->a, data, block->matrix, i);
+            real_view b = view_of(product, &product->b, data, block->matrix, j);
             int flips = (i & j) + (i & product->a.conjugate) + (j & product->b.conjugate);
             (real == GT_F32   ? multiply_block_f32
              : real == GT_F64 ? multiply_block_f64
@@ -129,7 +131,9 @@ static void store_block(const gt_product *product, const gt_host_data *data,
     gt_number beta = data->scalar[MATMUL_BETA];
     bool is_plain = dtype == sum_dtype(dtype) && !gt_has_epilogue(&product->c.epilogue);
     for (int row = 0; row < block->rows; row++) {
-        int64_t at = block->matrix * product->c.stride + (block->row + row) * product->c.ld;
+        int64_t at =
+            gt_matrix_start(product, block->matrix, product->c.stride, product->c.outer_stride) +
+            (block->row + row) * product->c.ld;
         void *c = (char *)data->operand[MATMUL_C] + (at + block->column) * gt_dtype_bytes(dtype);
         const void *from = sums + row * COLUMNS * gt_dtype_bytes(sum_dtype(dtype));
         if (!is_plain)

@@ -27,7 +27,11 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     bool is_small = wide <= 24;
     bool pads_blocks = !has_tensor_cores && !is_thin && wide <= 128 && (narrow | wide) % 64 != 0;
     if (variant == &gt_matmul_batched)
-        return field[MATMUL_BATCH] < 2 * caps->compute_units || !(is_small || pads_blocks);
+        return gt_mul(field[MATMUL_BATCH], field[MATMUL_OUTER_BATCH]) < 2 * caps->compute_units ||
+               !(is_small || pads_blocks);
+    /* There `hopper` has no rival, and `direct` cannot share out k. */
+    if (field[MATMUL_BATCH_INVARIANT])
+        return variant == &gt_matmul_direct && !is_small;
     if (variant == &gt_matmul_hopper) {
         gt_product product = gt_matmul_product(problem);
         return (narrow <= 16 && problem->bytes < 3e7) || gt_hopper_wastes_doubles(&product, caps);
@@ -59,6 +63,7 @@ static const gt_field fields[] = {
     [MATMUL_N] = SIZE("n", GT_UNSET, "columns of C"),
     [MATMUL_K] = SIZE("k", GT_UNSET, "terms in each sum"),
     [MATMUL_BATCH] = SIZE("batch", 1, "number of products"),
+    [MATMUL_OUTER_BATCH] = SIZE("outer_batch", 1, "number of such batches, an outer stride apart"),
     [MATMUL_LAYOUT] = {"layout", GT_OPTION, MATMUL_ROW_MAJOR, 0, 1, layouts, "storage order"},
     [MATMUL_TRANS_A] = {"trans_a", GT_SWITCH, 0, 0, 1, NULL, "A is stored transposed"},
     [MATMUL_TRANS_B] = {"trans_b", GT_SWITCH, 0, 0, 1, NULL, "B is stored transposed"},
@@ -73,12 +78,20 @@ static const gt_field fields[] = {
                       "B has 2n columns, and C is activation(first n) * (last n)"},
     [MATMUL_OUT_DTYPE] = {"out_dtype", GT_EPILOGUE, MATMUL_SAME_TYPE, 0, 1, out_dtypes,
                           "f32 gives f16 or bf16 inputs an f32 C"},
+    [MATMUL_BATCH_INVARIANT] = {"batch_invariant", GT_SWITCH, 0, 0, 1, NULL,
+                                "a row's bits do not depend on m, the batch or tuning"},
     [MATMUL_LDA] = STRIDE("lda", 1, "leading dimension of A"),
     [MATMUL_LDB] = STRIDE("ldb", 1, "leading dimension of B"),
     [MATMUL_LDC] = STRIDE("ldc", 1, "leading dimension of C"),
     [MATMUL_STRIDE_A] = STRIDE("stride_a", 0, "elements from one A to the next; 0 shares one"),
     [MATMUL_STRIDE_B] = STRIDE("stride_b", 0, "elements from one B to the next; 0 shares one"),
     [MATMUL_STRIDE_C] = STRIDE("stride_c", 0, "elements from one C to the next"),
+    [MATMUL_OUTER_STRIDE_A] =
+        STRIDE("outer_stride_a", 0, "elements from one batch of A to the next; 0 shares one"),
+    [MATMUL_OUTER_STRIDE_B] =
+        STRIDE("outer_stride_b", 0, "elements from one batch of B to the next; 0 shares one"),
+    [MATMUL_OUTER_STRIDE_C] =
+        STRIDE("outer_stride_c", 0, "elements from one batch of C to the next"),
 };
 
 /* C = alpha A B + beta C. */
@@ -131,28 +144,45 @@ static gt_status describe_operand(gt_problem *problem, int operand) {
     int64_t batch = problem->field[MATMUL_BATCH];
     if (*stride == 0 && operand != MATMUL_C)
         batch = gt_min(batch, 1);
+    int64_t *outer_stride = &problem->field[MATMUL_OUTER_STRIDE_A + operand];
+    if (*outer_stride == GT_UNSET)
+        *outer_stride =
+            gt_min(GT_LARGEST_SIZE, gt_max(1, gt_max(gt_mul(batch, *stride), gt_mul(lines, *ld))));
+    int64_t outer_batch = problem->field[MATMUL_OUTER_BATCH];
+    if (*outer_stride == 0 && operand != MATMUL_C)
+        outer_batch = gt_min(outer_batch, 1);
     bool is_wide = operand == MATMUL_C && problem->field[MATMUL_OUT_DTYPE] == MATMUL_OUT_F32;
     problem->operand[operand] =
         (gt_operand){.name = names[operand],
                      .dtype = is_wide ? GT_F32 : gt_problem_dtype(problem),
                      .access = operand == MATMUL_C ? GT_READ_WRITE : GT_READ,
                      .scaled_by = &scalars[operand == MATMUL_C ? MATMUL_BETA : MATMUL_ALPHA],
-                     .extent = {1, batch, lines, length},
-                     .stride = {0, *stride, *ld}};
+                     .extent = {outer_batch, batch, lines, length},
+                     .stride = {outer_batch > 1 ? *outer_stride : 0, *stride, *ld}};
     return GT_OK;
 }
 
-/* Matrices may follow each other, or stand side by side within the leading dimension. */
-static bool matrices_overlap(const gt_operand *view) {
-    int64_t batch = view->extent[1];
-    int64_t length = view->extent[3];
-    int64_t stride = view->stride[1];
-    int64_t ld = view->stride[2];
-    if (batch <= 1 || gt_operand_elements(view) == 0)
-        return false;
-    bool follow = stride >= gt_add(gt_mul(view->extent[2] - 1, ld), length);
-    bool side_by_side = stride >= length && gt_add(gt_mul(batch - 1, stride), length) <= ld;
-    return !follow && !side_by_side;
+/* Of the axes from `first` on. Each must step over all those with shorter strides, so matrices may
+ * follow each other, or stand side by side within the leading dimension. */
+static bool matrices_overlap(const gt_operand *view, int first) {
+    for (int axis = first; axis < 3 && gt_operand_elements(view) > 0; axis++) {
+        int64_t span = view->extent[3];
+        for (int other = first; other < 3; other++)
+            if (other != axis && view->stride[other] <= view->stride[axis])
+                span = gt_add(span, gt_mul(view->extent[other] - 1, view->stride[other]));
+        if (view->extent[axis] > 1 && view->stride[axis] < span)
+            return true;
+    }
+    return false;
+}
+
+static gt_status check_overlap(const gt_problem *problem) {
+    const gt_operand *c = &problem->operand[MATMUL_C];
+    int field = matrices_overlap(c, 1) ? MATMUL_STRIDE_C : MATMUL_OUTER_STRIDE_C;
+    if (matrices_overlap(c, 0))
+        return gt_fail(GT_INVALID, "%s is %" PRId64 ", so the matrices of C would overlap",
+                       fields[field].name, problem->field[field]);
+    return GT_OK;
 }
 
 static bool is_real_float(gt_dtype dtype) {
@@ -170,6 +200,10 @@ static gt_status resolve_epilogue(gt_problem *problem) {
         return gt_fail(GT_INVALID, "out_dtype f32 is for f16 and bf16, but dtype is %s", name);
     if (field[MATMUL_GATED] && !is_real_float(dtype))
         return gt_fail(GT_INVALID, "gated is for real floating-point types, but dtype is %s", name);
+    if (dtype == GT_I32) /* its sums are exact */
+        field[MATMUL_BATCH_INVARIANT] = 0;
+    if (field[MATMUL_BATCH_INVARIANT] && !is_real_float(dtype))
+        return gt_fail(GT_INVALID, "batch_invariant is for real types, but dtype is %s", name);
     return gt_activation_check(field[MATMUL_ACTIVATION], dtype);
 }
 
@@ -193,9 +227,7 @@ static gt_status resolve(gt_problem *problem) {
     }
     for (int operand = MATMUL_A; operand <= MATMUL_C; operand++)
         GT_TRY(describe_operand(problem, operand));
-    if (matrices_overlap(&problem->operand[MATMUL_C]))
-        return gt_fail(GT_INVALID, "stride_c is %" PRId64 ", so the matrices of C would overlap",
-                       field[MATMUL_STRIDE_C]);
+    GT_TRY(check_overlap(problem));
     problem->operand_count = 3;
     if (field[MATMUL_HAS_BIAS])
         gt_problem_add_bias(problem, gt_matmul_weights(problem));
@@ -228,6 +260,20 @@ static bool shrink(gt_problem *problem, int factor) {
     return true;
 }
 
+/* Half of the time, a batch's matrices stand side by side, as the heads of attention do. */
+static void spread_batches(gt_problem *problem, int operand, int64_t lines, uint64_t *random,
+                           int step) {
+    int64_t *ld = &problem->field[MATMUL_LDA + operand];
+    int64_t *stride = &problem->field[MATMUL_STRIDE_A + operand];
+    int64_t batch = gt_max(1, problem->field[MATMUL_BATCH]);
+    if (gt_random(random) % 2) {
+        *stride = *ld;
+        *ld *= batch;
+    }
+    problem->field[MATMUL_OUTER_STRIDE_A + operand] =
+        gt_max(batch * *stride, lines * *ld) + step * gt_random_between(random, 0, 3);
+}
+
 /* Leaves gaps between lines and between matrices, in multiples of `step` elements. */
 static void spread(gt_problem *problem, uint64_t *random, int step) {
     for (int operand = MATMUL_A; operand <= MATMUL_C; operand++) {
@@ -238,6 +284,8 @@ static void spread(gt_problem *problem, uint64_t *random, int step) {
         problem->field[MATMUL_LDA + operand] = ld;
         problem->field[MATMUL_STRIDE_A + operand] =
             lines * ld + step * gt_random_between(random, 0, 3);
+        if (problem->field[MATMUL_OUTER_BATCH] > 1)
+            spread_batches(problem, operand, lines, random, step);
     }
 }
 
@@ -247,6 +295,7 @@ static void make_ragged(gt_problem *problem, uint64_t *random) {
         if (problem->field[i] > 256)
             problem->field[i] = 264 + 8 * gt_random_between(random, 0, 12) + problem->field[i] % 8;
     problem->field[MATMUL_BATCH] = gt_min(problem->field[MATMUL_BATCH], 3);
+    problem->field[MATMUL_OUTER_BATCH] = gt_min(problem->field[MATMUL_OUTER_BATCH], 2);
     spread(problem, random, 8);
 }
 
@@ -256,6 +305,7 @@ static void randomize_epilogue(gt_problem *problem, uint64_t *random) {
     field[MATMUL_HAS_BIAS] = gt_random(random) % 3 == 0;
     field[MATMUL_HAS_RESIDUAL] = gt_random(random) % 4 == 0;
     field[MATMUL_GATED] = is_real_float(dtype) && gt_random(random) % 5 == 0;
+    field[MATMUL_BATCH_INVARIANT] = is_real_float(dtype) && gt_random(random) % 6 == 0;
     field[MATMUL_OUT_DTYPE] = gt_dtype_is_half(dtype) && gt_random(random) % 5 == 0;
     if (!gt_dtype_is_complex(dtype) && gt_random(random) % 3 == 0)
         field[MATMUL_ACTIVATION] = gt_pick_activation(dtype, gt_random(random));
@@ -275,6 +325,8 @@ static void randomize(gt_problem *problem, uint64_t *random) {
     if (problem->field[MATMUL_BATCH] > 2 &&
         problem->field[MATMUL_M] * problem->field[MATMUL_N] < 400)
         problem->field[MATMUL_BATCH] *= 23;
+    if (gt_random(random) % (problem->field[MATMUL_BATCH] > 1 ? 3 : 12) == 0)
+        problem->field[MATMUL_OUTER_BATCH] = gt_random_between(random, 2, 3);
     for (int i = MATMUL_LAYOUT; i <= MATMUL_TRANS_B; i++)
         problem->field[i] = gt_random_between(random, 0, 1);
     for (int i = MATMUL_A; i <= MATMUL_B; i++)
@@ -286,6 +338,8 @@ static void randomize(gt_problem *problem, uint64_t *random) {
     spread(problem, random, step);
     if (gt_random(random) % 4 == 0)
         problem->field[MATMUL_STRIDE_A + gt_random(random) % 2] = 0;
+    if (gt_random(random) % 4 == 0)
+        problem->field[MATMUL_OUTER_STRIDE_A + gt_random(random) % 2] = 0;
 }
 
 const gt_op gt_matmul = {

@@ -18,6 +18,9 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
                          gt_recipe *recipe) {
     gt_product product = gt_matmul_product(problem);
+    const char *refusal = gt_check_summation(&product, caps, GT_SUMS_IN_TURN);
+    if (refusal)
+        return refusal;
     gt_gemm_output result = gt_product_slices(recipe, &product, 0);
     gt_product_add_program(recipe, &product, &result, gt_source_matmul_per_row);
     gt_define_params(recipe, params, PARAM_COUNT, values);

@@ -15,8 +15,10 @@ static gt_number element(const gt_problem *problem, const gt_host_data *data, in
     int64_t j = transposed ? row : column;
     int64_t ld = field[MATMUL_LDA + layout];
     int64_t within = field[MATMUL_LAYOUT] == MATMUL_ROW_MAJOR ? i * ld + j : j * ld + i;
-    gt_number value = gt_load_number(problem->operand[operand].dtype, data->operand[operand],
-                                     matrix * field[MATMUL_STRIDE_A + layout] + within);
+    int64_t start = matrix / field[MATMUL_BATCH] * field[MATMUL_OUTER_STRIDE_A + layout] +
+                    matrix % field[MATMUL_BATCH] * field[MATMUL_STRIDE_A + layout];
+    gt_number value =
+        gt_load_number(problem->operand[operand].dtype, data->operand[operand], start + within);
     return is_factor && field[MATMUL_CONJ_A + operand] ? conj(value) : value;
 }
 
@@ -54,7 +56,7 @@ gt_number gt_matmul_reference(const gt_problem *problem, const gt_host_data *dat
                               const int64_t at[4]) {
     const int64_t *field = problem->field;
     bool by_rows = field[MATMUL_LAYOUT] == MATMUL_ROW_MAJOR;
-    int64_t matrix = at[1];
+    int64_t matrix = at[0] * field[MATMUL_BATCH] + at[1];
     int64_t row = at[by_rows ? 2 : 3];
     int64_t column = at[by_rows ? 3 : 2];
     gt_number old =

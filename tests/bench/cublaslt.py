@@ -12,6 +12,8 @@ WORKSPACE_BYTES = 128 << 20
 R_32F, R_64F, R_16F, C_32F, C_64F, R_16BF = 0, 1, 2, 4, 5, 14
 COMPUTE_32F, COMPUTE_64F, COMPUTE_32F_FAST_TF32 = 68, 70, 77
 MATMUL_DESC_TRANSA, MATMUL_DESC_TRANSB = 3, 4
+MATMUL_DESC_EPILOGUE, MATMUL_DESC_BIAS_POINTER = 7, 8
+EPILOGUE_GELU_BIAS = 36
 MATRIX_LAYOUT_BATCH_COUNT, MATRIX_LAYOUT_STRIDED_BATCH_OFFSET = 5, 6
 MATMUL_PREF_MAX_WORKSPACE_BYTES = 1
 
@@ -91,13 +93,18 @@ class Library:
 load = cache(Library)
 
 
-def candidates(device, kind, sets, transposed):
+def candidates(device, kind, sets, transposed, gelu_bias=None):
     """Runners for C = op(A) op(B) in column-major terms, those that launch. Each set holds A, B and
-    C as dense tensors of matrices, columns and rows; `transposed` has a flag for A and for B."""
+    C as dense tensors of matrices, columns and rows; `transposed` has a flag for A and for B.
+    With `gelu_bias`, C is the GELU of the product plus that."""
     lt = load(device)
     element, arithmetic, scale, scalar = TYPES[kind]
     flags = zip((MATMUL_DESC_TRANSA, MATMUL_DESC_TRANSB), map(c.c_int32, transposed), strict=True)
-    product = lt.create("MatmulDesc", arithmetic, scale, attributes=dict(flags))
+    attributes = dict(flags)
+    if gelu_bias is not None:
+        attributes[MATMUL_DESC_EPILOGUE] = c.c_uint32(EPILOGUE_GELU_BIAS)
+        attributes[MATMUL_DESC_BIAS_POINTER] = POINTER(gelu_bias.data_ptr())
+    product = lt.create("MatmulDesc", arithmetic, scale, attributes=attributes)
     a, b, out = (lt.layout(element, stored) for stored in sets[0])
     results, count = (HeuristicResult * CANDIDATES)(), c.c_int()
     question = lt.handle, product, a, b, out, out, lt.preference

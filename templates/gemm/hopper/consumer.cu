@@ -7,7 +7,10 @@
 #include "scheduler.cu"
 #include "wgmma_epilogue.cu"
 
-#if TMA_STORE
+#if TMA_STORE && C_TWO_LEVELS
+#define C_MAP_PARAMETER , MAP_PARAMETER(c_map), LAYER_PARAMETERS(1, c)
+#define EPILOGUE(out) epilogue{out, m, n, &c_map, LAYERS(1, c)}
+#elif TMA_STORE
 #define C_MAP_PARAMETER , MAP_PARAMETER(c_map)
 #define EPILOGUE(out) epilogue{out, m, n, &c_map}
 #else

@@ -120,33 +120,82 @@ bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int numbe
     return true;
 }
 
+/* A batch as the layers of a tensor map: see layers.cu. */
+typedef struct {
+    int64_t bytes; /* from one layer to the next; 0 if there is only one */
+    int64_t step, outer_step, count;
+} map_layers;
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+    while (b != 0) {
+        int64_t rest = a % b;
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+static map_layers operand_layers(const gt_product *product, const gt_tensor_operand *operand) {
+    int64_t bytes = operand->planes > 1 ? operand->plane
+                                        : common_divisor(operand->stride, operand->outer_stride);
+    map_layers layers = {bytes, operand->stride / gt_max(bytes, 1),
+                         operand->outer_stride / gt_max(bytes, 1), operand->planes};
+    layers.count += gt_matrix_start(product, product->batch - 1, layers.step, layers.outer_step);
+    return layers;
+}
+
+static map_layers result_layers(const gt_product *product, const gt_gemm_output *result) {
+    int64_t stride = result->count > 1 ? result->stride * result->element_bytes : 0;
+    if (!result->inner_batch)
+        return (map_layers){stride, 1, 0, result->count};
+    return operand_layers(
+        product, &(gt_tensor_operand){.stride = stride,
+                                      .outer_stride = result->outer_stride * result->element_bytes,
+                                      .planes = 1});
+}
+
+/* Appends the arguments for layers.cu's LAYER_PARAMETERS. */
+static void add_layers(gt_launch *launch, map_layers layers, int64_t inner_batch) {
+    GT_ARGUMENTS(launch, gt_int(layers.step));
+    if (inner_batch)
+        GT_ARGUMENTS(launch, gt_int(inner_batch), gt_int(layers.outer_step));
+}
+
 static gt_argument map_operand(gt_recipe *recipe, const gt_tensor_product *tensor,
                                const gt_tensor_operand *operand, int box_lines) {
-    int64_t matrices = operand->stride ? tensor->product.batch : 1;
+    map_layers layers = operand_layers(&tensor->product, operand);
     int64_t lines = operand->k_major ? operand->side : operand->k;
     int parts = tensor->input_bytes == 16 ? 2 : 1; /* as MAP_ELEMENTS in pipeline.cu */
-    int64_t layer = operand->planes > 1 ? operand->plane : operand->stride;
     return gt_add_tensor_map(
         recipe, &(gt_tensor_map){.start = operand->start,
                                  .element_bytes = tensor->input_bytes / parts,
                                  .rounds_to_tf32 = tensor->product.math == GT_TF32,
                                  .extent = {(operand->k_major ? operand->k : operand->side) * parts,
-                                            lines, matrices * operand->planes},
-                                 .stride = {operand->pitch, layer ? layer : lines * operand->pitch},
+                                            lines, layers.count},
+                                 .stride = {operand->pitch,
+                                            layers.bytes ? layers.bytes : lines * operand->pitch},
                                  .box_lines = box_lines});
 }
 
-static gt_argument map_result(gt_recipe *recipe, const gt_product *product,
-                              const gt_gemm_output *result) {
+static void add_result_map(gt_launch *launch, const gt_product *product,
+                           const gt_gemm_output *result, gt_recipe *recipe) {
+    map_layers layers = result_layers(product, result);
     int64_t pitch = gt_round_up(result->ld * result->element_bytes, GT_VECTOR_BYTES);
-    return gt_add_tensor_map(
-        recipe, &(gt_tensor_map){
-                    .start = result->start,
-                    .element_bytes = result->element_bytes,
-                    .extent = {gt_result_columns(product, result), product->m, result->count},
-                    .stride = {pitch, result->count > 1 ? result->stride * result->element_bytes
-                                                        : product->m * pitch},
-                    .box_lines = 16});
+    gt_tensor_map map = {.start = result->start,
+                         .element_bytes = result->element_bytes,
+                         .extent = {gt_result_columns(product, result), product->m, layers.count},
+                         .stride = {pitch, layers.bytes ? layers.bytes : product->m * pitch},
+                         .box_lines = 16};
+    GT_ARGUMENTS(launch, gt_add_tensor_map(recipe, &map));
+    if (result->inner_batch)
+        add_layers(launch, layers, result->inner_batch);
+}
+
+static bool has_too_many_layers(const gt_tensor_product *tensor) {
+    const gt_product *product = &tensor->product;
+    return gt_max(gt_max(operand_layers(product, &tensor->a).count,
+                         operand_layers(product, &tensor->b).count),
+                  result_layers(product, &tensor->result).count) > INT32_MAX;
 }
 
 static const char *check_product(const gt_product *product, const gt_caps *caps,
@@ -186,7 +235,8 @@ static void add_operand(gt_launch *launch, const gt_tensor_product *tensor,
     int edge_lines = operand->k_major ? (int)(extent % box_lines) : 0;
     gt_argument map = map_operand(recipe, tensor, operand, box_lines);
     gt_argument edge = edge_lines ? map_operand(recipe, tensor, operand, edge_lines) : map;
-    GT_ARGUMENTS(launch, map, edge, gt_int(operand->stride ? operand->planes : 0));
+    GT_ARGUMENTS(launch, map, edge);
+    add_layers(launch, operand_layers(&tensor->product, operand), tensor->product.inner_batch);
 }
 
 /* Appends the arguments for stream_k.cu's STREAM_K_PARAMETERS. */
@@ -211,8 +261,12 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
                              .gated_columns = gt_is_double(product) ? 0 : values[BLOCK_N] / 2};
     gt_tensor_product tensor;
     const char *refusal = check_product(product, caps, values);
-    if (refusal || (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
+    gt_summation sums = values[SPLIT_K] > 1 ? GT_SUMS_OTHERWISE : GT_SUMS_BY_WGMMA;
+    if (refusal || (refusal = gt_check_summation(product, caps, sums)) ||
+        (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
         return refusal;
+    if (has_too_many_layers(&tensor))
+        return "the batch's strides are too long for 32 bits";
     int cluster = values[CLUSTER];
     int64_t jobs =
         gt_product_blocks(product, cluster * values[BLOCK_M], values[BLOCK_N]) * tensor.slices;
@@ -262,7 +316,7 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     GT_ARGUMENTS(launch, gt_int(values[BAND]), gt_int(jobs));
     gt_tensor_add_job(launch, &tensor, recipe);
     if (tma_store)
-        GT_ARGUMENTS(launch, map_result(recipe, product, &tensor.result));
+        add_result_map(launch, product, &tensor.result, recipe);
     if (values[SHARE_TAIL])
         add_fixup_launch(launch, first_shared, product, last.count * 4 * consumers, recipe);
     return gt_tensor_finish(&tensor, caps, recipe);

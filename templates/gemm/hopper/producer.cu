@@ -3,6 +3,7 @@
  * in the same layout. */
 #pragma once
 
+#include "layers.cu"
 #include "pipeline.cu"
 #include "scheduler.cu"
 
@@ -12,12 +13,13 @@
 /* The TMA is slow to fill in what lies past an operand's edge, so it is not asked for that: `edge`
  * has shorter tiles. The lines left as they were give results that are never stored. */
 #define TMA_PARAMETERS(name)                                                                       \
-    MAP_PARAMETER(name##_map), MAP_PARAMETER(name##_edge), int name##_layers
-#define TMA_OPERAND(name, extent) tma_operand{&name##_map, &name##_edge, name##_layers, extent}
+    MAP_PARAMETER(name##_map), MAP_PARAMETER(name##_edge), LAYER_PARAMETERS(TWO_LEVELS, name)
+#define TMA_OPERAND(name, extent)                                                                  \
+    tma_operand{&name##_map, &name##_edge, LAYERS(TWO_LEVELS, name), extent}
 
 struct tma_operand {
     const tensor_map *map, *edge;
-    int layers; /* from one matrix's planes to the next one's: 0 if the batch shares it */
+    map_layers layers;
     int extent; /* m or n */
 };
 
@@ -50,7 +52,7 @@ struct tma_reader {
     int layer, first, second, lines;
 
     __device__ tma_reader(const tma_operand &of, int matrix, int first)
-        : map(of.map), edge(of.edge), layer(matrix * of.layers), first(first) {
+        : map(of.map), edge(of.edge), layer(of.layers.of<TWO_LEVELS>(matrix)), first(first) {
         const int extent = of.extent;
         second = first + extent;
         lines = MAX(0, MIN(side, extent - first));

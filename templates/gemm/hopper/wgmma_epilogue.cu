@@ -12,6 +12,7 @@
 
 #include "../residual.cu"
 #include "../row_writer.cu"
+#include "layers.cu"
 #include "wgmma_consumer.cu"
 
 #if !IS_DOUBLE
@@ -100,6 +101,7 @@ struct epilogue {
     target c; /* the first matrix */
     int m, n;
     const tensor_map *c_map;
+    map_layers layers = {1};
     int stage = 0;
     staged_residual residual;
 
@@ -140,7 +142,8 @@ struct epilogue {
             fence_proxy_async();
             __syncwarp();
             if (lane == 0)
-                tma_store(c_map, job.column + first, row, job.result, shared_address(to));
+                tma_store(c_map, job.column + first, row, layers.of<C_TWO_LEVELS>(job.result),
+                          shared_address(to));
         }
     }
 

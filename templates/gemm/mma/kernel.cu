@@ -116,10 +116,16 @@ INLINE void store_tiles(const T (&acc)[TILES_M][TILES_N][4], target out, int row
     }
 }
 
-KERNEL(ITEMS, RESIDENT) matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b), JOB_PARAMETERS) {
+KERNEL(ITEMS, RESIDENT)
+matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b) LEVEL_PARAMETERS, JOB_PARAMETERS) {
     extern __shared__ __align__(128) char stages[];
     block_job job =
         find_block(GROUP, BLOCK_M, BLOCK_N, RASTER_GROUP, m, n, all_steps, slices, slice_steps);
+#if TWO_LEVELS /* the readers know only of one */
+    a += MATRIX_START(job.matrix, a_stride, outer_a);
+    b += MATRIX_START(job.matrix, b_stride, outer_b);
+    a_stride = b_stride = 0;
+#endif
 #if A_GATHERED
     line_gatherer<BLOCK_M, ITEMS> a_reader(a, GATHER_SHAPE(job.matrix), job.row, m);
 #elif A_TRANSPOSED

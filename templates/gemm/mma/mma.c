@@ -89,8 +89,10 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
     gt_tensor_reach reach = {.transposed = gt_element_bytes(product->problem) != 4,
                              .unaligned = terms <= LAUNCH_TERMS};
     gt_tensor_product tensor;
-    const char *refusal = check_shape(product, values, items);
-    if (refusal || (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
+    const char *refusal =
+        gt_check_summation(product, caps, values[SPLIT_K] > 1 ? GT_SUMS_OTHERWISE : GT_SUMS_BY_MMA);
+    if (refusal || (refusal = check_shape(product, values, items)) ||
+        (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
         return refusal;
     recipe->tiles = gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) * tensor.slices;
     if (values[SPLIT_K] > 1 && recipe->tiles > 16 * gt_max(caps->compute_units, 16))
@@ -111,6 +113,9 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
                                              step_bytes(product, &tensor.b, values[BLOCK_N]));
     add_operand(launch, &tensor.a);
     add_operand(launch, &tensor.b);
+    if (product->inner_batch)
+        GT_ARGUMENTS(launch, gt_int(product->inner_batch), gt_long(tensor.a.outer_stride),
+                     gt_long(tensor.b.outer_stride));
     gt_tensor_add_job(launch, &tensor, recipe);
     return gt_tensor_finish(&tensor, caps, recipe);
 }

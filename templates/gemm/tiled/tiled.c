@@ -65,8 +65,10 @@ static int register_count(const gt_product *product, const int *values) {
 
 static const char *check_split(const gt_product *product, const gt_caps *caps, const int *values) {
     int slices = values[SPLIT_K];
-    if (slices == 1)
-        return NULL;
+    const char *refusal =
+        gt_check_summation(product, caps, slices > 1 ? GT_SUMS_OTHERWISE : GT_SUMS_IN_TURN);
+    if (refusal || slices == 1)
+        return refusal;
     if (product->k < 4 * slices * values[BLOCK_K])
         return "k is too short to split so far";
     if (block_count(product, values) * slices > 16 * gt_max(caps->compute_units, 16))
@@ -101,7 +103,7 @@ bool gt_tiled_suggest(const gt_product *product, const gt_caps *caps, int number
         memcpy(trial, shapes[s].values, sizeof trial);
         for (int i = 0; i < gt_tiled_params[SPLIT_K].count; i++) {
             trial[SPLIT_K] = gt_tiled_params[SPLIT_K].values[i];
-            if (check_split(product, caps, trial))
+            if (i > 0 && check_split(product, caps, trial))
                 continue;
             double time = estimate(product, caps, trial, shapes[s].efficiency);
             if (i == 0 || time < times[s]) {
