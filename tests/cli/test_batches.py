@@ -1,6 +1,7 @@
 """Batches with two levels of strides. `bench` checks each result against the op's reference."""
 
 import pytest
+from test_matmul import command, floats
 
 # Queries and keys of 2 sequences x 24 tokens x 3 heads x 64, and the scores' product with values.
 HEADS = "--batch=3", "--outer-batch=2", "--dtype=f16"
@@ -36,6 +37,11 @@ def test_attention(gputune, product):
 @pytest.mark.parametrize("product", PRODUCTS)
 def test_attention_on_tensor_cores(fake_cuda, product, variant):
     check(fake_cuda, product, "--variant", variant)
+
+
+def test_files_have_one_level(gputune):
+    words = command(gputune, floats(2, 3, 3), floats(2, 3, 3))
+    assert "outer_batch 2, but the files make it 1" in gputune.refusal(*words, "--outer-batch=2")
 
 
 def test_results_that_overlap_are_refused(gputune):
