@@ -1,0 +1,111 @@
+"""The backend of `torch.compile(model, backend="gputune")`. docs/torch.md is the guide.
+
+Inductor compiles the model as it always does. Just before it lowers the forward graph, the products
+and convolutions that gputune does faster are swapped for gputune's.
+
+    products.py   finds them, with their epilogues (activations.py)
+    routes.py     decides who computes each, by a race (calls.py, race.py, records.py)
+    rewrite.py    puts our operators (operators.py) in the graph
+"""
+
+import functools
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, TypedDict
+
+import torch
+from torch._functorch import config as autograd_config
+from torch._inductor import config as inductor_config
+from torch._inductor import list_mode_options
+from torch._inductor.compile_fx import compile_fx, compile_fx_inner
+from torch._inductor.graph import GraphLowering
+from torch.fx import GraphModule
+from torch.utils._python_dispatch import _disable_current_modes
+
+from .products import find_products
+from .rewrite import replace_products
+from .routes import Route, choose_routes
+
+__all__ = ["Explanation", "backend", "explain"]
+
+
+class Explanation(TypedDict):
+    problem: str
+    fused: list[str]
+    runs_on: str
+    why: str
+
+
+_latest: list[Explanation] = []
+
+
+def explain() -> list[Explanation]:
+    """For each product and convolution of the latest compiled graph, in order: its `problem`, what
+    is `fused` into it, whether it `runs_on` "gputune" or "torch", and `why`."""
+    return [{**entry, "fused": list(entry["fused"])} for entry in _latest]
+
+
+def _explanation(route: Route) -> Explanation:
+    return {
+        "problem": route.problem,
+        "fused": route.product.fused if route.is_ours else [],
+        "runs_on": "gputune" if route.is_ours else "torch",
+        "why": route.why,
+    }
+
+
+def _compile_graph(
+    force: bool, budget: float, module: GraphModule, inputs: Sequence[Any], **settings: Any
+) -> Any:
+    if settings.get("is_backward"):
+        return compile_fx_inner(module, inputs, **settings)
+    is_inference = settings.get("is_inference", False)
+    channels_last = GraphLowering.decide_layout_opt(module, is_inference=is_inference)
+    products = find_products(module.graph, force, channels_last)
+    with _disable_current_modes(), torch._C._DisableAutocast():
+        routes = choose_routes(products, force, budget)
+    _latest[:] = map(_explanation, routes)
+    replace_products(module, [route.product for route in routes if route.is_ours])
+    # Inductor would choose the layout anew, from the convolutions that are left to it.
+    with inductor_config.patch(
+        layout_optimization=channels_last, force_layout_optimization=channels_last
+    ):
+        return compile_fx_inner(module, inputs, **settings)
+
+
+def _inductor_options(mode: str | None, options: Mapping[str, Any]) -> dict[str, Any]:
+    known = inductor_config.get_config_copy()
+    given = {name.replace("-", "_"): option for name, option in options.items()}
+    if unknown := sorted(given.keys() - known.keys()):
+        raise ValueError(f"unknown options {unknown}: give 'force', 'budget' or Inductor's own")
+    patches = (list_mode_options(mode) if mode else {}) | given
+    if (known | patches)["cpp_wrapper"]:
+        raise ValueError("gputune is called from Python, so 'cpp_wrapper' cannot be on")
+    return patches
+
+
+def backend(
+    module: GraphModule,
+    example_inputs: Sequence[Any],
+    mode: str | None = None,
+    options: Mapping[str, Any] | None = None,
+) -> Any:
+    """Compiles one graph. `options` are Inductor's, and these:
+
+    force: send gputune every node that it can take, on a CPU too, without a race.
+    budget: first tune the graph's problems for so many seconds.
+    """
+    options = dict(options or {})
+    force, budget = options.pop("force", False), options.pop("budget", 0)
+    if not isinstance(force, bool):
+        raise TypeError(f"the option 'force' must be True or False, not {force!r}")
+    if (
+        isinstance(budget, bool)
+        or not isinstance(budget, int | float)
+        or not 0 <= budget < math.inf
+    ):
+        raise ValueError(f"the option 'budget' must be a number of seconds, not {budget!r}")
+    inner = functools.partial(_compile_graph, force, budget)
+    # That cache is keyed before our rewrite, so it would mix our graphs with Inductor's own.
+    with autograd_config.patch(enable_autograd_cache=False, enable_remote_autograd_cache=False):
+        return compile_fx(module, example_inputs, inner, _inductor_options(mode, options))

@@ -1,0 +1,164 @@
+"""A product at fixed sizes, which can be run on made-up tensors by gputune and by PyTorch."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+from torch._prims_common import make_channels_last_strides_for, make_contiguous_strides_for
+
+import gputune
+from gputune import _core, _native
+from gputune._contexts import context_for
+
+from .operators import math_for
+from .products import Product, value
+
+Operands = dict[str, Tensor]
+
+# A dynamic batch is raced at these sizes too, as far as they fit in so many bytes.
+_OTHER_BATCHES = 1, 16, 256, 4096
+_MOST_OTHER_BYTES = 512 << 20
+
+
+class Layout(NamedTuple):
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+
+    @property
+    def span(self) -> int:
+        """The elements from the first to the last."""
+        return 1 + sum((size - 1) * stride for size, stride in zip(*self, strict=True))
+
+
+@dataclass(frozen=True)
+class Call:
+    function: str
+    device: torch.device
+    dtype: torch.dtype
+    layouts: tuple[tuple[str, Layout], ...]  # of x, weight, out, and any bias and residual
+    keywords: tuple[tuple[str, Any], ...]
+    saves_a_pass: bool
+
+    @property
+    def nbytes(self) -> int:
+        return self.dtype.itemsize * sum(layout.span for _, layout in self.layouts)
+
+    def random_operands(self, generator: torch.Generator) -> Operands:
+        """Zeros would save power, and so flatter a kernel."""
+        form: dict[str, Any] = {"dtype": self.dtype, "device": self.device, "generator": generator}
+        return {name: torch.randn(a.span, **form).as_strided(*a) for name, a in self.layouts}
+
+    def _arguments(self, operands: Operands) -> tuple[tuple[Tensor, Tensor], dict[str, Any]]:
+        rest = operands | dict(self.keywords)
+        return (rest.pop("x"), rest.pop("weight")), rest
+
+    @cached_property
+    def problem(self) -> str:
+        """The key. It raises what gputune would for this call."""
+        form: dict[str, Any] = {"dtype": self.dtype, "device": "meta"}
+        operands = {name: torch.empty_strided(*layout, **form) for name, layout in self.layouts}
+        inputs, keywords = self._arguments(operands)
+        return _core.describe(self.function, *inputs, **keywords)
+
+    @property
+    def device_name(self) -> str | None:
+        return str(self.device) if self.device.type == "cuda" else None
+
+    def context(self) -> _native.Context:
+        return context_for(self.device_name)
+
+    def precompile(self) -> None:
+        _native.precompile(self.context(), _native.problem_from_key(self.problem))
+
+    def configuration(self) -> dict[str, str]:
+        """What gputune would run now."""
+        return _native.lookup(self.context(), _native.problem_from_key(self.problem))
+
+    def run_gputune(self, operands: Operands) -> None:
+        inputs, keywords = self._arguments(operands)
+        getattr(gputune, self.function)(*inputs, **keywords)
+
+    def run_torch(self, operands: Operands) -> None:
+        """The library call that Inductor would make, and the cheapest of pointwise kernels in
+        place of its epilogue."""
+        x, weight, out = operands["x"], operands["weight"], operands["out"]
+        if self.function == "conv2d":
+            geometry = dict(self.keywords)
+            names = "stride", "padding", "dilation", "groups"
+            out = torch.conv2d(x, weight, None, *(geometry[name] for name in names))
+        elif self.function == "matmul":
+            torch.bmm(x, weight, out=out)
+        elif "bias" in operands:
+            torch.addmm(operands["bias"], x, weight.t(), out=out)
+        else:
+            torch.mm(x, weight.t(), out=out)
+        if self.saves_a_pass and "residual" in operands:
+            out.add_(operands["residual"])
+        elif self.saves_a_pass:
+            out.relu_()
+
+
+def _hints(sizes: Any) -> tuple[int, ...]:
+    """The sizes of the call that is being compiled. Reading them so adds no guard."""
+    hints = tuple(size if isinstance(size, int) else size.node.hint for size in sizes)
+    if None in hints:
+        raise ValueError("its size depends on the data")
+    return tuple(map(int, hints))
+
+
+def _dense(shape: tuple[int, ...], channels_last: bool = False) -> Layout:
+    strides = make_channels_last_strides_for if channels_last else make_contiguous_strides_for
+    return Layout(shape, tuple(map(int, strides(shape))))
+
+
+def _input_layout(product: Product, tensor: Tensor) -> Layout:
+    """As Inductor will pass it: a matrix in place if its rows or columns are dense."""
+    shape, strides = _hints(tensor.shape), _hints(tensor.stride())
+    if product.function != "conv2d" and 1 in strides[-2:]:
+        return Layout(shape, strides)
+    return _dense(shape, product.channels_last)
+
+
+def call_of(product: Product) -> Call:
+    x = value(product.x)
+    weight = _input_layout(product, value(product.weight))
+    out = _dense(_hints(value(product.node).shape), product.channels_last)
+    if math.prod(out.shape) * math.prod(weight.shape) == 0:
+        raise ValueError("it is empty")
+    if product.function == "linear":
+        weight = Layout(weight.shape[::-1], weight.strides[::-1])
+    layouts = {"x": _input_layout(product, x), "weight": weight, "out": out}
+    if product.bias:
+        layouts["bias"] = _dense(weight.shape[:1])
+    if product.residual:
+        layouts["residual"] = out
+    keywords = product.settings | {"math": math_for(product.function, x)}
+    if product.activation:
+        keywords["activation"] = product.activation
+    pairs = tuple(layouts.items()), tuple(keywords.items())
+    return Call(product.function, x.device, x.dtype, *pairs, product.saves_a_pass)
+
+
+def other_calls(product: Product, call: Call) -> list[Call]:
+    """The same product at other batch sizes, if its batch is dynamic."""
+    if isinstance(value(product.x).shape[0], int):
+        return []
+    batched = {"x", "out", "residual"} | ({"weight"} if call.function == "matmul" else set())
+
+    def resized(layout: Layout, batch: int) -> Layout:
+        item = Layout(layout.shape[1:], layout.strides[1:])
+        shape = (batch, *item.shape)
+        is_outermost = layout.strides[0] >= item.span
+        return Layout(shape, layout.strides) if is_outermost else _dense(shape)
+
+    calls = (
+        replace(
+            call,
+            layouts=tuple((n, resized(a, batch) if n in batched else a) for n, a in call.layouts),
+        )
+        for batch in _OTHER_BATCHES
+    )
+    return [other for other in calls if other != call and other.nbytes <= _MOST_OTHER_BYTES]
