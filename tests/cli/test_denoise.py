@@ -239,7 +239,7 @@ def test_smoothed_colour_noise_goes_too(denoise):
         (np.ones((8, 8)), "--shifts 3", "shifts is 3, but must be a power of 2"),
         (np.ones((8, 8)), "--shifts 0", "shifts is 0"),
         (np.ones((8, 8)), "--threshold firm", "soft"),
-        (np.ones((8, 8)), "other.npy", "takes one file"),
+        (np.ones((8, 8)), "other.npy", "must name a folder"),
         (np.ones((8, 8, 5)), "", "is 8x8x5"),
         (np.ones((0, 8)), "", "is 0x8"),
         (np.full((8, 8), 1e308), "--sigma 1", "overflows"),

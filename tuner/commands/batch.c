@@ -11,6 +11,7 @@
 #include "results.h"
 #include "stack.h"
 
+#include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +48,9 @@ static gt_status run_pair(const batch *b, const gt_file_pair *pair, outcome *res
     const char *files[] = {pair->input, own.files[own.file_count - 1]};
     if (gt_stop_signal())
         return gt_fail(GT_INTERRUPTED, "stopped");
-    if (!gt_has_format_ending(pair->output) && access(pair->input, F_OK) == 0)
+    if (access(pair->input, R_OK) != 0)
+        return gt_fail(GT_INVALID, "cannot be read: %s", strerror(errno));
+    if (!gt_has_format_ending(pair->output))
         return gt_fail(GT_INVALID, "its name tells no format to write; add --format");
     gt_given_flag *flags = calloc(own.flag_count + 1, sizeof *flags);
     if (!flags)

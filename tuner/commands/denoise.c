@@ -2,20 +2,17 @@
 #include "commands.h"
 
 #include "array_file.h"
+#include "batch.h"
 #include "compute_type.h"
 #include "context.h"
 #include "denoise.h"
 #include "host.h"
-#include "output_file.h"
 #include "picture.h"
 #include "planes.h"
 #include "result_file.h"
-#include "results.h"
-#include "workload.h"
 
 #include <float.h>
 #include <math.h>
-#include <stdio.h>
 
 typedef struct {
     const gt_arguments *arguments;
@@ -25,21 +22,19 @@ typedef struct {
     double sigma;
     double sigmas[DENOISE_MOST_COLOURS]; /* in the problem's type */
     gt_array image, clean;
-    gputune_context *context;
+    gt_file_job *job;
 } denoising;
 
 static gt_status read_flags(denoising *d) {
     static const char *const fields[] = {"levels", "shifts", "colour", "method"};
     static const char *const thresholds[] = {"soft", "hard", NULL};
     const gt_arguments *arguments = d->arguments;
-    const char *path = gt_flag_value(arguments, "output");
     double percent = 0;
     int is_hard = 0;
-    if (arguments->file_count != 1)
-        return gt_fail(GT_INVALID, "denoise takes one file, but %d were given",
-                       arguments->file_count);
-    if (!path)
-        return gt_fail(GT_INVALID, "denoise needs -o FILE for the result");
+    if (arguments->file_count == 0)
+        return gt_fail(GT_INVALID, "denoise takes files or folders, but none was given");
+    if (!gt_has_flag(arguments, "output"))
+        return gt_fail(GT_INVALID, "denoise needs -o FILE for the result, or -o FOLDER/");
     gt_problem_init(&d->problem, &gt_denoise);
     for (int i = 0; i < GT_COUNT(fields); i++)
         if (gt_has_flag(arguments, fields[i]))
@@ -52,15 +47,17 @@ static gt_status read_flags(denoising *d) {
     d->problem.field[DENOISE_STRETCH] = gt_has_flag(arguments, "contrast");
     d->data.scalar[DENOISE_SLOPE] = is_hard ? INFINITY : 1;
     d->data.scalar[DENOISE_CONTRAST] = percent;
-    return gt_array_check_output(path);
+    return GT_OK;
 }
 
 /* One such value would spread through the thresholds to the whole result. */
 static gt_status check_finite(const gt_array *array, const char *name) {
-    for (int64_t i = 0, count = gt_array_count(array); i < count; i++)
-        if (!isfinite(gt_array_get(array, i)))
-            return gt_fail(GT_INVALID, "%s holds %g, but denoise needs finite values", name,
-                           gt_array_get(array, i));
+    double values[GT_RUN_LENGTH];
+    for (int64_t first = 0, count; (count = gt_array_get_run(array, first, values)); first += count)
+        for (int i = 0; i < count; i++)
+            if (!isfinite(values[i]))
+                return gt_fail(GT_INVALID, "%s holds %g, but denoise needs finite values", name,
+                               values[i]);
     return GT_OK;
 }
 
@@ -68,7 +65,8 @@ static gt_status read_image(denoising *d) {
     const char *name = d->arguments->files[0];
     gt_array *image = &d->image;
     char shape[192];
-    GT_TRY(gt_array_read(name, image));
+    GT_TRY(gt_array_check_output(gt_flag_value(d->arguments, "output")));
+    GT_TRY(gt_job_read(d->job, name, image));
     GT_TRY(gt_result_file_init(&d->file, d->arguments, image));
     gt_line_to_vector(image);
     if (!gt_has_picture_shape(image) && (image->rank != 1 || image->shape[0] == 0))
@@ -93,6 +91,11 @@ static gt_status describe_problem(denoising *d) {
     return gt_problem_resolve(problem);
 }
 
+static gt_status compute_on_device(void *closure, gputune_context *context) {
+    const denoising *d = closure;
+    return gt_compute_on_device(context, &d->problem, &d->data, NULL);
+}
+
 /* From the image, in the problem's type, to `clean`. */
 static gt_status compute(denoising *d) {
     gt_dtype dtype = gt_problem_dtype(&d->problem);
@@ -102,12 +105,12 @@ static gt_status compute(denoising *d) {
     d->data.operand[DENOISE_INPUT] = d->image.data;
     d->data.operand[DENOISE_OUTPUT] = d->clean.data;
     d->data.operand[DENOISE_SIGMA] = d->sigmas;
-    return gt_compute_on_device(d->context, &d->problem, &d->data, NULL);
+    return gt_job_on_device(d->job, compute_on_device, d);
 }
 
-static gt_status tell(const denoising *d) {
+static gt_status tell(const denoising *d, const gt_array *result) {
     const gt_problem *problem = &d->problem;
-    const char *device = d->context->device.info.name;
+    const char *device = d->job->shared->context->device.info.name;
     int levels = (int)problem->field[DENOISE_LEVELS];
     char sigmas[96] = "";
     char shape[192];
@@ -121,44 +124,46 @@ static gt_status tell(const denoising *d) {
         cJSON_AddItemToArray(list, cJSON_CreateNumber(sigma));
         gt_append(sigmas, sizeof sigmas, "%s%.3g", i ? "/" : "", sigma);
     }
-    if (!gt_has_flag(d->arguments, "json") && !gt_has_flag(d->arguments, "quiet"))
-        fprintf(gt_output_is_stream(d->file.path) ? stderr : stdout,
-                "Wrote %s (%s): sigma %s, %d level%s, on %s\n", d->file.path,
-                gt_array_shape_text(&d->image, shape), sigmas, levels, levels == 1 ? "" : "s",
-                device);
-    return gt_deliver_json(d->arguments, document, NULL);
+    return gt_job_tell(d->job, document, "Wrote %s (%s): sigma %s, %d level%s, on %s", d->file.path,
+                       gt_array_shape_text(result, shape), sigmas, levels, levels == 1 ? "" : "s",
+                       device);
 }
 
 static gt_status denoise_file(denoising *d) {
-    gt_device device;
-    gt_paths paths;
-    GT_TRY(read_flags(d));
     GT_TRY(read_image(d));
     GT_TRY(describe_problem(d));
     const char *name = d->arguments->files[0];
     GT_TRY(gt_array_convert(&d->image, gt_problem_dtype(&d->problem), name));
     GT_TRY(check_finite(&d->image, name));
-    GT_TRY(gt_read_paths(d->arguments, &paths));
-    GT_TRY(gt_read_device(d->arguments, &device));
-    GT_TRY(gt_context_open(&d->context, &device.info, &paths));
     GT_TRY(compute(d));
+    gt_array shape = d->clean;
+    gt_array_free(&d->image);
+    d->file.metadata = &d->job->metadata;
     if (check_finite(&d->clean, name) != GT_OK)
         return gt_fail(GT_INVALID, "%s holds values so large that their transform overflows", name);
     GT_TRY(gt_result_file_write(&d->file, &d->clean));
-    return tell(d);
+    return tell(d, &shape);
 }
 
-static gt_status run_denoise(const gt_arguments *arguments) {
-    denoising d = {.arguments = arguments};
+/* Each job starts from a copy of what the flags say. */
+static gt_status run_job(gt_file_job *job, const void *flags) {
+    denoising d = *(const denoising *)flags;
+    d.arguments = job->arguments;
+    d.job = job;
     gt_status status = denoise_file(&d);
     gt_array_free(&d.image);
     gt_array_free(&d.clean);
-    gputune_close(d.context);
     return status;
 }
 
+static gt_status run_denoise(const gt_arguments *arguments) {
+    denoising flags = {.arguments = arguments};
+    GT_TRY(read_flags(&flags));
+    return gt_batch_run(arguments, &(gt_batch_work){.run = run_job, .settings = &flags});
+}
+
 static const gt_flag flags[] = {
-    {"output", "FILE", "the result: a picture, or .npy"},
+    {"output", "FILE", "the result: a picture, .npy, or a FOLDER/ for many"},
     {"sigma", "X", "the noise's deviation, in the input's units (default: estimated)"},
     {"levels", "N|all", "levels to threshold (default: 5 for local, or else 3 fewer than all)"},
     {"shifts", "N", "shifts to average along each axis: a power of 2 (default 32)"},
@@ -169,14 +174,16 @@ static const gt_flag flags[] = {
     {"contrast", "P", "stretch so that P percent saturate at each end"},
     {"dtype", "f32|f64", "the type to compute in (default: the input's, or f32)"},
     GT_DEPTH_FLAG,
+    GT_BATCH_FLAGS,
     {0},
 };
 
 const gt_command gt_denoise_command = {
     .name = "denoise",
-    .usage = "FILE -o OUT [FLAGS]",
+    .usage = "FILE... -o OUT [FLAGS]",
     .summary = "Remove noise from a picture by thresholding its Haar wavelets.",
     .examples = "  gputune denoise noisy.png -o clean.png\n"
+                "  gputune denoise photos/ -o clean/\n"
                 "  gputune denoise scan.tif -o clean.tif --sigma 400 --contrast 1\n",
     .flags = flags,
     .takes_files = true,
