@@ -12,7 +12,7 @@ add_custom_command(
   COMMENT "Embedding kernel sources")
 
 add_library(gt_templates STATIC ${sources} ${CMAKE_CURRENT_BINARY_DIR}/sources.c)
-target_include_directories(gt_templates PUBLIC core gemm haar denoise PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(gt_templates PUBLIC core gemm haar denoise separable PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(gt_templates PUBLIC m)
 
 # The host implementations are what the device is measured against, so they get the compiler's best.

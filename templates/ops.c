@@ -6,9 +6,10 @@
 
 enum { MOST_OPS = 256 };
 
-extern const gt_op gt_matmul, gt_conv2d, gt_haar, gt_denoise;
+extern const gt_op gt_matmul, gt_conv2d, gt_haar, gt_denoise, gt_separable;
 
-static const gt_op *_Atomic ops[MOST_OPS] = {&gt_matmul, &gt_conv2d, &gt_haar, &gt_denoise};
+static const gt_op *_Atomic ops[MOST_OPS] = {&gt_matmul, &gt_conv2d, &gt_haar, &gt_denoise,
+                                             &gt_separable};
 
 static bool is_within_limits(const gt_op *op) {
     bool fits = op->field_count <= GT_MAX_FIELDS && op->scalar_count <= GT_MAX_SCALARS;

@@ -91,6 +91,9 @@ const char *gt_conv2d_check_near_border(const gt_layer *layer);
 /* Appends the arguments for common.cl's LAYER_PARAMETERS, whose INDEX is an int or a long. */
 void gt_conv2d_add_layer(gt_launch *launch, const gt_layer *layer, gt_argument_kind index);
 
+/* The place in a line of `size` whose value `place` holds, as numpy.pad fills it; -1 for a zero. */
+int64_t gt_conv2d_source(int64_t border, int64_t place, int64_t size);
+
 gt_number gt_conv2d_reference(const gt_problem *problem, const gt_host_data *data,
                               const int64_t at[4]);
 double gt_conv2d_tolerance(const gt_problem *problem);

@@ -5,8 +5,7 @@
 
 #include <math.h>
 
-/* The place in a line of `size` whose value `place` holds, as numpy.pad fills it; -1 for a zero. */
-static int64_t source(int64_t border, int64_t place, int64_t size) {
+int64_t gt_conv2d_source(int64_t border, int64_t place, int64_t size) {
     if (place >= 0 && place < size)
         return place;
     if (border == CONV_ZERO)
@@ -25,7 +24,7 @@ static int64_t tap_source(const int64_t *field, int axis, int64_t output, int64_
         tap = field[CONV_FILTER_HEIGHT + axis] - 1 - tap;
     int64_t place = output * field[CONV_STRIDE_HEIGHT + axis] +
                     tap * field[CONV_DILATION_HEIGHT + axis] - field[CONV_PAD_TOP + axis];
-    return source(field[CONV_BORDER], place, field[CONV_HEIGHT + axis]);
+    return gt_conv2d_source(field[CONV_BORDER], place, field[CONV_HEIGHT + axis]);
 }
 
 static double pixel(const gt_problem *problem, const gt_host_data *data, int64_t image,

@@ -9,6 +9,7 @@ VARIANTS = {
     "conv2d": "implicit:f32 registers:f16 tiled:f64 interleaved:bf16 cpu:f16 per-element:i32",
     "haar": "fused:f32 cpu:f64 per-level:f32",
     "denoise": "tiled:f32 tiled:f64",
+    "separable": "fused:f32 cpu:f64 two-pass:f32",
 }
 PAIRS = [(op, *pair.split(":")) for op, pairs in VARIANTS.items() for pair in pairs.split()]
 CUDA_ONLY = {"hopper", "mma"}

@@ -18,7 +18,8 @@ def test_it_goes_on_until_the_time_is_up_with_a_new_seed(instant):
     assert time.monotonic() - start >= 0.4 and first["passed"] > 0
     second = instant.json("selftest", "--seconds=0.001")
     assert second["seed"] != first["seed"] and second["passed"] > 0
-    assert {row["op"] for row in second["variants"]} == {"matmul", "conv2d", "haar", "denoise"}
+    ops = {row["op"] for row in second["variants"]}
+    assert ops == {"matmul", "conv2d", "haar", "denoise", "separable"}
 
 
 def test_each_failure_names_a_command_that_repeats_it(instant):

@@ -1,8 +1,12 @@
 /* Conv2d on files: one image, a batch with channels, or each colour of a picture. */
 #include "run.h"
 
+#include "factor_filter.h"
 #include "picture.h"
 #include "planes.h"
+#include "separable.h"
+
+#include <stdlib.h>
 
 /* The axes of a 4-D array. Filters have K where images have N. */
 typedef struct {
@@ -42,10 +46,42 @@ static gt_status resolve(const gt_file_run *run, gt_problem *resolved) {
     return gt_problem_resolve(resolved);
 }
 
+/* Whether the separable op could take the problem, and with less than half the terms. */
+static bool may_separate(const gt_file_run *run, gt_problem *separable) {
+    const gt_array *w = &run->inputs[1];
+    return w->rank == 2 && gt_array_count(w) > 2 * (w->shape[0] + w->shape[1]) &&
+           !gt_has_flag(run->arguments, "variant") &&
+           gt_separable_from_conv2d(&run->problem, separable);
+}
+
+/* Computes as the separable op, if the filter has two factors. */
+static gt_status try_separable(gt_file_run *run, const gt_problem *separable, bool *is_done) {
+    const gt_array *w = &run->inputs[1];
+    char *factors = calloc((size_t)(w->shape[0] + w->shape[1]), gt_element_bytes(separable));
+    if (!factors)
+        return gt_out_of_memory();
+    gt_status status = GT_OK;
+    *is_done = gt_factor_filter(w, gt_problem_dtype(separable), factors);
+    if (*is_done) {
+        void *operands[] = {run->inputs[0].data, factors,
+                            factors + w->shape[0] * gt_element_bytes(separable), run->output.data};
+        run->problem = *separable;
+        status = gt_run_compute(run, operands, GT_COUNT(operands));
+    }
+    free(factors);
+    return status;
+}
+
 /* Filters X into the output, which is made with the given shape. */
 static gt_status compute(gt_file_run *run, int rank, const int64_t *shape) {
     GT_TRY(gt_array_create(&run->output, gt_problem_dtype(&run->problem), rank, shape));
     GT_TRY(gt_run_check_residual(run));
+    gt_problem separable;
+    bool is_done = false;
+    if (may_separate(run, &separable))
+        GT_TRY(try_separable(run, &separable, &is_done));
+    if (is_done)
+        return GT_OK;
     void *operands[] = {run->inputs[0].data, run->inputs[1].data, run->output.data};
     return gt_run_compute(run, operands, GT_COUNT(operands));
 }
