@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from cases import *  # noqa: F403
 from cases import check, numbers
+from kernel_cases import *  # noqa: F403
 
 if "FAKE_CUDA_DEVICES" not in os.environ:
     pytest.skip("ctest runs this on the fake CUDA driver", allow_module_level=True)

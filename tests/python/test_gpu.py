@@ -11,6 +11,7 @@ import pytest
 import torch_cases
 from cases import *  # noqa: F403
 from cases import check, numbers
+from kernel_cases import *  # noqa: F403
 from torch_cases import *  # noqa: F403
 from torch_cases import torch
 

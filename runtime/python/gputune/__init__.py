@@ -7,13 +7,16 @@ arrays goes on their framework's current stream. Host arrays are copied to a dev
 from . import _core as _core
 from ._contexts import devices
 from ._jobs import refresh
+from ._kernels import Kernel, load_kernel
 from ._native import Error
 from ._native import version as __version__
 from ._ops import conv2d, haar, inverse_haar, linear, matmul
+from ._tune_kernel import tune_kernel
 from ._tuning import Report, tune
 
 __all__ = [
     "Error",
+    "Kernel",
     "Report",
     "__version__",
     "conv2d",
@@ -21,7 +24,9 @@ __all__ = [
     "haar",
     "inverse_haar",
     "linear",
+    "load_kernel",
     "matmul",
     "refresh",
     "tune",
+    "tune_kernel",
 ]

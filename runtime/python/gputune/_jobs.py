@@ -35,15 +35,19 @@ def unknown_type(name: str, array: Any) -> TypeError:
     return TypeError(f"{name} is {array.dtype}, but must be one of {', '.join(TYPES)}")
 
 
-def read_view(name: str, array: Any, layout: "_native.Layout") -> View:
-    _, dlpack_type, flags, axes = layout
-    if dlpack_type not in TYPE_NAMES:
-        raise unknown_type(name, array)
+def check_untracked(name: str, flags: int) -> None:
     if flags & Flag.TRACKED:
         raise RuntimeError(
             f"{name} requires a gradient, which gputune does not compute: call it under "
             f"torch.no_grad(), pass {name}.detach(), or use torch.compile(backend='gputune')"
         )
+
+
+def read_view(name: str, array: Any, layout: "_native.Layout") -> View:
+    _, dlpack_type, flags, axes = layout
+    if dlpack_type not in TYPE_NAMES:
+        raise unknown_type(name, array)
+    check_untracked(name, flags)
     shape = tuple(size for size, _ in axes)
     return View(TYPE_NAMES[dlpack_type], shape, tuple(stride for _, stride in axes), flags)
 

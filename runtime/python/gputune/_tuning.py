@@ -51,6 +51,20 @@ class ProgressBar:
         self.write(f"[{bar:{self.CELLS}}] {fraction:4.0%}  {trials} trials{best}  {problem}")
 
 
+def tune_tasks(
+    context: _native.Context,
+    tasks: tuple[tuple[_native.Problem, int], ...],
+    options: tuple[str, ...],
+    progress: bool | None,
+) -> Report:
+    bar = ProgressBar(progress)
+    try:
+        text = _native.tune(context, tasks, options, bar.show)
+    finally:
+        bar.write("")
+    return Report(json.loads(text.decode(errors="replace")))
+
+
 def tune_problems(
     counts: Mapping[str, int],
     device: str | None,
@@ -63,13 +77,10 @@ def tune_problems(
     `device` is as for `--device`, or None for the one that computes on host arrays.
     """
     tasks = tuple((_native.problem_from_key(key), count) for key, count in counts.items())
-    bar = ProgressBar(progress)
     try:
-        text = _native.tune(context_for(device), tasks, (f"budget={budget}",), bar.show)
+        return tune_tasks(context_for(device), tasks, (f"budget={budget}",), progress)
     finally:
-        bar.write("")
         refresh()
-    return Report(json.loads(text.decode(errors="replace")))
 
 
 def merge_models(recorded: dict[str, dict[str, int]]) -> dict[str, Counter[str]]:

@@ -41,12 +41,13 @@ static bool read_numpy(const numpy_array *array, gt_view *view) {
     gt_layout *layout = &view->layout;
     if (!set_ndim(layout, array->ndim))
         return false;
-    bool is_number = array->kind && strchr("ifc", array->kind);
+    bool is_number = array->kind && strchr("iufc", array->kind);
     int bytes = is_number ? array->item_bytes : 1;
     view->address = array->data;
     layout->device_type = DL_CPU;
     layout->code = !is_number           ? DL_OPAQUE
                    : array->kind == 'i' ? DL_INT
+                   : array->kind == 'u' ? DL_UINT
                    : array->kind == 'f' ? DL_FLOAT
                                         : DL_COMPLEX;
     layout->bits = (int16_t)(8 * bytes);

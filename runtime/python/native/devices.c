@@ -54,11 +54,12 @@ int gt_py_to_context(PyObject *capsule, void *context) {
 /* A context is never closed, since that unloads kernels which a CUDA graph may have captured. */
 static PyObject *open_context(PyObject *Py_UNUSED(module), PyObject *arguments) {
     const char *device;
-    if (!PyArg_ParseTuple(arguments, "z", &device))
+    const char *options[2] = {0};
+    if (!PyArg_ParseTuple(arguments, "z|z", &device, &options[0]))
         return NULL;
     gputune_context *context;
     gputune_status status;
-    GT_WITHOUT_GIL(status = gputune_open(&context, device, NULL));
+    GT_WITHOUT_GIL(status = gputune_open(&context, device, options));
     return gt_py_failed(status) ? NULL : PyCapsule_New(context, GT_PY_CONTEXT, NULL);
 }
 

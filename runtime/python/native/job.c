@@ -115,26 +115,26 @@ static PyObject *allocate(PyObject *maker, gt_view *view) {
     return array;
 }
 
-static bool find_stream(const gt_job *job, const gt_view *view, void **stream) {
+bool gt_py_find_stream(const gt_view *view, PyObject *current_stream, void **stream, bool *waits) {
     *stream = NULL;
+    *waits = !view->exchange && current_stream == Py_None;
     if (view->exchange)
         return view->exchange->current_stream(DL_CUDA, view->layout.device_index, stream) == 0;
-    if (job->current_stream == Py_None)
+    if (current_stream == Py_None)
         return true;
-    PyObject *number = PyObject_CallNoArgs(job->current_stream);
+    PyObject *number = PyObject_CallNoArgs(current_stream);
     if (number)
         *stream = PyLong_AsVoidPtr(number);
     Py_XDECREF(number);
     return !PyErr_Occurred();
 }
 
-/* The workspace goes back to the framework at once, whose allocator keeps the stream's order. Where
- * the framework's stream is unknown, only waiting can order its later work after ours. */
+/* The workspace goes back to the framework at once, whose allocator keeps the stream's order. */
 static bool run_on_device(const gt_job *job, const gt_view *views) {
     void *stream;
-    if (!find_stream(job, &views[0], &stream))
+    bool waits;
+    if (!gt_py_find_stream(&views[0], job->current_stream, &stream, &waits))
         return false;
-    bool waits = !views[0].exchange && job->current_stream == Py_None;
     gt_view scratch;
     scratch.address = NULL;
     scratch.owner = NULL;

@@ -17,4 +17,8 @@ PyObject *gt_py_create_job(PyObject *module, PyObject *arguments, PyObject *keyw
  * allocates the result and reads its view. Returns the result. */
 PyObject *gt_job_run(const gt_job *job, gt_view *views, int count, PyObject *out);
 
+/* The current stream of the array's framework, from its table or the function `current_stream`.
+ * Where it is unknown, only waiting can order the framework's later work after ours. */
+bool gt_py_find_stream(const gt_view *view, PyObject *current_stream, void **stream, bool *waits);
+
 #endif

@@ -35,9 +35,10 @@ bool gt_py_put(PyObject *dict, const char *name, PyObject *item) {
 }
 
 static bool fill(PyObject *module) {
-    PyMethodDef *const tables[] = {gt_py_array_functions,   gt_py_config_functions,
-                                   gt_py_device_functions,  gt_py_dispatch_functions,
-                                   gt_py_problem_functions, gt_py_tuning_functions};
+    PyMethodDef *const tables[] = {gt_py_array_functions,  gt_py_config_functions,
+                                   gt_py_device_functions, gt_py_dispatch_functions,
+                                   gt_py_kernel_functions, gt_py_problem_functions,
+                                   gt_py_tuning_functions};
     for (size_t i = 0; i < sizeof tables / sizeof *tables; i++)
         if (PyModule_AddFunctions(module, tables[i]) != 0)
             return false;

@@ -13,7 +13,8 @@
 #define GT_PY_PROBLEM "gputune_problem"
 
 extern PyMethodDef gt_py_array_functions[], gt_py_config_functions[], gt_py_device_functions[],
-    gt_py_dispatch_functions[], gt_py_problem_functions[], gt_py_tuning_functions[];
+    gt_py_dispatch_functions[], gt_py_kernel_functions[], gt_py_problem_functions[],
+    gt_py_tuning_functions[];
 
 /* Makes a library call while other Python threads run. */
 #define GT_WITHOUT_GIL(statement)                                                                  \
@@ -32,6 +33,9 @@ PyObject *gt_py_text(const char *text);
 /* These take over `item`, which is NULL after an exception. */
 bool gt_py_append(PyObject *list, PyObject *item);
 bool gt_py_put(PyObject *dict, const char *name, PyObject *item);
+
+/* A capsule that takes over the problem, or NULL. */
+PyObject *gt_py_wrap_problem(gputune_problem *problem);
 
 /* Converters for PyArg_ParseTuple's "O&". */
 int gt_py_to_context(PyObject *capsule, void *context);

@@ -8,7 +8,7 @@ static void destroy_problem(PyObject *capsule) {
     gputune_problem_destroy(PyCapsule_GetPointer(capsule, GT_PY_PROBLEM));
 }
 
-static PyObject *wrap(gputune_problem *problem) {
+PyObject *gt_py_wrap_problem(gputune_problem *problem) {
     PyObject *capsule = PyCapsule_New(problem, GT_PY_PROBLEM, destroy_problem);
     if (!capsule)
         gputune_problem_destroy(problem);
@@ -29,7 +29,7 @@ static PyObject *create_problem(PyObject *Py_UNUSED(module), PyObject *arguments
     if (!PyArg_ParseTuple(arguments, "sO!", &op, &PyDict_Type, &fields) ||
         gt_py_failed(gputune_problem_create(&problem, op)))
         return NULL;
-    PyObject *capsule = wrap(problem);
+    PyObject *capsule = gt_py_wrap_problem(problem);
     PyObject *name;
     PyObject *text;
     for (Py_ssize_t at = 0; capsule && PyDict_Next(fields, &at, &name, &text);)
@@ -44,7 +44,7 @@ static PyObject *problem_from_key(PyObject *Py_UNUSED(module), PyObject *argumen
     if (!PyArg_ParseTuple(arguments, "s", &key) ||
         gt_py_failed(gputune_problem_from_key(&problem, key)))
         return NULL;
-    return wrap(problem);
+    return gt_py_wrap_problem(problem);
 }
 
 static PyObject *problem_key(PyObject *Py_UNUSED(module), PyObject *capsule) {
