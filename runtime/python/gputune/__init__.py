@@ -6,6 +6,7 @@ arrays goes on their framework's current stream. Host arrays are copied to a dev
 
 from . import _core as _core
 from ._contexts import devices
+from ._denoising import denoise
 from ._jobs import refresh
 from ._kernels import Kernel, load_kernel
 from ._native import Error
@@ -20,6 +21,7 @@ __all__ = [
     "Report",
     "__version__",
     "conv2d",
+    "denoise",
     "devices",
     "haar",
     "inverse_haar",

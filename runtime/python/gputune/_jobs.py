@@ -110,6 +110,7 @@ def create_job(
         problem=problem,
         arrays=bytes(map(names.index, operands)),
         offsets=packed("q", offsets).tobytes(),
+        scalars=lowered.scalars,
         new_result=framework.maker(like, lowered.views["out"]),
         note_written=framework.note_written,
         workspace_maker=partial(framework.workspace_maker, like) if device else None,

@@ -48,6 +48,7 @@ def create_job(
     problem: Problem,
     arrays: bytes,
     offsets: bytes,
+    scalars: bytes | None,
     new_result: Callable[[], Any],
     note_written: Callable[[Any], object] | None,
     workspace_maker: Callable[[int], Callable[[], Any]] | None,

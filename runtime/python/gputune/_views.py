@@ -108,6 +108,7 @@ class Lowered:
     operands: dict[str, str]  # the parameter behind each of the op's operands
     # The problem runs once for each of these, which gives parameters' offsets in elements.
     runs: list[dict[str, int]] = field(default_factory=lambda: [{}])
+    scalars: bytes | None = None  # as the library takes them; None for their defaults
 
     def add_epilogue(
         self, bias: View | None, bias_count: int, residual: View | None, activation: str | None

@@ -9,6 +9,7 @@ struct gt_job {
     const unsigned char *arrays; /* which of the call's arrays each operand is */
     Py_ssize_t run_count;
     const int64_t *offsets; /* of each operand in each run, in bytes */
+    const char *scalars;    /* or NULL */
     /* The framework's. All but the first may be None. */
     PyObject *new_result, *new_workspace, *current_stream, *note_written;
     PyObject *held; /* keeps all of these alive */
@@ -38,15 +39,17 @@ static bool make_plan(gt_job *job, PyObject *workspace_maker) {
 }
 
 static bool read_job(gt_job *job, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"context",         "problem",        "arrays",
-                            "offsets",         "new_result",     "note_written",
-                            "workspace_maker", "current_stream", NULL};
+    static char *names[] = {"context",        "problem",    "arrays",       "offsets",
+                            "scalars",        "new_result", "note_written", "workspace_maker",
+                            "current_stream", NULL};
     Py_ssize_t operand_count;
     Py_ssize_t offset_bytes;
+    Py_ssize_t scalar_bytes;
     PyObject *workspace_maker;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "$O&O&y#y#OOOO", names, gt_py_to_context,
-                                     &job->context, gt_py_to_problem, &job->problem, &job->arrays,
-                                     &operand_count, &job->offsets, &offset_bytes, &job->new_result,
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "$O&O&y#y#z#OOOO", names,
+                                     gt_py_to_context, &job->context, gt_py_to_problem,
+                                     &job->problem, &job->arrays, &operand_count, &job->offsets,
+                                     &offset_bytes, &job->scalars, &scalar_bytes, &job->new_result,
                                      &job->note_written, &workspace_maker, &job->current_stream))
         return false;
     if (operand_count < 1 || operand_count > GT_MOST_ARRAYS) {
@@ -84,7 +87,7 @@ static gputune_status compute_on_host_arrays(const gt_job *job, const gt_view *v
         for (int i = 0; i < job->operand_count; i++)
             operands[i] = operand_address(job, views, run, i);
         status = gputune_compute_host(job->context, job->problem, operands, job->operand_count,
-                                      NULL, NULL);
+                                      job->scalars, NULL);
     }
     return status;
 }
@@ -97,8 +100,8 @@ static gputune_status enqueue(const gt_job *job, const gt_view *views, void *str
         gputune_buffer operands[GT_MOST_ARRAYS];
         for (int i = 0; i < job->operand_count; i++)
             operands[i] = (gputune_buffer){operand_address(job, views, run, i), 0, 0};
-        status = gputune_plan_run_with(job->plan, operands, job->operand_count, NULL, stream,
-                                       &workspace, NULL);
+        status = gputune_plan_run_with(job->plan, operands, job->operand_count, job->scalars,
+                                       stream, &workspace, NULL);
     }
     return status == GPUTUNE_OK && waits ? gputune_wait(job->context, stream) : status;
 }
