@@ -7,11 +7,12 @@
 #include <string.h>
 
 extern const gt_variant gt_conv2d_hopper, gt_conv2d_mma, gt_conv2d_implicit, gt_conv2d_registers,
-    gt_conv2d_tiled, gt_conv2d_interleaved, gt_conv2d_cpu, gt_conv2d_per_element;
+    gt_conv2d_tiled, gt_conv2d_interleaved, gt_conv2d_panels, gt_conv2d_cpu, gt_conv2d_per_element;
 
 static const gt_variant *const variants[] = {
-    &gt_conv2d_hopper, &gt_conv2d_mma,         &gt_conv2d_implicit, &gt_conv2d_registers,
-    &gt_conv2d_tiled,  &gt_conv2d_interleaved, &gt_conv2d_cpu,      &gt_conv2d_per_element,
+    &gt_conv2d_hopper,    &gt_conv2d_mma,   &gt_conv2d_implicit,
+    &gt_conv2d_registers, &gt_conv2d_tiled, &gt_conv2d_interleaved,
+    &gt_conv2d_panels,    &gt_conv2d_cpu,   &gt_conv2d_per_element,
 };
 
 static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
@@ -28,6 +29,8 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     if (variant == &gt_conv2d_registers)
         return gt_mul(layer.rows.filter, layer.columns.filter) > (fills_blocks ? 4 * 4 : 9 * 9);
     /* With a few filters in a group, a product's blocks are mostly padding. */
+    if (variant == &gt_conv2d_panels)
+        return layer.fan_out < 6;
     bool is_product =
         variant == &gt_conv2d_hopper || variant == &gt_conv2d_mma || variant == &gt_conv2d_implicit;
     return is_product && layer.fan_out < 8 && !layer.channels_last;

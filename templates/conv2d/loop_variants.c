@@ -5,7 +5,7 @@
 #include "sources.h"
 
 /* Where nothing is gathered, the kernel is matmul's own. */
-#define LOOP_VARIANT(name, loop, param_count, by_images)                                           \
+#define LOOP_VARIANT(name, loop, kind, param_count, by_images)                                     \
     static bool suggest_##name(const gt_problem *problem, const gt_caps *caps, int number,         \
                                int *values) {                                                      \
         gt_product product;                                                                        \
@@ -24,9 +24,10 @@
                                  recipe);                                                          \
     }                                                                                              \
     const gt_variant gt_conv2d_##name = {                                                          \
-        #name,          GT_FOR_GPUS, gt_source_conv2d_##name, gt_##loop##_params, param_count,     \
+        #name,          kind,        gt_source_conv2d_##name, gt_##loop##_params, param_count,     \
         suggest_##name, build_##name}
 
-LOOP_VARIANT(implicit, tiled, GT_TILED_PARAM_COUNT, false);
-LOOP_VARIANT(mma, mma, GT_MMA_PARAM_COUNT, false);
-LOOP_VARIANT(hopper, hopper, GT_HOPPER_PARAM_COUNT, true);
+LOOP_VARIANT(implicit, tiled, GT_FOR_GPUS, GT_TILED_PARAM_COUNT, false);
+LOOP_VARIANT(mma, mma, GT_FOR_GPUS, GT_MMA_PARAM_COUNT, false);
+LOOP_VARIANT(hopper, hopper, GT_FOR_GPUS, GT_HOPPER_PARAM_COUNT, true);
+LOOP_VARIANT(panels, cpu, GT_FOR_CPUS, GT_CPU_PARAM_COUNT, false);

@@ -7,13 +7,19 @@
 #include "product.h"
 #include "summation.h"
 
-enum { GT_TILED_PARAM_COUNT = 8, GT_MMA_PARAM_COUNT = 6, GT_HOPPER_PARAM_COUNT = 8 };
+enum {
+    GT_TILED_PARAM_COUNT = 8,
+    GT_MMA_PARAM_COUNT = 6,
+    GT_HOPPER_PARAM_COUNT = 8,
+    GT_CPU_PARAM_COUNT = 6
+};
 
-extern const gt_param gt_tiled_params[], gt_mma_params[], gt_hopper_params[];
+extern const gt_param gt_tiled_params[], gt_mma_params[], gt_hopper_params[], gt_cpu_params[];
 
 bool gt_tiled_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
 bool gt_mma_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
 bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
+bool gt_cpu_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
 
 /* Whether a product in f64 or c128 is so thin or small that `hopper`'s blocks would be mostly
  * padding, or leave multiprocessors idle. */
@@ -25,6 +31,8 @@ const char *gt_mma_build(const gt_product *product, const gt_caps *caps, const i
                          const char *const *sources, gt_recipe *recipe);
 const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, const int *values,
                             const char *const *sources, gt_recipe *recipe);
+const char *gt_cpu_build(const gt_product *product, const gt_caps *caps, const int *values,
+                         const char *const *sources, gt_recipe *recipe);
 
 /* Adds one launch of the tiled loop, in a shape that every CUDA device and f32 product takes. */
 const char *gt_tiled_build_plain(const gt_product *product, const gt_caps *caps, gt_recipe *recipe);

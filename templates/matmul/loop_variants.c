@@ -4,7 +4,7 @@
 
 #include "sources.h"
 
-#define LOOP_VARIANT(loop, param_count)                                                            \
+#define LOOP_VARIANT(loop, kind, param_count)                                                      \
     static bool suggest_##loop(const gt_problem *problem, const gt_caps *caps, int number,         \
                                int *values) {                                                      \
         gt_product product = gt_matmul_product(problem);                                           \
@@ -16,13 +16,14 @@
         return gt_##loop##_build(&product, caps, values, gt_source_gemm_##loop##_kernel, recipe);  \
     }                                                                                              \
     const gt_variant gt_matmul_##loop = {#loop,                                                    \
-                                         GT_FOR_GPUS,                                              \
+                                         kind,                                                     \
                                          gt_source_gemm_##loop##_kernel,                           \
                                          gt_##loop##_params,                                       \
                                          param_count,                                              \
                                          suggest_##loop,                                           \
                                          build_##loop}
 
-LOOP_VARIANT(tiled, GT_TILED_PARAM_COUNT);
-LOOP_VARIANT(mma, GT_MMA_PARAM_COUNT);
-LOOP_VARIANT(hopper, GT_HOPPER_PARAM_COUNT);
+LOOP_VARIANT(tiled, GT_FOR_GPUS, GT_TILED_PARAM_COUNT);
+LOOP_VARIANT(mma, GT_FOR_GPUS, GT_MMA_PARAM_COUNT);
+LOOP_VARIANT(hopper, GT_FOR_GPUS, GT_HOPPER_PARAM_COUNT);
+LOOP_VARIANT(cpu, GT_FOR_CPUS, GT_CPU_PARAM_COUNT);
