@@ -15,14 +15,25 @@ def save_bias(gputune, *shape):
 
 
 @pytest.mark.parametrize("layout", ["nchw", "nhwc"])
-def test_a_layer_is_one_pass(gputune, layout):
+@pytest.mark.parametrize("variant", ["implicit", "panels"])
+def test_a_layer_is_one_pass(gputune, device, layout, variant):
+    if variant == "panels" and device["type"] != "cpu":
+        pytest.skip("a GPU may have too little shared memory for panels")
     x, w = numbers(2, 16, 9, 11), numbers(24, 8, 3, 3)
     bias = save_bias(gputune, 24)
     expected = np.maximum(network(x, w, ((1, 1), (1, 1)), (2, 2)) + bias[:, None, None], 0)
     axes = (0, 1, 2, 3) if layout == "nchw" else (0, 2, 3, 1)
-    flags = "--pad=1", "--stride=2", "--groups=2", "--layout", layout, "--variant=implicit"
+    flags = "--pad=1", "--stride=2", "--groups=2", "--layout", layout, "--variant", variant
     got = conv(gputune, x.transpose(axes), w.transpose(axes), *flags, *FINISH)
     assert_same(got, expected.transpose(axes))
+
+
+def test_a_cpu_takes_many_channels_as_a_product(gputune, device):
+    if device["type"] != "cpu":
+        pytest.skip("it needs a CPU device")
+    layer = "source", "--op=conv2d", "--size=6", "--filter=1", "--stride=2", "--in-channels=256"
+    assert gputune.json(*layer, "--out-channels=512")["plans"][0]["variant"] == "panels"
+    assert gputune.json(*layer, "--out-channels=2")["plans"][0]["variant"] == "cpu"
 
 
 def test_halves_are_summed_in_f32_and_rounded_once(gputune):
