@@ -18,7 +18,9 @@ def main():
     parser.add_argument("--before", help="an earlier build's folder, as a peer for `stalls`")
     parser.add_argument("--budget", type=float, default=60, help="seconds to tune a row; 0: none")
     parser.add_argument("--limit", type=float, default=600, help="seconds to tune a whole file")
-    parser.add_argument("--shapes", type=Path, help="a workload of products, for `shapes`")
+    parser.add_argument(
+        "--shapes", type=Path, help="a workload of products, for `shapes`, `linear`"
+    )
     parser.add_argument("--layers", type=Path, help="a workload of convolutions, for `layers`")
     parser.add_argument(
         "--searches", type=float, nargs="+", default=[3, 10, 120], help="budgets, for `search`"
