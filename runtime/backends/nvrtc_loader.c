@@ -11,34 +11,58 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VERSIONS = 16 };
+enum { MOST_VERSIONS = 16, MOST_FILES = 64 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static const char *usual_files[4];
-static glob_t toolkit_files;
-static size_t files_tried;
+static const char *files[MOST_FILES];
+static int file_count, files_tried;
 static gt_nvrtc loaded[MOST_VERSIONS];
 static int loaded_count;
 static char why_absent[256];
 
-static void list_files(int driver_major) {
-    usual_files[0] = gt_getenv("GPUTUNE_NVRTC");
-    if (usual_files[0])
-        return;
-    usual_files[driver_major == 12] = "libnvrtc.so.13";
-    usual_files[driver_major != 12] = "libnvrtc.so.12";
-    usual_files[2] = "libnvrtc.so";
-    usual_files[3] = "/usr/local/cuda/lib64/libnvrtc.so";
-    glob("/usr/local/cuda-*/lib64/libnvrtc.so.1[23]", 0, NULL, &toolkit_files);
+static void add_file(const char *path) {
+    if (file_count < MOST_FILES && (files[file_count] = strdup(path)))
+        file_count++;
 }
 
-/* Toolkits are tried from the last name to the first, which is about from new to old. */
-static const char *file_at(size_t index) {
-    if (index < GT_COUNT(usual_files))
-        return usual_files[index];
-    index -= GT_COUNT(usual_files);
-    size_t count = toolkit_files.gl_pathc;
-    return index < count ? toolkit_files.gl_pathv[count - 1 - index] : NULL;
+/* `folders` has colons between them. */
+static void add_folders(const char *folders, const char *const names[static 2]) {
+    while (folders && *folders) {
+        int length = (int)strcspn(folders, ":");
+        for (int i = 0; i < 2 && length > 0; i++) {
+            char path[GT_PATH_SIZE];
+            snprintf(path, sizeof path, "%.*s/%s", length, folders, names[i]);
+            add_file(path);
+        }
+        folders += length + (folders[length] == ':');
+    }
+}
+
+/* From the last name to the first, which is about from new to old. */
+static void add_toolkits(void) {
+    glob_t found;
+    if (glob("/usr/local/cuda-*/lib64/libnvrtc.so.1[23]", 0, NULL, &found) != 0)
+        return;
+    for (size_t i = found.gl_pathc; i > 0; i--)
+        add_file(found.gl_pathv[i - 1]);
+    globfree(&found);
+}
+
+static void list_files(int driver_major) {
+    const char *named = gt_getenv("GPUTUNE_NVRTC");
+    if (named) {
+        add_file(named);
+        return;
+    }
+    const char *names[2];
+    names[driver_major == 12] = "libnvrtc.so.13";
+    names[driver_major != 12] = "libnvrtc.so.12";
+    for (int i = 0; i < 2; i++)
+        add_file(names[i]);
+    add_folders(gt_getenv("GPUTUNE_NVRTC_PATH"), names);
+    add_file("libnvrtc.so");
+    add_file("/usr/local/cuda/lib64/libnvrtc.so");
+    add_toolkits();
 }
 
 /* NVRTC opens its builtins library by name alone, and some builds do not search their own folder.
@@ -108,8 +132,8 @@ const gt_nvrtc *gt_nvrtc_at(int index, int driver_major) {
     pthread_mutex_lock(&lock);
     if (files_tried == 0)
         list_files(driver_major);
-    while (loaded_count <= index && loaded_count < MOST_VERSIONS && file_at(files_tried))
-        load(file_at(files_tried++));
+    while (loaded_count <= index && loaded_count < MOST_VERSIONS && files_tried < file_count)
+        load(files[files_tried++]);
     const gt_nvrtc *found = index < loaded_count ? &loaded[index] : NULL;
     pthread_mutex_unlock(&lock);
     return found;

@@ -47,5 +47,5 @@ add_custom_target(python_package ALL DEPENDS ${copies})
 add_dependencies(python_package python_native python_worker python_program)
 
 if(SKBUILD)
-  install(DIRECTORY ${package} DESTINATION . USE_SOURCE_PERMISSIONS)
+  install(DIRECTORY ${package} DESTINATION . USE_SOURCE_PERMISSIONS PATTERN __pycache__ EXCLUDE)
 endif()

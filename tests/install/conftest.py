@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -25,6 +26,17 @@ def run(tmp_path):
         return done.stdout
 
     return run
+
+
+def commit_working_tree(run, repository):
+    for folder in "db", "docs", "runtime", "templates", "tuner":
+        shutil.copytree(SOURCE / folder, repository / folder)
+    for file in "CMakeLists.txt", "LICENSE", "README.md", "pyproject.toml":
+        shutil.copy(SOURCE / file, repository)
+    git = "git", "-C", repository, "-c", "user.name=test", "-c", "user.email="
+    run(*git, "init", "--initial-branch=main")
+    run(*git, "add", ".")
+    run(*git, "commit", "--no-gpg-sign", "--message=Copy the working tree")
 
 
 def check_main_job(run, program):

@@ -4,18 +4,7 @@ import json
 import os
 import shutil
 
-from conftest import PRODUCT, SOURCE, check_main_job
-
-
-def commit_working_tree(run, repository):
-    for folder in "db", "docs", "runtime", "templates", "tuner":
-        shutil.copytree(SOURCE / folder, repository / folder)
-    for file in "CMakeLists.txt", "LICENSE":
-        shutil.copy(SOURCE / file, repository)
-    git = "git", "-C", repository, "-c", "user.name=test", "-c", "user.email="
-    run(*git, "init", "--initial-branch=main")
-    run(*git, "add", ".")
-    run(*git, "commit", "--no-gpg-sign", "--message=Copy the working tree")
+from conftest import PRODUCT, SOURCE, check_main_job, commit_working_tree
 
 
 def check_parent_is_untouched(build):

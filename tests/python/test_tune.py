@@ -35,7 +35,7 @@ def test_tuning_what_a_function_runs(capsys):
     np.testing.assert_array_equal(gputune.matmul(A, B), A @ B)
 
     page = report.page()
-    assert PRODUCT in page and "(winner)" in page
+    assert PRODUCT in page and "(winner)" in page and "<svg" in page
     assert html.escape(page) in report._repr_html_()
 
 

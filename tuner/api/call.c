@@ -95,9 +95,10 @@ static gt_status read_variant(gt_workload *workload, const char *name) {
 }
 
 static gt_status read_option(gt_tune_call *call, const char *text) {
-    enum { BUDGET, EACH, TIMEOUT, VARIANT, STRATEGY, SEED, WORKER, OBJECTIVE };
+    enum { BUDGET, EACH, TIMEOUT, VARIANT, STRATEGY, SEED, WORKER, OBJECTIVE, LOG };
     static const char *const names[] = {"budget", "each",   "timeout",   "variant", "strategy",
-                                        "seed",   "worker", "objective", NULL};
+                                        "seed",   "worker", "objective", "log",     NULL};
+    static const char *const answers[] = {"no", "yes", NULL};
     gt_tune_options *options = &call->options;
     double *const seconds[] = {&options->budget, &options->each, &options->timeout};
     char name[32];
@@ -120,6 +121,10 @@ static gt_status read_option(gt_tune_call *call, const char *text) {
         return GT_OK;
     case OBJECTIVE:
         return gt_paths_set(&call->workload.paths, name, value);
+    case LOG:
+        GT_TRY(gt_read_choice(name, value, answers, &choice));
+        options->reports_log = choice;
+        return GT_OK;
     case WORKER:
         options->worker = value;
         return GT_OK;

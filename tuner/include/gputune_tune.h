@@ -37,6 +37,7 @@ typedef int (*gputune_progress_callback)(const gputune_progress *progress, void 
  * "variant=NAME", "strategy=NAME" and "seed=N". "worker=FILE" names the program gputune-worker, if
  * it is not beside this library. "objective=time" or "objective=energy" says what to make least; by
  * default it is the context's. Only a context with "objective=energy" uses winners by energy.
+ * "log=yes" lists every trial in the report.
  *
  * `*report` receives a JSON report, or NULL if tuning never began. It has what was finished even
  * after a failure or GPUTUNE_CANCELLED, and a later call goes on from there. */

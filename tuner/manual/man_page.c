@@ -13,6 +13,7 @@ static const gt_flag variables[] = {
     {"GPUTUNE_SHIPPED", NULL, "no, to leave out the profiles that are built into the library"},
     {"GPUTUNE_CACHE", NULL, "the binary cache, in place of ~/.cache/gputune; safe to delete"},
     {"GPUTUNE_NVRTC", NULL, "the NVRTC library to use"},
+    {"GPUTUNE_NVRTC_PATH", NULL, "more folders in which to look for it, with colons between them"},
     {"GPUTUNE_RECORD", NULL, "a file in which the library records the problems that it runs"},
     {"GPUTUNE_LOG", NULL, "1 prints each choice and trial, and what compilers and drivers say"},
     {0},

@@ -176,6 +176,7 @@ static void report_session(tuning *run, const gt_session *session, const gt_task
                                               .best = winner,
                                               .origin = winner ? gt_winner_origin(winner) : NULL,
                                               .trials = trials,
+                                              .log = run->options->reports_log ? trials : NULL,
                                               .reused = session->reused},
                            task);
     gt_add_verification(result, &session->reference);

@@ -18,6 +18,7 @@ typedef struct {
     double timeout;       /* for one candidate; 0 to choose one */
     gt_strategy strategy;
     uint64_t seed;
+    bool reports_log;   /* every trial, and not only their counts */
     const char *worker; /* the program that calls gt_worker_main */
 
     /* Called often with the session under way, and the share of the budget that is spent. It

@@ -18,7 +18,7 @@ from ._views import (
 Pair = int | Sequence[int]
 
 
-def read_pair(name: str, value: object) -> str:
+def read_pair(name: str, value: Pair) -> str:
     """As the library's "HxW"."""
     values = value if isinstance(value, Sequence) else [value]
     try:

@@ -78,7 +78,7 @@ def tune_problems(
     """
     tasks = tuple((_native.problem_from_key(key), count) for key, count in counts.items())
     try:
-        return tune_tasks(context_for(device), tasks, (f"budget={budget}",), progress)
+        return tune_tasks(context_for(device), tasks, (f"budget={budget}", "log=yes"), progress)
     finally:
         refresh()
 
