@@ -35,6 +35,14 @@ gputune_status gt_api_copy_text(const char *text, char *to, int64_t size) {
     return GPUTUNE_OK;
 }
 
+static gt_status read_either(const char *name, const char *value, const char *first,
+                             const char *second, bool *is_second) {
+    int choice;
+    GT_TRY(gt_read_choice(name, value, (const char *[]){first, second, NULL}, &choice));
+    *is_second = choice == 1;
+    return GT_OK;
+}
+
 gt_status gt_api_plan_options(const gt_op *op, const char *const *options, gt_plan_options *parsed,
                               gt_config *exact) {
     const char *params = NULL;
@@ -55,6 +63,10 @@ gt_status gt_api_plan_options(const gt_op *op, const char *const *options, gt_pl
             parsed->has_workspace_limit = true;
             if (!gt_parse_int(value, &parsed->workspace_limit) || parsed->workspace_limit < 0)
                 return gt_fail(GT_INVALID, "max_workspace is '%s', but must be in bytes", value);
+        } else if (!strcmp(name, "workspace")) {
+            GT_TRY(read_either(name, value, "context", "caller", &parsed->takes_callers_workspace));
+        } else if (!strcmp(name, "operands")) {
+            GT_TRY(read_either(name, value, "any", "aligned", &parsed->aligned_only));
         } else {
             return gt_fail(GT_INVALID, "a plan has no option '%s'", name);
         }

@@ -225,7 +225,8 @@ void gputune_problem_destroy(gputune_problem *problem);
 /* ---- Plans: choose and compile once, run many times ----
  *
  * Options: "variant=NAME"; with it, "params=block_m=64 block_n=..." for one exact configuration;
- * "compile=no" to use only kernels already loaded or cached; "max_workspace=BYTES". */
+ * "compile=no" to use only kernels already loaded or cached; "max_workspace=BYTES";
+ * "workspace=caller" if every run brings its own; "operands=aligned" if all are on 16 bytes. */
 
 gputune_status gputune_plan_create(gputune_plan **plan, gputune_context *context,
                                    const gputune_problem *problem, const char *const *options);

@@ -58,7 +58,8 @@ PRODUCTS = {
     "vector and stack": (numbers(24), numbers(3, 24, 32)),
     "stacks": (numbers(2, 1, 40, 24), numbers(3, 24, 32)),
     "heads": (stored_as((0, 2, 1, 3), 2, 3, 40, 24), stored_as((0, 3, 1, 2), 2, 3, 24, 32)),
-    "many small runs": (numbers(18, 1, 4, 4), numbers(19, 4, 4)),
+    "three axes of stacks": (numbers(2, 1, 3, 4, 4), numbers(4, 1, 4, 4)),
+    "many small runs": (numbers(17, 1, 18, 4, 4), numbers(19, 1, 4, 4)),
     "no rows": (numbers(0, 24), numbers(24, 32)),
     "no terms": (numbers(40, 0), numbers(0, 32)),
     "no matrices": (numbers(0, 40, 24), numbers(1, 24, 32)),
@@ -210,6 +211,16 @@ def test_float32_from_halves(kind):
     x, weight = 33 * numbers(40, 24, dtype="float16"), 17 * numbers(32, 24, dtype="float16")
     result = gputune.linear(kind.put(x), kind.put(weight), out_dtype=np.float32)
     check(kind, result, x.astype("float32") @ weight.T.astype("float32"))
+
+
+def test_batch_invariant(kind):
+    x, weight = (random.standard_normal((rows, 1024), "float32") for rows in (40, 32))
+    all_rows, one_row = (
+        kind.get(gputune.linear(kind.put(x[:rows]), kind.put(weight), batch_invariant=True))
+        for rows in (40, 1)
+    )
+    np.testing.assert_array_equal(one_row, all_rows[:1])
+    np.testing.assert_allclose(all_rows, x @ weight.T, atol=1e-3)
 
 
 def halve(x, axis):

@@ -62,18 +62,32 @@ def test_strides_need_no_copies(kind, name):
     assert [shape for dtype, shape, _ in state.allocated if dtype != "uint8"] == [result.shape]
 
 
+@pytest.mark.parametrize("unaligned", range(5))
+def test_tensor_cores_with_any_one_array_unaligned(kind, unaligned):
+    shapes = (128, 64), (64, 64), (64,), (128, 64), (128, 64)
+    arrays = [
+        numbers(np.prod(shape) + 1, dtype="float16")[i == unaligned :][: np.prod(shape)].reshape(
+            shape
+        )
+        for i, shape in enumerate(shapes)
+    ]
+    x, weight, bias, residual, out = map(kind.put, arrays)
+    gputune.linear(x, weight, bias, residual=residual, out=out)
+    check(kind, out, arrays[0] @ arrays[1].T + arrays[2] + arrays[3])
+
+
 def long_sums():
     """Few results of many terms each, which split-K sums in a workspace."""
     return numbers(8, 8192), numbers(8192, 8)
 
 
 def test_the_workspace_is_the_frameworks(kind):
-    a, b = long_sums()
+    a, b = (x.astype("float64") for x in long_sums())  # more than any other test needs
     arrays = kind.put(a), kind.put(b)
     state.allocated.clear()
     before = cuda.fake_cuda_count(b"allocations")
     check(kind, gputune.matmul(*arrays), a @ b)
-    assert [dtype for dtype, _, _ in state.allocated] == ["float32", "uint8"]
+    assert [dtype for dtype, _, _ in state.allocated] == ["float64", "uint8"]
     assert cuda.fake_cuda_count(b"allocations") == before + 2
 
 

@@ -327,6 +327,8 @@ TEST(lookup_describes_the_launches) {
 
     const char *limited[] = {split_plan[0], split_plan[1], "max_workspace=0", NULL};
     assert_fails(gputune_lookup(&config, gpu, problem, limited), GPUTUNE_UNSUPPORTED, "workspace");
+    assert_fails(gputune_lookup(&config, gpu, problem, (const char *[]){"workspace=mine", NULL}),
+                 GPUTUNE_INVALID, "'mine'");
     assert_fails(gputune_lookup(&config, gpu, problem, (const char *[]){"speed=11", NULL}),
                  GPUTUNE_INVALID, "'speed'");
     gputune_problem_destroy(problem);

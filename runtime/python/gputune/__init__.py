@@ -5,7 +5,6 @@ arrays goes on their framework's current stream. Host arrays are copied to a dev
 """
 
 from . import _core as _core
-from . import _nvrtc
 from ._contexts import devices
 from ._denoising import denoise
 from ._jobs import refresh
@@ -33,5 +32,3 @@ __all__ = [
     "tune",
     "tune_kernel",
 ]
-
-_nvrtc.announce()

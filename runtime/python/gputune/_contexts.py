@@ -4,7 +4,9 @@ import os
 import threading
 from typing import Any
 
-from . import _native
+from . import _native, _nvrtc
+
+_nvrtc.announce()
 
 _lock = threading.Lock()
 _by_name: dict[str | None, _native.Context] = {}

@@ -31,6 +31,7 @@ def linear(
     residual: Any = None,
     gated: bool = False,
     out_dtype: Any = None,
+    batch_invariant: bool = False,
     out: Array | None = None,
     math: str = "strict",
 ) -> Array:
@@ -39,9 +40,10 @@ def linear(
     `x` is (..., k), `weight` is (n, k) and `bias` is (n,). `residual` is like the result.
     `activation` is a name, such as "relu", "gelu" or "silu". With `gated`, the weight and bias have
     2 n rows, and the result is `activation(first n) * (last n)`. `out_dtype` may be float32 where
-    `x` has 16 bits. `out` and `math` are as for `matmul`.
+    `x` has 16 bits. With `batch_invariant`, a row's bits do not depend on the other rows or their
+    number. `out` and `math` are as for `matmul`.
     """
-    options = (activation, gated, out_dtype, math)
+    options = (activation, gated, out_dtype, batch_invariant, math)
     result: Array = run(lower_linear, (x, weight, bias, residual, out), options)
     return result
 

@@ -8,8 +8,12 @@ import numpy
 
 from ._views import TYPES, Lowered, Shape, View, common_type, dense, destination, readable, writable
 
-# A batch whose axes do not merge takes a run for each index of all but one of them. Many runs of
-# little data are slower than copying the operands.
+# The op has two levels of batches. Any further axes that do not merge take a run for each index,
+# but many runs of little data are slower than copying the operands.
+BATCH_FIELDS = (
+    ("batch", "stride_a", "stride_b", "stride_c"),
+    ("outer_batch", "outer_stride_a", "outer_stride_b", "outer_stride_c"),
+)
 FEW_RUNS = 16
 BYTES_WORTH_A_RUN = 1 << 20
 
@@ -60,12 +64,14 @@ class Product:
         *a_outer, a_k = a.broadcast_strides(c.shape)
         *b_outer, b_k, b_n = b.broadcast_strides(c.shape)
         *c_outer, c_n = c.strides
-        self.batch = merge([*map(Axis, c.shape, a_outer, [*b_outer, 0], c_outer)])
+        batch = merge([*map(Axis, c.shape, a_outer, [*b_outer, 0], c_outer)])
         self.n = Axis(c.shape[-1], 0, b_n, c_n)
         self.k = Axis(a.shape[-1], a_k, b_k, 0)
         # Rows of all the matrices that share one B make one tall matrix.
-        self.m = self.batch.pop() if self.batch and self.batch[-1].b == 0 else ONE
-        self.batch.sort()
+        self.m = batch.pop() if batch and batch[-1].b == 0 else ONE
+        batch.sort(reverse=True)
+        self.batch = sorted(batch[: len(BATCH_FIELDS)], key=lambda axis: axis.c)
+        self.looped = batch[len(BATCH_FIELDS) :]
         self.a = as_matrix(self.m.size, self.m.a, self.k.size, self.k.a)
         self.b = as_matrix(self.k.size, self.k.b, b.shape[-1], self.n.b)  # 2 n, if it is gated
         self.c = as_matrix(self.m.size, self.m.c, self.n.size, self.n.c)
@@ -73,9 +79,10 @@ class Product:
             self.b = Matrix(True, self.k.size)
 
     def takes_many_small_runs(self, item_bytes: int) -> bool:
-        if prod(axis.size for axis in self.batch[:-1]) <= FEW_RUNS:
+        if prod(axis.size for axis in self.looped) <= FEW_RUNS:
             return False
-        elements = self.batch[-1].size * (self.m.size + self.n.size) * self.k.size
+        matrices = prod(axis.size for axis in self.batch)
+        elements = matrices * (self.m.size + self.n.size) * self.k.size
         return elements * item_bytes < BYTES_WORTH_A_RUN
 
     def fields(self) -> dict[str, object]:
@@ -91,14 +98,13 @@ class Product:
             "ldb": self.b.ld,
             "ldc": self.c.ld,
         }
-        if self.batch:
-            names = ("batch", "stride_a", "stride_b", "stride_c")
-            fields.update(zip(names, self.batch[-1], strict=True))
+        for names, axis in zip(BATCH_FIELDS, self.batch, strict=False):
+            fields.update(zip(names, axis, strict=True))
         return fields
 
     def offsets(self) -> list[list[int]]:
         """Of A, B and C in each run."""
-        outer = self.batch[:-1]
+        outer = self.looped
         return [
             [sum(i * axis[j] for i, axis in zip(index, outer, strict=True)) for j in (1, 2, 3)]
             for index in product(*(range(axis.size) for axis in outer))
@@ -200,6 +206,7 @@ def lower_linear(
     activation: str | None,
     gated: bool,
     out_dtype: Any,
+    batch_invariant: bool,
     math: str,
 ) -> Lowered:
     dtype = common_type(x=x, weight=weight, bias=bias)
@@ -213,6 +220,7 @@ def lower_linear(
     views = {"x": readable(x), "weight": readable(weight), "out": out}
     lowered = lower_product(views, x.shape[:-2], b_is_transposed=True)
     lowered.fields.update(dtype=dtype, math=math, gated=bool(gated))
+    lowered.fields["batch_invariant"] = bool(batch_invariant)
     if result.dtype != x.dtype:
         lowered.fields["out_dtype"] = "f32"
     lowered.add_epilogue(bias, prod(weight.shape[:-1]), residual, activation)

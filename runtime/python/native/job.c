@@ -26,8 +26,10 @@ static void destroy_capsule(PyObject *capsule) {
 }
 
 static bool make_plan(gt_job *job, PyObject *workspace_maker) {
+    /* Arrays that are not aligned have another signature, and their problem says so. */
+    static const char *const options[] = {"workspace=caller", "operands=aligned", NULL};
     gputune_status status;
-    GT_WITHOUT_GIL(status = gputune_plan_create(&job->plan, job->context, job->problem, NULL));
+    GT_WITHOUT_GIL(status = gputune_plan_create(&job->plan, job->context, job->problem, options));
     if (gt_py_failed(status) ||
         gt_py_failed(gputune_plan_workspace_bytes(job->plan, &job->workspace_bytes)))
         return false;
