@@ -30,6 +30,18 @@ def test_a_gradient_is_not_lost(kind):
         assert torch.equal(gputune.linear(x, weight, out=result), x @ weight.T)
 
 
+def test_a_tangent_is_not_lost(kind):
+    x, weight, forward = (
+        kind.put(numbers(40, 24)),
+        kind.put(numbers(32, 24)),
+        torch.autograd.forward_ad,
+    )
+    with forward.dual_level():
+        assert torch.equal(gputune.linear(x, weight), x @ weight.T)
+        with pytest.raises(RuntimeError, match="x requires a gradient"):
+            gputune.linear(forward.make_dual(x, torch.ones_like(x)), weight)
+
+
 def test_autograd_sees_that_out_was_written(kind):
     x, weight, out = (kind.put(numbers(*shape)) for shape in ((40, 24), (32, 24), (40, 32)))
     loss = (torch.ones_like(out, requires_grad=True) * out).sum()

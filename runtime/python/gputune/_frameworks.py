@@ -80,7 +80,7 @@ class PyTorch(Framework):
         self.note_written = torch.autograd.graph.increment_version
 
     def reader(self, kind: type) -> _native.Reader:
-        torch, tensor = self.torch, self.torch.Tensor
+        torch, tensor, forward_ad = self.torch, self.torch.Tensor, self.torch.autograd.forward_ad
         if kind.__torch_dispatch__ is not tensor.__torch_dispatch__:  # type: ignore[attr-defined]
             raise TypeError(f"a {kind.__name__} is not plain memory: pass an ordinary torch.Tensor")
         return _native.create_reader(
@@ -90,6 +90,8 @@ class PyTorch(Framework):
             torch.is_grad_enabled,
             tensor.is_neg,
             tensor.is_conj,
+            lambda array: forward_ad.unpack_dual(array).tangent is not None,
+            vars(forward_ad),
         )
 
     def maker(self, like: Any, view: View) -> Maker:

@@ -4,6 +4,7 @@ A public function passes the extension its lowering, its arrays with `out` last,
 The lowering takes the same in that order, with views in place of arrays.
 """
 
+import os
 import threading
 from array import array as packed
 from collections.abc import Callable, Sequence
@@ -196,4 +197,11 @@ def refresh() -> None:
         _jobs.clear()
 
 
+def _forget_lock() -> None:
+    """The thread that holds it does not exist in a forked child."""
+    global _lock
+    _lock = threading.RLock()
+
+
+os.register_at_fork(after_in_child=_forget_lock)
 _native.set_jobs(_jobs, prepare)

@@ -1,4 +1,4 @@
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any, NewType
 
 Context = NewType("Context", object)
@@ -34,9 +34,9 @@ def create_reader(
     exchange_table: object,
     export: Callable[[Any], object],
     /,
-    *torch_questions: Callable[..., bool],
+    *for_torch: object,
 ) -> Reader: ...
-def set_readers(readers: Mapping[type, Reader], /) -> None: ...
+def set_readers(readers: dict[type, Reader], /) -> None: ...
 def read_layout(array: object, /) -> Layout: ...
 
 # native/dispatch.c and native/job.c

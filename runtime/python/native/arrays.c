@@ -9,8 +9,9 @@
 typedef struct {
     const dl_exchange *exchange;
     PyObject *export; /* gives a capsule: DLPack's, or NumPy's `__array_struct__` */
-    /* PyTorch's, for what DLPack does not tell; None for other frameworks. */
-    PyObject *requires_grad, *is_grad_enabled, *is_neg, *is_conj;
+    /* PyTorch's, for what DLPack does not tell; NULL for other frameworks. */
+    PyObject *requires_grad, *is_grad_enabled, *is_neg, *is_conj, *has_tangent;
+    PyObject *forward_ad; /* the names in that module */
 } reader;
 
 /* NumPy's array interface. Its DLPack refuses arrays that are byte-swapped or, before 2.1,
@@ -25,8 +26,8 @@ typedef struct {
 
 enum { NUMPY_NOT_SWAPPED = 0x200, NUMPY_WRITEABLE = 0x400 };
 
-/* A mapping from types to readers. */
-static PyObject *readers;
+static PyObject *readers;    /* a dict from types to readers, with a `__missing__` */
+static PyObject *level_name; /* in `forward_ad`; the level is -1 while no tensor has a tangent */
 
 static bool set_ndim(gt_layout *layout, int ndim) {
     layout->ndim = (int16_t)ndim;
@@ -109,10 +110,18 @@ static int ask(PyObject *function, PyObject *array) {
     return truth;
 }
 
-static bool read_torch_flags(const reader *how, PyObject *array, gt_layout *layout) {
-    int tracked = ask(how->is_grad_enabled, NULL);
+static int is_tracked(const reader *how, PyObject *array) {
+    int tracked = ask(how->requires_grad, array);
     if (tracked > 0)
-        tracked = ask(how->requires_grad, array);
+        tracked = ask(how->is_grad_enabled, NULL);
+    if (tracked != 0)
+        return tracked;
+    PyObject *level = PyDict_GetItem(how->forward_ad, level_name);
+    return level && PyLong_AsLong(level) < 0 ? 0 : ask(how->has_tangent, array);
+}
+
+static bool read_torch_flags(const reader *how, PyObject *array, gt_layout *layout) {
+    int tracked = is_tracked(how, array);
     if (tracked < 0)
         return false;
     int lazy = ask(how->is_neg, array);
@@ -131,12 +140,19 @@ static bool read_with(const reader *how, PyObject *array, gt_view *view) {
     return how->exchange->borrow(array, &tensor) == 0 && read_dlpack(&tensor, view);
 }
 
+static const reader *find_reader(PyObject *type) {
+    PyObject *capsule = PyDict_GetItem(readers, type);
+    if (!capsule) {
+        capsule = PyObject_GetItem(readers, type);
+        Py_XDECREF(capsule); /* the dict keeps it */
+    }
+    return capsule ? PyCapsule_GetPointer(capsule, READER) : NULL;
+}
+
 bool gt_view_read(PyObject *array, bool is_new, gt_view *view) {
     gt_layout *layout = &view->layout;
     view->owner = NULL;
-    PyObject *capsule = PyObject_GetItem(readers, (PyObject *)Py_TYPE(array));
-    const reader *how = capsule ? PyCapsule_GetPointer(capsule, READER) : NULL;
-    Py_XDECREF(capsule); /* a reader is never freed */
+    const reader *how = find_reader((PyObject *)Py_TYPE(array));
     if (!how)
         return false;
     memset(layout, 0, offsetof(gt_layout, axes));
@@ -149,7 +165,7 @@ bool gt_view_read(PyObject *array, bool is_new, gt_view *view) {
         layout->flags |= GT_VIEW_UNALIGNED;
     if (layout->bits >= 8 && past_boundary % (layout->bits / 8) != 0)
         layout->flags |= GT_VIEW_ENCODED;
-    return is_new || how->is_neg == Py_None || read_torch_flags(how, array, layout);
+    return is_new || !how->is_neg || read_torch_flags(how, array, layout);
 }
 
 /* False for an empty array. A stride that was rounded to whole elements may reach one further. */
@@ -204,10 +220,11 @@ static const dl_exchange *find_exchange(PyObject *capsule) {
 }
 
 static PyObject *create_reader(PyObject *Py_UNUSED(module), PyObject *arguments) {
-    reader how = {NULL, NULL, Py_None, Py_None, Py_None, Py_None};
+    reader how = {0};
     PyObject *table;
-    if (!PyArg_ParseTuple(arguments, "OO|OOOO", &table, &how.export, &how.requires_grad,
-                          &how.is_grad_enabled, &how.is_neg, &how.is_conj))
+    if (!PyArg_ParseTuple(arguments, "OO|OOOOOO!", &table, &how.export, &how.requires_grad,
+                          &how.is_grad_enabled, &how.is_neg, &how.is_conj, &how.has_tangent,
+                          &PyDict_Type, &how.forward_ad))
         return NULL;
     how.exchange = find_exchange(table);
     reader *kept = PyMem_Malloc(sizeof *kept);
@@ -220,7 +237,8 @@ static PyObject *create_reader(PyObject *Py_UNUSED(module), PyObject *arguments)
 
 static PyObject *set_readers(PyObject *Py_UNUSED(module), PyObject *mapping) {
     readers = Py_NewRef(mapping);
-    return Py_NewRef(Py_None);
+    level_name = PyUnicode_InternFromString("_current_level");
+    return level_name ? Py_NewRef(Py_None) : NULL;
 }
 
 PyMethodDef gt_py_array_functions[] = {
