@@ -60,14 +60,28 @@ static bool group_fits(const gt_kernel *kernel, const gt_variables *variables,
     return items >= 1 && items <= caps->group_items;
 }
 
+static bool may_hold_later(const gt_kernel *kernel, int condition, const gt_variables *variables,
+                           uint32_t known) {
+    gt_range ranges[GT_PROBLEM_SIZE + 1];
+    for (uint32_t left = kernel->reads[condition]; left; left &= left - 1) {
+        int i = __builtin_ctz(left);
+        ranges[i] = known >> i & 1 ? gt_range_between(variables->at[i], variables->at[i])
+                                   : kernel->ranges[i];
+    }
+    gt_object size = variables->at[GT_PROBLEM_SIZE];
+    ranges[GT_PROBLEM_SIZE] = gt_range_between(size, size);
+    return gt_may_be_true(&kernel->conditions[condition].is, ranges);
+}
+
 static bool may_hold(const gt_problem *problem, const gt_caps *caps, int condition,
                      const int *params, uint32_t known) {
     const gt_kernel *kernel = problem->op->kernel;
     uint32_t reads = kernel->reads[condition];
     gt_variables variables;
+    gt_set_variables(&variables, problem, params, reads & known);
     if (reads & ~known)
-        return true;
-    gt_set_variables(&variables, problem, params, reads);
+        return condition == kernel->condition_count ||
+               may_hold_later(kernel, condition, &variables, known);
     return condition < kernel->condition_count ? holds(&kernel->conditions[condition], &variables)
                                                : group_fits(kernel, &variables, caps);
 }

@@ -71,6 +71,12 @@ static gt_object draw(const filling *job, int64_t index) {
     return gt_real(((double)sum + 1.5) / 1048575.7 - 3);
 }
 
+static gt_status fail_at_element(const filling *job, const char *failure, int64_t index) {
+    char cause[GT_MESSAGE_SIZE];
+    snprintf(cause, sizeof cause, "%s, at element %" PRId64, failure, index);
+    return gt_fail_in_formula(job->problem->op->kernel, &job->data->value, cause);
+}
+
 static gt_status fill_share(void *closure, int part, int parts) {
     const filling *job = closure;
     const gt_data *data = job->data;
@@ -86,9 +92,10 @@ static gt_status fill_share(void *closure, int part, int parts) {
         } else if (data->kind != GT_CONSTANT) {
             value = draw(job, i);
         }
-        if (failure || (failure = gt_store_element(job->element, job->memory, i, value)))
-            return gt_fail(gt_fail_in_formula(job->problem->op->kernel, &data->value, failure),
-                           "%s, at element %" PRId64, gt_message(), i);
+        if (!failure)
+            failure = gt_store_element(job->element, job->memory, i, value);
+        if (failure)
+            return fail_at_element(job, failure, i);
     }
     return GT_OK;
 }

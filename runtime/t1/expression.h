@@ -38,6 +38,17 @@ const char *gt_evaluate(const gt_expression *expression, const gt_object *variab
 const char *gt_evaluate_whole(const gt_expression *expression, const gt_object *variables,
                               int64_t *result);
 
+/* The values that a variable may yet take. Without finite ends, it need not be a number. */
+typedef struct {
+    double least, most;
+    bool is_whole;
+} gt_range;
+
+gt_range gt_range_between(gt_object least, gt_object most);
+
+/* False only if no values in the ranges make it true. */
+bool gt_may_be_true(const gt_expression *expression, const gt_range *variables);
+
 bool gt_object_is_true(gt_object object);
 bool gt_object_equal(gt_object a, gt_object b);
 

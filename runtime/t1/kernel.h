@@ -77,7 +77,8 @@ typedef struct gt_kernel {
 
     gt_param params[GT_MAX_PARAMS];
     gt_object values[GT_MAX_PARAMS]; /* lists, in the order of each parameter's own */
-    bool has_default;                /* for every parameter that has a choice */
+    gt_range ranges[GT_MAX_PARAMS];
+    bool has_default; /* for every parameter that has a choice */
     int condition_count;
     const char *refusals[GT_MAX_CONDITIONS];
     gt_formula conditions[GT_MAX_CONDITIONS];

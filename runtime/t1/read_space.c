@@ -3,6 +3,7 @@
 
 #include "param_text.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -159,6 +160,17 @@ static gt_status read_parameter(gt_kernel *kernel, const gt_member_at *at, int i
     return GT_OK;
 }
 
+static gt_range range_of_list(gt_object list) {
+    gt_range all = gt_range_between(list.items[0], list.items[list.count - 1]);
+    for (int i = 0; i < list.count; i++) {
+        gt_range one = gt_range_between(list.items[i], list.items[i]);
+        if (isinf(one.most))
+            return one;
+        all.is_whole &= one.is_whole;
+    }
+    return all;
+}
+
 static size_t longest_text(const gt_param *param) {
     size_t longest = 0;
     for (int i = 0; i < param->count; i++) {
@@ -178,6 +190,7 @@ static gt_status read_parameters(gt_kernel *kernel, const gt_member_at *list) {
     for (int i = 0; i < count; i++) {
         gt_member_at item = gt_item(list, i);
         GT_TRY(read_parameter(kernel, &item, i));
+        kernel->ranges[i] = range_of_list(kernel->values[i]);
         length += longest_text(&kernel->params[i]);
     }
     kernel->variant.param_count = count;

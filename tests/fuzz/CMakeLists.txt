@@ -1,4 +1,4 @@
-add_library(gt_fuzz STATIC arrays.c fuzz.c problems.c stored.c)
+add_library(gt_fuzz STATIC arrays.c fuzz.c kernels.c problems.c stored.c)
 target_include_directories(gt_fuzz PRIVATE ../unit)
 target_link_libraries(gt_fuzz PUBLIC gt_tuner)
 

@@ -14,10 +14,18 @@ static const struct {
     const char *name;
     fuzz_target *run;
 } targets[] = {
-    {"npy", fuzz_npy},           {"pnm", fuzz_pnm},       {"table", fuzz_table},
-    {"workload", fuzz_workload}, {"space", fuzz_space},   {"key", fuzz_key},
-    {"params", fuzz_params},     {"report", fuzz_report}, {"database", fuzz_database},
+    {"npy", fuzz_npy},
+    {"pnm", fuzz_pnm},
+    {"table", fuzz_table},
+    {"workload", fuzz_workload},
+    {"space", fuzz_space},
+    {"key", fuzz_key},
+    {"params", fuzz_params},
+    {"report", fuzz_report},
+    {"database", fuzz_database},
     {"rows", fuzz_rows},
+    {"expression", fuzz_expression},
+    {"t1", fuzz_t1},
 };
 
 static char folder[GT_PATH_SIZE];

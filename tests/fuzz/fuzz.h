@@ -9,7 +9,7 @@
 typedef bool fuzz_target(const gt_buffer *input);
 
 fuzz_target fuzz_npy, fuzz_pnm, fuzz_table, fuzz_workload, fuzz_space, fuzz_key, fuzz_params,
-    fuzz_report, fuzz_database, fuzz_rows;
+    fuzz_report, fuzz_database, fuzz_rows, fuzz_expression, fuzz_t1;
 
 /* Runs the target of that name, in a temporary folder that becomes the working one. */
 bool fuzz_run(const char *name, const uint8_t *bytes, size_t size);

@@ -85,7 +85,7 @@ static void print_reference(const gt_reference *reference) {
     if (reference->kind == GT_NO_REFERENCE)
         return;
     if (*reference->note)
-        printf("  The Default is no reference: %s\n", reference->note);
+        printf("  Note: %s\n", reference->note);
     if (reference->kind == GT_BY_AGREEMENT)
         printf("  Checked against the output on which %d of %d configurations agree",
                reference->agreed, reference->compared);

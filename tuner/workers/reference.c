@@ -8,8 +8,16 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-enum { MOST_VOTERS = 48, DRAWS = 256, UNANIMOUS = 4, FULL_VOTE = 12, MOST_HANGS = 3 };
+enum {
+    MOST_VOTERS = 48,
+    DRAWS = 256,
+    UNANIMOUS = 4,
+    HURRIED_VOTE = 7,
+    FULL_VOTE = 12,
+    MOST_HANGS = 3
+};
 
 #define COMPILE_TIMEOUT 120.0
 #define DEFAULT_TIMEOUT 60.0
@@ -31,6 +39,10 @@ typedef struct {
 
     gt_config voters[MOST_VOTERS];
     int voter_count;
+    struct {
+        const gt_config *config;
+        int party;
+    } ballots[FULL_VOTE];
     party parties[FULL_VOTE];
     int party_count, votes, hangs;
     gt_reply failure, dissent; /* the first of each */
@@ -105,6 +117,12 @@ static gt_status test(vote *poll, const gt_config *config, const gt_config *pilo
     return GT_OK;
 }
 
+static void count_vote(vote *poll, const gt_config *config, party *joined) {
+    poll->ballots[poll->votes].config = config;
+    poll->ballots[poll->votes++].party = (int)(joined - poll->parties);
+    joined->size++;
+}
+
 static gt_status cast_vote(vote *poll, const gt_config *config) {
     gt_reply reply = {.findings.only_values_differ = true};
     for (party *joined = poll->parties; !poll->file_has_all && reply.findings.only_values_differ &&
@@ -113,8 +131,7 @@ static gt_status cast_vote(vote *poll, const gt_config *config) {
         GT_TRY(test(poll, config, &joined->leader, &reply));
         if (reply.status == GT_OK) {
             gt_findings_add(&joined->findings, &reply.findings);
-            joined->size++;
-            poll->votes++;
+            count_vote(poll, config, joined);
             return GT_OK;
         }
         if (reply.findings.only_values_differ)
@@ -123,12 +140,84 @@ static gt_status cast_vote(vote *poll, const gt_config *config) {
     if (reply.findings.only_values_differ)
         GT_TRY(test(poll, config, NULL, &reply));
     if (reply.status == GT_OK) {
-        poll->parties[poll->party_count++] = (party){*config, 1, reply.findings};
-        poll->votes++;
+        poll->parties[poll->party_count] = (party){*config, 0, reply.findings};
+        count_vote(poll, config, &poll->parties[poll->party_count++]);
     } else {
         note_first(&poll->failure, config, &reply);
     }
     return GT_OK;
+}
+
+/* The party that is clearly the largest of those that leave at most so much alone, or NULL. */
+static const party *clear_leader(const vote *poll, int64_t most_left_alone) {
+    const party *first = NULL;
+    int second = 0;
+    int votes = 0;
+    for (const party *one = poll->parties; one < poll->parties + poll->party_count; one++) {
+        if (one->findings.left_alone > most_left_alone)
+            continue;
+        votes += one->size;
+        second = (int)gt_max(second, first ? gt_min(first->size, one->size) : 0);
+        first = !first || one->size > first->size ? one : first;
+    }
+    bool is_clear = first && ((2 * first->size > votes && 2 * first->size >= 3 * second) ||
+                              (first->size >= 3 && first->size >= 2 * second));
+    return is_clear ? first : NULL;
+}
+
+/* Counts for each party the values of a parameter that its voters have. False if one value is in
+ * two parties, or none has been seen twice: the parameter then explains nothing. */
+static bool count_values(const vote *poll, int param, int counts[static FULL_VOTE]) {
+    bool any_repeat = false;
+    memset(counts, 0, FULL_VOTE * sizeof *counts);
+    for (int i = 0; i < poll->votes; i++) {
+        int first = 0;
+        while (poll->ballots[first].config->params[param] != poll->ballots[i].config->params[param])
+            first++;
+        if (poll->ballots[first].party != poll->ballots[i].party)
+            return false;
+        counts[poll->ballots[i].party] += first == i;
+        any_repeat |= first < i;
+    }
+    return any_repeat;
+}
+
+/* The parameter with the fewest values that alone says which output a voter gives, or -1. */
+static int deciding_param(const vote *poll) {
+    const gt_variant *variant = gt_op_baseline(poll->problem->op);
+    int counts[FULL_VOTE];
+    int found = -1;
+    for (int i = 0; poll->party_count > 1 && i < variant->param_count; i++)
+        if (count_values(poll, i, counts) &&
+            (found < 0 || variant->params[i].count < variant->params[found].count))
+            found = i;
+    return found;
+}
+
+/* A dozen votes measure a share of the space only roughly. Where one parameter decides, its values
+ * measure it better. */
+static const party *leader_by_values(const vote *poll) {
+    int counts[FULL_VOTE];
+    int param = deciding_param(poll);
+    if (param < 0 || !count_values(poll, param, counts))
+        return NULL;
+    int values = gt_op_baseline(poll->problem->op)->params[param].count;
+    for (int i = 0; i < poll->party_count; i++)
+        if (2 * counts[i] > values)
+            return &poll->parties[i];
+    return NULL;
+}
+
+static const party *winning_party(const vote *poll) {
+    const party *fullest = poll->parties;
+    for (const party *one = fullest; one < poll->parties + poll->party_count; one++)
+        fullest = one->findings.left_alone < fullest->findings.left_alone ? one : fullest;
+    if (poll->file_has_all)
+        return fullest;
+    const party *leader = leader_by_values(poll);
+    if (!leader)
+        leader = clear_leader(poll, INT64_MAX);
+    return leader ? leader : clear_leader(poll, 0);
 }
 
 /* While a part of an output is left alone, a later voter may yet show that it should not be. */
@@ -139,8 +228,10 @@ static bool is_decided(const vote *poll) {
     if (poll->file_has_all)
         return fills_all || poll->votes == UNANIMOUS;
     bool is_late = gt_now() > poll->hurry_at;
+    if (poll->party_count == 1 && (fills_all || is_late))
+        return poll->votes >= UNANIMOUS - is_late;
     return poll->votes == FULL_VOTE ||
-           (poll->party_count == 1 && (fills_all || is_late) && poll->votes >= UNANIMOUS - is_late);
+           (is_late && poll->votes >= HURRIED_VOTE && leader_by_values(poll));
 }
 
 /* They vote in their own order, whichever compiles first, so that every run decides alike. */
@@ -176,33 +267,6 @@ static gt_status take_votes(vote *poll) {
     return GT_OK;
 }
 
-/* The party that is clearly the largest of those that leave at most so much alone, or NULL. */
-static const party *clear_leader(const vote *poll, int64_t most_left_alone) {
-    const party *first = NULL;
-    int second = 0;
-    int votes = 0;
-    for (const party *one = poll->parties; one < poll->parties + poll->party_count; one++) {
-        if (one->findings.left_alone > most_left_alone)
-            continue;
-        votes += one->size;
-        second = (int)gt_max(second, first ? gt_min(first->size, one->size) : 0);
-        first = !first || one->size > first->size ? one : first;
-    }
-    bool is_clear = first && ((2 * first->size > votes && 2 * first->size >= 3 * second) ||
-                              (first->size >= 3 && first->size >= 2 * second));
-    return is_clear ? first : NULL;
-}
-
-static const party *winning_party(const vote *poll) {
-    const party *fullest = poll->parties;
-    for (const party *one = fullest; one < poll->parties + poll->party_count; one++)
-        fullest = one->findings.left_alone < fullest->findings.left_alone ? one : fullest;
-    if (poll->file_has_all)
-        return fullest;
-    const party *leader = clear_leader(poll, INT64_MAX);
-    return leader ? leader : clear_leader(poll, 0);
-}
-
 static gt_status hold_vote(vote *poll, gt_reference *reference) {
     const char *file = poll->problem->op->kernel->file;
     choose_voters(poll);
@@ -212,12 +276,20 @@ static gt_status hold_vote(vote *poll, gt_reference *reference) {
             poll->failure.status == GT_COMPILE_FAILED ? GT_COMPILE_FAILED : GT_DEVICE_FAILED,
             "%s: no configuration that was tried works: %s", file, poll->failure.message);
     const party *winner = winning_party(poll);
+    int param = poll->file_has_all ? -1 : deciding_param(poll);
+    char cause[128] = "";
+    if (param >= 0)
+        snprintf(cause, sizeof cause, "the output depends on %s",
+                 gt_op_baseline(poll->problem->op)->params[param].name);
     if (!winner)
-        return gt_fail(GT_INVALID,
-                       "%s: %d configurations give %d different outputs, with no clear majority; "
-                       "give each parameter a Default that is known to be right, or raise the "
-                       "Tolerance. For one, %s",
-                       file, poll->votes, poll->party_count, poll->dissent.message);
+        return gt_fail(
+            GT_INVALID,
+            "%s: %d configurations give %d different outputs, with no clear majority%s%s; "
+            "give each parameter a Default that is known to be right, or raise the "
+            "Tolerance. For one, %s",
+            file, poll->votes, poll->party_count, *cause ? ": " : "", cause, poll->dissent.message);
+    gt_append(reference->note, sizeof reference->note, "%s%s",
+              *reference->note && *cause ? "; " : "", cause);
     reference->kind = poll->file_has_all ? GT_BY_FILE : GT_BY_AGREEMENT;
     reference->pilot = winner->leader;
     reference->findings = winner->findings;
@@ -240,7 +312,7 @@ static gt_status try_default(const vote *blank, gt_reference *reference) {
         *reference =
             (gt_reference){GT_BY_DEFAULT, *config, 1, 1, .findings = poll.parties->findings};
     else
-        snprintf(reference->note, sizeof reference->note, "%s",
+        snprintf(reference->note, sizeof reference->note, "the Default is no reference: %s",
                  refusal ? refusal : poll.failure.message);
     return GT_OK;
 }

@@ -11,7 +11,7 @@ typedef struct {
     gt_config pilot;      /* it gives the outputs that the file does not */
     int agreed, compared; /* configurations that ran soundly, in a vote */
     gt_findings findings; /* with the largest difference of any right result that was measured */
-    char note[GT_MESSAGE_SIZE]; /* why the Default is not the reference, if there is one */
+    char note[GT_MESSAGE_SIZE]; /* on a Default that failed, or on what splits the vote */
 } gt_reference;
 
 struct gt_pool;
