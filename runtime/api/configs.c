@@ -81,7 +81,6 @@ gputune_status gputune_config_get(const gputune_config *config, const char *name
     API_REQUIRE(name);
     API_REQUIRE(value);
     const gt_recipe *recipe = &config->recipe;
-    const gt_config *chosen = &config->choice.config;
     int param = find_param(config, name);
     if (param >= 0) {
         const char *text = param_text(config, param);
@@ -92,15 +91,12 @@ gputune_status gputune_config_get(const gputune_config *config, const char *name
                               name, text);
     }
     bool in_vectors = recipe->aligned_operands || config->defines;
-    gt_setting values[3 + GT_MAX_PARAMS] = {
+    const gt_setting values[] = {
         {"launches", recipe->launch_count},
         {"workspace_bytes", recipe->workspace_bytes},
         {"alignment", in_vectors ? GT_VECTOR_BYTES : config->element_bytes},
     };
-    int count = 3;
-    for (int i = 0; i < chosen->variant->param_count; i++)
-        values[count++] = (gt_setting){chosen->variant->params[i].name, chosen->params[i]};
-    return gt_api_find_value("this configuration", values, count, name, value);
+    return gt_api_find_value("this configuration", values, GT_COUNT(values), name, value);
 }
 
 typedef struct {

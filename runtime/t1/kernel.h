@@ -70,7 +70,7 @@ typedef struct gt_kernel {
     bool is_cuda;
     const char *entry;
     const char *sources[3];     /* the text, what else times depend on, and NULL */
-    const char *program[2];     /* the text, and NULL */
+    const char *program[3];     /* the text, under CUDA a check of its parameters, and NULL */
     const char *const *options; /* NULL at the end */
     unsigned helpful_macros;    /* which of Kernel Tuner's the text mentions */
     double tolerance;           /* relative, or negative to choose one */

@@ -136,6 +136,34 @@ static gt_status read_program(gt_kernel *kernel, const gt_member_at *specificati
     return read_texts(kernel, resolved, "Options", MOST_OPTIONS, &kernel->options);
 }
 
+/* The CUDA driver reads as many arguments as the kernel has, and as many bytes of each, whatever it
+ * was given. So the compiler is asked first. */
+static gt_status add_signature_check(gt_kernel *kernel) {
+    static const char fits[] =
+        "#line 1 \"KernelSpecification\"\n"
+        "template <class, int...> struct gputune_fits { enum { gputune_do = 0 }; };\n"
+        "template <int... gputune_n> struct gputune_fits<void(), gputune_n...> {\n"
+        "    enum { gputune_do = 1 }; };\n"
+        "template <class gputune_a, class... gputune_b, int gputune_m, int... gputune_n>\n"
+        "struct gputune_fits<void(gputune_a, gputune_b...), gputune_m, gputune_n...> {\n"
+        "    enum { gputune_do = sizeof(gputune_a) <= gputune_m &&\n"
+        "           gputune_fits<void(gputune_b...), gputune_n...>::gputune_do }; };\n";
+    char sizes[4 * GT_MAX_ARGUMENTS] = "";
+    for (int i = 0; i < kernel->argument_count; i++) {
+        const gt_kernel_argument *argument = &kernel->arguments[i];
+        if (argument->memory == GT_SCALAR || argument->memory == GT_VECTOR)
+            gt_append(sizes, sizeof sizes, ", %d",
+                      argument->memory == GT_SCALAR ? argument->element->bytes
+                                                    : (int)sizeof(void *));
+    }
+    kernel->program[1] =
+        gt_arena_print(&kernel->arena,
+                       "%sstatic_assert(gputune_fits<decltype(%s)%s>::gputune_do, \"the kernel "
+                       "takes more or larger arguments than its Arguments give\");\n",
+                       fits, kernel->entry, sizes);
+    return kernel->program[1] ? GT_OK : gt_out_of_memory();
+}
+
 static uint64_t hash_member(uint64_t hash, const gt_member_at *object, const char *name) {
     char *text = cJSON_PrintUnformatted(gt_child(object, name).json);
     hash = gt_hash_text(hash, text ? text : "");
@@ -191,6 +219,8 @@ static gt_status read_document(gt_kernel *kernel, const gt_member_at *top) {
     GT_TRY(gt_read_space(kernel, &space));
     GT_TRY(read_launch(kernel, &specification));
     GT_TRY(gt_read_arguments(kernel, &specification, folder));
+    if (kernel->is_cuda)
+        GT_TRY(add_signature_check(kernel));
     return take_fingerprint(kernel, &specification, &resolved);
 }
 

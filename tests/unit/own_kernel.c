@@ -62,6 +62,13 @@ TEST(a_cuda_kernel_is_found_whatever_its_linkage) {
     assert_ok(
         compile("work<T>", "template <class E> __global__ void work(E *y, double a) {}", mangled));
     assert_string_equal(mangled, "_Z4workIsEvPT_d");
+    assert_ok(compile("work",
+                      "#include <cuda_fp16.h>\\nextern \\'C\\' __global__ __launch_bounds__(32) "
+                      "void work(__half *__restrict__ y, const double a) {}",
+                      mangled));
+    assert_string_equal(mangled, "work");
+    assert_fails(compile("work", "__global__ void work(T *y, double a, int n) {}", mangled),
+                 GT_COMPILE_FAILED, "more or larger arguments");
     assert_fails(compile("work", "\\n\\n__global__ void work(oops *y) {}", mangled),
                  GT_COMPILE_FAILED, "kernel.cu(3)");
     assert_fails(compile("other", "__global__ void work() {}", mangled), GT_COMPILE_FAILED,
