@@ -19,7 +19,7 @@ if not torch.cuda.is_available():
     pytest.skip("there is no CUDA GPU", allow_module_level=True)
 
 
-@pytest.fixture(params=["torch", "cupy"])
+@pytest.fixture
 def kind(request):
     if request.param == "torch":
         return kinds.PyTorch(torch, "cuda")
@@ -27,8 +27,11 @@ def kind(request):
 
 
 def pytest_generate_tests(metafunc):
-    if inspect.getmodule(metafunc.function) is torch_cases:
-        metafunc.parametrize("kind", ["torch"], indirect=True)
+    if "kind" in metafunc.fixturenames:
+        is_for_torch = inspect.getmodule(metafunc.function) is torch_cases
+        metafunc.parametrize(
+            "kind", ["torch"] if is_for_torch else ["torch", "cupy"], indirect=True
+        )
 
 
 @pytest.fixture(scope="module", autouse=True)

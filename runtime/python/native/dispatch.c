@@ -20,7 +20,9 @@ static bool read_views(call *made) {
         if (made->at[i] != Py_None && !gt_view_read(made->at[i], false, &made->views[i]))
             return false;
     int last = made->count - 1;
-    for (int i = 0; i < last && made->at[last] != Py_None; i++)
+    if (made->at[last] == Py_None)
+        return true;
+    for (int i = 0; i < last; i++)
         if (made->at[i] != Py_None && gt_views_overlap(&made->views[i], &made->views[last]))
             made->views[last].layout.flags |= GT_VIEW_OVERLAPS;
     return true;
@@ -103,6 +105,7 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py
     for (int i = 0; i < made.count; i++) {
         made.at[i] = PyTuple_GetItem(made.arrays, i);
         made.views[i].owner = NULL;
+        made.views[i].layout.flags = 0;
     }
     PyObject *result = run_call(&made);
     for (int i = 0; i < made.count; i++)
