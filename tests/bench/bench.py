@@ -25,6 +25,15 @@ def main():
     parser.add_argument(
         "--searches", type=float, nargs="+", default=[3, 10, 120], help="budgets, for `search`"
     )
+    parser.add_argument(
+        "--kernels", type=Path, nargs="+", default=[], help="T1 files, for `kernels`"
+    )
+    parser.add_argument(
+        "--strategies",
+        nargs="+",
+        default=["bayes_opt", "dual_annealing", "genetic_algorithm", "hybrid_vndx"],
+        help="Kernel Tuner's, for `kernels`",
+    )
     parser.add_argument("--rounds", type=int, default=9, help="turns that each side gets")
     parser.add_argument("--only", action="append", help="only rows whose label has this in it")
     parser.add_argument("--out", type=Path, help="a folder for bench-SUITE-BACKEND.json")
