@@ -111,7 +111,11 @@ class Array:
 
 
 class OldArray(Array):
+    """As in some releases of CuPy, a negative stride is divided as if it were unsigned."""
+
     def __dlpack__(self, *, stream=None):
+        for axis, stride in enumerate(self.strides):
+            self.exported.tensor.strides[axis] = stride % 2**64 // self.dtype.itemsize
         return new_capsule(c.addressof(self.exported.tensor), b"dltensor", None)
 
 

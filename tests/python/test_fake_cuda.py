@@ -22,7 +22,7 @@ def kind():
 
 @pytest.mark.parametrize("array_type", [Array, OldArray])
 def test_dlpack_without_the_table(array_type):
-    kind, a, b = Kind(array_type), numbers(40, 48)[:, ::2], numbers(24, 32)
+    kind, a, b = Kind(array_type), numbers(40, 48)[:, ::2], numbers(24, 32)[::-1]
     check(kind, gputune.matmul(kind.put(a), kind.put(b)), a @ b)
 
 

@@ -63,6 +63,12 @@ static bool read_numpy(const numpy_array *array, gt_view *view) {
     return true;
 }
 
+/* Some releases of CuPy divide a negative stride in bytes as if it were unsigned. Going back to
+ * bytes restores its sign, and changes no other stride. */
+static int64_t restore_sign(int64_t stride, int bytes) {
+    return bytes > 1 ? (int64_t)((uint64_t)stride * bytes) / bytes : stride;
+}
+
 static bool read_dlpack(const dl_tensor *tensor, gt_view *view) {
     gt_layout *layout = &view->layout;
     if (!set_ndim(layout, tensor->ndim))
@@ -77,7 +83,8 @@ static bool read_dlpack(const dl_tensor *tensor, gt_view *view) {
     int64_t dense = 1;
     for (int i = tensor->ndim - 1; i >= 0; i--) {
         layout->axes[i].size = tensor->shape[i];
-        layout->axes[i].stride = tensor->strides ? tensor->strides[i] : dense;
+        layout->axes[i].stride =
+            tensor->strides ? restore_sign(tensor->strides[i], tensor->bits / 8) : dense;
         dense *= tensor->shape[i];
     }
     return true;

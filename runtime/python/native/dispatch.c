@@ -29,14 +29,11 @@ static bool read_views(call *made) {
 }
 
 static PyObject *pack_layouts(const call *made) {
-    char bytes[GT_MOST_ARRAYS * (1 + sizeof(gt_layout))];
+    char bytes[GT_MOST_ARRAYS * sizeof(gt_layout)];
     size_t size = 0;
     for (int i = 0; i < made->count; i++) {
         const gt_layout *layout = &made->views[i].layout;
-        bool is_given = made->at[i] != Py_None;
-        size_t used =
-            is_given ? offsetof(gt_layout, axes) + layout->ndim * sizeof *layout->axes : 0;
-        bytes[size++] = is_given;
+        size_t used = offsetof(gt_layout, axes) + layout->ndim * sizeof *layout->axes;
         memcpy(bytes + size, layout, used);
         size += used;
     }
@@ -105,7 +102,7 @@ static PyObject *run(PyObject *Py_UNUSED(module), PyObject *const *arguments, Py
     for (int i = 0; i < made.count; i++) {
         made.at[i] = PyTuple_GetItem(made.arrays, i);
         made.views[i].owner = NULL;
-        made.views[i].layout.flags = 0;
+        memset(&made.views[i].layout, 0, offsetof(gt_layout, axes)); /* which stands for None */
     }
     PyObject *result = run_call(&made);
     for (int i = 0; i < made.count; i++)
