@@ -185,6 +185,14 @@ static void vary_launch(const gt_session *session, gt_search *search, const gt_c
         gt_search_vary(search, config, gt_launch_params(config, &recipe));
 }
 
+/* Users' kernels do hang, and the usual timeout, which must cover a compile, would let a few such
+ * candidates take the whole budget. */
+static double hang_timeout(const gt_session *session) {
+    if (!session->problem->op->kernel || session->timeout > 0 || session->longest_trial == 0)
+        return 0;
+    return fmax(2, (session->end - gt_now()) / 30) + 4 * session->longest_trial;
+}
+
 static gt_status run_trial(gt_session *session, gt_search *search, const gt_ticket *ticket) {
     gt_job job = gt_session_job(session, &ticket->job.config);
     gt_reply reply = ticket->reply;
@@ -193,11 +201,14 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
     double compile_seconds = reply.seconds;
     double start = gt_now();
     bool estimated = false;
+    job.timeout = hang_timeout(session);
     if (reply.status == GT_OK)
         GT_TRY(try_smaller(session, &job, &reply, &estimated));
     if (reply.status == GT_OK && !estimated)
         GT_TRY(gt_session_test(session, &job, false, &reply));
 
+    if (reply.status == GT_OK)
+        session->longest_trial = fmax(session->longest_trial, gt_now() - start);
     double spent = gt_now() - start + compile_seconds / session->pool->compiler_count;
     double cost = gt_session_cost(session, &reply);
     gt_search_tell(search, &job.config, cost, spent);

@@ -34,6 +34,7 @@ typedef struct {
     bool searched;            /* in this run or an earlier one; else the winner is only a guess */
     double best_cost;         /* of the verified trials; infinite before the first */
     double best_us;           /* that trial's time */
+    double longest_trial;     /* seconds, of those that worked in this run; 0 before the first */
     double compile_seconds;   /* typical of the leading candidates */
     gt_records winner;        /* one record, or none */
     bool winner_is_stored;    /* not with --variant, if another variant stays ahead */

@@ -220,7 +220,8 @@ static gt_status prepare_and_test(gt_pool *pool, const gt_job *job, gt_reply *re
 
     gt_status status = job->effort > 0 ? wait_for_turn(pool) : GT_OK;
     if (status == GT_OK)
-        status = call_tester(pool, GT_ASK_TEST, job, pool->timeout);
+        status = call_tester(pool, GT_ASK_TEST, job,
+                             job->timeout > 0 ? fmin(job->timeout, pool->timeout) : pool->timeout);
     gt_turns_give_up(&pool->turns);
     *reply = pool->tester_reply;
     return status;

@@ -13,6 +13,7 @@ typedef struct {
     double effort;    /* seconds to spend on timing; 0 for none */
     double hopeless;  /* a time past which one run is enough */
     bool with_energy; /* measured too, unless the time is hopeless */
+    double timeout;   /* for verifying and timing it, if not 0 and less than the pool's */
 
     /* For a user's kernel, as kernel_fixture.h has it. The pool names the pilot. */
     gt_config pilot;
