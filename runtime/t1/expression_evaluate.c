@@ -24,6 +24,7 @@ const char *gt_new_list(gt_evaluation *run, int64_t count, gt_object **items) {
     return *items ? NULL : "out of host memory";
 }
 
+// NOLINTBEGIN(misc-no-recursion): the parser limits the depth of a tree
 static const char *evaluate(gt_evaluation *run, const gt_node *node, gt_object *result);
 
 static const char *evaluate_list(gt_evaluation *run, const gt_node *node, gt_object *result) {
@@ -152,6 +153,7 @@ static const char *evaluate(gt_evaluation *run, const gt_node *node, gt_object *
         return evaluate_operation(run, node, result);
     }
 }
+// NOLINTEND(misc-no-recursion)
 
 static const char *keep_list(gt_object *list, gt_arena *arena) {
     if (!arena)

@@ -138,6 +138,7 @@ bool gt_object_equal(gt_object a, gt_object b) {
     return find_order(a, b, &order) && order == 0;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): lists nest no deeper than their expression
 static const char *are_equal(gt_evaluation *run, gt_object a, gt_object b, bool *equal) {
     GT_STEP(gt_spend_steps(run, 1));
     bool are_lists = a.kind == GT_IS_LIST && b.kind == GT_IS_LIST;

@@ -132,6 +132,7 @@ static gt_node *nested(parser *in, gt_node *(*parse)(parser *)) {
     return node;
 }
 
+// NOLINTBEGIN(misc-no-recursion): nothing nests deeper than DEEPEST
 static gt_node *parse_expression(parser *in);
 static gt_node *parse_or(parser *in);
 
@@ -363,6 +364,7 @@ static gt_status bind_names(scope *known, gt_node *node, int loops) {
     }
     return GT_OK;
 }
+// NOLINTEND(misc-no-recursion)
 
 gt_status gt_expression_parse(gt_expression *expression, const char *text, const char *const *names,
                               int name_count, gt_arena *arena) {

@@ -90,6 +90,7 @@ static gt_range compare(gt_operator what, gt_range a, gt_range b) {
     }
 }
 
+// NOLINTBEGIN(misc-no-recursion): the parser limits the depth of a tree
 static gt_range range_of(const gt_node *node, const gt_range *variables);
 
 static gt_range range_of_chain(gt_range left, const gt_node *link, const gt_range *variables) {
@@ -131,6 +132,7 @@ static gt_range range_of(const gt_node *node, const gt_range *variables) {
         return arithmetic((gt_operator)node->which, a, b);
     }
 }
+// NOLINTEND(misc-no-recursion)
 
 bool gt_may_be_true(const gt_expression *expression, const gt_range *variables) {
     return may_be_true(range_of(expression->root, variables));

@@ -123,6 +123,7 @@ static bool find_header(const joining *job, const source *from, const char *name
     return true;
 }
 
+// NOLINTBEGIN(misc-no-recursion): headers nest no deeper than DEEPEST
 static gt_status copy_source(const joining *job, const source *file, const char *text);
 
 static gt_status copy_header(const joining *job, const source *header) {
@@ -200,6 +201,7 @@ static gt_status copy_source(const joining *job, const source *file, const char 
         fputs("#endif\n", job->out);
     return GT_OK;
 }
+// NOLINTEND(misc-no-recursion)
 
 gt_status gt_join_includes(const char *text, const char *path, const gt_include_options *options,
                            char **joined) {

@@ -187,7 +187,7 @@ static void describe_scalars(gt_kernel *kernel) {
  * the configuration. */
 static gt_status try_formula(const gt_kernel *kernel, const gt_formula *formula,
                              const gt_variables *variables, const gt_element *stored_as) {
-    gt_object value;
+    gt_object value = gt_whole(0);
     int64_t stored;
     const char *failure =
         formula->is.root ? gt_evaluate(&formula->is, variables->at, NULL, &value) : NULL;

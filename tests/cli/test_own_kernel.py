@@ -82,6 +82,7 @@ def test_an_edit_makes_trials_stale(gputune, tmp_path):
     ]:
         write(tmp_path, source, document)
         assert shown(gputune, kernel)["stale"]
+        assert "is stale" in gputune("source", kernel).stderr
     write(tmp_path, SOURCE, PLAIN | {"ConfigurationSpace": wider["ConfigurationSpace"]})
     old = shown(gputune, kernel)
     assert not old["stale"]

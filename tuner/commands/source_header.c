@@ -1,6 +1,7 @@
 #include "source_header.h"
 
 #include "config.h"
+#include "console.h"
 #include "kernel.h"
 #include "launches.h"
 #include "output_file.h"
@@ -8,6 +9,7 @@
 #include "plan.h"
 #include "reading.h"
 #include "results.h"
+#include "stored.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -42,6 +44,19 @@ static void add_plan(cJSON *document, const gputune_config *config, const gt_pro
     cJSON_AddItemToArray(cJSON_GetObjectItemCaseSensitive(document, "plans"), plan);
 }
 
+static void warn_if_stale(const gt_workload *workload, const gt_op *op, const char *key) {
+    gt_record filter = gt_subject(&workload->device, op, key);
+    gt_records winners = {0};
+    gt_db db;
+    filter.objective = workload->paths.objective;
+    if (gt_stored_open(&db, workload->paths.db) == GT_OK &&
+        gt_db_find(&db, GT_WINNERS, &filter, &winners) && winners.count > 0 &&
+        !gt_record_is_current(winners.at, &workload->device))
+        gt_warn("the winner of %s is stale, and so unverified; tune again", key);
+    gt_records_free(&winners);
+    gt_db_close(&db);
+}
+
 static gt_status write_problem(FILE *out, cJSON *document, const gt_workload *workload, int task) {
     const gt_problem problem = gt_task_problem(&workload->tasks[task]);
     gt_choice choices[GT_MAX_CHOICES];
@@ -50,6 +65,7 @@ static gt_status write_problem(FILE *out, cJSON *document, const gt_workload *wo
     GT_TRY(gt_plan_choices(&workload->device, &workload->paths, &problem, &(gt_plan_options){0},
                            choices, &count));
     GT_TRY(gt_config_describe(&config, choices, &problem, &workload->device.info.caps));
+    warn_if_stale(workload, problem.op, config->key);
     add_plan(document, config, &problem);
     gt_status status = write_defines(out, config);
     gt_config_free(config);

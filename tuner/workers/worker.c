@@ -88,6 +88,8 @@ static gt_status test(worker *self, const gt_job *job, gt_reply *reply) {
     gt_plan_options options = {.config = &job->config, .bare = !job->whole_plan};
     gt_fixture *fixture = self->fixtures[0];
     gputune_plan *plan;
+    if (!fixture)
+        return gt_fail(GT_IO_FAILED, "the worker was given a test before its case");
     if (job->is_pilot)
         GT_TRY(gt_fixture_follow(fixture, &job->config));
     GT_TRY(gt_plan_create(&plan, self->context, &job->of.problem, &options));
