@@ -20,9 +20,10 @@
 #define STAGE_COLUMNS (STEP_BYTES / (int)sizeof(RESULT))
 #define STAGED_COLUMNS (JOB_COLUMNS / STAGE_COLUMNS * STAGE_COLUMNS)
 
-/* Where there are registers to spare, the first stage's residual waits in them for the products. */
+/* Where there are registers to spare, the bias and the first stage's residual wait in them for the
+ * products. */
 #define HAS_SPARE_REGISTERS (CONSUMERS + RESIDENT <= 3 && !IS_SPLIT)
-#define FETCHES_EARLY (RESIDUAL && TMA_STORE && STAGED_COLUMNS > 0 && HAS_SPARE_REGISTERS)
+#define FETCHES_EARLY (TMA_STORE && STAGED_COLUMNS > 0 && HAS_SPARE_REGISTERS)
 
 /* With a residual the compiler must not see through this, or it would keep every address within a
  * stage from job to job, and spill them. */
@@ -58,6 +59,29 @@ struct staged_residual {
     }
 };
 
+/* A job's bias by columns, loaded at once so that no stage waits for memory. A lane holds one of
+ * every 32. */
+struct staged_bias {
+    E held[HALVES][MAX(1, STAGED_COLUMNS / 32)];
+
+    __device__ __forceinline__ void fetch(target out, int column, int n) {
+        column += fresh_lane();
+        const E *from = out.bias + column;
+        UNROLL
+        for (int i = 0; i < STAGED_COLUMNS; i += 32) {
+            UNROLL
+            for (int half = 0; half < HALVES; half++)
+                held[half][i / 32] = i < n - column ? (from + half * n)[i] : (E)0;
+        }
+    }
+
+    /* For element `e` of the lane's pair that is `right` on. The whole warp must ask together. */
+    __device__ __forceinline__ T of(int half, int lane, int right, int e) const {
+        int holder = right % 32 + lane % 4 * 2 + e;
+        return BIAS == BY_COLUMN ? __shfl_sync(~0U, widen(held[half][right / 32]), holder) : 0;
+    }
+};
+
 /* Stores the block's columns from `first` on. */
 template <int first>
 INLINE void store_directly(const accumulators &acc, const row_writer (&rows)[2]) {
@@ -70,11 +94,15 @@ INLINE void store_directly(const accumulators &acc, const row_writer (&rows)[2])
 }
 
 /* Writes the results in STAGE_COLUMNS from `first` on to an epilogue stage. */
-INLINE void write_stage(char *to, const accumulators &acc, const row_writer (&rows)[2], int first) {
+INLINE void write_stage(char *to, const accumulators &acc, const row_writer (&rows)[2],
+                        const staged_bias &biases, int first) {
     int lane = fresh_lane();
     UNROLL
     for (int right = 0; right < STAGE_COLUMNS; right += 8) {
-        T bias[2] = {rows[0].bias(first + right), rows[0].bias(first + right + 1)};
+        T bias[HALVES][2];
+        UNROLL
+        for (int i = 0; i < 2 * HALVES; i++)
+            bias[i / 2][i % 2] = biases.of(i / 2, lane, first + right, i % 2);
         int byte = (right + lane % 4 * 2) * sizeof(RESULT);
         UNROLL
         for (int below = 0; below < 2; below++) {
@@ -85,11 +113,10 @@ INLINE void write_stage(char *to, const accumulators &acc, const row_writer (&ro
             auto value = [&](int e) {
                 const T alpha = rows[below].at.alpha;
                 const int i = (first + right) / 2 + 2 * below + e;
-                T result = apply_epilogue(BIAS == BY_ROW ? rows[below].bias(0) : bias[e],
+                T result = apply_epilogue(BIAS == BY_ROW ? rows[below].bias(0) : bias[0][e],
                                           residual[e], scale(alpha, acc[i]));
                 if constexpr (GATED)
-                    result *= gated_value(rows[0].second_bias(first + right + e), alpha,
-                                          acc[JOB_COLUMNS / 2 + i]);
+                    result *= gated_value(bias[HALVES - 1][e], alpha, acc[JOB_COLUMNS / 2 + i]);
                 return result;
             };
             write_pair(place, value(0), value(1));
@@ -104,16 +131,25 @@ struct epilogue {
     map_layers layers = {1};
     int stage = 0;
     staged_residual residual;
+    staged_bias bias;
 
     __device__ __forceinline__ void fetch_residual(const block_job &job, int row, int first) {
         residual.fetch(of_matrix(c, job.result), row, job.column + first, m, n);
+    }
+
+    /* What the first stage needs. */
+    __device__ __forceinline__ void fetch_first(const block_job &job, int row) {
+        if (BIAS == BY_COLUMN)
+            bias.fetch(of_matrix(c, job.result), job.column, n);
+        if (RESIDUAL)
+            fetch_residual(job, row, 0);
     }
 
     /* Runs before the job's products. */
     __device__ __forceinline__ void prepare(const block_job &job, int warp) {
         int row = job.row + 16 * warp;
         if (FETCHES_EARLY)
-            fetch_residual(job, row, 0);
+            fetch_first(job, row);
         prefetch_residual<16, JOB_COLUMNS, 32>(of_matrix(c, job.result), row, job.column, m, n);
     }
 
@@ -121,8 +157,8 @@ struct epilogue {
                                                  const row_writer (&rows)[2], char *stages, int row,
                                                  const block_job &job) {
         int lane = ITEM % 32;
-        if (RESIDUAL && !FETCHES_EARLY && STAGED_COLUMNS > 0)
-            fetch_residual(job, row, 0);
+        if (!FETCHES_EARLY && STAGED_COLUMNS > 0)
+            fetch_first(job, row);
         UNROLL
         for (int first = 0; first < STAGED_COLUMNS; first += STAGE_COLUMNS) {
             if (job.column + first >= n)
@@ -138,7 +174,7 @@ struct epilogue {
                     fetch_residual(job, row, first + STAGE_COLUMNS);
                 __syncwarp();
             }
-            write_stage(to, acc, rows, first);
+            write_stage(to, acc, rows, bias, first);
             fence_proxy_async();
             __syncwarp();
             if (lane == 0)
