@@ -12,10 +12,10 @@
 #define NOISY_AREA ((TILE_HEIGHT + 3) * NOISY_PITCH)
 #define TILE_AREA (TILE_HEIGHT * TILE_WIDTH)
 #define SHARED_COUNT (COLOURS * (NOISY_AREA + 4 * TILE_AREA))
-#define NOISY(c, row, column) shared[(c) * NOISY_AREA + (row) * NOISY_PITCH + (column)]
+#define NOISY(c, row, column) samples[(c) * NOISY_AREA + (row) * NOISY_PITCH + (column)]
 /* The block's clean average waits in its first corner. */
 #define CORNER(c, corner, row, column)                                                             \
-    shared[COLOURS * NOISY_AREA + (4 * (c) + (corner)) * TILE_AREA + (row) * TILE_WIDTH + (column)]
+    corners[(4 * (c) + (corner)) * TILE_AREA + (row) * TILE_WIDTH + (column)]
 
 /* An edge in the luminance speaks a little for one in the colour. */
 #define LUMINANCE_SHARE CONSTANT(0.02)
@@ -45,7 +45,7 @@ INLINE T shrink_alone(T detail, T threshold, T slope) {
 }
 
 /* Of an item's blocks in one colour: their details, and for LOCAL their energies. */
-INLINE void measure(SHARED const T *shared, int c, int row, int column, const T *units,
+INLINE void measure(SHARED const T *samples, int c, int row, int column, const T *units,
                     T details[ITEM_ROWS][DETAILS], T energies[ITEM_ROWS][DETAILS]) {
     T across[ITEM_ROWS + 2][DETAILS];
     UNROLL
@@ -70,11 +70,12 @@ INLINE void measure(SHARED const T *shared, int c, int row, int column, const T 
 }
 
 /* Turns an item's blocks into their clean corners. */
-INLINE void clean_blocks(SHARED T *shared, int row, int column, const T *limits, T slope) {
+INLINE void clean_blocks(SHARED const T *samples, SHARED T *corners, int row, int column,
+                         const T *limits, T slope) {
     T luminance[ITEM_ROWS][DETAILS];
     FOR_COLOURS(c) {
         T details[ITEM_ROWS][DETAILS], energies[ITEM_ROWS][DETAILS];
-        measure(shared, c, row, column, limits + c * DETAILS, details, energies);
+        measure(samples, c, row, column, limits + c * DETAILS, details, energies);
         UNROLL
         for (int y = 0; y < ITEM_ROWS; y++) {
             T kept[DETAILS];
@@ -96,6 +97,16 @@ INLINE void clean_blocks(SHARED T *shared, int row, int column, const T *limits,
     }
 }
 
+/* A CPU's compiler makes vectors of this loop only if it knows that the two arrays lie apart. */
+#ifdef __CUDACC__
+#define restrict __restrict__
+#endif
+INLINE void clean_tile(SHARED const T *restrict samples, SHARED T *restrict corners,
+                       const T *limits, T slope) {
+    FOR_PLACES(y, x, TILE_HEIGHT / ITEM_ROWS, TILE_WIDTH)
+        clean_blocks(samples, corners, y * ITEM_ROWS, x, limits, slope);
+}
+
 /* How much of a sample comes from the block that ends with it. The rest is from the next block. */
 INLINE T share_of_block(Axis axis, int place) {
     return axis.phases == 2 ? (T)0.5f : (T)(place & 1);
@@ -112,8 +123,8 @@ INLINE void write_pixel(GLOBAL T *pixel, GLOBAL const T *noisy, const T *colours
         pixel[COLOURS] = noisy[COLOURS];
 }
 
-INLINE void load_tile(SHARED T *shared, Level level, uint image, int top, int left,
-                      GLOBAL const T *noisy, GLOBAL const T *averages) {
+INLINE void load_tile(SHARED T *samples, SHARED T *corners, Level level, uint image, int top,
+                      int left, GLOBAL const T *noisy, GLOBAL const T *averages) {
     FOR_PLACES(y, x, TILE_HEIGHT + 3, NOISY_PITCH) {
         T colours[COLOURS];
         read_sample(colours, noisy + image_start(level, image), level, top + y - 2, left + x - 2);
@@ -127,7 +138,7 @@ INLINE void load_tile(SHARED T *shared, Level level, uint image, int top, int le
     }
 }
 
-INLINE void join_corners(T *colours, SHARED const T *shared, int y, int x, T above, T before) {
+INLINE void join_corners(T *colours, SHARED const T *corners, int y, int x, T above, T before) {
     FOR_COLOURS(c)
         colours[c] =
             above * (before * CORNER(c, 3, y, x) + (1 - before) * CORNER(c, 2, y, x + 1)) +
@@ -140,14 +151,14 @@ INLINE void rebuild(Level level, uint tiles_down, uint tiles_across, GLOBAL cons
     uint image = GROUP / tiles_across / tiles_down;
     int top = GROUP / tiles_across % tiles_down * (TILE_HEIGHT - 1);
     int left = GROUP % tiles_across * (TILE_WIDTH - 1);
-    load_tile(shared, level, image, top, left, noisy, averages);
+    SHARED T *corners = shared + COLOURS * NOISY_AREA;
+    load_tile(shared, corners, level, image, top, left, noisy, averages);
     T limits[LEVEL_BANDS];
     UNROLL
     for (int band = 0; band < LEVEL_BANDS; band++)
         limits[band] = thresholds[band];
     BARRIER();
-    FOR_PLACES(y, x, TILE_HEIGHT / ITEM_ROWS, TILE_WIDTH)
-        clean_blocks(shared, y * ITEM_ROWS, x, limits, slope > 1 ? slope : 1);
+    clean_tile(shared, corners, limits, slope > 1 ? slope : 1);
     BARRIER();
 
     bool is_noisy[COLOURS];
@@ -160,7 +171,7 @@ INLINE void rebuild(Level level, uint tiles_down, uint tiles_across, GLOBAL cons
             continue;
         int row = top + y, column = left + x;
         T colours[COLOURS];
-        join_corners(colours, shared, y, x, share_of_block(level.rows, row),
+        join_corners(colours, corners, y, x, share_of_block(level.rows, row),
                      share_of_block(level.columns, column));
         if (level.is_picture)
             write_pixel(clean + row * clean_pitch + column * CHANNELS,
