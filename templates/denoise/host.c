@@ -133,13 +133,13 @@ static gt_status add_squares(denoiser *d, const image *noisy, int level) {
 /* A threshold over the noise of its level, whose square is `variance` of sigma's. */
 static double threshold_factor(const denoiser *d, int level, int colour, int band,
                                double variance) {
-    static const double local[2][3] = {{2, 1.85, 1.7}, {2.7, 2.25, 1.9}};
+    static const double local[2][3] = {{2.85, 2.35, 2.1}, {3.05, 2.6, 2.25}};
     const int64_t *field = d->problem->field;
     if (d->method == DENOISE_VISU)
         return sqrt(2 * log((double)(field[DENOISE_HEIGHT] * field[DENOISE_WIDTH])));
     if (d->method == DENOISE_LOCAL)
         return local[colour > 0 && gt_denoise_is_opponent(d->problem)][gt_min(level, 3) - 1] *
-               (level == 1 && band == 3 ? 1.125 : 1);
+               (level > 1 && band == 3 ? 0.875 : 1);
     gt_denoise_level next = gt_denoise_level_at(d->problem, level + 1);
     double count = (double)(next.images * next.rows.size * next.columns.size);
     return 1 / sqrt(fmax(d->thresholds[level][colour][band] / count / variance - 1, 0x1p-52));
@@ -158,32 +158,63 @@ static gt_status find_thresholds(denoiser *d, const image *noisy) {
     return GT_OK;
 }
 
-/* Of the blocks that end in a row, from column -1 on: the squares of the details over their
- * thresholds. */
+static double energy_of(double detail, double threshold) {
+    return detail == 0 ? 0 : square(detail / threshold);
+}
+
+/* Of the blocks that end in a row, from column -1 on. */
 static void find_energies(const denoiser *d, const image *noisy, int level, int64_t row,
                           coefficients *energies) {
     for (int64_t i = 0; i < noisy->width + 3; i++) {
         transform(d, noisy, row, i - 1, &energies[i]);
         for (int c = 0; c < d->colours; c++)
-            for (int band = 1; band < BANDS; band++) {
-                double *energy = &energies[i].of[c][band];
-                *energy = *energy == 0 ? 0 : square(*energy / d->thresholds[level][c][band]);
-            }
+            for (int band = 1; band < BANDS; band++)
+                energies[i].of[c][band] =
+                    energy_of(energies[i].of[c][band], d->thresholds[level][c][band]);
     }
 }
 
+/* The clean averages of the block that ends at (row, column), or of the nearest one that has them.
+ */
+static const double *averages_at(const denoiser *d, const gt_denoise_level *at, const image *halves,
+                                 int64_t row, int64_t column) {
+    row = gt_max(0, gt_min(row, at->rows.size));
+    column = gt_max(0, gt_min(column, at->columns.size));
+    int phase = (at->rows.phases == 2 && row % 2 == 0) * at->columns.phases +
+                (at->columns.phases == 2 && column % 2 == 0);
+    return pixel(d, &halves[phase], row / 2, column / 2);
+}
+
+/* The details that the slopes of the clean averages suggest. */
+static coefficients predict(const denoiser *d, const gt_denoise_level *at, const image *halves,
+                            int64_t row, int64_t column) {
+    coefficients predicted = {0};
+    for (int band = 1; band <= 2; band++) {
+        const double *before = averages_at(d, at, halves, row - band / 2, column - band % 2);
+        const double *after = averages_at(d, at, halves, row + band / 2, column + band % 2);
+        for (int c = 0; c < d->colours; c++)
+            predicted.of[c][band] = (before[c] - after[c]) / 4;
+    }
+    return predicted;
+}
+
 /* `energies` has three rows, `pitch` apart and in any order, and begins left of the block. */
-static void shrink_by_neighbours(const denoiser *d, const coefficients *energies, int64_t pitch,
-                                 coefficients *block) {
-    double shared = gt_denoise_is_opponent(d->problem) ? 0.02 : 0;
+static void shrink_by_neighbours(const denoiser *d, int level, const coefficients *energies,
+                                 int64_t pitch, coefficients predicted, coefficients *block) {
     for (int band = 1; band < BANDS; band++) {
-        double mean[COLOURS] = {0};
+        double energy[COLOURS] = {0};
         for (int c = 0; c < d->colours; c++) {
+            bool is_difference = c > 0 && gt_denoise_is_opponent(d->problem);
             for (int i = 0; i < 9; i++)
-                mean[c] += energies[i / 3 * pitch + i % 3].of[c][band];
-            mean[c] = mean[c] / 9 + (c > 0 && shared > 0 ? shared * mean[0] : 0);
-            double gain = 0.5 + d->slope * (0.5 - 1 / (1 + square(square(mean[c]))));
-            block->of[c][band] *= gain > 1 ? 1 : gain > 0 ? gain : 0;
+                energy[c] += energies[i / 3 * pitch + i % 3].of[c][band];
+            double expected = energy_of(predicted.of[c][band], d->thresholds[level][c][band]);
+            energy[c] =
+                energy[c] / 9 + (is_difference ? 5 * expected + 0.02 * energy[0] : 3 * expected);
+            double gain = 0.5 + d->slope * (0.5 - 1 / (1 + square(square(energy[c]))));
+            double prior = is_difference ? 0 : predicted.of[c][band] / 2;
+            block->of[c][band] = prior + (block->of[c][band] - prior) * (gain > 1   ? 1
+                                                                         : gain > 0 ? gain
+                                                                                    : 0);
         }
     }
 }
@@ -228,15 +259,15 @@ static gt_status rebuild(const denoiser *d, const image *noisy, int level, const
         if (row < 0 || (down == 1 && row % 2 == 0))
             continue;
         for (int64_t column = 2 - across; column <= noisy->width; column += 3 - across) {
-            const image *half = &halves[(row % 2 == 0) * across + (column % 2 == 0)];
             coefficients block;
             transform(d, noisy, row, column, &block);
             if (is_local)
-                shrink_by_neighbours(d, energies + column, pitch, &block);
+                shrink_by_neighbours(d, level, energies + column, pitch,
+                                     predict(d, &at, halves, row, column), &block);
             else
                 shrink_alone(d, level, &block);
             for (int c = 0; c < d->colours; c++)
-                block.of[c][0] = pixel(d, half, row / 2, column / 2)[c];
+                block.of[c][0] = averages_at(d, &at, halves, row, column)[c];
             add_inverse(d, &block, 1.0 / (down * across), clean, row, column);
         }
     }

@@ -2,7 +2,7 @@
  * each way, and an item takes ITEM_ROWS of them in a column. Along an axis, in shared memory:
  *
  *     noisy samples     s   s   s   s   s   s   s         TILE + 3
- *     blocks              n   B   B   B   B   n           n only gives its energy to a neighbour
+ *     blocks              n   B   B   B   B   n           n only informs its neighbour
  *     clean samples             c   c   c                 TILE - 1, each from two blocks' corners */
 #pragma once
 
@@ -11,13 +11,21 @@
 #define NOISY_PITCH (TILE_WIDTH + 3)
 #define NOISY_AREA ((TILE_HEIGHT + 3) * NOISY_PITCH)
 #define TILE_AREA (TILE_HEIGHT * TILE_WIDTH)
-#define SHARED_COUNT (COLOURS * (NOISY_AREA + 4 * TILE_AREA))
+#define AVERAGE_PITCH (TILE_WIDTH + 2)
+#define AVERAGE_AREA ((TILE_HEIGHT + 2) * AVERAGE_PITCH)
+#define SAMPLE_COUNT (COLOURS * (NOISY_AREA + AVERAGE_AREA))
+#define SHARED_COUNT (SAMPLE_COUNT + COLOURS * 4 * TILE_AREA)
 #define NOISY(c, row, column) samples[(c) * NOISY_AREA + (row) * NOISY_PITCH + (column)]
-/* The block's clean average waits in its first corner. */
+#define AVERAGE(c, row, column)                                                                    \
+    samples[COLOURS * NOISY_AREA + (c) * AVERAGE_AREA + ((row) + 1) * AVERAGE_PITCH + (column) + 1]
 #define CORNER(c, corner, row, column)                                                             \
     corners[(4 * (c) + (corner)) * TILE_AREA + (row) * TILE_WIDTH + (column)]
 
-/* An edge in the luminance speaks a little for one in the colour. */
+/* The slope of the clean averages predicts a detail. That counts toward its energy, and a detail of
+ * the luminance shrinks toward a share of it, not toward 0. An edge in the luminance also speaks a
+ * little for one in the colour. */
+#define PREDICTION_WEIGHT(c) (OPPONENT && (c) > 0 ? 5 : 3)
+#define PREDICTION_SHARE(c) (OPPONENT && (c) > 0 ? 0 : (T)0.5f)
 #define LUMINANCE_SHARE CONSTANT(0.02)
 
 /* Within a unit in the last place, for a tenth of a division's instructions. */
@@ -30,7 +38,7 @@ INLINE T quick_inverse(T x) {
 #endif
 }
 
-/* `energy` is the mean square of the 3x3 details around one, over the square of its threshold. */
+/* `energy` is mainly the mean square of the 3x3 details around one, over its threshold's square. */
 INLINE T local_gain(T energy, T slope) {
     T squared = energy * energy;
     T gain = (T)0.5f + slope * ((T)0.5f - quick_inverse(1 + squared * squared));
@@ -78,17 +86,23 @@ INLINE void clean_blocks(SHARED const T *samples, SHARED T *corners, int row, in
         measure(samples, c, row, column, limits + c * DETAILS, details, energies);
         UNROLL
         for (int y = 0; y < ITEM_ROWS; y++) {
+            T steps[DETAILS] = {AVERAGE(c, row + y, column - 1) - AVERAGE(c, row + y, column + 1),
+                                AVERAGE(c, row + y - 1, column) - AVERAGE(c, row + y + 1, column), 0};
             T kept[DETAILS];
             FOR_DETAILS(d) {
+                T limit = limits[c * DETAILS + d], energy = energies[y][d], prior = 0;
+                if (d < 2) {
+                    energy += 9 * PREDICTION_WEIGHT(c) * (steps[d] * limit) * (steps[d] * limit);
+                    prior = PREDICTION_SHARE(c) / 4 * steps[d];
+                }
                 if (c == 0)
-                    luminance[y][d] = energies[y][d];
+                    luminance[y][d] = energy;
                 else if (OPPONENT)
-                    energies[y][d] += LUMINANCE_SHARE * luminance[y][d];
-                kept[d] = METHOD == LOCAL
-                              ? details[y][d] * local_gain(energies[y][d], slope)
-                              : shrink_alone(details[y][d], limits[c * DETAILS + d], slope);
+                    energy += LUMINANCE_SHARE * luminance[y][d];
+                kept[d] = METHOD == LOCAL ? prior + (details[y][d] - prior) * local_gain(energy, slope)
+                                          : shrink_alone(details[y][d], limit, slope);
             }
-            T average = CORNER(c, 0, row + y, column);
+            T average = AVERAGE(c, row + y, column);
             CORNER(c, 0, row + y, column) = (average + kept[1]) + (kept[0] + kept[2]);
             CORNER(c, 1, row + y, column) = (average + kept[1]) - (kept[0] + kept[2]);
             CORNER(c, 2, row + y, column) = (average - kept[1]) + (kept[0] - kept[2]);
@@ -123,18 +137,20 @@ INLINE void write_pixel(GLOBAL T *pixel, GLOBAL const T *noisy, const T *colours
         pixel[COLOURS] = noisy[COLOURS];
 }
 
-INLINE void load_tile(SHARED T *samples, SHARED T *corners, Level level, uint image, int top,
-                      int left, GLOBAL const T *noisy, GLOBAL const T *averages) {
+INLINE void load_tile(SHARED T *samples, Level level, uint image, int top, int left,
+                      GLOBAL const T *noisy, GLOBAL const T *averages) {
     FOR_PLACES(y, x, TILE_HEIGHT + 3, NOISY_PITCH) {
         T colours[COLOURS];
         read_sample(colours, noisy + image_start(level, image), level, top + y - 2, left + x - 2);
         FOR_COLOURS(c)
             NOISY(c, y, x) = colours[c];
     }
-    FOR_PLACES(y, x, TILE_HEIGHT, TILE_WIDTH) {
-        GLOBAL const T *average = averages + average_place(level, image, top + y, left + x);
+    FOR_PLACES(y, x, TILE_HEIGHT + 2, AVERAGE_PITCH) {
+        GLOBAL const T *average =
+            averages + average_place(level, image, nearest(top + y - 1, level.rows.size + 1),
+                                     nearest(left + x - 1, level.columns.size + 1));
         FOR_COLOURS(c)
-            CORNER(c, 0, y, x) = average[c * half_area(level)];
+            AVERAGE(c, y - 1, x - 1) = average[c * half_area(level)];
     }
 }
 
@@ -151,8 +167,8 @@ INLINE void rebuild(Level level, uint tiles_down, uint tiles_across, GLOBAL cons
     uint image = GROUP / tiles_across / tiles_down;
     int top = GROUP / tiles_across % tiles_down * (TILE_HEIGHT - 1);
     int left = GROUP % tiles_across * (TILE_WIDTH - 1);
-    SHARED T *corners = shared + COLOURS * NOISY_AREA;
-    load_tile(shared, corners, level, image, top, left, noisy, averages);
+    SHARED T *corners = shared + SAMPLE_COUNT;
+    load_tile(shared, level, image, top, left, noisy, averages);
     T limits[LEVEL_BANDS];
     UNROLL
     for (int band = 0; band < LEVEL_BANDS; band++)

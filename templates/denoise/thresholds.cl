@@ -9,10 +9,10 @@
 INLINE T local_factor(int level, int colour, int detail) {
     bool is_difference = OPPONENT && colour > 0;
     if (level == 1)
-        return (is_difference ? CONSTANT(2.7) : 2) * (detail == 2 ? (T)1.125f : 1);
-    if (level == 2)
-        return is_difference ? CONSTANT(2.25) : CONSTANT(1.85);
-    return is_difference ? CONSTANT(1.9) : CONSTANT(1.7);
+        return is_difference ? CONSTANT(3.05) : CONSTANT(2.85);
+    T straight = level == 2 ? (is_difference ? CONSTANT(2.6) : CONSTANT(2.35))
+                            : (is_difference ? CONSTANT(2.25) : CONSTANT(2.1));
+    return detail == 2 ? straight * (T)0.875f : straight;
 }
 
 /* How many averages a level makes along an axis, as gt_denoise_level_at counts them. */

@@ -142,7 +142,8 @@ static void add_rebuild(const builder *b, int level) {
                  gt_scalar_arg(DENOISE_WHITE), clean(b, level),
                  gt_long(b->problem->field[DENOISE_OUTPUT_PITCH]));
     launch->shared_bytes =
-        ((height + 3) * (width + 3) + 4 * height * width) * b->band_bytes / DENOISE_DETAILS;
+        ((height + 3) * (width + 3) + (height + 2) * (width + 2) + 4 * height * width) *
+        b->band_bytes / DENOISE_DETAILS;
 }
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,

@@ -1,7 +1,7 @@
 /* A picture in tiles, for the host's cores or for a device with too little memory.
  *
- * With the local method a pixel depends on none further than 1.5 x 2^levels away. So a tile with a
- * halo of 2 x 2^levels, which begins at a multiple of 2^levels, gives just what the whole picture
+ * With the local method a pixel depends on none further than 2.5 x 2^levels away. So a tile with a
+ * halo of 3 x 2^levels, which begins at a multiple of 2^levels, gives just what the whole picture
  * would. The noise is estimated once before, and the contrast is stretched after. The other methods
  * take their thresholds from the whole picture, and are not cut. */
 #include "denoise.h"
@@ -22,7 +22,7 @@ typedef struct {
 } tiling;
 
 static int64_t halo(const gt_problem *problem) {
-    return INT64_C(2) << problem->field[DENOISE_LEVELS];
+    return INT64_C(3) << problem->field[DENOISE_LEVELS];
 }
 
 static int64_t side_with_halo(const tiling *t, int axis) {

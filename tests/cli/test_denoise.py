@@ -160,17 +160,21 @@ def by_the_formulas(picture, sigma, level=1):
     corners = [(step, step), (step, 0), (0, step), (0, 0)]
     signs = np.array([[1, 1, 1, 1], [1, -1, 1, -1], [1, 1, -1, -1], [1, -1, -1, 1]])
     bands = np.tensordot(signs / 4, [np.roll(picture, at, (0, 1)) for at in corners], 1)
-    luminance, difference = {1: (2, 2.7), 2: (1.85, 2.25)}.get(level, (1.7, 1.9))
-    for band in 1, 2, 3:
-        factors = np.array([luminance, difference, difference]) * (
-            1.125 if level == 1 and band == 3 else 1
-        )
-        squares = (bands[band] / (factors * sigma / 2**level)) ** 2
+    bands[0] = averages = by_the_formulas(bands[0], sigma, level + 1)
+    luminance, difference = {1: (2.85, 3.05), 2: (2.35, 2.6)}.get(level, (2.1, 2.25))
+    for band, axis in (1, 1), (2, 0), (3, None):
+        threshold = np.array([luminance, difference, difference]) * sigma / 2**level
+        threshold *= 0.875 if level > 1 and band == 3 else 1
+        slope = np.roll(averages, step, axis) - np.roll(averages, -step, axis)
+        predicted = slope / 4 * (band < 3)
         near = -step, 0, step
-        energy = np.mean([np.roll(squares, (y, x), (0, 1)) for y in near for x in near], 0)
+        squares = np.mean(
+            [np.roll(bands[band] ** 2, (y, x), (0, 1)) for y in near for x in near], 0
+        )
+        energy = (squares + [3, 5, 5] * predicted**2) / threshold**2
         energy[..., 1:] += 0.02 * energy[..., :1]
-        bands[band] *= energy**4 / (1 + energy**4)
-    bands[0] = by_the_formulas(bands[0], sigma, level + 1)
+        prior = [0.5, 0, 0] * predicted
+        bands[band] = prior + (bands[band] - prior) * energy**4 / (1 + energy**4)
     blocks = zip(np.tensordot(signs, bands, 1), corners, strict=True)
     return np.mean([np.roll(corner, np.negative(at), (0, 1)) for corner, at in blocks], 0)
 
@@ -180,11 +184,11 @@ def psnr(got, clean):
 
 
 def test_the_default_follows_its_formulas_at_any_shift(denoise):
-    picture = np.float32(noisy(data.astronaut()[20:170, 150:320] / 255))
+    picture = np.float32(noisy(data.astronaut()[20:220, 130:350] / 255))
     expected = by_the_formulas(picture @ OPPONENT.T, 0.08) @ OPPONENT
     for y, x in (0, 0), (3, 13):
         got = denoise(picture[y:, x:], "--sigma=0.08", base=())
-        assert_within(got[48:-48, 48:-48], expected[y:, x:][48:-48, 48:-48], 1e-5)
+        assert_within(got[80:-80, 80:-80], expected[y:, x:][80:-80, 80:-80], 1e-5)
 
 
 @pytest.mark.parametrize("name, gain", [("chelsea", 2.5), ("camera", 2), ("moon", 0.3)])
