@@ -341,6 +341,20 @@ typedef struct gputune_band {
 gputune_status gputune_haar_band(const gputune_problem *problem, int level, const char *name,
                                  gputune_band *band);
 
+/* ---- Denoising ----
+ *
+ * The default method, on a dense height x width x channels picture in f32 or f64. `sigma` receives
+ * the noise that was found: one value for 1 or 2 channels, and three for 3 or 4. The host form also
+ * takes NULL there, and goes in tiles if the device has too little memory. A "denoise" problem has
+ * the other options. */
+
+gputune_status gputune_denoise(gputune_context *context, gputune_dtype dtype, int64_t height,
+                               int64_t width, int channels, gputune_buffer input,
+                               gputune_buffer output, gputune_buffer sigma, void *stream);
+gputune_status gputune_denoise_host(gputune_context *context, gputune_dtype dtype, int64_t height,
+                                    int64_t width, int channels, const void *input, void *output,
+                                    void *sigma);
+
 /* ---- Recording: which problems a context runs on its device, and how often ---- */
 
 /* Starting sets every count to 0. Stopping keeps the counts. */
