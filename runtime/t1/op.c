@@ -85,18 +85,40 @@ static gt_status set_size(gt_problem *problem, const char *text) {
     return GT_OK;
 }
 
-/* The default or the nearest to it that is accepted, and then others at random. */
+/* Where valid configurations are rare, one draw takes a good part of a second, and a tuning asks
+ * for the same one many times. */
+static bool draw_first(gt_space *space, gt_config *config) {
+    static _Thread_local struct {
+        uint64_t key;
+        gt_config config;
+    } latest;
+    const int64_t limits[] = {space->caps->group_items, space->caps->shared_bytes};
+    uint64_t key = gt_hash(0, space->problem->field, sizeof space->problem->field);
+    key = gt_hash(key, limits, sizeof limits);
+    space->effort = 4 * (int64_t)GT_AMPLE_EFFORT;
+    if (latest.key != key || latest.config.variant != space->variant) {
+        if (!gt_space_draw(space, &latest.config))
+            return false;
+        latest.key = key;
+    }
+    *config = latest.config;
+    return true;
+}
+
+/* The default or the nearest to it that is accepted, and then others that are quickly found. */
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *params) {
     const gt_kernel *kernel = problem->op->kernel;
-    gt_space space = {problem, caps, &kernel->variant, .random = number, .effort = GT_AMPLE_EFFORT};
+    gt_space space = {problem, caps, &kernel->variant, number, .effort = GT_AMPLE_EFFORT / 32};
     gt_config config = {.variant = &kernel->variant};
     for (int i = 0; i < kernel->variant.param_count; i++)
         config.params[i] = params[i];
-    if (number >= GUESSES || caps->is_cuda != kernel->is_cuda ||
-        !((number == 0 && gt_space_mend(&space, &config, 0)) || gt_space_draw(&space, &config)))
+    if (number >= GUESSES || caps->is_cuda != kernel->is_cuda)
         return false;
-    memcpy(params, config.params, kernel->variant.param_count * sizeof *params);
-    return true;
+    bool is_found = number == 0 ? gt_space_mend(&space, &config, 0) || draw_first(&space, &config)
+                                : gt_space_draw(&space, &config);
+    if (is_found)
+        memcpy(params, config.params, kernel->variant.param_count * sizeof *params);
+    return is_found;
 }
 
 /* A field is also a member of a report's result, and a column of a workload. */

@@ -5,6 +5,8 @@
 
 #include "op.h"
 
+#include <math.h>
+
 enum { FIRST_ATTEMPT_EFFORT = 4096, MOST_LEANING = 32 };
 
 typedef enum { DEAD_END, FOUND, REFUSED, GAVE_UP } outcome;
@@ -42,12 +44,15 @@ static int urgency(const gt_conditions *conditions, int param, uint32_t known) {
     return sum;
 }
 
-/* Kept parameters come first, and those in no condition last. */
+/* Kept parameters come first, and those in no condition last. A chain such as a < b < c is met far
+ * sooner from its small end, so a leaning draw also tries the parameters' own order, both ways. */
 static void choose_order(walk *w) {
     const gt_variant *variant = w->space->variant;
     uint32_t read = 0;
     for (int i = 0; i < w->conditions.count; i++)
         read |= w->conditions.reads[i];
+    enum { LAST_FIRST, FIRST_FIRST, SHUFFLED };
+    int ties = w->draws == 0 ? LAST_FIRST : w->draws == 1 ? SHUFFLED : random_below(w->space, 3);
     uint32_t known = 0;
     for (int depth = 0; depth < variant->param_count; depth++) {
         int64_t most = -1;
@@ -57,7 +62,9 @@ static void choose_order(walk *w) {
             int64_t rank = w->kept & bit(param) ? INT32_MAX
                            : read & bit(param)  ? 1 + urgency(&w->conditions, param, known)
                                                 : 0;
-            rank = rank * 1024 + (w->draws ? random_below(w->space, 1024) : param);
+            rank = rank * 1024 + (ties == SHUFFLED     ? random_below(w->space, 1024)
+                                  : ties == LAST_FIRST ? param
+                                                       : GT_MAX_PARAMS - param);
             if (rank > most) {
                 most = rank;
                 w->order[depth] = param;
@@ -68,15 +75,19 @@ static void choose_order(walk *w) {
     w->space->effort -= variant->param_count * (1 + w->conditions.count / 8);
 }
 
+/* By its distribution, which takes one random number. */
+static int least_of_draws(walk *w, int limit) {
+    float share = (float)(gt_random(&w->space->random) >> 40) / (1 << 24);
+    float least = w->draws == 1 ? share : 1 - powf(share, 1 / (float)w->draws);
+    return (int)gt_min((int)(least * (float)limit), limit - 1);
+}
+
 /* Takes the place of the next value to try out of the set `left`. */
 static int next_place(walk *w, int param, uint64_t *left) {
     const gt_param *values = &w->space->variant->params[param];
     int place = w->near ? gt_param_position(values, w->near->params[param]) : -1;
     if (place < 0 || !(*left >> place & 1)) {
-        int count = __builtin_popcountll(*left);
-        int skip = w->draws ? count : 0;
-        for (int i = 0; i < w->draws; i++)
-            skip = (int)gt_min(skip, random_below(w->space, count));
+        int skip = w->draws ? least_of_draws(w, __builtin_popcountll(*left)) : 0;
         uint64_t rest = *left;
         while (skip-- > 0)
             rest &= rest - 1;

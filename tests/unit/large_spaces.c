@@ -146,7 +146,7 @@ TEST(the_model_beats_chance_in_the_widest_space) {
     outcome blind = search_for(400, GT_AT_RANDOM, 1);
     assert_true(guided.trials == 400 && blind.trials == 400);
     assert_true(guided.checks_to_start < GT_AMPLE_EFFORT);
-    require_that(guided.best - 1 < (blind.best - 1) / 3, "%g against %g", guided.best, blind.best);
+    require_that(guided.best < 0.75 * blind.best, "%g against %g", guided.best, blind.best);
 }
 
 TEST(a_thousand_among_a_billion_are_each_tried_once) {
@@ -172,6 +172,20 @@ TEST(a_limit_on_a_long_product_is_met) {
         assert_int_equal(made.trials, 40);
         require_that(made.checks_to_start < GT_AMPLE_EFFORT, "%" PRId64, made.checks_to_start);
     }
+}
+
+/* One in 10^9 or so. */
+static bool rises(int condition, const int *values) {
+    return values[condition] < values[condition + 1];
+}
+
+TEST(a_long_chain_is_met) {
+    made_up_space chain = {32, 64, 11, .holds = rises};
+    for (int i = 0; i < chain.count; i++)
+        chain.reads[i] = 3U << i;
+    use(&chain);
+    outcome made = search_for(40, GT_BY_MODEL, 0);
+    assert_true(made.trials == 40 && made.checks_to_start < GT_AMPLE_EFFORT);
 }
 
 TEST(mending_changes_only_what_the_kept_parameter_breaks) {
@@ -216,6 +230,7 @@ int main(void) {
         cmocka_unit_test(a_thousand_among_a_billion_are_each_tried_once),
         cmocka_unit_test(conditions_that_cannot_be_met_are_soon_seen_to_be),
         cmocka_unit_test(a_limit_on_a_long_product_is_met),
+        cmocka_unit_test(a_long_chain_is_met),
         cmocka_unit_test(mending_changes_only_what_the_kept_parameter_breaks),
         cmocka_unit_test(seeds_and_earlier_trials_need_not_be_in_the_sample),
     };

@@ -28,7 +28,7 @@ void gt_candidates_free(gt_candidates *candidates);
  */
 bool gt_candidates_take(gt_candidates *candidates, const gt_config *config);
 
-/* Takes the most promising one. False if none is left. */
+/* Takes the most promising one. False if none is found; one may yet be once all are told. */
 bool gt_candidates_next(gt_candidates *candidates, gt_config *config);
 
 /* The cost of a taken configuration; infinity for a failure. False for any other. */

@@ -100,6 +100,13 @@ static void offer_draws(sampling *run) {
         offer(run, &config);
 }
 
+static bool is_waiting(const gt_tried *tried) {
+    for (int point = 0; point < tried->points.count; point++)
+        if (tried->costs[point] == 0)
+            return true;
+    return false;
+}
+
 bool gt_sample_add_untried(gt_points *sample, gt_space *space, const gt_tried *tried,
                            bool is_guided) {
     sampling run = {sample, space, tried, false};
@@ -110,9 +117,10 @@ bool gt_sample_add_untried(gt_points *sample, gt_space *space, const gt_tried *t
         offer_near(&run, parents, count);
     offer_draws(&run);
 
-    /* The search of the variant ends if nothing is found, which is worth a longer look. */
+    /* With no trial under way, the variant's search ends if nothing is found. That is worth a
+     * longer look, which otherwise would only hold up those trials. */
     gt_config config;
-    space->effort = 8 * (int64_t)GT_AMPLE_EFFORT;
+    space->effort = is_waiting(tried) ? 0 : 4 * (int64_t)GT_AMPLE_EFFORT;
     while (sample->count == before && !run.lacked_memory && gt_space_draw(space, &config))
         offer(&run, &config);
     return !run.lacked_memory;

@@ -12,8 +12,8 @@ typedef struct {
     double *costs; /* for each: 0 until told, and infinite for a failure */
 } gt_tried;
 
-/* Adds untried configurations to `sample`. Those near good ones come only if `is_guided`. It adds
- * none only if it can find none. False without memory. */
+/* Adds untried configurations to `sample`. Those near good ones come only if `is_guided`. Where
+ * they are hard to find it may add none. False without memory. */
 bool gt_sample_add_untried(gt_points *sample, gt_space *space, const gt_tried *tried,
                            bool is_guided);
 

@@ -19,6 +19,7 @@ typedef struct {
     int asked, told, fruitless;
     double best, seconds;
     bool exhausted;
+    bool waits; /* it found nothing more, but will look again after its next result */
 } space;
 
 struct gt_search {
@@ -97,7 +98,7 @@ static space *neediest(gt_search *search) {
     for (space *in = search->spaces; in < search->spaces + search->space_count; in++) {
         double closeness = isfinite(in->best) ? leader / in->best : in->told ? 0 : 0.5;
         int patience = closeness > 0.6 ? PATIENCE_NEAR : PATIENCE_FAR;
-        if (in->exhausted ||
+        if (in->exhausted || in->waits ||
             (search->gives_up && in->fruitless + (in->asked - in->told) >= patience))
             continue;
         double seconds_each = (in->seconds + 0.05) / (in->told + 1);
@@ -140,11 +141,14 @@ bool gt_search_next(gt_search *search, gt_config *config) {
     }
     if (next_variation(search, config))
         return true;
-    for (space *in; (in = neediest(search)); in->exhausted = true)
+    for (space *in; (in = neediest(search));) {
         if (gt_candidates_next(&in->candidates, config)) {
             in->asked++;
             return true;
         }
+        in->waits = in->asked > in->told;
+        in->exhausted = !in->waits;
+    }
     return false;
 }
 
@@ -156,6 +160,7 @@ void gt_search_tell(gt_search *search, const gt_config *config, double cost, dou
     if (!gt_candidates_tell(&in->candidates, config, cost))
         return;
     in->told++;
+    in->waits = false;
     in->seconds += seconds;
     in->fruitless = cost < GAIN * in->best ? 0 : in->fruitless + 1;
     in->best = fmin(in->best, cost);
