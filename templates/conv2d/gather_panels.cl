@@ -1,6 +1,7 @@
 /* How the CPU's loop packs a gathered operand: see windows.cl. It copies both operands anyway, so
  * gathering costs little more where whole vectors lie side by side in X. Those are a tap's channels
- * in NHWC, where the pixels are A's rows, and a row's pixels in NCHW, where they are B's columns. */
+ * in NHWC, where the pixels are A's rows, and a row's pixels in NCHW, where they are B's columns.
+ * */
 #pragma once
 
 #include "../gemm/cpu/packing.cl"

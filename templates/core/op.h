@@ -53,8 +53,8 @@ struct gt_op {
     const gt_scalar *scalars;
     int scalar_count;
 
-    /* Untuned, earlier variants are preferred. The last is the baseline: it accepts every problem,
-     * and speed-ups are measured from it. */
+    /* Untuned, earlier variants are preferred. The last is the baseline: it accepts every problem
+     * that leaves the order of its sums free, and speed-ups are measured from it. */
     const gt_variant *const *variants;
     int variant_count;
 

@@ -1,5 +1,5 @@
-/* Where the matrices of a batch are. With two levels, `inner_batch` matrices lie a stride apart, and
- * such runs an outer stride apart, as do the heads of several sequences in attention:
+/* Where the matrices of a batch are. With two levels, `inner_batch` matrices lie a stride apart,
+ * and such runs an outer stride apart, as do the heads of several sequences in attention:
  *
  *     matrix   0 1 2       3 4 5
  *     memory   a b c . . . d e f        an inner batch of 3

@@ -3,8 +3,8 @@
  *
  * With TMA_STORE, C is aligned and has no gaps. Results then leave by the TMA, through each warp's
  * EPILOGUE_STAGES buffers of 16 rows x 128 bytes, so that the next job's products start while they
- * are still on their way. The residual comes in through the same buffers, and each thread writes its
- * results over it:
+ * are still on their way. The residual comes in through the same buffers, and each thread writes
+ * its results over it:
  *
  *     memory --prefetch--> L2 --16-byte loads--> registers --> stage --TMA--> C
  *            before the job     one stage ahead */
