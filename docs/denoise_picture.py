@@ -12,23 +12,24 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-WIDTH, HEIGHT, SIGMA, GAP = 384, 256, 16, 8
+WIDTH, HEIGHT, SIGMA, GAP = 384, 256, 20, 8
 
 
 def draw_scene() -> NDArray[np.uint8]:
     """Houses under hills and a low sun."""
     y, x = np.mgrid[:HEIGHT, :WIDTH]
-    scene = 135 + 45 * y / HEIGHT
-    scene[np.hypot(x - 296, y - 58) < 28] = 200
-    scene[y > 112 + 22 * np.sin(x / 47) + 9 * np.sin(x / 19)] = 118
-    scene[y > 168 + 14 * np.sin(x / 71 + 2)] = 88
+    scene = np.array([105, 150, 205]) + np.array([230, 90, -70]) * y[..., None] / HEIGHT
+    scene[np.hypot(x - 296, y - 58) < 28] = 235, 215, 140
+    scene[y > 112 + 22 * np.sin(x / 47) + 9 * np.sin(x / 19)] = 100, 125, 130
+    scene[y > 168 + 14 * np.sin(x / 71 + 2)] = 70, 110, 60
     picture = Image.fromarray(scene.astype(np.uint8))
     pen = ImageDraw.Draw(picture)
     for left, top, width in (36, 172, 84), (148, 152, 64), (252, 184, 100):
-        pen.rectangle([left, top, left + width, 235], fill=172)
-        pen.polygon([left - 8, top, left + width + 8, top, left + width // 2, top - 30], fill=58)
+        pen.rectangle([left, top, left + width, 235], fill=(200, 185, 160))
+        roof = [left - 8, top, left + width + 8, top, left + width // 2, top - 30]
+        pen.polygon(roof, fill=(135, 60, 45))
         for window in range(left + 12, left + width - 16, 26):
-            pen.rectangle([window, top + 12, window + 13, top + 31], fill=66)
+            pen.rectangle([window, top + 12, window + 13, top + 31], fill=(55, 70, 95))
     return np.array(picture)
 
 
@@ -41,7 +42,7 @@ def main(program: str, output: str) -> None:
         Image.fromarray(noisy).save(before)
         subprocess.run([program, "denoise", before, "-o", after], check=True)
         clean = np.array(Image.open(after))
-    gap = np.full((HEIGHT, GAP), 255, np.uint8)
+    gap = np.full((HEIGHT, GAP, 3), 255, np.uint8)
     Image.fromarray(np.hstack([noisy, gap, clean])).save(output, optimize=True)
 
 
