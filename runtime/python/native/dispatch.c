@@ -70,9 +70,10 @@ static PyObject *find_job(const call *made) {
     PyObject *signature = make_signature(made);
     if (!signature)
         return NULL;
-    /* This hides the error of an option that cannot be hashed, which `prepare` can name. */
-    PyObject *job = PyDict_GetItem(jobs, signature);
-    job = job ? Py_NewRef(job) : prepare_job(made, signature);
+    PyObject *job = PyDict_GetItemWithError(jobs, signature);
+    if (!job && PyErr_Occurred() && PyErr_ExceptionMatches(PyExc_TypeError))
+        PyErr_Clear(); /* an option cannot be hashed, and `prepare` can name it */
+    job = job ? Py_NewRef(job) : PyErr_Occurred() ? NULL : prepare_job(made, signature);
     Py_DECREF(signature);
     return job;
 }
