@@ -78,6 +78,16 @@ def test_without_a_default_the_majority_is_right(gputune, tmp_path):
     assert {fault for fault, trial in trials.items() if trial["outcome"] == "ok"} == {0, 10, 11}
 
 
+def test_a_vote_that_one_parameter_splits_goes_by_its_values(gputune, tmp_path):
+    """By configurations it is three against three, but by values of FAULT two against one."""
+    condition = "UNUSED == 1 or FAULT == 8 or FAULT == UNUSED == 0"
+    params = {"FAULT": [8, 0, 10], "UNUSED": [0, 1, 2]}
+    document = describe(params, ARGUMENTS, conditions=[condition])
+    result, _ = tune(gputune, write(tmp_path, FAULTY, document))
+    assert result["best"]["params"]["FAULT"] != 8
+    assert result["verification"]["note"] == "the output depends on FAULT"
+
+
 def test_a_default_that_writes_out_of_bounds_is_no_reference(gputune, tmp_path):
     kernel = write(tmp_path, FAULTY, describe({"FAULT": [0, 1]}, ARGUMENTS, {"FAULT": 1}))
     result, trials = tune(gputune, kernel)
