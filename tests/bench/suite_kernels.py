@@ -13,12 +13,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from harness import Buffer, Runner, check_close
-from t1_peer import T1
+from t1_peer import T1, read_trials
 
 HERE = Path(__file__).parent
 NEAR_BEST = 1.05
@@ -89,6 +90,7 @@ class Search:
     trials: list  # (seconds since its start, its own figure for the time, parameters as text)
     winner: str
     wall_s: float
+    status: int = 0
 
     def steps(self):
         """When each best so far was found, and the winner at the end."""
@@ -132,14 +134,22 @@ def search_with_gputune(bench, path):
 
 
 def search_with_peer(bench, path, strategy):
-    """Its time starts once Python has imported it. If it dies, the row goes on without it."""
+    """Its time starts once Python has imported it. If it dies or hangs, its trials so far count."""
     budget = bench.options.budget
     device = bench.text("context_text", bench.context, "id" if bench.kind == "cuda" else "name")
     command = sys.executable, HERE / "t1_peer.py", path, device, strategy, str(budget)
-    limits = {"timeout": 2 * budget + 120, "check": True, "stdout": subprocess.PIPE}
-    found = json.loads(subprocess.run(command, **limits, **empty_caches(bench)).stdout)
-    trials = [(seconds, figure, spell(params)) for seconds, figure, params in found["trials"]]
-    return Search(trials, min(trials, key=lambda trial: trial[1])[2], found["wall_s"])
+    place = empty_caches(bench)
+    with subprocess.Popen(command, stdout=subprocess.PIPE, **place) as run:
+        try:
+            start = float(run.stdout.readline())
+            with suppress(subprocess.TimeoutExpired):
+                run.communicate(timeout=2 * budget + 30)
+        finally:
+            run.kill()
+    found = read_trials(path, place["cwd"], start)
+    trials = [(seconds, figure, spell(params)) for seconds, figure, params in found]
+    winner = min(trials, key=lambda trial: trial[1])[2]
+    return Search(trials, winner, time.time() - start, run.returncode)
 
 
 class Judge:
@@ -206,6 +216,7 @@ def run_row(bench, label, path):
             "wall_s": round(search.wall_s, 1),
             "configurations": len({params for _, _, params in search.trials}),
             "seconds_to_5_percent": judge.seconds_to_reach(search, best),
+            "exit_status": search.status,
             "winner": search.winner,
             "agrees": judge.agree(ours.winner, search.winner),
         }

@@ -2,20 +2,20 @@
 
 Its own T1 reader takes neither OpenCL devices nor KTT's files, so this passes their content to its
 `tune_kernel`. Like that reader, it evaluates the file's expressions as Python: give it only files
-that you trust. It prints JSON with the configurations that were timed.
+that you trust. It prints when it starts, and keeps its trials in TRIALS.
 """
 
 import json
 import math
 import sys
 import time
-from contextlib import redirect_stdout
 from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
 TYPES = {"float": "float32", "double": "float64", "half": "float16", "int": "int32"}
+TRIALS = "trials.json"
 
 
 class T1:
@@ -82,8 +82,11 @@ def tune(path, device, strategy, seconds):
             sides[axis] = f"constant_group_{axis}"
             params[sides[axis]] = [int(side)]
 
-    # Its solver takes some equations with a rounded quotient for plain products, and fails.
-    conditions = [f"bool({each})" if "//" in each else each for each in t1.conditions]
+    # Its solver takes an equation with a rounded quotient for a plain product, and fails.
+    def meets_conditions(config):
+        return all(t1.value(each, **config) for each in t1.conditions)
+
+    has_quotient = any("//" in each for each in t1.conditions)
     is_cuda = spec["Language"] == "CUDA"
     backend = {"device": int(device[5:])} if is_cuda else find_opencl_device(device)
     options = [option for option in spec.get("CompilerOptions", []) if option]
@@ -97,8 +100,8 @@ def tune(path, device, strategy, seconds):
         {"max_fevals": 10**6} if strategy == "bayes_opt" else {}
     )
     kernel_tuner.interface.strategy_map[strategy].tune  # noqa: B018 (imports it before the clock starts)
-    start = time.time()
-    results, _ = kernel_tuner.tune_kernel(
+    print(time.time(), flush=True)
+    kernel_tuner.tune_kernel(
         spec["KernelName"],
         (t1.folder / spec["KernelFile"]).read_text(),
         t1.groups,
@@ -108,29 +111,34 @@ def tune(path, device, strategy, seconds):
         grid_div_y=["1"],
         grid_div_z=["1"],
         block_size_names=sides,
-        restrictions=conditions or None,
+        restrictions=meets_conditions if has_quotient else t1.conditions or None,
         cmem_args=symbols or None,
         compiler_options=[*options, f"-I{t1.folder}"],
         lang="cupy" if is_cuda else "OpenCL",
         strategy=strategy,
         strategy_options=limits,
         seed=0,
+        cache=TRIALS,
         quiet=True,
         **backend,
     )
-    trials = [
+
+
+def read_trials(path, folder, start):
+    """For each that worked: the seconds since the start, its time, and its parameters."""
+    text, names = Path(folder, TRIALS).read_text().rstrip(), T1(path).params
+    was_cut_short = text.endswith((",", "{"))
+    trials = json.loads(text.rstrip(",") + "}}" * was_cut_short)["cache"].values()
+    return [
         (
-            datetime.fromisoformat(result["timestamp"]).timestamp() - start,
-            result["time"],
-            {name: result[name] for name in t1.params},
+            datetime.fromisoformat(trial["timestamp"]).timestamp() - start,
+            trial["time"],
+            {name: trial[name] for name in names},
         )
-        for result in results
-        if result and isinstance(result.get("time"), float | np.floating)
+        for trial in trials
+        if isinstance(trial.get("time"), float)
     ]
-    return {"wall_s": time.time() - start, "trials": trials}
 
 
 if __name__ == "__main__":
-    with redirect_stdout(sys.stderr):
-        found = tune(*sys.argv[1:])
-    print(json.dumps(found, default=np.generic.item))
+    tune(*sys.argv[1:])

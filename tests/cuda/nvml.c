@@ -60,6 +60,6 @@ int nvmlDeviceGetTotalEnergyConsumption(void *device, unsigned long long *millij
     int64_t watts = number_setting("FAKE_NVML_WATTS", 100);
     for (const char *earlier = devices; earlier < (const char *)device; earlier++)
         watts *= 1000;
-    *millijoules = (unsigned long long)(ticks * TICK_MS * watts);
+    *millijoules = ticks * TICK_MS * watts;
     return injected_error(__func__);
 }
