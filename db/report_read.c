@@ -34,7 +34,9 @@ static bool read_text(gt_report_reader *reader, const cJSON *object, const char 
                       const char *fallback, const char **text) {
     const cJSON *item = member(object, name);
     *text = item ? cJSON_GetStringValue(item) : fallback;
-    return *text || fail(reader, "\"%s\" is missing or is not a string", name);
+    if (!*text)
+        fail(reader, "\"%s\" is missing or is not a string", name);
+    return *text != NULL;
 }
 
 /* An absent number is 0. */
