@@ -9,9 +9,10 @@ enum { BANDS = 1 + DENOISE_DETAILS, COLOURS = DENOISE_MOST_COLOURS };
 #define ROOT_THIRD 0.57735026918962576451
 #define ROOT_SIXTH 0.40824829046386301637
 
-/* The colours of a pixel lie together. */
+/* One of those that a level works on. The colours of a pixel lie together. */
 typedef struct {
     int64_t height, width;
+    bool mirrors_rows, mirrors_columns; /* beyond its edges, or else it repeats them */
     double *samples;
 } image;
 
@@ -67,15 +68,22 @@ static void write_pixel(const denoiser *d, const gt_host_data *data, int64_t row
     }
 }
 
-static gt_status create(const denoiser *d, image *made, int64_t height, int64_t width) {
-    *made = (image){height, width, calloc((size_t)(height * width), d->colours * sizeof(double))};
+static gt_status create(const denoiser *d, image *made, int level) {
+    gt_denoise_level at = gt_denoise_level_at(d->problem, level);
+    *made = (image){at.rows.size, at.columns.size, at.rows.phases == 2, at.columns.phases == 2,
+                    calloc((size_t)(at.rows.size * at.columns.size), d->colours * sizeof(double))};
     return made->samples ? GT_OK : gt_out_of_memory();
 }
 
-/* Beyond its edges, an image repeats them. */
+static int64_t source(int64_t place, int64_t size, bool mirrors) {
+    if (mirrors)
+        place = place < 0 ? -place : gt_min(place, 2 * size - 2 - place);
+    return gt_max(0, gt_min(place, size - 1));
+}
+
 static double *pixel(const denoiser *d, const image *of, int64_t row, int64_t column) {
-    row = gt_max(0, gt_min(row, of->height - 1));
-    column = gt_max(0, gt_min(column, of->width - 1));
+    row = source(row, of->height, of->mirrors_rows);
+    column = source(column, of->width, of->mirrors_columns);
     return of->samples + (row * of->width + column) * d->colours;
 }
 
@@ -99,14 +107,15 @@ static double square(double x) {
 }
 
 /* Makes the averages of one phase. With `squares`, it also adds up those of the details. */
-static gt_status halve(const denoiser *d, const image *whole, const gt_denoise_level *at, int phase,
-                       image *half, double (*squares)[BANDS]) {
-    GT_TRY(create(d, half, at->rows.half, at->columns.half));
+static gt_status halve(const denoiser *d, const image *whole, int level, int phase, image *half,
+                       double (*squares)[BANDS]) {
+    int across = whole->mirrors_columns ? 2 : 1;
+    GT_TRY(create(d, half, level + 1));
     for (int64_t row = 0; row < half->height; row++)
         for (int64_t column = 0; column < half->width; column++) {
             coefficients block;
-            transform(d, whole, 2 * row + 1 - phase / at->columns.phases,
-                      2 * column + 1 - phase % at->columns.phases, &block);
+            transform(d, whole, 2 * row + 1 - phase / across, 2 * column + 1 - phase % across,
+                      &block);
             for (int c = 0; c < d->colours; c++) {
                 pixel(d, half, row, column)[c] = block.of[c][0];
                 for (int band = 1; squares && d->sigma[c] > 0 && band < BANDS; band++)
@@ -122,7 +131,7 @@ static gt_status add_squares(denoiser *d, const image *noisy, int level) {
     gt_status status = GT_OK;
     for (int phase = 0; status == GT_OK && phase < at.rows.phases * at.columns.phases; phase++) {
         image half = {0};
-        status = halve(d, noisy, &at, phase, &half, d->thresholds[level]);
+        status = halve(d, noisy, level, phase, &half, d->thresholds[level]);
         if (status == GT_OK && level < d->levels)
             status = add_squares(d, &half, level + 1);
         free(half.samples);
@@ -182,7 +191,8 @@ static const double *averages_at(const denoiser *d, const gt_denoise_level *at, 
     column = gt_max(0, gt_min(column, at->columns.size));
     int phase = (at->rows.phases == 2 && row % 2 == 0) * at->columns.phases +
                 (at->columns.phases == 2 && column % 2 == 0);
-    return pixel(d, &halves[phase], row / 2, column / 2);
+    return pixel(d, &halves[phase], gt_min(row / 2, at->rows.half - 1),
+                 gt_min(column / 2, at->columns.half - 1));
 }
 
 /* The details that the slopes of the clean averages suggest. */
@@ -249,7 +259,7 @@ static gt_status rebuild(const denoiser *d, const image *noisy, int level, const
     int down = at.rows.phases, across = at.columns.phases;
     bool is_local = d->method == DENOISE_LOCAL;
     int64_t pitch = noisy->width + 3;
-    GT_TRY(create(d, clean, noisy->height, noisy->width));
+    GT_TRY(create(d, clean, level));
     coefficients *energies = calloc(is_local ? 3 * pitch : 1, sizeof *energies);
     if (!energies)
         return gt_out_of_memory();
@@ -281,7 +291,7 @@ static gt_status denoise(const denoiser *d, image *picture, int level) {
     image halves[4] = {0}, clean = {0};
     gt_status status = GT_OK;
     for (int phase = 0; status == GT_OK && phase < at.rows.phases * at.columns.phases; phase++) {
-        status = halve(d, picture, &at, phase, &halves[phase], NULL);
+        status = halve(d, picture, level, phase, &halves[phase], NULL);
         if (status == GT_OK && level < d->levels)
             status = denoise(d, &halves[phase], level + 1);
     }
@@ -307,7 +317,7 @@ gt_status gt_denoise_whole_on_host(void *unused, const gt_problem *problem,
     for (int c = 0; c < d.colours; c++)
         d.sigma[c] = fmax(0, gt_load(gt_problem_dtype(problem), data->operand[DENOISE_SIGMA], c));
     image picture;
-    GT_TRY(create(&d, &picture, field[DENOISE_HEIGHT], width));
+    GT_TRY(create(&d, &picture, 1));
     for (int64_t i = 0; i < pixels; i++) {
         double colours[COLOURS];
         read_pixel(problem, data->operand[DENOISE_INPUT], i / width, i % width, colours);

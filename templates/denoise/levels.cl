@@ -1,12 +1,12 @@
 /* The levels of a Haar transform at many shifts, and what their kernels share.
  *
- * Along an axis, block i holds samples i - 1 and i, and the edges repeat. The odd blocks are the
- * plain transform, phase 0. A shifted axis also has the even ones, phase 1:
+ * Along an axis, block i holds samples i - 1 and i. The odd blocks are the plain transform, phase 0.
+ * A shifted axis also has the even ones, phase 1:
  *
- *     samples     (a)  a   b   c   d  (d)
- *     blocks         0   1   2   3   4
- *     phase 0           ab      cd      dd       each phase is an image of size / 2 + 1,
- *     phase 1       aa      bc      dd           which the next level splits again
+ *     samples     (b)  a   b   c   d  (c) (b)
+ *     blocks         0   1   2   3   4   5
+ *     phase 0           ab      cd      cb       each phase is an image of size / 2 + 1,
+ *     phase 1       ba      bc      dc           which the next level splits again
  *
  * So every level is the same small stencil on dense images. Going down, halve.cl stores only the
  * averages. Going up, rebuild.cl works the details out again, shrinks them, joins them with the
@@ -65,10 +65,17 @@ INLINE long image_start(Level level, uint image) {
     return (long)image * COLOURS * level.rows.size * level.columns.size;
 }
 
-/* The colours at a place of an image, or at the nearest one. */
+/* The plain transform repeats an edge, as PyWavelets does. A shifted axis mirrors it, or else the
+ * averages there would keep more noise than the thresholds allow for. */
+INLINE int source(Axis axis, int place) {
+    int edge = nearest(place, axis.size);
+    return nearest(edge + (edge - place) * (axis.phases - 1), axis.size);
+}
+
+/* The colours at a place in or around an image. */
 INLINE void read_sample(T *colours, GLOBAL const T *image, Level level, int row, int column) {
-    row = nearest(row, level.rows.size);
-    column = nearest(column, level.columns.size);
+    row = source(level.rows, row);
+    column = source(level.columns, column);
     if (level.is_picture) {
         read_pixel(colours, image + row * level.pitch + column * CHANNELS);
         return;

@@ -202,6 +202,11 @@ def test_the_default_beats_the_plain_transform_up_to_the_edges(denoise, name, ga
         assert psnr(got[edge], clean[edge]) > psnr(picture[edge] / 255, clean[edge]) + 3
 
 
+def test_no_rim_of_noise_is_left(denoise):
+    got = denoise(np.float32(noisy(np.zeros((200, 301)), 1)), base=())
+    assert max(edge.std() for edge in (got[0], got[-1], got[:, 0], got[:, -1])) < 0.15
+
+
 def test_shifts_average_the_plain_transform(denoise):
     picture = np.float32(noisy(scene()))
     flags = "--method=visu", "--sigma=0.05", "--levels=2"
