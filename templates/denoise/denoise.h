@@ -82,6 +82,11 @@ gt_status gt_denoise_in_tiles(const gt_problem *problem, const gt_host_data *dat
 /* The workspace, but for less than a MiB of tables. */
 int64_t gt_denoise_workspace_bytes(const gt_problem *problem);
 
+/* For a kernel whose SHARED_ARRAY has so many bytes: see group.cl. */
+static inline void gt_denoise_share(gt_launch *launch, int64_t bytes) {
+    launch->shared_bytes = launch->group[0] > 1 ? bytes : 0;
+}
+
 /* Adds a program that includes pixels.cl. */
 int gt_denoise_add_program(gt_recipe *recipe, const gt_problem *problem,
                            const char *const *sources);

@@ -15,6 +15,7 @@
  * Images lie as [image][colour][row][column], but level 1 reads and writes the picture itself. */
 #pragma once
 
+#include "group.cl"
 #include "pixels.cl"
 
 #define LOCAL 0

@@ -94,7 +94,7 @@ KERNEL(ITEMS, 1) noise_begin(INPUT(zeros), uint length, OUTPUT(searches)) {
     uint count = 0;
     for (int part = 0; part < PARTS; part++)
         count += ((GLOBAL const uint *)zeros)[(GROUP * PARTS + part) * ITEMS + ITEM];
-    ATOMIC_ADD(total, count);
+    SHARED_ADD(total, count);
     BARRIER();
     uint others = length - total[0];
     bool noiseless = (ulong)others * NOISELESS_RATIO < length;

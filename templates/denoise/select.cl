@@ -3,7 +3,7 @@
  * launch counts the next digit of the keys that match so far, and another picks the digit. */
 #pragma once
 
-#include "../core/types.cl"
+#include "group.cl"
 
 #ifdef IS_F64
 typedef ulong Key;
@@ -12,12 +12,6 @@ typedef uint Key;
 #endif
 #define SIGN ((Key)1 << (8 * sizeof(Key) - 1))
 #define DIGITS (1 << DIGIT_BITS)
-
-#ifdef __CUDACC__
-#define ATOMIC_ADD atomicAdd
-#else
-#define ATOMIC_ADD atomic_add
-#endif
 
 /* PARTS groups share `count` elements: each takes a run of them, and deals it out to its items. */
 #define FOR_SHARE(i, count)                                                                        \
@@ -74,12 +68,8 @@ KERNEL(ITEMS, 1) select_count(OUTPUT(searches), int shift, INPUT(values), uint l
     Key settled = search->key;
     FOR_SHARE(i, length) {
         Key digit = (key_of(values[i]) ^ settled) >> shift;
-        if (digit >= DIGITS)
-            continue;
-        if (ITEMS == 1)
-            counts[digit]++;
-        else
-            ATOMIC_ADD(counts + digit, 1U);
+        if (digit < DIGITS)
+            SHARED_ADD(counts + digit, 1U);
     }
     BARRIER();
     for (int digit = ITEM; digit < DIGITS; digit += ITEMS)

@@ -48,7 +48,7 @@ static void add_searches(const gt_denoise_statistics *s, gt_argument searches, i
                          int each, int64_t length) {
     for (int shift = 8 * gt_element_bytes(s->problem); (shift -= DIGIT_BITS) >= 0;) {
         gt_launch *count = add(s, "select_count", lists * each * s->parts);
-        count->shared_bytes = sizeof(uint32_t) << DIGIT_BITS;
+        gt_denoise_share(count, sizeof(uint32_t) << DIGIT_BITS);
         GT_ARGUMENTS(count, searches, gt_int(shift), s->scratch, gt_int(length), gt_int(each));
         GT_ARGUMENTS(add(s, "select_digit", lists * each), searches, gt_int(shift));
     }
@@ -65,7 +65,7 @@ void gt_denoise_add_noise(const gt_denoise_statistics *s) {
                  gt_long(field[DENOISE_INPUT_PITCH]), gt_scalar_arg(DENOISE_WHITE), s->scratch,
                  zeros);
     gt_launch *launch = add(s, "noise_begin", colours);
-    launch->shared_bytes = sizeof(uint32_t);
+    gt_denoise_share(launch, sizeof(uint32_t));
     GT_ARGUMENTS(launch, zeros, gt_int(length), searches);
     add_searches(s, searches, colours, MEDIAN_SEARCHES, length);
     GT_ARGUMENTS(add(s, "noise_sigma", colours), searches, gt_operand_arg(DENOISE_SIGMA));

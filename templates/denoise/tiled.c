@@ -8,6 +8,9 @@
 
 enum { ITEMS, TILE_HEIGHT, TILE_WIDTH, ITEM_ROWS, HALVE_HEIGHT, PARAM_COUNT };
 
+/* In a tile, which then takes up to 300 KB. */
+enum { MOST_BLOCKS = 2048 };
+
 /* The groups of a launch that adds up squares. */
 enum { GPU_PARTS = 1024, CPU_PARTS = 32 };
 
@@ -34,6 +37,8 @@ static const char *check(const gt_caps *caps, const int *values) {
         columns = values[TILE_HEIGHT] / values[ITEM_ROWS] * values[TILE_WIDTH];
     if (values[TILE_HEIGHT] % values[ITEM_ROWS] != 0)
         return "the items' rows do not divide the tile";
+    if (values[TILE_HEIGHT] * values[TILE_WIDTH] > MOST_BLOCKS)
+        return "the tile is too large";
     if (items == 1)
         return caps->is_cpu || caps->group_items < 64 ? NULL : "a lone item would waste a GPU";
     if (caps->is_cpu && items > 64)
@@ -115,8 +120,8 @@ static void add_halve(const builder *b, int level) {
                  gt_operand_arg(DENOISE_SIGMA),
                  gt_workspace_arg(b->squares + (level - 1) * b->parts * b->band_bytes));
     launch->grid[0] = b->parts ? b->parts : launch->grid[0];
-    launch->shared_bytes =
-        b->parts ? b->values[ITEMS] * b->band_bytes : gt_element_bytes(b->problem);
+    gt_denoise_share(launch,
+                     b->parts ? b->values[ITEMS] * b->band_bytes : gt_element_bytes(b->problem));
 }
 
 static void add_thresholds(const builder *b) {
@@ -141,9 +146,9 @@ static void add_rebuild(const builder *b, int level) {
                  gt_operand_arg(DENOISE_SIGMA), gt_scalar_arg(DENOISE_SLOPE),
                  gt_scalar_arg(DENOISE_WHITE), clean(b, level),
                  gt_long(b->problem->field[DENOISE_OUTPUT_PITCH]));
-    launch->shared_bytes =
-        ((height + 3) * (width + 3) + (height + 2) * (width + 2) + 4 * height * width) *
-        b->band_bytes / DENOISE_DETAILS;
+    gt_denoise_share(
+        launch, ((height + 3) * (width + 3) + (height + 2) * (width + 2) + 4 * height * width) *
+                    b->band_bytes / DENOISE_DETAILS);
 }
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,

@@ -114,7 +114,8 @@ static void check_host_code(const gt_problem *problem) {
         gt_fill_operand(problem, i, data.operand[i]);
     }
     size_t bytes = gt_operand_bytes(problem, problem->output);
-    void *outputs[GT_MAX_OPERANDS] = {0};
+    void *outputs[GT_MAX_OPERANDS];
+    memcpy(outputs, data.operand, sizeof outputs);
     outputs[problem->output] = memcpy(test_malloc(bytes), data.operand[problem->output], bytes);
     assert_ok(gt_compute_expected(problem, &data, outputs, INFINITY));
     test_free(outputs[problem->output]);
