@@ -1,4 +1,4 @@
-/* A lone work-item shares nothing. Its group's arrays are private, so that it runs on any device. */
+/* A lone work-item shares nothing. Its arrays are private, so that it runs on any device. */
 #pragma once
 
 #include "../core/types.cl"

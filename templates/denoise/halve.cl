@@ -1,6 +1,6 @@
-/* A level on the way down: the averages of every phase. For BAYES each group also leaves the sums of
- * its details' squares in `squares`, as [band][group]. Their unit is the noise, so that no scale of
- * the picture makes them overflow or vanish. */
+/* A level on the way down: the averages of every phase. For BAYES each group also leaves the sums
+ * of its details' squares in `squares`, as [band][group]. Their unit is the noise, so that no scale
+ * of the picture makes them overflow or vanish. */
 #pragma once
 
 #include "levels.cl"

@@ -1,7 +1,7 @@
 /* The levels of a Haar transform at many shifts, and what their kernels share.
  *
- * Along an axis, block i holds samples i - 1 and i. The odd blocks are the plain transform, phase 0.
- * A shifted axis also has the even ones, phase 1:
+ * Along an axis, block i holds samples i - 1 and i. The odd blocks are the plain transform, phase
+ * 0. A shifted axis also has the even ones, phase 1:
  *
  *     samples     (b)  a   b   c   d  (c) (b)
  *     blocks         0   1   2   3   4   5
@@ -48,11 +48,13 @@ typedef struct {
  * compiler turns into vectors. */
 #if ITEMS == 1
 #define FOR_PLACES(row, column, rows, columns)                                                     \
-    NO_UNROLL for (int row = 0; row < (rows); row++) for (int column = 0; column < (columns); column++)
+    NO_UNROLL for (int row = 0; row < (rows); row++)                                           \
+        for (int column = 0; column < (columns); column++)
 #else
 #define FOR_PLACES(row, column, rows, columns)                                                     \
     UNROLL for (int first_ = 0; first_ < (rows) * (columns); first_ += ITEMS)                      \
-        for (int row = (uint)(first_ + ITEM) / (columns), column = (uint)(first_ + ITEM) % (columns), \
+        for (int row = (uint)(first_ + ITEM) / (columns),                                         \
+                 column = (uint)(first_ + ITEM) % (columns),                                       \
                  once_ = first_ + ITEMS <= (rows) * (columns) || row < (rows);                     \
              once_; once_ = 0)
 #endif

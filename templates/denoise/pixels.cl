@@ -18,7 +18,9 @@
 
 /* An opponent colour is this sum, which is exact for whole numbers, times this scale. */
 INLINE T opponent_sum(int colour, T red, T green, T blue) {
-    return colour == 0 ? red + green + blue : colour == 1 ? red - blue : red - green + (blue - green);
+    if (colour == 0)
+        return red + green + blue;
+    return colour == 1 ? red - blue : red - green + (blue - green);
 }
 
 INLINE T opponent_scale(int colour) {

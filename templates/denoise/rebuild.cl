@@ -3,7 +3,8 @@
  *
  *     noisy samples     s   s   s   s   s   s   s         TILE + 3
  *     blocks              n   B   B   B   B   n           n only informs its neighbour
- *     clean samples             c   c   c                 TILE - 1, each from two blocks' corners */
+ *     clean samples             c   c   c                 TILE - 1, each from two blocks
+ */
 #pragma once
 
 #include "levels.cl"
@@ -87,7 +88,8 @@ INLINE void clean_blocks(SHARED const T *samples, SHARED T *corners, int row, in
         UNROLL
         for (int y = 0; y < ITEM_ROWS; y++) {
             T steps[DETAILS] = {AVERAGE(c, row + y, column - 1) - AVERAGE(c, row + y, column + 1),
-                                AVERAGE(c, row + y - 1, column) - AVERAGE(c, row + y + 1, column), 0};
+                                AVERAGE(c, row + y - 1, column) - AVERAGE(c, row + y + 1, column),
+                                0};
             T kept[DETAILS];
             FOR_DETAILS(d) {
                 T limit = limits[c * DETAILS + d], energy = energies[y][d], prior = 0;
@@ -99,8 +101,9 @@ INLINE void clean_blocks(SHARED const T *samples, SHARED T *corners, int row, in
                     luminance[y][d] = energy;
                 else if (OPPONENT)
                     energy += LUMINANCE_SHARE * luminance[y][d];
-                kept[d] = METHOD == LOCAL ? prior + (details[y][d] - prior) * local_gain(energy, slope)
-                                          : shrink_alone(details[y][d], limit, slope);
+                kept[d] = METHOD == LOCAL
+                              ? prior + (details[y][d] - prior) * local_gain(energy, slope)
+                              : shrink_alone(details[y][d], limit, slope);
             }
             T average = AVERAGE(c, row + y, column);
             CORNER(c, 0, row + y, column) = (average + kept[1]) + (kept[0] + kept[2]);
@@ -155,10 +158,11 @@ INLINE void load_tile(SHARED T *samples, Level level, uint image, int top, int l
 }
 
 INLINE void join_corners(T *colours, SHARED const T *corners, int y, int x, T above, T before) {
-    FOR_COLOURS(c)
-        colours[c] =
-            above * (before * CORNER(c, 3, y, x) + (1 - before) * CORNER(c, 2, y, x + 1)) +
-            (1 - above) * (before * CORNER(c, 1, y + 1, x) + (1 - before) * CORNER(c, 0, y + 1, x + 1));
+    FOR_COLOURS(c) {
+        T upper = before * CORNER(c, 3, y, x) + (1 - before) * CORNER(c, 2, y, x + 1);
+        T lower = before * CORNER(c, 1, y + 1, x) + (1 - before) * CORNER(c, 0, y + 1, x + 1);
+        colours[c] = above * upper + (1 - above) * lower;
+    }
 }
 
 INLINE void rebuild(Level level, uint tiles_down, uint tiles_across, GLOBAL const T *noisy,
@@ -194,7 +198,8 @@ INLINE void rebuild(Level level, uint tiles_down, uint tiles_across, GLOBAL cons
                         noisy + row * level.pitch + column * CHANNELS, colours, is_noisy, white);
         else
             FOR_COLOURS(c)
-                clean[image_start(level, image) + ((c * height + row) * width + column)] = colours[c];
+                clean[image_start(level, image) + ((c * height + row) * width + column)] =
+                    colours[c];
     }
 }
 

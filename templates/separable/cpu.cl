@@ -89,6 +89,7 @@ KERNEL(1, 1) separable_cpu(FILTER_PARAMETERS) {
     for (INDEX row = top; row < MIN(top + TILE_HEIGHT, out_height); row++) {
         sum_down(filter, vertical, x + image * height * x_pitch, row, left - pad_left,
                  count + filter_width - 1, line);
-        sum_across(filter, horizontal, line, count, y + (image * out_height + row) * y_pitch + left);
+        sum_across(filter, horizontal, line, count,
+                   y + (image * out_height + row) * y_pitch + left);
     }
 }

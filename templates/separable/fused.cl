@@ -67,7 +67,8 @@ INLINE void sum_run(SHARED const T *from, const T *weights, GLOBAL T *to, int ro
     for (int tap = 0; tap < FILTER_COLUMNS; tap++) {
         UNROLL
         for (int i = 0; i < RUN; i++)
-            sums[i] = tap == 0 ? weights[0] * samples[i] : weights[tap] * samples[i + tap] + sums[i];
+            sums[i] =
+                tap == 0 ? weights[0] * samples[i] : weights[tap] * samples[i + tap] + sums[i];
     }
     UNROLL
     for (int i = 0; i < RUN; i += STORE_WIDTH)

@@ -64,3 +64,13 @@ def test_what_stays_with_conv2d(gputune):
         np.testing.assert_array_equal(y, signal.correlate2d(x, w, "valid"))
     op, y = run(gputune, x, WHOLE, "--activation=relu")
     assert op == "conv2d" and y.min() == 0
+
+
+def test_several_pictures_in_one_run(gputune):
+    pictures = {"a.npy": numbers(9, 11), "b.npy": numbers(20, 8)}
+    for name, array in (*pictures.items(), ("w.npy", WHOLE)):
+        np.save(gputune.folder / name, array)
+    gputune("run", "--op=conv2d", *pictures, "w.npy", "-o", "out/")
+    for name, x in pictures.items():
+        y = np.load(gputune.folder / "out" / name)
+        np.testing.assert_array_equal(y, signal.correlate2d(x, WHOLE, "valid"))
