@@ -105,6 +105,8 @@ def backend(
         or not 0 <= budget < math.inf
     ):
         raise ValueError(f"the option 'budget' must be a number of seconds, not {budget!r}")
+    if force:  # Inductor's padding would come between a product and its epilogue
+        options.setdefault("shape_padding", False)
     inner = functools.partial(_compile_graph, force, budget)
     # That cache is keyed before our rewrite, so it would mix our graphs with Inductor's own.
     with autograd_config.patch(enable_autograd_cache=False, enable_remote_autograd_cache=False):

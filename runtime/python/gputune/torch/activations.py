@@ -6,16 +6,18 @@ operators become a formula in x, and that is compared with each activation's own
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import sympy
 import torch
 from torch.fx import Node
 
+Formula: TypeAlias = Any  # an expression of SymPy's
+
 aten, prims = torch.ops.aten, torch.ops.prims
 X = sympy.Symbol("x", real=True)
 
-_OPERATORS: dict[Any, Callable[..., sympy.Expr]] = {
+_OPERATORS: dict[Any, Callable[..., Formula]] = {
     aten.add.Tensor: lambda a, b: a + b,
     aten.sub.Tensor: lambda a, b: a - b,
     aten.mul.Tensor: lambda a, b: a * b,
@@ -44,7 +46,7 @@ _FORMULAS = {
 _MOST_OPERATORS = 16
 
 
-def _canonical(formula: sympy.Expr) -> sympy.Expr:
+def _canonical(formula: Formula) -> Formula:
     """Multiplied out, with its constants to eight digits."""
     formula = sympy.expand(formula)
     constants = formula.atoms(sympy.Float)
@@ -54,7 +56,7 @@ def _canonical(formula: sympy.Expr) -> sympy.Expr:
 _NAMES = {_canonical(formula): name for name, formula in _FORMULAS.items()}
 
 
-def _formula(node: Node, known: dict[Node, sympy.Expr], dtype: torch.dtype) -> sympy.Expr | None:
+def _formula(node: Node, known: dict[Node, Formula], dtype: torch.dtype) -> Formula | None:
     """The node in terms of x, if it takes only known nodes and loses none of `dtype`'s digits."""
     if node.kwargs or any(source not in known for source in node.all_input_nodes):
         return None
@@ -78,7 +80,7 @@ def nodes_between(start: Node, end: Node) -> set[Node]:
 def find_activation(start: Node) -> tuple[str, Node] | None:
     """The name and last node of an activation of `start`, if nothing else needs its steps."""
     dtype = start.meta["val"].dtype
-    known = {start: X}
+    known: dict[Node, Formula] = {start: X}
     pending = list(start.users)
     found = None
     while pending and len(known) <= _MOST_OPERATORS:

@@ -44,7 +44,7 @@ class Call:
 
     @property
     def nbytes(self) -> int:
-        return self.dtype.itemsize * sum(layout.span for _, layout in self.layouts)
+        return int(self.dtype.itemsize) * sum(layout.span for _, layout in self.layouts)
 
     def random_operands(self, generator: torch.Generator) -> Operands:
         """Zeros would save power, and so flatter a kernel."""

@@ -17,7 +17,7 @@ from .activations import find_activation, nodes_between
 
 aten = torch.ops.aten
 _RESHAPES = aten.view.default, aten._unsafe_view.default, aten.reshape.default
-_FUNCTIONS = {
+_FUNCTIONS: dict[Any, str] = {
     aten.mm.default: "linear",
     aten.addmm.default: "linear",
     aten.bmm.default: "matmul",

@@ -24,13 +24,13 @@ class Times(NamedTuple):
 
 
 def can_race(device: torch.device) -> bool:
-    return device.type == "cuda"
+    return bool(device.type == "cuda")
 
 
 @functools.cache
 def _stream(device: torch.device) -> torch.cuda.Stream:
     """One for all races, since cuBLAS keeps a workspace for each stream that it has seen."""
-    return torch.cuda.Stream(device)  # type: ignore[no-untyped-call]
+    return torch.cuda.Stream(device)
 
 
 def _capture(run: Callable[[Operands], None], sets: list[Operands]) -> torch.cuda.CUDAGraph:
@@ -47,7 +47,7 @@ def _capture(run: Callable[[Operands], None], sets: list[Operands]) -> torch.cud
 
 def _microseconds(graph: torch.cuda.CUDAGraph, replays: int) -> float:
     """Of one replay. The first is not timed, so that the host is ahead of the device."""
-    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))  # type: ignore[no-untyped-call]
+    start, end = (torch.cuda.Event(enable_timing=True) for _ in range(2))
     graph.replay()
     start.record()
     for _ in range(replays):

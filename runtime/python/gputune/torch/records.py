@@ -22,7 +22,7 @@ def folder(call: Call) -> Path | None:
 def _file(call: Call) -> Path | None:
     """Named for all that the times depend on."""
     card = torch.cuda.get_device_name(call.device) if call.device.type == "cuda" else ""
-    peer = torch.__version__, torch.backends.cudnn.version(), torch.backends.cudnn.benchmark  # type: ignore[no-untyped-call]
+    peer = torch.__version__, torch.backends.cudnn.version(), torch.backends.cudnn.benchmark
     ours = gputune.__version__, call.configuration()
     work = call.function, call.dtype, call.layouts, call.keywords, call.saves_a_pass
     name = hashlib.sha256(repr((card, peer, work, ours)).encode()).hexdigest()[:32]
@@ -34,7 +34,7 @@ def recall(call: Call) -> Times | None:
     """None also for a file that is torn or unreadable."""
     file = _file(call)
     with contextlib.suppress(OSError, ValueError, TypeError):
-        return file and Times(*map(float, json.loads(file.read_bytes())))
+        return Times(*map(float, json.loads(file.read_bytes()))) if file else None
     return None
 
 

@@ -13,7 +13,7 @@ aten = torch.ops.aten
 
 def _call(graph: Graph, operator: Any, *arguments: Any) -> Node:
     node = graph.call_function(operator, arguments)
-    with value(arguments[0]).fake_mode:  # type: ignore[attr-defined]
+    with value(arguments[0]).fake_mode:
         node.meta["val"] = operator(*map_arg(arguments, value))
     return node
 
