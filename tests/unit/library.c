@@ -285,6 +285,7 @@ TEST(offsets_past_32_bits) {
 
 TEST(compile_no_uses_only_what_is_ready) {
     static const char *const bare[] = {"db=", "site_db=", "cache=", NULL};
+    static const char *const one_kernel[] = {"variant=per-element", NULL};
     static const char *const no_compile[] = {"compile=no", NULL};
     gputune_context *fresh;
     gputune_plan *plan;
@@ -292,9 +293,9 @@ TEST(compile_no_uses_only_what_is_ready) {
     assert_ok(gputune_open(&fresh, NULL, bare));
     assert_fails(gputune_plan_create(&plan, fresh, problem, no_compile), GPUTUNE_NOT_COMPILED,
                  "no kernel");
-    assert_ok(gputune_plan_create(&plan, fresh, problem, NULL));
+    assert_ok(gputune_plan_create(&plan, fresh, problem, one_kernel));
     gputune_plan_destroy(plan);
-    assert_ok(gputune_problem_set_text(problem, "size", "511x509x507"));
+    assert_ok(gputune_problem_set_text(problem, "size", "700x513x301"));
     assert_ok(gputune_plan_create(&plan, fresh, problem, no_compile));
     gputune_close(fresh); /* before its plan, which keeps it alive */
     gputune_plan_destroy(plan);
