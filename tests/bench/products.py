@@ -64,10 +64,10 @@ class Operands:
         self.dtype = getattr(self.torch, TYPES[product.kind][0])
         m, n, k = product.size
         by_columns = product.layout == "col"
-        self.turned = [(flag == "T") != by_columns for flag in product.transposes + "N"]
+        self.transposed = [(flag == "T") != by_columns for flag in product.transposes + "N"]
         shapes = [
-            (product.batch, *(shape[::-1] if turn else shape))
-            for shape, turn in zip(((m, k), (k, n), (m, n)), self.turned, strict=True)
+            (product.batch, *(shape[::-1] if flip else shape))
+            for shape, flip in zip(((m, k), (k, n), (m, n)), self.transposed, strict=True)
         ]
         count = bench.set_count(sum(map(math.prod, shapes)) * self.dtype.itemsize)
         self.sets = [[self.random(shape, self.dtype) for shape in shapes] for _ in range(count)]
@@ -88,7 +88,7 @@ class Operands:
 
     def matrices(self, i):
         """op(A), op(B) and C of a set."""
-        return [x.mT if turn else x for x, turn in zip(self.sets[i], self.turned, strict=True)]
+        return [x.mT if flip else x for x, flip in zip(self.sets[i], self.transposed, strict=True)]
 
     def apply(self, matrices, vectors):
         if matrices.dtype == self.torch.int32:
@@ -145,7 +145,7 @@ def cublas_lt(bench, label, operands):
         try:
             return operands.check("cuBLASLt", runner, PEER_SLACK)
         except AssertionError as error:
-            print(f"{label}: passing over a candidate: {error}")
+            print(f"{label}: skipping a candidate: {error}")
     raise AssertionError(f"none of cuBLASLt's {len(runners)} candidates is right")
 
 

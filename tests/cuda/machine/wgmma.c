@@ -8,14 +8,14 @@ enum { ROWS = 64, MOST_COLUMNS = 256, MOST_SUMS = MOST_COLUMNS / 2, A_REGISTERS 
 typedef struct {
     uint32_t start, leading, stride;
     int line_bytes, sign;
-    bool is_turned;
-} factor;
+    bool is_transposed;
+} wgmma_operand;
 
 typedef struct {
     int group, columns, depth;
     input_type type;
     bool adds, a_is_in_registers;
-    factor a, b;
+    wgmma_operand a, b;
     uint32_t a_registers[WARPGROUP][A_REGISTERS];
     uint32_t *sums[WARPGROUP * MOST_SUMS]; /* columns / 2 for each thread */
 } product;
@@ -31,20 +31,20 @@ static uint64_t get_uniform(thread *first, int operand) {
     return get(first, operand);
 }
 
-static factor read_descriptor(thread *first, int operand) {
+static wgmma_operand read_descriptor(thread *first, int operand) {
     static const int line_bytes[] = {0, 128, 64, 32};
     uint64_t descriptor = get_uniform(first, operand);
     if (descriptor >> 62 == 0 || descriptor >> 49 & 7)
-        fault(ILLEGAL_INSTRUCTION, "only swizzled factors with no base offset are modelled");
-    return (factor){.start = in_block(distance_field(descriptor, 0), first->block->rank),
-                    .leading = distance_field(descriptor, 16),
-                    .stride = distance_field(descriptor, 32),
-                    .line_bytes = line_bytes[descriptor >> 62]};
+        fault(ILLEGAL_INSTRUCTION, "only swizzled operands with no base offset are modelled");
+    return (wgmma_operand){.start = in_block(distance_field(descriptor, 0), first->block->rank),
+                           .leading = distance_field(descriptor, 16),
+                           .stride = distance_field(descriptor, 32),
+                           .line_bytes = line_bytes[descriptor >> 62]};
 }
 
 /* The operands are the sums, A, B, whether to add, then for floats two signs, and for halves
- * whether each factor in shared memory is turned. */
-static void read_factors(thread *first, product *work) {
+ * whether each matrix in shared memory is transposed. */
+static void read_operands(thread *first, product *work) {
     const ptx_statement *statement = first->statement;
     int at = work->columns / 2;
     int bytes = input_bytes(work->type);
@@ -67,8 +67,8 @@ static void read_factors(thread *first, product *work) {
     work->adds = get_uniform(first, at++);
     work->a.sign = bytes > 1 ? (int)get(first, at++) : 1;
     work->b.sign = bytes > 1 ? (int)get(first, at++) : 1;
-    work->a.is_turned = bytes == 2 && !in_registers && get(first, at++);
-    work->b.is_turned = bytes == 2 && get(first, at);
+    work->a.is_transposed = bytes == 2 && !in_registers && get(first, at++);
+    work->b.is_transposed = bytes == 2 && get(first, at);
 }
 
 static void start_product(thread *first) {
@@ -80,22 +80,22 @@ static void start_product(thread *first) {
     work->type = detail(first);
     work->columns = first->statement->n;
     work->depth = first->statement->k;
-    read_factors(first, work);
+    read_operands(first, work);
     uint32_t **sum = work->sums;
     for (int i = 0; i < WARPGROUP; i++)
         for (int j = 0; j < work->columns / 2; j++)
             *sum++ = ptx_place(&first[i], &first->statement->operands[j]);
 }
 
-/* Reads 16 bytes at a time, which lie along k, or along the side if the factor is turned. */
-static void read_factor(const product *work, const factor *from, int sides, double *to,
+/* Reads 16 bytes at a time, which lie along k, or along the side if the matrix is transposed. */
+static void read_matrix(const product *work, const wgmma_operand *from, int sides, double *to,
                         int side_stride, int depth_stride) {
     int bytes = input_bytes(work->type);
     int run = 16 / bytes;
-    int lines = from->is_turned ? work->depth : sides;
-    int length = from->is_turned ? sides : work->depth;
-    int line_step = from->is_turned ? depth_stride : side_stride;
-    int step = from->is_turned ? side_stride : depth_stride;
+    int lines = from->is_transposed ? work->depth : sides;
+    int length = from->is_transposed ? sides : work->depth;
+    int line_step = from->is_transposed ? depth_stride : side_stride;
+    int step = from->is_transposed ? side_stride : depth_stride;
     for (int line = 0; line < lines; line++)
         for (int along = 0; along < length; along += run) {
             uint32_t address =
@@ -115,12 +115,12 @@ static void finish_product(const product *work) {
     static double products[ROWS][MOST_COLUMNS];
     int columns = work->columns;
     if (!work->a_is_in_registers)
-        read_factor(work, &work->a, ROWS, (double *)a, MOST_DEPTH, 1);
+        read_matrix(work, &work->a, ROWS, (double *)a, MOST_DEPTH, 1);
     for (int i = 0; i < WARPGROUP && work->a_is_in_registers; i++)
         for (int j = 0; j < A_REGISTERS; j++)
             unpack_register(work->type, work->a_registers[i][j], i % WARP, j / 2,
                             a[i / WARP * TILE_ROWS + i % WARP / 4 + j % 2 * 8], 1);
-    read_factor(work, &work->b, columns, b, 1, columns);
+    read_matrix(work, &work->b, columns, b, 1, columns);
     for (int column = 0; column < columns; column += TILE_COLUMNS)
         for (int row = 0; row < ROWS; row++)
             multiply_row(a[row], b + column, columns, work->depth, &products[row][column]);
