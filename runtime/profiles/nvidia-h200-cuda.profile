@@ -90,15 +90,6 @@ matmul m=1024 n=1024 k=1024 dtype=f64
  42540 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  45957 mma block_m=32 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  43338 hopper block_m=64 block_n=32 cluster=1 slots=1 resident=2 share_tail=0 band=8 split_k=1
-matmul m=2048 n=2048 k=2048 trans_b=1 dtype=f16
- 25323 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 33016 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=4 split_k=1
- 26238 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=4 split_k=1
- 55550 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 49749 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
- 29080 hopper block_m=128 block_n=160 cluster=1 slots=2 resident=1 share_tail=0 band=4 split_k=1
- 27089 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
- 33886 hopper block_m=192 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=4 split_k=1
 matmul m=2048 n=2048 k=2048 trans_b=1
  343941 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
  457619 tiled block_m=64 block_n=256 block_k=32 tile_m=4 tile_n=16 lanes_n=8 order=3 split_k=4
@@ -108,15 +99,6 @@ matmul m=2048 n=2048 k=2048 trans_b=1
  436698 tiled block_m=192 block_n=192 block_k=8 tile_m=12 tile_n=12 lanes_n=8 order=3 split_k=4
  370885 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=4 order=1 split_k=3
  347380 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=0 split_k=1
-matmul m=2048 n=2048 k=2048 trans_b=1 dtype=bf16
- 24211 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 54793 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 25103 hopper block_m=128 block_n=128 cluster=1 slots=4 resident=1 share_tail=0 band=8 split_k=1
- 33392 hopper block_m=192 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 31528 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 45829 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
- 26047 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
- 40734 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1 dtype=f16
  25103 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  33732 hopper block_m=128 block_n=192 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
@@ -360,15 +342,6 @@ matmul m=256 n=256 k=256
  7310 tiled block_m=48 block_n=128 block_k=16 tile_m=12 tile_n=4 lanes_n=8 order=2 split_k=4
  6509 tiled block_m=48 block_n=32 block_k=8 tile_m=12 tile_n=4 lanes_n=8 order=0 split_k=8
  5918 tiled block_m=32 block_n=32 block_k=8 tile_m=4 tile_n=4 lanes_n=8 order=1 split_k=8
-matmul m=16 n=4096 k=4096 trans_b=1 dtype=f16
- 12816 mma block_m=32 block_n=128 warp_m=16 warp_n=32 stages=6 split_k=3
- 14960 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 13787 mma block_m=16 block_n=64 warp_m=16 warp_n=16 stages=6 split_k=1
- 13252 mma block_m=16 block_n=32 warp_m=16 warp_n=16 stages=6 split_k=1
- 12944 mma block_m=32 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=3
- 12944 mma block_m=32 block_n=32 warp_m=16 warp_n=32 stages=6 split_k=3
- 13661 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=2 share_tail=0 band=8 split_k=1
- 13744 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
 matmul m=16 n=4096 k=4096 trans_b=1
  27223 direct tile_m=8 tile_n=4 items=64 sharers=32 ahead=1 split_k=1
  28155 direct tile_m=8 tile_n=4 items=128 sharers=32 ahead=1 split_k=1
@@ -414,15 +387,6 @@ matmul m=4096 n=128 k=1024
  30484 tiled block_m=64 block_n=128 block_k=16 tile_m=8 tile_n=8 lanes_n=8 order=0 split_k=8
  36527 tiled block_m=48 block_n=32 block_k=8 tile_m=12 tile_n=4 lanes_n=8 order=0 split_k=3
  35112 tiled block_m=64 block_n=32 block_k=8 tile_m=8 tile_n=8 lanes_n=4 order=2 split_k=4
-matmul m=128 n=4096 k=1024 trans_b=1 dtype=f16
- 5371 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=1 share_tail=0 band=4 split_k=1
- 5425 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 6398 mma block_m=128 block_n=32 warp_m=32 warp_n=32 stages=6 split_k=1
- 6212 hopper block_m=64 block_n=96 cluster=1 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 6954 hopper block_m=64 block_n=192 cluster=1 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 5586 hopper block_m=64 block_n=32 cluster=1 slots=2 resident=2 share_tail=0 band=8 split_k=1
- 7109 mma block_m=64 block_n=32 warp_m=16 warp_n=32 stages=4 split_k=1
- 5855 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=8 split_k=1
 matmul m=128 n=4096 k=1024 trans_b=1
  30858 tiled block_m=128 block_n=64 block_k=16 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=4
  31740 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=8
@@ -450,15 +414,6 @@ matmul m=256 n=256 k=256 dtype=bf16
  2463 mma block_m=64 block_n=32 warp_m=16 warp_n=16 stages=3 split_k=1
  2604 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
  2478 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=2 split_k=1
-matmul m=16 n=4096 k=4096 trans_b=1 dtype=bf16
- 12521 mma block_m=32 block_n=128 warp_m=16 warp_n=32 stages=6 split_k=4
- 14798 hopper block_m=128 block_n=32 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 12865 mma block_m=32 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=3
- 13886 mma block_m=16 block_n=64 warp_m=16 warp_n=16 stages=6 split_k=1
- 13777 hopper block_m=64 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 12930 mma block_m=32 block_n=32 warp_m=32 warp_n=16 stages=6 split_k=3
- 14542 mma block_m=32 block_n=64 warp_m=16 warp_n=64 stages=6 split_k=3
- 13530 hopper block_m=64 block_n=32 cluster=1 slots=4 resident=1 share_tail=0 band=16 split_k=1
 matmul m=256 n=256 k=256 dtype=f64
  3929 mma block_m=16 block_n=32 warp_m=16 warp_n=16 stages=6 split_k=1
  4991 hopper block_m=64 block_n=32 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=8

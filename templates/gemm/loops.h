@@ -10,7 +10,7 @@
 enum {
     GT_TILED_PARAM_COUNT = 8,
     GT_MMA_PARAM_COUNT = 6,
-    GT_HOPPER_PARAM_COUNT = 8,
+    GT_HOPPER_PARAM_COUNT = 9,
     GT_CPU_PARAM_COUNT = 6
 };
 
@@ -24,6 +24,9 @@ bool gt_cpu_suggest(const gt_product *product, const gt_caps *caps, int number, 
 /* Whether a product in f64 or c128 is so thin or small that `hopper`'s blocks would be mostly
  * padding, or leave multiprocessors idle. */
 bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps);
+
+/* Whether `hopper` has a thin block for the product's few rows, and enough to stream through it. */
+bool gt_hopper_streams(const gt_product *product, const gt_caps *caps);
 
 const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const int *values,
                            const char *const *sources, gt_recipe *recipe);

@@ -17,13 +17,12 @@ static gt_dtype dtype_of(const gt_product *product) {
     return gt_problem_dtype(product->problem);
 }
 
-/* An i32 becomes four bytes, and a split f32 three bf16. */
-static int plane_count(const gt_product *product) {
+int gt_tensor_plane_count(const gt_product *product) {
     return dtype_of(product) == GT_I32 ? 4 : product->math == GT_SPLIT ? 3 : 1;
 }
 
 static int input_bytes(const gt_product *product) {
-    int planes = plane_count(product);
+    int planes = gt_tensor_plane_count(product);
     return planes == 1 ? gt_element_bytes(product->problem) : planes == 3 ? 2 : 1;
 }
 
@@ -36,7 +35,7 @@ int64_t gt_tensor_step_count(const gt_product *product) {
 }
 
 static int64_t fewest_slices(const gt_product *product) {
-    bool truncates = plane_count(product) == 1 && gt_sum_bytes(product->problem) == 4;
+    bool truncates = gt_tensor_plane_count(product) == 1 && gt_sum_bytes(product->problem) == 4;
     return truncates ? gt_ceil_div(gt_tensor_step_count(product), LONGEST_TRUNCATED_SUM) : 1;
 }
 
@@ -49,7 +48,7 @@ static void need_repack_program(const gt_product *product, gt_recipe *recipe) {
         return;
     gt_add_program(recipe, product->problem, gt_source_gemm_repack);
     gt_define(recipe, "TILE_SIDE", repack_tile_side(product));
-    gt_define(recipe, "PLANES", plane_count(product));
+    gt_define(recipe, "PLANES", gt_tensor_plane_count(product));
     gt_define(recipe, "TWO_LEVELS", product->inner_batch > 0);
 }
 
@@ -61,7 +60,7 @@ static gt_tensor_operand repack(const gt_product *product, const gt_gemm_operand
     gt_tensor_operand packed = {.k_major = true,
                                 .side = side,
                                 .k = gt_round_up(product->k, 64),
-                                .planes = plane_count(product)};
+                                .planes = gt_tensor_plane_count(product)};
     packed.pitch = packed.k * input_bytes(product);
     packed.plane = side * packed.pitch;
     packed.stride = is_shared ? 0 : packed.planes * packed.plane;
@@ -90,7 +89,7 @@ static gt_tensor_operand ready_operand(const gt_product *product, const gt_gemm_
     int bytes = gt_element_bytes(product->problem);
     bool by_vectors = operand->aligned && (operand->k_major || reach.transposed);
     bool by_elements = !operand->aligned && operand->k_major && reach.unaligned;
-    if (!operand->gathered && (plane_count(product) > 1 || !(by_vectors || by_elements)))
+    if (!operand->gathered && (gt_tensor_plane_count(product) > 1 || !(by_vectors || by_elements)))
         return repack(product, operand, side, recipe);
     gt_rely_on_alignment(recipe, product->problem, gt_operand_arg(operand->index), by_vectors);
     /* The distance to a second line or matrix is free where there is none, and may be unaligned. */
@@ -119,7 +118,7 @@ static const char *check_product(const gt_product *product) {
     gt_dtype dtype = dtype_of(product);
     if (dtype == GT_C64 || (dtype == GT_F32 && product->math == GT_STRICT))
         return "tensor cores have no IEEE f32";
-    if (plane_count(product) > 1 && (product->a.gathered || product->b.gathered))
+    if (gt_tensor_plane_count(product) > 1 && (product->a.gathered || product->b.gathered))
         return "a gathered operand cannot be split into planes";
     if (gt_max(gt_max(product->m, product->n), gt_max(product->k, 4 * product->batch)) >
         LARGEST_SIDE)
@@ -171,7 +170,7 @@ void gt_tensor_add_program(const gt_tensor_product *tensor, const char *const *s
     read.a.k_major = tensor->a.k_major;
     read.b.k_major = tensor->b.k_major;
     gt_product_add_program(recipe, &read, &tensor->result, sources);
-    gt_define(recipe, "PLANES", plane_count(&read));
+    gt_define(recipe, "PLANES", gt_tensor_plane_count(&read));
     gt_define(
         recipe, "C_ALIGNED",
         gt_rely_on_alignment(recipe, read.problem, tensor->result.start, tensor->result.aligned));
@@ -214,7 +213,7 @@ static double estimate(const gt_product *product, const gt_caps *caps, const int
     int slices = (int)gt_max(split, fewest_slices(product));
     int64_t waves =
         gt_ceil_div(gt_product_blocks(product, block[0], block[1]) * slices, caps->compute_units);
-    int passes = plane_count(product) * (plane_count(product) + 1) / 2;
+    int passes = gt_tensor_plane_count(product) * (gt_tensor_plane_count(product) + 1) / 2;
     double steps = (double)gt_ceil_div(gt_tensor_step_count(product), slices) * passes + 3;
     double outputs = (double)gt_product_outputs(product);
     double reduction = slices > 1 ? 2.8e5 + 40 * outputs * slices / caps->compute_units : 0;

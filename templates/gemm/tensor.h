@@ -39,6 +39,9 @@ static inline bool gt_is_double(const gt_product *product) {
     return gt_element_bytes(product->problem) >= 8;
 }
 
+/* An i32 becomes four bytes, and a split f32 three bf16. */
+int gt_tensor_plane_count(const gt_product *product);
+
 int64_t gt_tensor_step_count(const gt_product *product);
 
 /* The registers that one accumulator takes: a split f32 has a short sum and a total. */

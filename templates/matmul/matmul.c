@@ -14,7 +14,8 @@ static const gt_variant *const variants[] = {
 };
 
 /* `batched` and `direct` are for where a block would be mostly padding, of which tensor cores have
- * more to spare. `hopper` takes longer to start than a short, thin product is worth. */
+ * more to spare. `hopper` takes longer to start than a short, thin product is worth, unless
+ * it has a thin block for it. */
 static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
                           const gt_variant *variant) {
     const int64_t *field = problem->field;
@@ -32,10 +33,11 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     /* There `hopper` has no rival, and `direct` cannot share out k. */
     if (field[MATMUL_BATCH_INVARIANT])
         return variant == &gt_matmul_direct && !is_small;
-    if (variant == &gt_matmul_hopper) {
-        gt_product product = gt_matmul_product(problem);
+    gt_product product = gt_matmul_product(problem);
+    if (gt_hopper_streams(&product, caps))
+        return variant == &gt_matmul_direct;
+    if (variant == &gt_matmul_hopper)
         return (narrow <= 16 && problem->bytes < 3e7) || gt_hopper_wastes_doubles(&product, caps);
-    }
     return variant == &gt_matmul_direct && !is_thin && !is_small;
 }
 

@@ -54,7 +54,7 @@ function(add_test_on_fake name program)
                    $<TARGET_FILE:${program}>)
 endfunction()
 
-foreach(name library binding small_stack conv2d_calls haar_calls host_process haar_range stream_k
+foreach(name library binding small_stack conv2d_calls haar_calls host_process haar_range hopper_loop
              invariance)
   add_test_on_fake(${name} test_${name})
 endforeach()

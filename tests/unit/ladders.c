@@ -128,7 +128,7 @@ TEST(after_the_second_m_no_other_compiles) {
     plan(LINEAR, 300);
     int all = compiled;
     print_message("%d programs serve every m\n", all);
-    assert_in_range(all, 4, 24);
+    assert_in_range(all, 4, 2 * CORES);
     for (int64_t m = 1; m <= 8192; m += 1 + m / 200)
         plan(LINEAR, m);
     assert_int_equal(compiled, all);

@@ -3,6 +3,7 @@
  * `epilogue`. */
 #pragma once
 
+#include "cluster_sum.cu"
 #include "doubles_epilogue.cu"
 #include "scheduler.cu"
 #include "wgmma_epilogue.cu"
@@ -21,11 +22,16 @@
 INLINE void consume(pipeline &pipe, scheduler &jobs, epilogue results, char *memory, int warp) {
     accumulators acc = {};
     do {
-        results.prepare(jobs.job, warp);
+        bool has_rows = BLOCK_M >= 64 || 16 * warp < BLOCK_M;
+        if (has_rows)
+            results.prepare(jobs.job, warp);
         multiply_block(acc, pipe, memory, warp, jobs.job.steps);
+#if CLUSTER_K > 1
+        has_rows = sum_in_cluster(acc, memory, warp, has_rows && jobs.job.row + 16 * warp < jobs.m);
+#endif
         if (SHARE_TAIL && jobs.shared.part >= 0)
             jobs.shared.store_part(acc, warp);
-        else
+        else if (has_rows)
             results.store(acc, jobs.job, memory, warp);
     } while (jobs.next());
     tma_store_wait<0>();

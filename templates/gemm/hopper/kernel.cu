@@ -11,7 +11,7 @@
  *     scheduler --> producer --full--> pipeline --> consumers --> epilogue --> C
  *                       ^------------------empty--------+
  *
- * CLUSTER     blocks in a cluster
+ * CLUSTER     and CLUSTER_K: see cluster.cu
  * RESIDENT    blocks on each multiprocessor, so that one's stalls hide behind the other
  * SLOTS       epilogue stages: see wgmma_epilogue.cu
  * SHARE_TAIL  see stream_k.cu
@@ -30,12 +30,6 @@
 #define CONSUMER_REGISTERS                                                                         \
     (REGISTERS_AT_LAUNCH + (REGISTERS_AT_LAUNCH - PRODUCER_REGISTERS) / CONSUMERS / 8 * 8)
 
-#if CLUSTER > 1
-#define CLUSTER_DIMS __cluster_dims__(CLUSTER, 1, 1)
-#else
-#define CLUSTER_DIMS
-#endif
-
 KERNEL(ITEMS, RESIDENT) CLUSTER_DIMS
 matmul_hopper(A_PARAMETERS, TMA_PARAMETERS(b), SCHEDULER_PARAMETERS,
               JOB_PARAMETERS C_MAP_PARAMETER) {
@@ -48,7 +42,7 @@ matmul_hopper(A_PARAMETERS, TMA_PARAMETERS(b), SCHEDULER_PARAMETERS,
     init_barriers(pipe);
     jobs.take();
     loads.prefetch(jobs.job);
-    sync_cluster();
+    sync_pipelines();
     GRID_DEPENDENCY_WAIT();
     GRID_DEPENDENCY_LAUNCH();
     CHECK_GUARD();
@@ -57,13 +51,11 @@ matmul_hopper(A_PARAMETERS, TMA_PARAMETERS(b), SCHEDULER_PARAMETERS,
         if constexpr (TRADES_REGISTERS)
             give_up_registers<PRODUCER_REGISTERS>();
         loads.run(pipe, jobs, memory);
+        pass_cluster_sum();
     } else {
         if constexpr (TRADES_REGISTERS)
             take_registers<CONSUMER_REGISTERS>();
         BIND_TARGET(out, 0);
         consume(pipe, jobs, EPILOGUE(out), memory, warp);
     }
-    /* No block may end while another can still arrive at its barriers. */
-    if constexpr (CLUSTER > 1)
-        sync_cluster();
 }

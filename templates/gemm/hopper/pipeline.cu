@@ -6,19 +6,25 @@
  *
  * A_TRANSPOSED, B_TRANSPOSED  the operand is not k-major: its TMA tiles are square, with a line for
  *                             each k
- * A_TMA_LINES, B_TMA_LINES    lines in a TMA tile: STEP_DEPTH if transposed; else 64, or 32 or 16
- *                             for a block that needs it */
+ * A_TMA_LINES, B_TMA_LINES    lines in a TMA tile: STEP_DEPTH if transposed; else 64, or the block's
+ *                             whole share of the operand
+ *
+ * A wgmma always reads 64 lines of A. In a thinner block the rest are B's, and give rows that are
+ * never stored. */
 #pragma once
 
 #include "../doubles.cu"
 #include "../tensor.cu"
 #include "ptx.cu"
 
-#define CONSUMERS (BLOCK_M / 64) /* warpgroups */
+#define CONSUMERS ((BLOCK_M + 63) / 64) /* warpgroups */
 #define CONSUMER_WARPS (4 * CONSUMERS)
+/* One warp needs some 300 cycles to ask for a step, which is too long for a small block. */
+#define IS_SMALL (BLOCK_M * BLOCK_N < 128 * 128 && !A_GATHERED && !IS_DOUBLE)
+#define PRODUCER_WARPS (!IS_SMALL ? 1 : STAGES >= 6 ? 4 : STAGES >= 4 ? 2 : 1)
 #define GATHERERS (A_GATHERED ? 128 : 0) /* threads that fill a stage by cp.async */
 #define TMA_TILE_BYTES (64 * STEP_BYTES)
-#define B_START (CONSUMERS * TMA_TILE_BYTES)
+#define B_START (BLOCK_M * STEP_BYTES)
 #define WHOLE_TILES(lines) (((lines) + STEP_DEPTH - 1) / STEP_DEPTH * STEP_DEPTH)
 #define STAGE_BYTES ((BLOCK_M + (B_TRANSPOSED ? WHOLE_TILES(BLOCK_N) : BLOCK_N)) * STEP_BYTES)
 #define EPILOGUE_STAGES SLOTS /* for each consumer warp */
@@ -53,21 +59,33 @@ struct pipeline {
     }
 };
 
-/* The whole cluster must then synchronise. */
 INLINE void init_barriers(const pipeline &pipe) {
     if (ITEM < STAGES) {
         pipeline mine{pipe.start, ITEM};
         mbarrier_init(mine.full(), 1 + GATHERERS);
         mbarrier_init(mine.empty(), CONSUMER_WARPS * CLUSTER);
+        if (CLUSTER > 1)
+            fence_mbarrier_init();
         fence_proxy_async();
     }
 }
 
-/* For the producer: calls `fill` for each step of a job, once its stage is empty. */
-template <class Fill> INLINE void fill_stages(pipeline &pipe, int steps, Fill fill) {
+/* Waits for all the blocks that use these mbarriers. */
+INLINE void sync_pipelines() {
+    if (CLUSTER > 1)
+        meet_cluster();
+    else
+        BARRIER();
+}
+
+/* For the producer: calls `fill` for each step of a job, once its stage is empty. Of PRODUCER_WARPS
+ * steps it takes one, and `wait` counts those before its next. */
+template <class Fill> INLINE void fill_stages(pipeline &pipe, int steps, uint &wait, Fill fill) {
     step_cursor at;
     NO_UNROLL
     for (int left = PASSES * steps; left > 0; left--, at.advance(steps), pipe.advance()) {
+        if (wait-- % PRODUCER_WARPS != 0)
+            continue;
         mbarrier_wait_or_trap(pipe.empty(), pipe.phase ^ 1);
         if (IS_DOUBLE && CLUSTER == 1) /* see release_after_loads */
             fence_proxy_async();
@@ -75,7 +93,8 @@ template <class Fill> INLINE void fill_stages(pipeline &pipe, int steps, Fill fi
     }
 }
 
-/* The producer waits for the last stages too, so that its trap also bounds the consumers' waits. */
+/* The producer waits for the last stages too, so that its trap also bounds the consumers' waits,
+ * and the block does not end while another can still arrive at its barriers. */
 INLINE void drain(pipeline &pipe) {
     NO_UNROLL
     for (int left = STAGES; left > 0; left--, pipe.advance())
@@ -84,8 +103,10 @@ INLINE void drain(pipeline &pipe) {
 
 /* For a consumer: tells every block of the cluster that this warp has finished with a stage. */
 INLINE void release(uint empty) {
-    if (ITEM % 32 < CLUSTER)
-        mbarrier_arrive(empty, ITEM % 32);
+    if (CLUSTER == 1 && ITEM % 32 == 0)
+        mbarrier_arrive(empty);
+    if (CLUSTER > 1 && ITEM % 32 < CLUSTER)
+        mbarrier_arrive_in_block(empty, ITEM % 32);
 }
 
 /* The same after plain loads, which only a proxy fence orders before the TMA's next write. It may

@@ -1,13 +1,12 @@
-/* The producer: the last warpgroup, which fills the pipeline's stages. One thread of its first warp
- * asks the TMA for tiles of A and B. With A_GATHERED, all its threads copy A by cp.async instead,
- * in the same layout. */
+/* The producer: the last warpgroup, which fills the pipeline's stages. One thread of each of
+ * PRODUCER_WARPS, in turns, asks the TMA for tiles of A and B. With A_GATHERED, all its threads copy
+ * A by cp.async instead, in the same layout. */
 #pragma once
 
 #include "layers.cu"
 #include "pipeline.cu"
 #include "scheduler.cu"
 
-#define PREFETCHED_STEPS 2
 #define MAP_ELEMENTS (INPUT_BYTES == 16 ? 2 : 1) /* a tensor map sees a c128 as two */
 
 /* The TMA is slow to fill in what lies past an operand's edge, so it is not asked for that: `edge`
@@ -95,10 +94,11 @@ struct tma_reader {
 template <class A> struct producer {
     A a;
     tma_operand b;
+    uint place; /* of this warp in the warpgroup */
     bool is_first_warp;
 
     __device__ producer(A a, tma_operand b, int warp)
-        : a(a), b(b), is_first_warp(warp == CONSUMER_WARPS) {}
+        : a(a), b(b), place(warp - CONSUMER_WARPS), is_first_warp(place == 0) {}
 
     __device__ auto a_tiles(const block_job &job) const {
         if constexpr (A_GATHERED)
@@ -113,14 +113,11 @@ template <class A> struct producer {
     }
 
     /* The L2 cache is coherent, so it can be filled while the kernel before may still be
-     * writing. */
+     * writing. More than a step would only hold up the loads. */
     __device__ __forceinline__ void prefetch(const block_job &job) const {
-        if (is_first_warp && elect_one()) {
-            NO_UNROLL
-            for (int step = 0; step < MIN(PREFETCHED_STEPS, job.steps); step++) {
-                a_tiles(job).prefetch(job.first_step + step);
-                b_tiles(job).prefetch(job.first_step + step);
-            }
+        if (is_first_warp && elect_one() && job.steps > 0) {
+            a_tiles(job).prefetch(job.first_step);
+            b_tiles(job).prefetch(job.first_step);
         }
     }
 
@@ -134,10 +131,11 @@ template <class A> struct producer {
 
     __device__ __forceinline__ void run(pipeline &pipe, scheduler &jobs, char *memory) const {
         const block_job &job = jobs.job;
+        uint wait = place;
         if constexpr (A_GATHERED) {
             do {
                 auto lines = a.open(job);
-                fill_stages(pipe, job.steps, [&](const step_cursor &at) {
+                fill_stages(pipe, job.steps, wait, [&](const step_cursor &at) {
                     if (is_first_warp && elect_one())
                         request_tiles(pipe, job, at);
                     lines.request(memory + pipe.stage * STAGE_BYTES, 0,
@@ -148,12 +146,13 @@ template <class A> struct producer {
             if (is_first_warp)
                 drain(pipe);
             cp_async_wait_all();
-        } else if (is_first_warp && elect_one()) {
+        } else if (place < PRODUCER_WARPS && elect_one()) {
             do
-                fill_stages(pipe, job.steps,
+                fill_stages(pipe, job.steps, wait,
                             [&](const step_cursor &at) { request_tiles(pipe, job, at); });
             while (jobs.next());
-            drain(pipe);
+            if (is_first_warp)
+                drain(pipe);
         }
         __syncwarp();
     }

@@ -1,7 +1,7 @@
 /* Hopper's instructions, by name. Shared memory is passed by its 32-bit address. */
 #pragma once
 
-#include "../../core/prelude.cl"
+#include "cluster.cu"
 
 struct __align__(64) tensor_map {
     char opaque[128];
@@ -23,19 +23,23 @@ INLINE void mbarrier_init(uint barrier, int arrivals) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));
 }
 
+/* Makes this thread's new mbarriers visible at the cluster's next meeting. */
+INLINE void fence_mbarrier_init() {
+    asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
+}
+
 INLINE void mbarrier_expect(uint barrier, int bytes) {
     asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(barrier), "r"(bytes)
                  : "memory");
 }
 
-/* Arrives at the barrier of the cluster's block `rank`. */
-INLINE void mbarrier_arrive(uint barrier, int rank) {
-    if (CLUSTER == 1) {
-        asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
-        return;
-    }
-    asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(barrier) : "r"(rank));
-    asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(barrier) : "memory");
+INLINE void mbarrier_arrive(uint barrier) {
+    asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(barrier) : "memory");
+}
+
+INLINE void mbarrier_arrive_in_block(uint barrier, int rank) {
+    asm volatile("mbarrier.arrive.shared::cluster.b64 _, [%0];" ::"r"(in_block(barrier, rank))
+                 : "memory");
 }
 
 /* Arrives once this thread's cp_async calls so far have landed. */
@@ -73,13 +77,6 @@ INLINE void mbarrier_wait_or_trap(uint barrier, int parity) {
     for (int attempts = 1 << 28; !mbarrier_try_wait(barrier, parity); attempts--)
         if (attempts == 0)
             __trap();
-}
-
-INLINE void sync_cluster() {
-    if (CLUSTER == 1)
-        BARRIER();
-    else
-        asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
 }
 
 /* ---- The tensor memory accelerator (TMA). Past its tensor, a tile reads as zeros ---- */

@@ -14,13 +14,18 @@ struct scheduler {
     int raster_group, job_count;
     int m, n, all_steps, slices, slice_steps;
     stream_k shared;
-    int index = GROUP / CLUSTER;
+    int index = GROUP / CLUSTER_BLOCKS;
     block_job job;
 
     __device__ __forceinline__ void find(int number) {
         job = find_block(number, CLUSTER * BLOCK_M, JOB_COLUMNS, raster_group, m, n, all_steps,
                          slices, slice_steps);
         job.row += GROUP % CLUSTER * BLOCK_M;
+        if constexpr (CLUSTER_K > 1) {
+            int before = job.steps * RANK / CLUSTER_K;
+            job.first_step += before;
+            job.steps = job.steps * (RANK + 1) / CLUSTER_K - before;
+        }
     }
 
     /* Sets `job`, if the block has one at `index`. The grid is such that each has a first. */
@@ -37,7 +42,7 @@ struct scheduler {
     }
 
     __device__ __forceinline__ bool next() {
-        index += GROUPS / CLUSTER;
-        return (SHARE_TAIL || index < job_count) && take();
+        index += GROUPS / CLUSTER_BLOCKS;
+        return CLUSTER_K == 1 && (SHARE_TAIL || index < job_count) && take();
     }
 };

@@ -48,32 +48,46 @@ INLINE ulong matrix_descriptor(uint address, int tile_bytes) {
 
 /* The instruction lists every accumulator: BLOCK_N / 2 for each thread, as operands 3 and on. */
 #define ACCS_4(i) ACC(i), ACC(i + 1), ACC(i + 2), ACC(i + 3)
-#define ACCS_16(i) ACCS_4(i), ACCS_4(i + 4), ACCS_4(i + 8), ACCS_4(i + 12)
-#define ACCS_32 ACCS_16(0)
-#define ACCS_64 ACCS_32, ACCS_16(16)
-#define ACCS_96 ACCS_64, ACCS_16(32)
-#define ACCS_128 ACCS_96, ACCS_16(48)
-#define ACCS_160 ACCS_128, ACCS_16(64)
-#define ACCS_192 ACCS_160, ACCS_16(80)
-#define ACCS_224 ACCS_192, ACCS_16(96)
-#define ACCS_256 ACCS_224, ACCS_16(112)
-#define NAMES_32 "%3,%4,%5,%6,%7,%8,%9,%10,%11,%12,%13,%14,%15,%16,%17,%18"
-#define NAMES_64 NAMES_32 ",%19,%20,%21,%22,%23,%24,%25,%26,%27,%28,%29,%30,%31,%32,%33,%34"
-#define NAMES_96 NAMES_64 ",%35,%36,%37,%38,%39,%40,%41,%42,%43,%44,%45,%46,%47,%48,%49,%50"
-#define NAMES_128 NAMES_96 ",%51,%52,%53,%54,%55,%56,%57,%58,%59,%60,%61,%62,%63,%64,%65,%66"
-#define NAMES_160 NAMES_128 ",%67,%68,%69,%70,%71,%72,%73,%74,%75,%76,%77,%78,%79,%80,%81,%82"
-#define NAMES_192 NAMES_160 ",%83,%84,%85,%86,%87,%88,%89,%90,%91,%92,%93,%94,%95,%96,%97,%98"
-#define NAMES_224                                                                                  \
-    NAMES_192 ",%99,%100,%101,%102,%103,%104,%105,%106,%107,%108,%109,%110,%111,%112,%113,%114"
-#define NAMES_256                                                                                  \
-    NAMES_224 ",%115,%116,%117,%118,%119,%120,%121,%122,%123,%124,%125,%126,%127,%128,%129,%130"
+#define ACCS_8(i) ACCS_4(i), ACCS_4(i + 4)
+#define ACCS_FOR_16 ACCS_8(0)
+#define ACCS_FOR_32 ACCS_FOR_16, ACCS_8(8)
+#define ACCS_FOR_48 ACCS_FOR_32, ACCS_8(16)
+#define ACCS_FOR_64 ACCS_FOR_48, ACCS_8(24)
+#define ACCS_FOR_80 ACCS_FOR_64, ACCS_8(32)
+#define ACCS_FOR_96 ACCS_FOR_80, ACCS_8(40)
+#define ACCS_FOR_112 ACCS_FOR_96, ACCS_8(48)
+#define ACCS_FOR_128 ACCS_FOR_112, ACCS_8(56)
+#define ACCS_FOR_144 ACCS_FOR_128, ACCS_8(64)
+#define ACCS_FOR_160 ACCS_FOR_144, ACCS_8(72)
+#define ACCS_FOR_176 ACCS_FOR_160, ACCS_8(80)
+#define ACCS_FOR_192 ACCS_FOR_176, ACCS_8(88)
+#define ACCS_FOR_208 ACCS_FOR_192, ACCS_8(96)
+#define ACCS_FOR_224 ACCS_FOR_208, ACCS_8(104)
+#define ACCS_FOR_240 ACCS_FOR_224, ACCS_8(112)
+#define ACCS_FOR_256 ACCS_FOR_240, ACCS_8(120)
+#define NAMES_16 "%3,%4,%5,%6,%7,%8,%9,%10"
+#define NAMES_32 NAMES_16 ",%11,%12,%13,%14,%15,%16,%17,%18"
+#define NAMES_48 NAMES_32 ",%19,%20,%21,%22,%23,%24,%25,%26"
+#define NAMES_64 NAMES_48 ",%27,%28,%29,%30,%31,%32,%33,%34"
+#define NAMES_80 NAMES_64 ",%35,%36,%37,%38,%39,%40,%41,%42"
+#define NAMES_96 NAMES_80 ",%43,%44,%45,%46,%47,%48,%49,%50"
+#define NAMES_112 NAMES_96 ",%51,%52,%53,%54,%55,%56,%57,%58"
+#define NAMES_128 NAMES_112 ",%59,%60,%61,%62,%63,%64,%65,%66"
+#define NAMES_144 NAMES_128 ",%67,%68,%69,%70,%71,%72,%73,%74"
+#define NAMES_160 NAMES_144 ",%75,%76,%77,%78,%79,%80,%81,%82"
+#define NAMES_176 NAMES_160 ",%83,%84,%85,%86,%87,%88,%89,%90"
+#define NAMES_192 NAMES_176 ",%91,%92,%93,%94,%95,%96,%97,%98"
+#define NAMES_208 NAMES_192 ",%99,%100,%101,%102,%103,%104,%105,%106"
+#define NAMES_224 NAMES_208 ",%107,%108,%109,%110,%111,%112,%113,%114"
+#define NAMES_240 NAMES_224 ",%115,%116,%117,%118,%119,%120,%121,%122"
+#define NAMES_256 NAMES_240 ",%123,%124,%125,%126,%127,%128,%129,%130"
 
 /* Starts acc = A B, or acc += A B if `add`, over 64 x BLOCK_N and 32 bytes of k. */
 INLINE void wgmma(T (&acc)[BLOCK_N / 2], ulong a, ulong b, int add) {
     asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0;"
                  "wgmma.mma_async.sync.aligned.m64n" QUOTE(BLOCK_N) PRODUCT_TYPES
                  " {" PASTE(NAMES_, BLOCK_N) "}, %0, %1, p" PRODUCT_OPTIONS "; }"
-                 : "+l"(a), "+l"(b), "+r"(add), PASTE(ACCS_, BLOCK_N));
+                 : "+l"(a), "+l"(b), "+r"(add), PASTE(ACCS_FOR_, BLOCK_N));
 }
 
 /* Keeps the compiler from moving uses of the accumulators across a wait. */

@@ -192,7 +192,7 @@ struct epilogue {
         int column = job.column + ITEM % 4 * 2;
         const row_writer rows[2] = {{out, row + ITEM % 32 / 4, column, m, n},
                                     {out, row + ITEM % 32 / 4 + 8, column, m, n}};
-        if (TMA_STORE && c.beta == 0) {
+        if (TMA_STORE && (!HAS_BETA || c.beta == 0)) {
             char *stages = memory + EPILOGUE_START + warp * EPILOGUE_STAGES * EPILOGUE_STAGE_BYTES;
             store_by_tma(acc, rows, stages, row, job);
             store_directly<STAGED_COLUMNS>(acc, rows);

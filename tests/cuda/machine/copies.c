@@ -1,4 +1,5 @@
-/* cp.async. A copy poisons its destination at once, and lands only when something waits for it. */
+/* Copies to shared memory. One by cp.async poisons its destination at once, and lands only when
+ * something waits for it. */
 #include "ptx.h"
 
 #include <limits.h>
@@ -62,6 +63,11 @@ static void arrive_later(thread *self) {
     mbarrier_defer(signal, &(deferred){land_and_arrive, .copies = {self, self->copies_issued}});
 }
 
+static void store_vector(thread *self) {
+    uint32_t words[] = {get(self, 1), get(self, 2), get(self, 3), get(self, 4)};
+    memcpy(cluster_bytes(get(self, 0), sizeof words, sizeof words), words, sizeof words);
+}
+
 #define SPACES ".shared?(::cta).global?(.L2::64B|.L2::128B|.L2::256B)"
 
 const ptx_instruction copy_instructions[] = {
@@ -72,5 +78,6 @@ const ptx_instruction copy_instructions[] = {
     {"cp.async.wait_all", SM_80, 0, 0, wait_all, 0},
     {"cp.async.mbarrier.arrive.noinc.shared?(::cta).b64", SM_80, 1, 1, arrive_later, 0},
     {"cp.async.mbarrier.arrive.shared?(::cta).b64", SM_80, 1, 1, arrive_later, 1},
+    {"st.shared::cluster.v4.b32", SM_90, 5, 5, store_vector, 0},
     {0},
 };

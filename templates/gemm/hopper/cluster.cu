@@ -1,0 +1,40 @@
+/* Thread block clusters. Their blocks work together in one of two ways:
+ *
+ * CLUSTER    so many take neighbouring blocks of C along m, which need the same B. Each loads a
+ *            part of those tiles, and multicasts them
+ * CLUSTER_K  so many take one block of C, and share out k: see cluster_sum.cu */
+#pragma once
+
+#include "../../core/prelude.cl"
+
+#define CLUSTER_BLOCKS (CLUSTER * CLUSTER_K)
+#define RANK ((int)(GROUP % CLUSTER_BLOCKS))
+
+#if CLUSTER_BLOCKS > 1
+#define CLUSTER_DIMS __cluster_dims__(CLUSTER_BLOCKS, 1, 1)
+#else
+#define CLUSTER_DIMS
+#endif
+
+/* The same place of shared memory in the cluster's block `rank`. */
+INLINE uint in_block(uint address, int rank) {
+    asm("mapa.shared::cluster.u32 %0, %0, %1;" : "+r"(address) : "r"(rank));
+    return address;
+}
+
+INLINE void store_in_cluster(uint to, const void *sixteen_bytes) {
+    uint4 bits;
+    memcpy(&bits, sixteen_bytes, sizeof bits);
+    asm volatile("st.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(to), "r"(bits.x),
+                 "r"(bits.y), "r"(bits.z), "r"(bits.w)
+                 : "memory");
+}
+
+INLINE void sync_cluster() {
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+/* The same, but quicker, since it publishes no writes. */
+INLINE void meet_cluster() {
+    asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
+}

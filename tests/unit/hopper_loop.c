@@ -1,0 +1,107 @@
+/* The ways in which `hopper`'s blocks work together, which random cases seldom reach. This needs
+ * sm_90, real or fake: GPUTUNE_DEVICE, or else device 0. */
+#include "context.h"
+#include "fixture.h"
+
+#include "keys.h"
+#include "testing.h"
+
+#include <stdio.h>
+
+static gputune_context *gpu;
+
+static void check(const char *fields, const char *params, int launches) {
+    char key[GT_KEY_SIZE];
+    snprintf(key, sizeof key, "matmul %s", fields);
+    gt_problem problem = from_key(key);
+    gt_config config;
+    gputune_plan *plan;
+    assert_ok(gt_config_parse(problem.op, "hopper", params, &config));
+    gt_plan_options options = {.config = &config, .bare = true};
+    assert_ok(gt_plan_create(&plan, gpu, &problem, &options));
+    const gt_recipe *recipe = &plan->main.recipe;
+    for (int i = recipe->main_launch; i < recipe->launch_count; i++)
+        launches -= recipe->launches[i].condition != GT_IF_NO_ALPHA;
+    assert_int_equal(launches, 0);
+    gt_plan_release(plan);
+    for (int beta = 0; beta <= !strstr(fields, "gated"); beta++) {
+        gt_case of = gt_plain_case(&problem);
+        gt_fixture *fixture;
+        of.scalars[1] = beta;
+        assert_ok(gt_fixture_create(&fixture, gpu, &of));
+        assert_ok(gt_plan_create(&plan, gpu, &problem, &(gt_plan_options){.config = &config}));
+        assert_ok(gt_fixture_verify(fixture, plan));
+        gt_plan_release(plan);
+        gt_fixture_free(fixture);
+    }
+}
+
+/* One row of `jobs` blocks, with ragged edges and a k long enough to be worth sharing. */
+static void check_jobs(int jobs, const char *options) {
+    char fields[GT_KEY_SIZE];
+    snprintf(fields, sizeof fields, "m=61 n=%d k=5398 %s", 32 * jobs - 2, options);
+    check(fields, "block_m=64 block_n=32 share_tail=1 band=8", 2);
+}
+
+static void check_every_meeting(const char *options) {
+    int units = gpu->device.info.caps.compute_units;
+    check_jobs(1, options);                     /* no whole round */
+    check_jobs(units + 1, options);             /* many helpers for one job */
+    check_jobs(units + units / 2 + 1, options); /* a helper's run crosses into the next job */
+    check_jobs(3 * units / 4, options);         /* and through several */
+}
+
+TEST(stream_k_in_f64) {
+    check_every_meeting("dtype=f64 bias=1 activation=relu");
+}
+
+TEST(stream_k_in_c128) {
+    check_every_meeting("dtype=c128 trans_a=1 conj_a=1 trans_b=1");
+}
+
+TEST(thin_blocks_go_round_their_stages) {
+    check("m=5 n=200 k=1160 trans_b=1 dtype=bf16 bias=1", "block_m=16 block_n=48", 1);
+    check("m=27 n=72 k=200 dtype=f16 residual=1", "block_m=32 block_n=32", 1);
+}
+
+TEST(clusters_multicast_any_width) {
+    check("m=150 n=344 k=584 trans_b=1 dtype=bf16", "block_m=64 block_n=112 cluster=2", 1);
+    check("m=72 n=88 k=136 trans_a=1 dtype=f16 bias=1", "block_m=64 block_n=16 cluster=2", 1);
+}
+
+TEST(clusters_share_out_k) {
+    check("m=100 n=88 k=712 trans_b=1 dtype=bf16 bias=1 residual=1 activation=gelu",
+          "block_m=128 block_n=80 cluster_k=4", 1);
+    check("m=9 n=136 k=328 trans_b=1 dtype=f16 gated=1 activation=silu",
+          "block_m=16 block_n=128 cluster_k=2 resident=2", 1);
+    check("m=40 n=40 k=900 dtype=i32", "block_m=64 block_n=48 cluster_k=3 split_k=2", 2);
+}
+
+/* Small blocks have several producer warps, whose turns go on from job to job. */
+TEST(producer_warps_take_turns) {
+    int units = gpu->device.info.caps.compute_units;
+    char fields[GT_KEY_SIZE];
+    snprintf(fields, sizeof fields, "m=%d n=56 k=392 trans_b=1 dtype=bf16 bias=1 residual=1",
+             64 * (2 * units + 2) - 3);
+    check(fields, "block_m=64 block_n=64 cluster=2", 1);
+}
+
+int main(void) {
+    if (gputune_open(&gpu, NULL, (const char *[]){"db=", "site_db=", NULL}) != GPUTUNE_OK)
+        return 1;
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(stream_k_in_f64),
+        cmocka_unit_test(stream_k_in_c128),
+        cmocka_unit_test(thin_blocks_go_round_their_stages),
+        cmocka_unit_test(clusters_multicast_any_width),
+        cmocka_unit_test(clusters_share_out_k),
+        cmocka_unit_test(producer_warps_take_turns),
+    };
+    int result = SKIPPED;
+    if (gpu->device.info.caps.arch == 90)
+        result = cmocka_run_group_tests(tests, NULL, NULL);
+    else
+        puts("skipped: it needs a CUDA GPU with sm_90");
+    gputune_close(gpu);
+    return result;
+}
