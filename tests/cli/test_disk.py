@@ -53,7 +53,8 @@ def test_a_stopped_tuner_does_not_claim_to_have_saved(instant):
 
 
 def test_a_limit_on_the_size_of_files(instant):
-    assert "binary cache" in instant.refusal(*TUNE, status=1, **files_up_to(40_000))
+    # An empty database fits, and a binary of 64 KiB does not.
+    assert "binary cache" in instant.refusal(*TUNE, status=1, **files_up_to(65_536))
     assert list((instant.folder / "cache").iterdir()) == []
     instant(*TUNE)
     kept = stored_trials(instant.db)
