@@ -8,6 +8,7 @@
 #include "transfer.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Starting a thread costs about as much as this many flops, or a tenth as many bytes. */
 #define WORK_PER_THREAD 8e6
@@ -34,16 +35,33 @@ gt_status gt_compute_on_host(const gt_problem *problem, const gt_host_data *data
     return problem->op->finish_on_host ? problem->op->finish_on_host(problem, data) : GT_OK;
 }
 
+/* An earlier operand that is the very same input, as in A times its transpose, or else -1. */
+static int find_twin(const gt_problem *problem, const gt_host_data *data, int operand) {
+    const gt_operand *own = &problem->operand[operand];
+    for (int i = 0; i < operand && own->access == GT_READ; i++) {
+        const gt_operand *other = &problem->operand[i];
+        if (data->operand[i] == data->operand[operand] && other->access == GT_READ &&
+            other->dtype == own->dtype && gt_operand_is_used(problem, i, data->scalar) &&
+            !memcmp(other->extent, own->extent, sizeof own->extent) &&
+            !memcmp(other->stride, own->stride, sizeof own->stride))
+            return i;
+    }
+    return -1;
+}
+
 static gt_status run_with_copies(gputune_plan *plan, gt_transfer *transfer,
                                  const gt_problem *problem, const gt_host_data *data) {
+    gputune_buffer buffers[GT_MAX_OPERANDS] = {0};
     for (int i = 0; i < problem->operand_count; i++) {
-        if (!gt_operand_is_used(problem, i, data->scalar))
-            continue;
-        GT_TRY(gt_transfer_reserve(transfer, i, gt_operand_bytes(&plan->problem, i)));
-        if (gt_operand_is_read(problem, i, data->scalar))
-            GT_TRY(gt_transfer_move(transfer, GT_TO_DEVICE, problem, i, data->operand[i]));
+        int twin = find_twin(problem, data, i);
+        if (twin < 0 && gt_operand_is_used(problem, i, data->scalar)) {
+            GT_TRY(gt_transfer_reserve(transfer, i, gt_operand_bytes(&plan->problem, i)));
+            if (gt_operand_is_read(problem, i, data->scalar))
+                GT_TRY(gt_transfer_move(transfer, GT_TO_DEVICE, problem, i, data->operand[i]));
+        }
+        buffers[i] = transfer->buffers[twin < 0 ? i : twin];
     }
-    GT_TRY(gt_plan_run(plan, transfer->buffers, data->scalar, NULL, NULL, NULL));
+    GT_TRY(gt_plan_run(plan, buffers, data->scalar, NULL, NULL, NULL));
     for (int i = 0; i < problem->operand_count; i++)
         if (gt_operand_is_written(&problem->operand[i]) && gt_operand_bytes(problem, i) > 0)
             GT_TRY(gt_transfer_move(transfer, GT_TO_HOST, problem, i, data->operand[i]));
