@@ -124,15 +124,18 @@ gt_status gt_denoise_stretch_on_host(const gt_problem *problem, const gt_host_da
     double *values = calloc((size_t)count, sizeof *values);
     if (!values)
         return gt_out_of_memory();
-    for (int64_t i = 0; i < count; i++)
+    double zero_or_nan = 0;
+    for (int64_t i = 0; i < count; i++) {
         values[i] = gt_load(dtype, output, place_of(problem, i));
+        zero_or_nan += 0 * values[i];
+    }
     double percent = fmin(fmax((double)data->scalar[DENOISE_CONTRAST], 0), 49);
     double white = (double)data->scalar[DENOISE_STRETCH_WHITE];
     int64_t clipped = llround(percent * 1e4) * (count - 1) / 1000000;
     double dark = select_rank(values, count, clipped);
     double light = select_rank(values, count, count - 1 - clipped);
     double bottom = white > 0 ? 0 : select_rank(values, count, 0);
-    double top = white > 0 ? white : select_rank(values, count, count - 1);
+    double top = (white > 0 ? white : select_rank(values, count, count - 1)) + zero_or_nan;
     free(values);
     for (int64_t i = 0; light > dark && i < count; i++) {
         int64_t place = place_of(problem, i);

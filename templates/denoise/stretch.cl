@@ -27,15 +27,18 @@ KERNEL(ITEMS, 1) stretch_begin(INPUT(clean), uint count, uint width, long pitch,
         begin_search(searches, GROUP, from_below ? from_end : count - 1 - from_end);
 }
 
-/* PARTS groups. A picture that is flat between the two values stays as it is. */
+/* PARTS groups. A picture that is flat between the two values stays as it is. One that is not
+ * finite becomes all NaN, which clipping would otherwise hide. */
 KERNEL(ITEMS, 1) stretch(OUTPUT(clean), uint count, uint width, long pitch, T white, INPUT(values),
                          INPUT(searches)) {
     BIND(clean);
     BIND(values);
     BIND(searches);
     T dark = found(searches, DARK), light = found(searches, LIGHT);
-    T bottom = white > 0 ? 0 : found(searches, DARKEST);
-    T top = white > 0 ? white : found(searches, LIGHTEST);
+    T darkest = found(searches, DARKEST), lightest = found(searches, LIGHTEST);
+    T zero_or_nan = 0 * darkest + 0 * lightest;
+    T bottom = (white > 0 ? 0 : darkest) + zero_or_nan;
+    T top = (white > 0 ? white : lightest) + zero_or_nan;
     if (light <= dark)
         return;
     T gain = (top - bottom) / (light - dark);

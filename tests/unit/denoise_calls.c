@@ -5,6 +5,7 @@
 #include "testing.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Large enough for the host to cut it in tiles, which the device does not. */
 enum { HEIGHT = 1030, WIDTH = 1040, COUNT = HEIGHT * WIDTH };
@@ -63,10 +64,30 @@ TEST(device_buffers) {
     gputune_close(context);
 }
 
+TEST(stretching_does_not_hide_an_infinite_sample) {
+    enum { SIDE = 200 };
+    const char *const sides[] = {"side=host", "side=device"};
+    const float white_slope_contrast_top[] = {0, 1, 1, 0};
+    gputune_problem *problem;
+    float sigma;
+    assert_ok(gputune_problem_from_key(&problem, "denoise height=200 width=200 stretch=1"));
+    memcpy(on_host, noisy, sizeof(float[SIDE][SIDE]));
+    on_host[0] = INFINITY;
+    for (int i = 0; i < 2; i++) {
+        gputune_context *context = open_on(sides[i]);
+        assert_ok(gputune_compute_host(context, problem, (void *[]){on_host, on_device, &sigma}, 3,
+                                       white_slope_contrast_top, NULL));
+        assert_true(isnan(on_device[0]) && isnan(on_device[SIDE * SIDE - 1]));
+        gputune_close(context);
+    }
+    gputune_problem_destroy(problem);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_hosts_tiles_agree_with_the_devices_whole),
         cmocka_unit_test(device_buffers),
+        cmocka_unit_test(stretching_does_not_hide_an_infinite_sample),
     };
     draw_picture();
     return cmocka_run_group_tests(tests, NULL, NULL);

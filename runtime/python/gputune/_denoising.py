@@ -81,9 +81,9 @@ def denoise(
 ) -> Array:
     """The picture without its noise, as floats in the same units.
 
-    `x` is (H, W), (H, W, C) with 1 to 4 channels, or a signal, and all finite. The last of 2 or 4
-    channels is alpha, which is kept. The keywords are the flags of `gputune denoise`. For uint8
-    and uint16 the result is clipped to the type's range.
+    `x` is (H, W), (H, W, C) with 1 to 4 channels, or a signal. The last of 2 or 4 channels is
+    alpha, which is kept. The keywords are the flags of `gputune denoise`. For uint8 and uint16 the
+    result is clipped to the type's range. A sample that is not finite spreads as NaN.
     """
     check_flags(sigma, threshold, contrast)
     picture: Any = x
