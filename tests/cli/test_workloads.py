@@ -100,6 +100,26 @@ def test_joined_tables_may_be_of_other_ops(gputune):
     ]
 
 
+def test_separable_and_denoise_must_be_named(gputune):
+    for table, problem, flags in [
+        ("size,filter\n8x8,5\n", "conv2d height=8 width=8 filter_height=5 filter_width=5", []),
+        ("size,levels,channels\n8x8,2,3\n", "haar height=8 width=8 levels=2", []),
+        ("m,n,k,method\n1,2,3,cublas\n", "matmul m=1 n=2 k=3", []),
+        ("size,channels\n8x8,4\n", "denoise height=8 width=8 channels=4", ["--op=denoise"]),
+        ("op,size,channels\ndenoise,8x8,4\n", "denoise height=8 width=8 channels=4", []),
+    ]:
+        assert tasks(gputune, table, *flags)[0][0].startswith(problem)
+
+
+def test_op_all_is_every_op_that_takes_the_flags(gputune):
+    def ops(*flags):
+        return {r["op"] for r in gputune.json("show", "--op=all", "--size=8", *flags)["results"]}
+
+    assert ops() == {"matmul", "conv2d", "haar", "separable", "denoise"}
+    assert ops("--batch=2") == ops() - {"denoise"}
+    assert "no op takes" in gputune.refusal("show", "--op=all", "--size=8", "--flip", "--trans-a")
+
+
 def test_a_report_does_not_replace_the_workload(gputune):
     assert "is the workload" in gputune.refusal("bench", save(gputune, TABLE), "--report=./w.csv")
     assert (gputune.folder / "w.csv").read_text() == TABLE

@@ -100,6 +100,13 @@ static gt_status read_shard(const gt_arguments *arguments, int64_t shard[static 
     return GT_OK;
 }
 
+static bool takes_all_flags(const gt_arguments *arguments, const gt_op *op) {
+    for (int i = 0; i < arguments->flag_count; i++)
+        if (arguments->flags[i].describes_problem && !gt_op_takes(op, arguments->flags[i].name))
+            return false;
+    return true;
+}
+
 static gt_status add_tasks(const gt_arguments *arguments, const gt_op *op, gt_workload *workload) {
     int sizes = 0;
     for (int i = 0; i < arguments->flag_count; i++)
@@ -108,10 +115,12 @@ static gt_status add_tasks(const gt_arguments *arguments, const gt_op *op, gt_wo
         return gt_fail(GT_INVALID, "with --workload, --size is a default and may be given once");
     if (workload->file)
         return gt_read_workload_file(arguments, op, workload);
+    if (op)
+        return add_problems(arguments, op, workload);
     for (int i = 0; gt_op_at(i); i++)
-        if (!op || op == gt_op_at(i))
+        if (takes_all_flags(arguments, gt_op_at(i)))
             GT_TRY(add_problems(arguments, gt_op_at(i), workload));
-    return GT_OK;
+    return workload->task_count ? GT_OK : gt_fail(GT_INVALID, "no op takes all of these flags");
 }
 
 static gt_status read_variant_of_tasks(const gt_arguments *arguments, gt_workload *workload) {

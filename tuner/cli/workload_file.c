@@ -4,6 +4,7 @@
 #include "console.h"
 #include "csv_table.h"
 #include "file_message.h"
+#include "param_text.h"
 #include "problem_flags.h"
 
 #include <string.h>
@@ -48,7 +49,7 @@ typedef struct {
     const gt_csv_row *header;
     column columns[GT_CSV_COLUMNS];
     int op_column, count_column, rows;
-    char ignored[160], skipped[160];
+    char ignored[160], skipped[160], of_other_kernels[160];
 } reading;
 
 /* Lists the fields or the shorthand that a column sets in an op. Returns how many. */
@@ -62,19 +63,28 @@ static int targets_of(const gt_op *op, const char *name, const char *targets[sta
     return gt_op_takes(op, name);
 }
 
-static bool knows(const char *name) {
+/* Columns alone can mean only matmul, conv2d or haar. The other ops have much the same ones. */
+enum { OPS_TOLD_BY_COLUMNS = 3 };
+
+/* `op` is that of all rows, or NULL if it may be any. */
+static bool is_column(const gt_op *op, const char *name) {
     const char *targets[2];
     for (int i = 0; gt_op_at(i); i++)
-        if (targets_of(gt_op_at(i), name, targets) > 0)
+        if ((i < OPS_TOLD_BY_COLUMNS || !op || op == gt_op_at(i)) &&
+            targets_of(gt_op_at(i), name, targets) > 0)
             return true;
     return !strcmp(name, "op") || !strcmp(name, "count");
+}
+
+static bool knows(const char *name) {
+    return is_column(NULL, name);
 }
 
 /* The op that has more of the columns than any other, or NULL. */
 static const gt_op *likeliest_op(const gt_csv_row *header) {
     const gt_op *likeliest = NULL;
     const char *targets[2];
-    for (int i = 0, most = 0; gt_op_at(i); i++) {
+    for (int i = 0, most = 0; i < OPS_TOLD_BY_COLUMNS; i++) {
         int count = 0;
         for (int at = 0; at < header->count; at++)
             count += targets_of(gt_op_at(i), header->cells[at], targets) > 0;
@@ -95,7 +105,8 @@ static gt_status take_header(const gt_csv_row *header, void *closure) {
         return gt_fail(GT_INVALID, "the columns fit several ops; add an op column or give --op");
     for (int i = 0; i < header->count; i++) {
         const char *name = header->cells[i];
-        file->columns[i] = (column){.is_known = knows(name)};
+        file->columns[i] =
+            (column){.is_known = is_column(file->op_column < 0 ? file->op : NULL, name)};
         if (file->columns[i].is_known && gt_csv_column(header, name) != i)
             return gt_fail(GT_INVALID, "there are two columns named %s", name);
         if (!file->columns[i].is_known && *name)
@@ -160,7 +171,12 @@ static gt_status add_task(reading *file, int line) {
     const gt_op *op = file->op;
     const char *name = file->op_column < 0 ? "" : file->columns[file->op_column].text;
     const char *count = file->count_column < 0 ? "" : file->columns[file->count_column].text;
-    if (*name)
+    /* A recording names a user's kernel, but only --kernel can load it. Cells are in lower case. */
+    if (gt_is_users_op(name) && !(op && !strcasecmp(name, op->name))) {
+        gt_append(file->of_other_kernels, sizeof file->of_other_kernels, ", %d", line);
+        return GT_OK;
+    }
+    if (*name && !gt_is_users_op(name))
         GT_TRY(gt_op_find(name, &op));
     if (!op)
         return gt_fail(GT_INVALID, "the op is empty, and there is no --op");
@@ -220,6 +236,9 @@ gt_status gt_read_workload_file(const gt_arguments *arguments, const gt_op *op,
     reading file = {.arguments = arguments, .workload = workload, .given_op = op};
     GT_TRY(gt_csv_read(workload->file,
                        &(gt_csv_reader){knows, take_header, take_row, &file, "op,m,n,k,count"}));
+    if (*file.of_other_kernels)
+        gt_warn("%s: skipping lines %s, whose kernel needs its --kernel", workload->file,
+                file.of_other_kernels + 2);
     if (file.rows == 0)
         return gt_name_file(gt_fail(GT_INVALID, "there is no row under the header"),
                             workload->file);
