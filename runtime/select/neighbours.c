@@ -1,6 +1,7 @@
 #include "neighbours.h"
 
 #include "cost.h"
+#include "kernel.h"
 #include "nearest.h"
 
 #include <math.h>
@@ -144,9 +145,11 @@ void gt_neighbours_offer(gt_neighbours *list, const gt_neighbour *neighbour) {
 
 static bool read_neighbour(gt_neighbours *list, gt_db *db, const gt_record *filter,
                            gt_neighbour *neighbour) {
+    const gt_kernel *kernel = list->problem->op->kernel;
     gt_records winners = {0};
     bool read = gt_db_find(db, GT_WINNERS, filter, &winners);
-    if (read && winners.count > 0) {
+    if (read && winners.count > 0 &&
+        (!kernel || gt_kernel_has_code(kernel, winners.at->text[GT_SOURCE]))) {
         const gt_record *winner = winners.at;
         gt_neighbour_add(neighbour, winner->text[GT_VARIANT], winner->text[GT_PARAMS],
                          winner->time_us, list->guess);

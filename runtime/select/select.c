@@ -1,5 +1,6 @@
 #include "select.h"
 
+#include "kernel.h"
 #include "ladder.h"
 #include "predict.h"
 #include "profile.h"
@@ -45,9 +46,10 @@ static void add_choice(selection *list, const gt_config *config, gt_origin origi
 
 static bool add_winner(const gt_record *winner, void *closure) {
     selection *list = closure;
+    const gt_op *op = list->problem->op;
     gt_config config;
-    if (gt_config_parse(list->problem->op, winner->text[GT_VARIANT], winner->text[GT_PARAMS],
-                        &config) == GT_OK)
+    if ((!op->kernel || gt_kernel_has_code(op->kernel, winner->text[GT_SOURCE])) &&
+        gt_config_parse(op, winner->text[GT_VARIANT], winner->text[GT_PARAMS], &config) == GT_OK)
         add_choice(list, &config, gt_winner_is_searched(winner) ? GT_TUNED : GT_UNSEARCHED);
     return true;
 }

@@ -74,6 +74,7 @@ typedef struct gt_kernel {
     const char *const *options; /* NULL at the end */
     unsigned helpful_macros;    /* which of Kernel Tuner's the text mentions */
     double tolerance;           /* relative, or negative to choose one */
+    char code_hash[9]; /* in hex: of the text, the options and the shape of a group's work */
 
     gt_param params[GT_MAX_PARAMS];
     gt_object values[GT_MAX_PARAMS]; /* lists, in the order of each parameter's own */
@@ -110,6 +111,10 @@ gt_status gt_kernel_load_file(const char *path, const gt_op **op);
 gt_status gt_kernel_load_text(const char *text, const char *folder, const gt_op **op);
 
 bool gt_kernel_reads_file(const gt_kernel *kernel, const char *path);
+
+/* Whether a stored row's source hash, which begins with `code_hash`, is of the kernel as it is now.
+ * A configuration that was right before an edit may be wrong after it. */
+bool gt_kernel_has_code(const gt_kernel *kernel, const char *source_hash);
 
 /* The steps of loading. The caller frees what they make. */
 gt_status gt_kernel_snapshot(const char *text, const char *file, const char *folder,

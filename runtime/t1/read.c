@@ -183,6 +183,20 @@ static uint64_t hash_arguments(uint64_t hash, const cJSON *list) {
     return hash;
 }
 
+/* Sizes and data are left out, since a winner serves other ones too. */
+static void hash_code(gt_kernel *kernel, const gt_member_at *specification,
+                      const gt_member_at *resolved) {
+    static const char *const members[] = {"LocalSize", "GridDivX", "GridDivY", "GridDivZ"};
+    uint64_t hash = hash_member(gt_hash_text(0, kernel->program[0]), resolved, "Options");
+    for (int i = 0; i < GT_COUNT(members); i++)
+        hash = hash_member(hash, specification, members[i]);
+    snprintf(kernel->code_hash, sizeof kernel->code_hash, "%08" PRIx32, (uint32_t)(hash >> 32));
+}
+
+bool gt_kernel_has_code(const gt_kernel *kernel, const char *source_hash) {
+    return !strncmp(source_hash, kernel->code_hash, strlen(kernel->code_hash));
+}
+
 /* All that a trial's time and verdict depend on, but the source and the ProblemSize. Values and
  * conditions only say which trials there are, and where the files lie does not matter. */
 static gt_status take_fingerprint(gt_kernel *kernel, const gt_member_at *specification,
@@ -221,6 +235,7 @@ static gt_status read_document(gt_kernel *kernel, const gt_member_at *top) {
     GT_TRY(gt_read_arguments(kernel, &specification, folder));
     if (kernel->is_cuda)
         GT_TRY(add_signature_check(kernel));
+    hash_code(kernel, &specification, &resolved);
     return take_fingerprint(kernel, &specification, &resolved);
 }
 

@@ -94,6 +94,27 @@ def test_an_edit_makes_trials_stale(gputune, tmp_path):
     assert anew[0]["params"] == old["best"]["params"]
 
 
+def test_a_winner_from_before_an_edit_is_not_used_but_is_tried_first(gputune, tmp_path):
+    def blocks(values):
+        return describe({"BLOCK": values}, ARGUMENTS, {"BLOCK": 16}, LocalSize={"X": "BLOCK"})
+
+    def choice(*flags):
+        result = shown(gputune, kernel, *flags)
+        return result["best"]["params"]["BLOCK"], result["source"]
+
+    tune(gputune, write(tmp_path, SOURCE, blocks([32])))
+    kernel = write(tmp_path, SOURCE, blocks([16, 32]))
+    assert (choice(), choice("--size=7")) == ((32, "tuned"), (32, "neighbour"))
+    write(tmp_path, SOURCE.replace("FACTOR *", "16 / BLOCK *"), blocks([16, 32]))
+    assert choice() == choice("--size=7") == (16, "heuristic")
+    assert shown(gputune, kernel)["stale"]
+    assert "#define BLOCK 16" in gputune("source", kernel).stdout
+    assert tune(gputune, kernel)[0]["trials"] == {"ok": 1, "failed": 1, "reused": 0}
+    assert choice() == (16, "tuned") and not shown(gputune, kernel)["stale"]
+    log = gputune.json("export")["results"][0]["log"]
+    assert [trial["params"]["BLOCK"] for trial in log] == [32, 32, 16]
+
+
 def test_an_untuned_size_gets_the_nearest_winner(gputune, tmp_path):
     def at(n, blocks):
         arguments = [
@@ -120,6 +141,21 @@ def test_several_sizes_are_several_problems(gputune, tmp_path):
     header = gputune("source", kernel, "--workload=sizes.csv").stdout
     assert "#if GPUTUNE_PROBLEM == 1\n/* work.cl:work size_x=700 (tuned) */" in header
     assert "a part of the kernel" in gputune.refusal("source", kernel, "-o", "inc/factor.h")
+    assert "a part of the kernel" in gputune.refusal("export", kernel, "-o", kernel.split("=")[1])
+
+
+def test_a_recording_may_hold_kernels_beside_built_in_ops(gputune, tmp_path):
+    kernel = write(tmp_path, SOURCE.replace("work", "Work"), changed(PLAIN, KernelName="Work"))
+    rows = "op,size_x,m,n,k,count\nwork.cl:Work,50,,,,1\nmatmul,,1,2,3,1\nb.cl:b,9,,,,1\n"
+    (tmp_path / "used.csv").write_text(rows)
+    for flags, skipped, problems in [([], "2, 4", []), ([kernel], "4", ["work.cl:Work size_x=50"])]:
+        done = gputune("show", "--workload=used.csv", "--json", *flags)
+        found = [result["problem"] for result in json.loads(done.stdout)["results"]]
+        assert found == [*problems, "matmul m=1 n=2 k=3"]
+        assert f"skipping lines {skipped}, whose" in done.stderr
+    assert (
+        "line 3 is of matmul" in gputune("source", kernel, "--workload=used.csv", status=2).stderr
+    )
 
 
 def test_values_of_every_type_keep_their_spelling_and_no_code_is_stored(gputune, tmp_path):

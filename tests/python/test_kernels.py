@@ -90,6 +90,8 @@ def test_the_default_is_the_reference_and_a_budget_of_0_loads_the_winner(tmp_pat
     assert not y.any()
     loaded = tune("plain", *given, budget=0)
     assert (loaded.origin, loaded.report, loaded.params["SHORT_BY"]) == ("tuned", None, 0)
+    source.write_text(source.read_text().replace("a * x", "a + x"))
+    assert tune("plain", *given, budget=0).origin == "heuristic"
 
 
 def test_types_and_a_reference_that_works_in_place():

@@ -85,6 +85,11 @@ static gt_status export(const gt_arguments *arguments) {
     GT_TRY(gt_read_paths(arguments, &paths));
     GT_TRY(gt_stored_filter(arguments, &device, &filter));
     filter.text[GT_PROBLEM] = problem;
+    const gt_op *op;
+    if (gt_has_flag(arguments, "kernel")) {
+        GT_TRY(gt_read_op(arguments, &op));
+        GT_TRY(gt_check_kernel_is_kept(op->kernel, output));
+    }
     GT_TRY(gt_output_check(output));
     if (access(paths.db, F_OK) != 0)
         return gt_fail(GT_INVALID, "there is no database at '%s'", paths.db);

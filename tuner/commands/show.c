@@ -1,5 +1,6 @@
 #include "commands.h"
 
+#include "kernel.h"
 #include "param_text.h"
 #include "plan.h"
 #include "problem_flags.h"
@@ -102,8 +103,8 @@ static gt_status show_winners(const gt_arguments *arguments) {
 }
 
 /* Gives a tuned choice the figures that are stored with it, if it is the objective's winner. */
-static void recall_figures(const gt_workload *workload, gt_objective objective, gt_record *record,
-                           bool *stale) {
+static void recall_figures(const gt_workload *workload, const gt_kernel *kernel,
+                           gt_objective objective, gt_record *record, bool *stale) {
     const gt_paths *paths = &workload->paths;
     const char *const databases[] = {paths->site_db, paths->db};
     gt_record filter = {.objective = objective};
@@ -111,10 +112,12 @@ static void recall_figures(const gt_workload *workload, gt_objective objective, 
     for (int i = 0; i < GT_COUNT(databases); i++) {
         gt_db db;
         gt_records found = {0};
-        if (gt_stored_open(&db, databases[i]) == GT_OK &&
-            gt_db_find(&db, GT_WINNERS, &filter, &found) && found.count > 0 &&
-            gt_records_respell(&found, gt_stored_spelling) &&
-            gt_record_matches(found.at, record, GT_SOURCE)) {
+        bool has_winner = gt_stored_open(&db, databases[i]) == GT_OK &&
+                          gt_db_find(&db, GT_WINNERS, &filter, &found) && found.count > 0;
+        if (has_winner && kernel && !gt_kernel_has_code(kernel, found.at->text[GT_SOURCE])) {
+            *stale = true; /* and so passed over */
+        } else if (has_winner && gt_records_respell(&found, gt_stored_spelling) &&
+                   gt_record_matches(found.at, record, GT_SOURCE)) {
             record->time_us = found.at[0].time_us;
             record->energy_uj = found.at[0].energy_uj;
             record->objective = objective;
@@ -144,9 +147,9 @@ static gt_status show_choices(const gt_arguments *arguments, const gt_workload *
         gt_entry_init(&entry, &workload->device, problem, &choices[0].config);
         record->measured_at = 0;
         bool stale = false;
-        recall_figures(workload, workload->paths.objective, record, &stale);
+        recall_figures(workload, problem->op->kernel, workload->paths.objective, record, &stale);
         if (record->objective != workload->paths.objective)
-            recall_figures(workload, GT_TIME, record, &stale);
+            recall_figures(workload, problem->op->kernel, GT_TIME, record, &stale);
         const char *origin = gt_origin_name(choices[0].origin);
         cJSON *result = gt_add_task_result(
             report, (gt_report_result){.subject = record, .best = record, .origin = origin},

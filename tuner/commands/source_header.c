@@ -52,7 +52,7 @@ static void warn_if_stale(const gt_workload *workload, const gt_op *op, const ch
     if (gt_stored_open(&db, workload->paths.db) == GT_OK &&
         gt_db_find(&db, GT_WINNERS, &filter, &winners) && winners.count > 0 &&
         !gt_record_is_current(winners.at, &workload->device))
-        gt_warn("the winner of %s is stale, and so unverified; tune again", key);
+        gt_warn("the winner of %s is stale; tune again", key);
     gt_records_free(&winners);
     gt_db_close(&db);
 }
@@ -62,6 +62,9 @@ static gt_status write_problem(FILE *out, cJSON *document, const gt_workload *wo
     gt_choice choices[GT_MAX_CHOICES];
     int count;
     gputune_config *config;
+    if (!problem.op->kernel)
+        return gt_fail(GT_INVALID, "%s: line %d is of %s, but a header is for --kernel alone",
+                       workload->file, workload->tasks[task].line, problem.op->name);
     GT_TRY(gt_plan_choices(&workload->device, &workload->paths, &problem, &(gt_plan_options){0},
                            choices, &count));
     GT_TRY(gt_config_describe(&config, choices, &problem, &workload->device.info.caps));

@@ -79,6 +79,8 @@ static void seed_search(gt_session *session, gt_search *search, gt_records *stor
     const gt_caps *caps = &session->device->info.caps;
     gt_choice choices[GT_MAX_CHOICES];
     int count = gt_select(session->device, session->paths, problem, session->only, choices);
+    if (problem->op->kernel && session->stored.variant) /* which an edit hides from the library */
+        gt_search_seed(search, &session->stored);
     if (count > 0)
         gt_search_seed(search, &choices[0].config);
     seed_variants(search, problem, caps, false);

@@ -1,5 +1,7 @@
 #include "trials.h"
 
+#include "kernel.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -16,8 +18,10 @@ gt_status gt_stored_open_to_write(gt_db *db, const char *path) {
     return GT_OK;
 }
 
-static void name_source(const gt_variant *variant, char text[static 17]) {
+static void name_source(const gt_op *op, const gt_variant *variant, char text[static 17]) {
     snprintf(text, 17, "%016" PRIx64, gt_sources_hash(variant->sources));
+    if (op->kernel)
+        memcpy(text, op->kernel->code_hash, sizeof op->kernel->code_hash - 1);
 }
 
 void gt_entry_init(gt_entry *entry, const gt_device *device, const gt_problem *problem,
@@ -26,7 +30,7 @@ void gt_entry_init(gt_entry *entry, const gt_device *device, const gt_problem *p
     entry->params[0] = entry->source[0] = '\0';
     if (config) {
         gt_config_text(config, entry->params);
-        name_source(config->variant, entry->source);
+        name_source(problem->op, config->variant, entry->source);
     }
     entry->record = gt_subject(device, problem->op, entry->key);
     const char **text = entry->record.text;
@@ -47,7 +51,7 @@ bool gt_record_is_current(const gt_record *record, const gt_device *device) {
     if (gt_op_find(record->text[GT_OP], &op) != GT_OK ||
         gt_config_parse(op, record->text[GT_VARIANT], record->text[GT_PARAMS], &config) != GT_OK)
         return false;
-    name_source(config.variant, source);
+    name_source(op, config.variant, source);
     if (strcmp(record->text[GT_SOURCE], source) != 0)
         return false;
     return !device || (!strcmp(record->text[GT_DRIVER], device->info.driver) &&
