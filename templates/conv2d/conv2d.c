@@ -7,12 +7,13 @@
 #include <string.h>
 
 extern const gt_variant gt_conv2d_hopper, gt_conv2d_mma, gt_conv2d_implicit, gt_conv2d_registers,
-    gt_conv2d_tiled, gt_conv2d_interleaved, gt_conv2d_panels, gt_conv2d_cpu, gt_conv2d_per_element;
+    gt_conv2d_tiled, gt_conv2d_depthwise, gt_conv2d_interleaved, gt_conv2d_panels, gt_conv2d_cpu,
+    gt_conv2d_per_element;
 
 static const gt_variant *const variants[] = {
-    &gt_conv2d_hopper,    &gt_conv2d_mma,   &gt_conv2d_implicit,
-    &gt_conv2d_registers, &gt_conv2d_tiled, &gt_conv2d_interleaved,
-    &gt_conv2d_panels,    &gt_conv2d_cpu,   &gt_conv2d_per_element,
+    &gt_conv2d_hopper, &gt_conv2d_mma,         &gt_conv2d_implicit,    &gt_conv2d_registers,
+    &gt_conv2d_tiled,  &gt_conv2d_depthwise,   &gt_conv2d_interleaved, &gt_conv2d_panels,
+    &gt_conv2d_cpu,    &gt_conv2d_per_element,
 };
 
 static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
@@ -28,6 +29,9 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
                         layer.rows.dilation * layer.columns.dilation == 1;
     if (variant == &gt_conv2d_registers)
         return gt_mul(layer.rows.filter, layer.columns.filter) > (fills_blocks ? 4 * 4 : 9 * 9);
+    /* With a few channels, as in a picture, neighbouring items would read far apart. */
+    if (variant == &gt_conv2d_depthwise)
+        return layer.in_channels < 16;
     /* With a few filters in a group, a product's blocks are mostly padding. */
     if (variant == &gt_conv2d_panels)
         return layer.fan_out < 6;

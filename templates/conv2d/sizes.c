@@ -96,8 +96,21 @@ static void make_dense_layer(int64_t *field, uint64_t *random) {
     }
 }
 
+/* A network's depthwise layer, over a small image. */
+static void make_depthwise_layer(int64_t *field, uint64_t *random) {
+    int step = one_in(random, 3) ? 1 : 8;
+    field[CONV_GROUPS] = gt_round_up(gt_random_between(random, 2, 200), step);
+    field[CONV_IN_CHANNELS] = field[CONV_OUT_CHANNELS] = field[CONV_GROUPS];
+    for (int axis = 0; axis < 2; axis++) {
+        field[CONV_HEIGHT + axis] = gt_random_between(random, 1, 24);
+        field[CONV_FILTER_HEIGHT + axis] = gt_random_between(random, 2, 7);
+        field[CONV_STRIDE_HEIGHT + axis] = gt_random_between(random, 1, 2);
+        field[CONV_DILATION_HEIGHT + axis] = 1;
+    }
+}
+
 static void randomize_epilogue(gt_problem *problem, uint64_t *random) {
-    bool rounds = gt_problem_dtype(problem) == GT_F32 && one_in(random, 4);
+    bool rounds = gt_problem_dtype(problem) == GT_F32 && one_in(random, 2);
     problem->field[CONV_MATH] = rounds ? GT_TF32 : GT_STRICT;
     problem->field[CONV_HAS_BIAS] = one_in(random, 3);
     problem->field[CONV_HAS_RESIDUAL] = one_in(random, 4);
@@ -110,6 +123,7 @@ void gt_conv2d_randomize(gt_problem *problem, uint64_t *random) {
     int64_t *field = problem->field;
     int step = one_in(random, 3) ? 1 : 4;
     bool dense = one_in(random, 2);
+    bool depthwise = !dense && one_in(random, 4);
     gt_problem resolved;
     randomize_epilogue(problem, random);
     do {
@@ -119,12 +133,14 @@ void gt_conv2d_randomize(gt_problem *problem, uint64_t *random) {
         randomize_channels(field, random);
         if (dense)
             make_dense_layer(field, random);
+        if (depthwise)
+            make_depthwise_layer(field, random);
         field[CONV_WIDTH] = gt_round_up(field[CONV_WIDTH], step);
         field[CONV_BATCH] = gt_random_between(random, 1, 3);
         field[CONV_PAD_SAME] = !padded && one_in(random, 2);
         bool has_border = (padded || field[CONV_PAD_SAME]) && !one_in(random, 4);
         field[CONV_BORDER] = has_border ? gt_random_between(random, 0, 3) : CONV_ZERO;
-        field[CONV_LAYOUT] = one_in(random, dense ? 2 : 3) ? CONV_NHWC : CONV_NCHW;
+        field[CONV_LAYOUT] = one_in(random, dense || depthwise ? 2 : 3) ? CONV_NHWC : CONV_NCHW;
         field[CONV_FLIP] = one_in(random, 2);
         resolved = *problem;
     } while (gt_problem_resolve(&resolved) != GT_OK);

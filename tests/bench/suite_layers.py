@@ -38,6 +38,8 @@ class Layer:
         self.label = f"layer {shown['dtype']} {shown['layout']} {image} to {self.filters}"
         for name, pair in ("filter", self.filter), ("stride", self.stride), ("pad", self.pad):
             self.label += f" {name} {pair[0]}x{pair[1]}"
+        if 1 < self.groups == self.channels == self.filters:
+            self.label = f"depthwise {self.label}"
 
     def as_nchw(self, array):
         return array.transpose(0, 3, 1, 2) if self.is_nhwc else array

@@ -11,6 +11,7 @@ from scipy import signal
 
 BORDERS = {"zero": "constant", "edge": "edge", "reflect": "reflect", "symmetric": "symmetric"}
 PLAIN = "--variant", "per-element"
+NHWC_ONLY = "depthwise", "interleaved"
 NINE = np.arange(1, 10, dtype=np.float32).reshape(3, 3)
 A = np.array([[1, 2], [3, 4]], np.float32)
 LOPSIDED = np.array([[0, 0.25, 0], [-0.5, 1, 0.5], [0, 0, 0.25]])
@@ -102,15 +103,31 @@ def test_network_layers(gputune, layout, channels, filters, groups):
     assert_same(got, expected.transpose(order))
 
 
-@pytest.mark.parametrize("variant", ["registers", "tiled", "interleaved", "cpu", "per-element"])
+@pytest.mark.parametrize("variant", ["registers", "tiled", *NHWC_ONLY, "cpu", "per-element"])
 def test_nan_and_infinity_reach_only_their_own_windows(gputune, variant):
     """Rows of 70 outputs, in planes of 21 rows, start at every other vector boundary."""
     x, w = numbers(2, 4, 21, 72), numbers(4, 1, 3, 3)
     x[0, 0, 0, 0], x[0, 1, -1, -1], x[1, 2, 9, 0], x[1, 3, 0, -1] = np.nan, np.inf, np.nan, -np.inf
-    order = (0, 2, 3, 1) if variant == "interleaved" else (0, 1, 2, 3)
-    flags = "--groups=4", "--pad=1x0", "--layout", "nhwc" if variant == "interleaved" else "nchw"
+    order = (0, 2, 3, 1) if variant in NHWC_ONLY else (0, 1, 2, 3)
+    flags = "--groups=4", "--pad=1x0", "--layout", "nhwc" if variant in NHWC_ONLY else "nchw"
     got = conv(gputune, x.transpose(order), w.transpose(order), *flags, "--variant", variant)
     assert_same(got, network(x, w, ((1, 1), (0, 0))).transpose(order))
+
+
+@pytest.mark.parametrize("side, stride, channels", [(7, 1, 40), (5, 2, 67)])
+def test_depthwise_strips_with_an_epilogue(gputune, side, stride, channels):
+    """The last slab of channels is not full. An infinite weight over the padding gives NaN."""
+    x, w, bias = numbers(2, channels, 23, 17), numbers(channels, 1, side, side), numbers(channels)
+    w[1, 0, 0, 0] = w[2, 0, -1, -1] = np.inf
+    sums = network(x, w, [(side // 2, side // 2)] * 2, (stride, stride)).transpose(0, 2, 3, 1)
+    residual = numbers(*sums.shape)
+    np.save(gputune.folder / "bias.npy", bias)
+    np.save(gputune.folder / "residual.npy", residual)
+    layer = f"--groups={channels}", f"--pad={side // 2}", f"--stride={stride}", "--layout=nhwc"
+    epilogue = "--bias-file=bias.npy", "--residual-file=residual.npy", "--activation=relu"
+    x, w = x.transpose(0, 2, 3, 1), w.transpose(0, 2, 3, 1)
+    got = conv(gputune, x, w, *layer, *epilogue, "--variant=depthwise")
+    assert_same(got, np.maximum(sums + bias + residual, 0))
 
 
 def test_batches_past_the_grid_limit_and_empty(gputune):

@@ -6,8 +6,8 @@ import pytest
 VARIANTS = {
     "matmul": "batched:f32 direct:c64 tiled:f16 tiled:c128 cpu:f32 cpu:bf16 "
     "per-row:f64 per-element:i32",
-    "conv2d": "implicit:f32 registers:f16 tiled:f64 interleaved:bf16 panels:f32 cpu:f16 "
-    "per-element:i32",
+    "conv2d": "implicit:f32 registers:f16 tiled:f64 depthwise:f16 interleaved:bf16 panels:f32 "
+    "cpu:f16 per-element:i32",
     "haar": "fused:f32 cpu:f64 per-level:f32",
     "denoise": "tiled:f32 tiled:f64",
     "separable": "fused:f32 cpu:f64 two-pass:f32",

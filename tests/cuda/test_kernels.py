@@ -32,6 +32,27 @@ def test_convolutions_on_tensor_cores(gputune, variant):
     assert passed_types(gputune, *words) >= TENSOR_TYPES
 
 
+def test_depthwise(gputune):
+    words = ("--op=conv2d", "--variant=depthwise", "--cases=3", "--max-flops=2e7")
+    assert passed_types(gputune, *words) == TENSOR_TYPES | {"f64"}
+
+
+@pytest.mark.parametrize(
+    "channels, option, variant",
+    [
+        (96, "--filter=7", "depthwise"),
+        (144, "--stride=2", "depthwise"),
+        (96, "--dilation=2", "interleaved"),
+        (96, "--border=edge", "interleaved"),
+        (3, "--filter=3", "interleaved"),
+    ],
+)
+def test_the_untuned_choice_for_a_depthwise_layer(gputune, channels, option, variant):
+    counts = (f"--{name}={channels}" for name in ("in-channels", "out-channels", "groups"))
+    layer = "--op=conv2d", "--size=56", "--pad=same", "--layout=nhwc", "--dtype=f16", option
+    assert gputune("show", *layer, *counts)["results"][0]["best"]["variant"] == variant
+
+
 @pytest.mark.parametrize(
     "choice",
     [
