@@ -1,5 +1,6 @@
 #include "merge.h"
 
+#include "param_text.h"
 #include "statement.h"
 
 #include <stdarg.h>
@@ -156,7 +157,10 @@ static bool replaces(const gt_merge *merge, const gt_record *candidate, const gt
         return gt_winner_is_searched(candidate) ? gain >= 0 : merge->priority(current) == 0;
     if (gain != 0)
         return gain > 0;
-    if (gt_record_matches(candidate, current, GT_SOURCE) ||
+    /* Only the date tells which is of a user's kernel as it is now. */
+    bool is_edited =
+        gt_is_users_op(candidate->text[GT_OP]) && !same_text(candidate, current, GT_SOURCE);
+    if (is_edited || gt_record_matches(candidate, current, GT_SOURCE) ||
         !same_text(candidate, current, GT_DRIVER) || !same_text(candidate, current, GT_COMPILER))
         return candidate->measured_at > current->measured_at;
     return gt_record_cost(candidate) < gt_record_cost(current);

@@ -115,6 +115,17 @@ def test_a_winner_from_before_an_edit_is_not_used_but_is_tried_first(gputune, tm
     assert [trial["params"]["BLOCK"] for trial in log] == [32, 32, 16]
 
 
+def test_import_keeps_the_winner_of_the_later_edit_though_it_is_slower(gputune, tmp_path):
+    kernel = write(tmp_path, SOURCE, PLAIN)
+    report = gputune.json(kernel, "--budget=600", "--strategy=exhaustive")
+    best = report["results"][0]["best"]
+    best |= {"source_hash": "0" * 16, "time_us": best["time_us"] / 2, "measured_at": 1}
+    best["params"]["BLOCK"] = 8
+    (tmp_path / "earlier.json").write_text(json.dumps(report))
+    assert gputune.json("import", "earlier.json")["winners"] == 0
+    assert shown(gputune, kernel)["source"] == "tuned"
+
+
 def test_an_untuned_size_gets_the_nearest_winner(gputune, tmp_path):
     def at(n, blocks):
         arguments = [
