@@ -24,9 +24,17 @@ void gt_list_unaligned(gt_unaligned_choices *list, const gt_problem *problem,
     configs[0] = *config;
     int count = 1 + gt_config_suggest(&rung, caps, NULL, configs + 1, GT_MAX_CHOICES - 1);
     gt_recipe recipe;
+    int64_t needs[GT_MAX_CHOICES];
+    int64_t least = INT64_MAX;
+    for (int i = 0; i < count; i++) {
+        bool refused = gt_build_within_limit(&configs[i], &list->problem, caps, options, &recipe);
+        needs[i] = refused ? -1 : recipe.workspace_bytes;
+        least = refused ? least : gt_min(least, needs[i]);
+    }
+    /* Gated and invariant products may have no kernel that does without more. */
+    int64_t most = gt_max(gt_max(workspace_bytes, SPARE_WORKSPACE), least);
     list->count = 0;
     for (int i = 0; i < count; i++)
-        if (!gt_build_within_limit(&configs[i], &list->problem, caps, options, &recipe) &&
-            recipe.workspace_bytes <= gt_max(workspace_bytes, SPARE_WORKSPACE))
+        if (needs[i] >= 0 && needs[i] <= most)
             configs[list->count++] = configs[i];
 }

@@ -143,6 +143,12 @@ TEST(the_callers_own_plans_compile_ahead_too) {
     assert_int_equal(compiled, all);
 }
 
+TEST(gated_and_invariant_plans_keep_the_best_kernel) {
+    static const char *const keys[] = {LINEAR " gated=1", LINEAR " batch_invariant=1"};
+    for (int i = 0; i < GT_COUNT(keys); i++)
+        assert_string_equal(own_plan(keys[i], 2048).config.variant->name, "hopper");
+}
+
 TEST(many_sizes_that_share_a_kernel_foretell_the_rest) {
     for (int64_t m = 1001; m <= 1010; m++)
         plan(LINEAR, m);
@@ -261,6 +267,7 @@ int main(void) {
         cmocka_unit_test(each_size_has_one_rung_a_little_above_it),
         ON_GPU(after_the_second_m_no_other_compiles),
         ON_GPU(the_callers_own_plans_compile_ahead_too),
+        ON_GPU(gated_and_invariant_plans_keep_the_best_kernel),
         ON_GPU(many_sizes_that_share_a_kernel_foretell_the_rest),
         ON_GPU(after_the_third_batch_no_other_compiles),
         ON_GPU(one_core_compiles_only_what_is_asked_for),
