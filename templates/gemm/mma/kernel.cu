@@ -171,8 +171,10 @@ matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b) LEVEL_PARAMETERS, JOB_PARAME
     NO_UNROLL
     for (int stage = 0; stage < STAGES; stage++)
         request_step(stage * STAGE_BYTES);
-    BIND_TARGET(out, job.result);
-    prefetch_residual<BLOCK_M, BLOCK_N, ITEMS>(out, job.row, job.column, m, n);
+    if constexpr (RESIDUAL) { /* a target that lived through the main loop would cost registers */
+        BIND_TARGET(out, job.result);
+        prefetch_residual<BLOCK_M, BLOCK_N, ITEMS>(out, job.row, job.column, m, n);
+    }
     T acc[TILES_M][TILES_N][4] = {};
 #if IS_SPLIT
     T totals[TILES_M][TILES_N][4] = {};
@@ -223,5 +225,6 @@ matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b) LEVEL_PARAMETERS, JOB_PARAME
     GRID_DEPENDENCY_LAUNCH();
     int row = job.row + warp_row + ITEM % 32 / 4;
     int column = job.column + warp_column + ITEM % 4 * 2;
+    BIND_TARGET(out, job.result);
     store_tiles(totals, out, row, column, m, n);
 }
