@@ -10,7 +10,7 @@ enum { PROGRAMS_PER_CORE = 3 };
 /* So many sizes on one ladder foretell more, even if none has had to wait yet. */
 enum { TELLING_SIZES = GT_MOST_SIZES - 1 };
 
-enum { MOST_RUNGS = 256 };
+enum { MOST_RUNGS = 384 };
 
 static void add_plan(gt_batch *batch, const gt_problem *problem, const gt_config *config,
                      const gt_plan_options *options, bool is_needed) {

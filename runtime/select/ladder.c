@@ -1,6 +1,7 @@
 #include "ladder.h"
 
-enum { RUNGS_PER_DOUBLING = 32 };
+/* Up to a step of TILE_ROWS, rounding adds no row of tiles, and so no wave of them. */
+enum { RUNGS_PER_DOUBLING = 32, TILE_ROWS = 64, MOST_RUNGS_PER_DOUBLING = 128 };
 
 gt_ladder gt_ladder_of(const gt_problem *problem, const gt_caps *caps) {
     bool has_one = caps->is_cuda && problem->op->ladder && problem->flops > 0;
@@ -13,7 +14,8 @@ static int64_t step_at(const gt_ladder *ladder, int64_t size) {
     while (2 * doubling < size)
         doubling *= 2;
     int64_t least = doubling < ladder->step ? doubling : gt_max(1, ladder->step);
-    return gt_max(least, doubling / RUNGS_PER_DOUBLING);
+    int64_t most = gt_max(TILE_ROWS, doubling / MOST_RUNGS_PER_DOUBLING);
+    return gt_max(least, gt_min(doubling / RUNGS_PER_DOUBLING, most));
 }
 
 int64_t gt_round_to_rung(const gt_ladder *ladder, int64_t size) {

@@ -3,7 +3,7 @@
  *
  *     1 2 4 8 16 32 48 ... 1008 1024 1056 ... 2048 2112 ...      for a step of 16
  *
- * Rungs double up to the step, then go by it, and then are 32 to each doubling. Many of them share
+ * Rungs double up to the step, then go by it, and then are 32 to 128 a doubling. Many of them share
  * a kernel, and all the kernels are known in advance. Only CUDA has ladders, since only its kernels
  * can be compiled side by side. */
 #ifndef GT_LADDER_H

@@ -18,6 +18,7 @@ static const struct {
     double dram_megabyte;   /* when all multiprocessors take an equal share */
     double imbalance_power; /* how that grows when they do not */
     double l2_megabyte;     /* what reading from L2 adds to it */
+    double unstaged_loads;  /* of a bias or residual, for columns past the last whole stage */
     double epilogue_column, cluster_sum, sent_sum, reduction, slice_megabyte;
 } cost = {.launch = 2.1,
           .multicast = 0.31,
@@ -28,6 +29,7 @@ static const struct {
           .dram_megabyte = 0.2,
           .imbalance_power = 0.42,
           .l2_megabyte = 0.034,
+          .unstaged_loads = 1.2,
           .epilogue_column = 3.8e-3,
           .cluster_sum = 0.68,
           .sent_sum = 1.7e-4,
@@ -81,6 +83,13 @@ static int64_t block_count(const gt_product *product, const int *values) {
            values[CLUSTER] * values[CLUSTER_K] * values[SPLIT_K];
 }
 
+/* See wgmma_epilogue.cu. */
+static bool has_unstaged_loads(const gt_product *product, const int *values) {
+    const gt_gemm_output *c = &product->c;
+    int row_bytes = values[BLOCK_N] / (c->epilogue.gate ? 2 : 1) * c->element_bytes;
+    return (c->epilogue.bias || c->epilogue.has_residual) && row_bytes % TENSOR_STEP_BYTES != 0;
+}
+
 static double microseconds(const gt_product *product, const gt_caps *caps, const int *values) {
     double blocks = (double)block_count(product, values);
     double waves = ceil(blocks / caps->compute_units);
@@ -101,6 +110,8 @@ static double microseconds(const gt_product *product, const gt_caps *caps, const
     double time = cost.launch + (values[CLUSTER] > 1) * cost.multicast +
                   soft_maximum(waves * steps * step, memory) +
                   waves * cost.epilogue_column * columns;
+    if (has_unstaged_loads(product, values))
+        time += waves * cost.unstaged_loads;
     if (values[CLUSTER_K] > 1)
         time += cost.cluster_sum +
                 cost.sent_sum * a_lines * values[BLOCK_N] * (1 - 1.0 / values[CLUSTER_K]);
