@@ -3,6 +3,8 @@
 Values are small whole numbers, so results are exact in every type and order of summing.
 """
 
+import gc
+import weakref
 from functools import reduce
 
 import gputune
@@ -291,3 +293,13 @@ def test_refusals(kind, name, arrays, keywords, error, message):
 
     with pytest.raises(error, match=message):
         getattr(gputune, name)(*map(put, arrays), **{k: put(v) for k, v in keywords.items()})
+
+
+def test_calls_keep_no_array_alive(kind):
+    gputune.refresh()  # so that this call makes the job
+    arrays = [kind.put(numbers(40, 24)), kind.put(numbers(24, 64)[:, ::2])]
+    arrays.append(gputune.matmul(*arrays))
+    references = list(map(weakref.ref, arrays))
+    del arrays
+    gc.collect()
+    assert [reference() is None for reference in references] == [True] * 3

@@ -107,6 +107,7 @@ def create_job(
         for name in operands
     ]
     return _native.create_job(
+        partial(framework.workspace_maker, like) if device else None,
         context=context_for(device),
         problem=problem,
         arrays=bytes(map(names.index, operands)),
@@ -114,7 +115,6 @@ def create_job(
         scalars=lowered.scalars,
         new_result=framework.maker(like, lowered.views["out"]),
         note_written=framework.note_written,
-        workspace_maker=partial(framework.workspace_maker, like) if device else None,
         current_stream=framework.stream_getter(like) if device else None,
     )
 

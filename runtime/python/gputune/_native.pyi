@@ -43,6 +43,8 @@ def read_layout(array: object, /) -> Layout: ...
 def set_jobs(jobs: dict[Any, object], prepare: Callable[..., object], /) -> None: ...
 def run(lowering: object, arrays: tuple[Any, ...], options: tuple[Any, ...], /) -> Any: ...
 def create_job(
+    workspace_maker: Callable[[int], Callable[[], Any]] | None,
+    /,
     *,
     context: Context,
     problem: Problem,
@@ -51,7 +53,6 @@ def create_job(
     scalars: bytes | None,
     new_result: Callable[[], Any],
     note_written: Callable[[Any], object] | None,
-    workspace_maker: Callable[[int], Callable[[], Any]] | None,
     current_stream: Callable[[], int] | None,
 ) -> object: ...
 

@@ -40,19 +40,19 @@ static bool make_plan(gt_job *job, PyObject *workspace_maker) {
     return gt_py_append(job->held, job->new_workspace);
 }
 
+/* The job keeps the keywords. `workspace_maker` is none of them, since it holds an array. */
 static bool read_job(gt_job *job, PyObject *arguments, PyObject *keywords) {
-    static char *names[] = {"context",        "problem",    "arrays",       "offsets",
-                            "scalars",        "new_result", "note_written", "workspace_maker",
-                            "current_stream", NULL};
+    static char *names[] = {"",        "context",    "problem",      "arrays",         "offsets",
+                            "scalars", "new_result", "note_written", "current_stream", NULL};
     Py_ssize_t operand_count;
     Py_ssize_t offset_bytes;
     Py_ssize_t scalar_bytes;
     PyObject *workspace_maker;
-    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "$O&O&y#y#z#OOOO", names,
-                                     gt_py_to_context, &job->context, gt_py_to_problem,
-                                     &job->problem, &job->arrays, &operand_count, &job->offsets,
-                                     &offset_bytes, &job->scalars, &scalar_bytes, &job->new_result,
-                                     &job->note_written, &workspace_maker, &job->current_stream))
+    if (!PyArg_ParseTupleAndKeywords(arguments, keywords, "O$O&O&y#y#z#OOO", names,
+                                     &workspace_maker, gt_py_to_context, &job->context,
+                                     gt_py_to_problem, &job->problem, &job->arrays, &operand_count,
+                                     &job->offsets, &offset_bytes, &job->scalars, &scalar_bytes,
+                                     &job->new_result, &job->note_written, &job->current_stream))
         return false;
     if (operand_count < 1 || operand_count > GT_MOST_ARRAYS) {
         PyErr_Format(PyExc_ValueError, "a job cannot have %zd operands", operand_count);
