@@ -42,6 +42,13 @@ def test_a_tangent_is_not_lost(kind):
             gputune.linear(forward.make_dual(x, torch.ones_like(x)), weight)
 
 
+def test_a_trace_is_refused(kind):
+    a = kind.put(numbers(4, 4))
+    gputune.matmul(a, a)
+    with pytest.raises(RuntimeError, match="torch.jit.trace would leave out"):
+        torch.jit.trace(lambda x: gputune.matmul(x, x), a)
+
+
 def test_autograd_sees_that_out_was_written(kind):
     x, weight, out = (kind.put(numbers(*shape)) for shape in ((40, 24), (32, 24), (40, 32)))
     loss = (torch.ones_like(out, requires_grad=True) * out).sum()

@@ -91,6 +91,7 @@ class PyTorch(Framework):
             tensor.is_neg,
             tensor.is_conj,
             lambda array: forward_ad.unpack_dual(array).tangent is not None,
+            torch._C._is_tracing,
             vars(forward_ad),
         )
 

@@ -10,7 +10,7 @@ typedef struct {
     const dl_exchange *exchange;
     PyObject *export; /* gives a capsule: DLPack's, or NumPy's `__array_struct__` */
     /* PyTorch's, for what DLPack does not tell; NULL for other frameworks. */
-    PyObject *requires_grad, *is_grad_enabled, *is_neg, *is_conj, *has_tangent;
+    PyObject *requires_grad, *is_grad_enabled, *is_neg, *is_conj, *has_tangent, *is_tracing;
     PyObject *forward_ad; /* the names in that module */
 } reader;
 
@@ -175,6 +175,15 @@ bool gt_view_read(PyObject *array, bool is_new, gt_view *view) {
     return is_new || !how->is_neg || read_torch_flags(how, array, layout);
 }
 
+bool gt_check_untraced(PyObject *array) {
+    const reader *how = find_reader((PyObject *)Py_TYPE(array));
+    int traced = !how ? -1 : how->is_tracing ? ask(how->is_tracing, NULL) : 0;
+    if (traced > 0)
+        PyErr_SetString(PyExc_RuntimeError, "torch.jit.trace would leave out gputune's kernels: "
+                                            "use torch.compile(backend='gputune')");
+    return traced == 0;
+}
+
 /* False for an empty array. A stride that was rounded to whole elements may reach one further. */
 static bool find_range(const gt_view *view, intptr_t *first, intptr_t *end) {
     const gt_layout *layout = &view->layout;
@@ -212,6 +221,8 @@ PyObject *gt_layout_describe(const gt_layout *layout) {
 
 static PyObject *read_layout(PyObject *Py_UNUSED(module), PyObject *array) {
     gt_view view;
+    if (!gt_check_untraced(array))
+        return NULL;
     PyObject *layout = gt_view_read(array, false, &view) ? gt_layout_describe(&view.layout) : NULL;
     Py_XDECREF(view.owner);
     return layout;
@@ -229,9 +240,9 @@ static const dl_exchange *find_exchange(PyObject *capsule) {
 static PyObject *create_reader(PyObject *Py_UNUSED(module), PyObject *arguments) {
     reader how = {0};
     PyObject *table;
-    if (!PyArg_ParseTuple(arguments, "OO|OOOOOO!", &table, &how.export, &how.requires_grad,
+    if (!PyArg_ParseTuple(arguments, "OO|OOOOOOO!", &table, &how.export, &how.requires_grad,
                           &how.is_grad_enabled, &how.is_neg, &how.is_conj, &how.has_tangent,
-                          &PyDict_Type, &how.forward_ad))
+                          &how.is_tracing, &PyDict_Type, &how.forward_ad))
         return NULL;
     how.exchange = find_exchange(table);
     reader *kept = PyMem_Malloc(sizeof *kept);

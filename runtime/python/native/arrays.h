@@ -37,6 +37,9 @@ typedef struct {
 /* For an array that was just allocated, `is_new` skips what cannot be true of it. */
 bool gt_view_read(PyObject *array, bool is_new, gt_view *view);
 
+/* Raises while the array's framework records a trace, which would replay only our allocations. */
+bool gt_check_untraced(PyObject *array);
+
 /* Whether the ranges of addresses meet. */
 bool gt_views_overlap(const gt_view *a, const gt_view *b);
 

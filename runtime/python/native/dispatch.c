@@ -16,6 +16,8 @@ typedef struct {
 } call;
 
 static bool read_views(call *made) {
+    if (made->at[0] != Py_None && !gt_check_untraced(made->at[0]))
+        return false;
     for (int i = 0; i < made->count; i++)
         if (made->at[i] != Py_None && !gt_view_read(made->at[i], false, &made->views[i]))
             return false;
