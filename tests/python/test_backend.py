@@ -1,10 +1,14 @@
 """`torch.compile(backend="gputune")` on small graphs: on a CUDA GPU, or else on the CPU."""
 
+import functools
 import math
 import os
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
+import gputune
 import pytest
 import torch
 import torch.nn.functional as F
@@ -61,6 +65,11 @@ def spelt_out_gelu(x):
         (lambda x: x * (1.702 * x).sigmoid(), None),
         (lambda x: x.clamp(min=1e-6), None),
         (F.leaky_relu, None),
+        (lambda x: (1000.0 * (x - 1)).sigmoid(), None),
+        (lambda x: (1 + x / 4096) ** 4096, None),
+        (lambda x: functools.reduce(lambda y, _: y * (y + 0.1), range(8), x), None),
+        (lambda x: x * True, None),
+        (lambda x: x.clamp(min=math.nan), None),
         (lambda x: x.bfloat16().relu().to(x.dtype), None),
         (lambda x: (F.gelu(x), x.exp()), None),
     ],
@@ -214,6 +223,30 @@ def test_a_dynamic_batch_must_not_lose_at_other_sizes(races):
     torch._dynamo.mark_dynamic(x, 0)
     check(torch.mm, x, w, compiled=torch.compile(lambda x, w: x @ w, backend=backend))
     assert placed() == [("torch",)] and "at a batch of 4096" in explain()[0]["why"]
+
+
+def test_tuning_a_compiled_model_counts_no_race(races, monkeypatch):
+    timed = routes.race
+
+    def race(call):
+        call.run_gputune(call.random_operands(torch.Generator(DEVICE)))
+        return timed(call)
+
+    def model(x, many, w):
+        gputune.matmul(x, w)
+        return torch.compile(lambda: (x @ w, many @ w), backend=backend)()
+
+    monkeypatch.setattr(routes, "race", race)
+    report = gputune.tune(model, randn(8, 16), randn(320, 16), randn(16, 16), budget=1)
+    assert races == [8, 320]
+    assert [(r["problem"], r["count"]) for r in report["results"]] == [(explain()[0]["problem"], 2)]
+
+
+def test_explain_needs_only_the_package_which_does_not_import_pytorch():
+    script = (
+        "import sys, gputune; assert 'torch' not in sys.modules and gputune.torch.explain() == []"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_a_cpu_is_left_to_pytorch_unless_forced():

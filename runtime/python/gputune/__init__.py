@@ -4,6 +4,9 @@ A result is of the same kind as the arrays that were passed, and on their device
 arrays goes on their framework's current stream. Host arrays are copied to a device and back.
 """
 
+import importlib
+from typing import TYPE_CHECKING
+
 from . import _core as _core
 from ._contexts import devices
 from ._denoising import denoise
@@ -32,3 +35,13 @@ __all__ = [
     "tune",
     "tune_kernel",
 ]
+
+if TYPE_CHECKING:
+    from . import torch as torch
+else:
+
+    def __getattr__(name: str) -> object:
+        """`gputune.torch` imports PyTorch, so it waits for its first use."""
+        if name != "torch":
+            raise AttributeError(f"module 'gputune' has no attribute {name!r}")
+        return importlib.import_module("gputune.torch")

@@ -2,6 +2,9 @@
 
 import os
 import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from . import _native, _nvrtc
@@ -12,6 +15,7 @@ _lock = threading.Lock()
 _by_name: dict[str | None, _native.Context] = {}
 _by_id: dict[str, _native.Context] = {}
 _is_recording = False
+_counts: defaultdict[str, Counter[str]] = defaultdict(Counter)  # from before a pause
 
 
 def _forget_lock() -> None:
@@ -61,12 +65,32 @@ def start_recording() -> None:
             raise RuntimeError("gputune.tune is already watching a function")
         for context in _by_id.values():
             _native.start_recording(context)
+        _counts.clear()
         _is_recording = True
 
 
-def stop_recording() -> dict[str, dict[str, int]]:
+def _restart_recording(keeps_counts: bool) -> None:
+    with _lock:
+        for name, context in _by_id.items() if _is_recording else ():
+            if keeps_counts:
+                _counts[name].update(_native.stop_recording(context))
+            _native.start_recording(context)
+
+
+@contextmanager
+def recording_paused() -> Iterator[None]:
+    _restart_recording(keeps_counts=True)
+    try:
+        yield
+    finally:
+        _restart_recording(keeps_counts=False)
+
+
+def stop_recording() -> dict[str, Counter[str]]:
     """For each device's id, how often each problem ran."""
     global _is_recording
     with _lock:
         _is_recording = False
-        return {name: _native.stop_recording(context) for name, context in _by_id.items()}
+        for name, context in _by_id.items():
+            _counts[name].update(_native.stop_recording(context))
+        return dict(_counts)

@@ -83,7 +83,7 @@ def tune_problems(
         refresh()
 
 
-def merge_models(recorded: dict[str, dict[str, int]]) -> dict[str, Counter[str]]:
+def merge_models(recorded: dict[str, Counter[str]]) -> dict[str, Counter[str]]:
     """Devices of one model share their winners, so the first of them is tuned for all."""
     first_of_model: dict[tuple[str, ...], str] = {}
     merged: dict[str, Counter[str]] = {}

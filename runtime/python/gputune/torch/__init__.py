@@ -22,6 +22,8 @@ from torch._inductor.graph import GraphLowering
 from torch.fx import GraphModule
 from torch.utils._python_dispatch import _disable_current_modes
 
+from gputune._contexts import recording_paused
+
 from .products import find_products
 from .rewrite import replace_products
 from .routes import Route, choose_routes
@@ -62,7 +64,8 @@ def _compile_graph(
     is_inference = settings.get("is_inference", False)
     channels_last = GraphLowering.decide_layout_opt(module, is_inference=is_inference)
     products = find_products(module.graph, force, channels_last)
-    with _disable_current_modes(), torch._C._DisableAutocast():
+    # `gputune.tune` may be watching this first call, and the races are no part of the model.
+    with _disable_current_modes(), torch._C._DisableAutocast(), recording_paused():
         routes = choose_routes(products, force, budget)
     _latest[:] = map(_explanation, routes)
     replace_products(module, [route.product for route in routes if route.is_ours])

@@ -44,6 +44,7 @@ _FORMULAS = {
     "silu": X / (1 + sympy.exp(-X)),
 }
 _MOST_OPERATORS = 16
+_MOST_FORMULA_OPERATIONS = 24
 
 
 def _canonical(formula: Formula) -> Formula:
@@ -64,10 +65,14 @@ def _formula(node: Node, known: dict[Node, Formula], dtype: torch.dtype) -> Form
         keeps_digits = node.args[1] in (dtype, torch.promote_types(dtype, torch.float32))
         return known[node.all_input_nodes[0]] if keeps_digits else None
     arguments = [known[a] if isinstance(a, Node) else a for a in node.args]
-    is_finite = all(math.isfinite(a) for a in arguments if isinstance(a, float))
-    if node.target not in _OPERATORS or not is_finite:
-        return None
-    return _OPERATORS[node.target](*arguments)
+    return _OPERATORS[node.target](*arguments) if node.target in _OPERATORS else None
+
+
+def _is_small(formula: Formula) -> bool:
+    """As all activations are. Others can take minutes to multiply out."""
+    return sympy.count_ops(formula) <= _MOST_FORMULA_OPERATIONS and all(
+        power.base == X or power.exp == -1 for power in formula.atoms(sympy.Pow)
+    )
 
 
 def nodes_between(start: Node, end: Node) -> set[Node]:
@@ -85,12 +90,15 @@ def find_activation(start: Node) -> tuple[str, Node] | None:
     found = None
     while pending and len(known) <= _MOST_OPERATORS:
         node = pending.pop(0)
-        formula = None if node in known else _formula(node, known, dtype)
-        if formula is None:
+        try:
+            formula = None if node in known else _formula(node, known, dtype)
+            if formula is None or not _is_small(formula):
+                continue
+            name = _NAMES.get(_canonical(formula)) if node.meta["val"].dtype == dtype else None
+        except (TypeError, ValueError):  # a constant is a bool, NaN, or too large for a float
             continue
         known[node] = formula
         pending += node.users
-        name = _NAMES.get(_canonical(formula)) if node.meta["val"].dtype == dtype else None
         steps = nodes_between(start, node) if name else set()
         if name and all(user in steps for step in steps - {node} for user in step.users):
             found = name, node

@@ -4,7 +4,7 @@ The operators stand only in graphs. Inductor turns each into a direct call that 
 of its own, as it does with cuBLAS, so a run does not pay for PyTorch's dispatcher.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -118,12 +118,11 @@ def _fake_conv2d(x: Tensor, weight: Tensor, *rest: Any) -> Tensor:
     return torch.convolution(x, weight, None, stride, padding, dilation, False, (0, 0), groups)
 
 
-for _name, _fake, _lowering in (
-    ("matmul", torch.bmm, _lower_matmul),
-    ("linear", _fake_linear, _lower_linear),
-    ("conv2d", _fake_conv2d, _lower_conv2d),
-):
-    torch.library.register_fake(f"gputune::{_name}", _fake, lib=_LIBRARY)
-    register_lowering(getattr(torch.ops.gputune, _name).default, type_promotion_kind=None)(
-        _lowering
-    )
+def _register(name: str, fake: Callable[..., Tensor], lowering: Callable[..., Any]) -> None:
+    torch.library.register_fake(f"gputune::{name}", fake, lib=_LIBRARY)
+    register_lowering(getattr(torch.ops.gputune, name).default, type_promotion_kind=None)(lowering)
+
+
+_register("matmul", torch.bmm, _lower_matmul)
+_register("linear", _fake_linear, _lower_linear)
+_register("conv2d", _fake_conv2d, _lower_conv2d)

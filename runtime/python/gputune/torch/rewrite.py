@@ -13,7 +13,8 @@ aten = torch.ops.aten
 
 def _call(graph: Graph, operator: Any, *arguments: Any) -> Node:
     node = graph.call_function(operator, arguments)
-    with value(arguments[0]).fake_mode:
+    first: Any = value(arguments[0])
+    with first.fake_mode:
         node.meta["val"] = operator(*map_arg(arguments, value))
     return node
 
