@@ -206,8 +206,10 @@ static gt_status launch_in_context(const gt_device *device, void *kernel, const 
         if (values[i].size > 0) {
             arguments[i] = &values[i].bytes;
         } else if (values[i].map) {
-            arguments[i] = next_map;
-            GT_TRY(encode_map(next_map++, values[i].map, address(values[i].buffer)));
+            /* An operand with no edge passes its one map twice. */
+            if (i == 0 || values[i - 1].size > 0 || values[i - 1].map != values[i].map)
+                GT_TRY(encode_map(next_map++, values[i].map, address(values[i].buffer)));
+            arguments[i] = next_map - 1;
         } else {
             addresses[i] = address(values[i].buffer);
             arguments[i] = &addresses[i];

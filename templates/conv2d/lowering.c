@@ -65,7 +65,7 @@ static void lower_interleaved(const gt_layer *layer, const gt_gemm_operand *w,
     product->m = layer->batch * pixel_count(layer);
     product->n = layer->fan_out;
     product->b = *w;
-    product->a = (gt_gemm_operand){.index = CONV_X,
+    product->a = (gt_gemm_operand){.start = gt_operand_arg(CONV_X),
                                    .aligned = gt_run_is_aligned(problem, layer->fan_in) &&
                                               gt_run_is_aligned(problem, layer->x_pitch),
                                    .gathered = !is_pointwise(layer),
@@ -90,7 +90,7 @@ static void lower_planar(const gt_layer *layer, const gt_gemm_operand *w, bool b
     product->n = (by_images ? 1 : layer->batch) * pixel_count(layer);
     product->a = *w;
     product->b =
-        (gt_gemm_operand){.index = CONV_X,
+        (gt_gemm_operand){.start = gt_operand_arg(CONV_X),
                           .aligned = pointwise && gt_run_is_aligned(problem, plane_size(layer)),
                           .gathered = !pointwise || product->n > pixel_count(layer),
                           .ld = plane_size(layer),
@@ -130,7 +130,7 @@ const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_produc
         return refusal;
     int64_t terms = layer.fan_in * layer.rows.filter * layer.columns.filter;
     int64_t groups = layer.in_channels / layer.fan_in;
-    gt_gemm_operand w = {.index = CONV_W,
+    gt_gemm_operand w = {.start = gt_operand_arg(CONV_W),
                          .k_major = true,
                          .aligned = gt_run_is_aligned(problem, terms),
                          .ld = terms,

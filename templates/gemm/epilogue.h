@@ -19,7 +19,7 @@ typedef struct {
 #define GT_RESIDUAL_FIELD                                                                          \
     { "residual", GT_EPILOGUE, 0, 0, 1, NULL, "add an operand that is laid out as the output" }
 
-/* The output is the third operand. Any bias follows it, and any residual comes last. */
+/* The output is the third operand. Any bias is the next, and any residual comes last. */
 enum { GT_OUTPUT_OPERAND = 2, GT_BIAS_OPERAND };
 
 static inline int gt_residual_operand(const gt_problem *problem) {

@@ -16,8 +16,7 @@ int64_t gt_product_outputs(const gt_product *product) {
 
 int gt_gemm_operand_width(gt_recipe *recipe, const gt_product *product,
                           const gt_gemm_operand *operand) {
-    return gt_access_width(recipe, product->problem, gt_operand_arg(operand->index),
-                           operand->aligned);
+    return gt_access_width(recipe, product->problem, operand->start, operand->aligned);
 }
 
 int gt_gemm_output_width(gt_recipe *recipe, const gt_product *product,
@@ -61,9 +60,8 @@ gt_launch *gt_product_add_launch(gt_recipe *recipe, const gt_product *product, c
 void gt_product_add_operands(gt_launch *launch, const gt_product *product) {
     const gt_gemm_operand *a = &product->a;
     const gt_gemm_operand *b = &product->b;
-    GT_ARGUMENTS(launch, gt_long(product->m), gt_long(product->n), gt_long(product->k),
-                 gt_operand_arg(a->index), gt_long(a->ld), gt_long(a->stride),
-                 gt_operand_arg(b->index), gt_long(b->ld), gt_long(b->stride));
+    GT_ARGUMENTS(launch, gt_long(product->m), gt_long(product->n), gt_long(product->k), a->start,
+                 gt_long(a->ld), gt_long(a->stride), b->start, gt_long(b->ld), gt_long(b->stride));
     if (product->inner_batch)
         GT_ARGUMENTS(launch, gt_int(product->inner_batch), gt_long(a->outer_stride),
                      gt_long(b->outer_stride));

@@ -15,13 +15,22 @@ typedef enum { GT_UNGUARDED, GT_IF_CLEAR, GT_IF_SET } gt_guard;
 /* One operand, seen along k and along its other side (m for A, n for B). Distances count elements.
  */
 typedef struct {
-    int index;    /* among the problem's operands */
+    gt_argument start;
     bool k_major; /* neighbours along k are neighbours in memory */
     bool aligned; /* and such runs are whole, aligned 16-byte vectors */
     bool conjugate;
     bool gathered; /* it is no matrix in memory, and has a reader of its own */
     int64_t ld, stride, outer_stride;
 } gt_gemm_operand;
+
+/* B may lie in several of the problem's operands, as the weights of layers that share an input do.
+ * All have the same ld, and a line for each of their columns of the product. */
+enum { GT_MOST_PARTS = 3 };
+
+typedef struct {
+    int operand;
+    int64_t first_line, lines;
+} gt_part;
 
 /* Each `run` rows, or columns, are followed by `skip` elements that are not part of the result. */
 typedef struct {
@@ -51,6 +60,8 @@ struct gt_product {
     bool is_invariant;      /* see summation.h */
     gt_gemm_operand a, b;
     gt_gemm_output c;
+    int part_count; /* 0 if B is in one piece */
+    gt_part parts[GT_MOST_PARTS];
 
     /* With a gathered operand: adds its reader's defines, and its GATHER_PARAMETERS. */
     void (*add_gather)(const gt_product *product, gt_recipe *recipe, gt_launch *launch);
@@ -84,6 +95,9 @@ int gt_gemm_operand_width(gt_recipe *recipe, const gt_product *product,
                           const gt_gemm_operand *operand);
 int gt_gemm_output_width(gt_recipe *recipe, const gt_product *product,
                          const gt_gemm_output *result);
+
+/* The same product with B in one piece. Adds the launches that copy any parts to the workspace. */
+gt_product gt_product_join(gt_recipe *recipe, const gt_product *product, const gt_caps *caps);
 
 /* Adds a program whose kernel writes `result`. */
 int gt_product_add_program(gt_recipe *recipe, const gt_product *product,

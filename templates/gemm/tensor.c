@@ -44,7 +44,8 @@ static int repack_tile_side(const gt_product *product) {
 }
 
 static void need_repack_program(const gt_product *product, gt_recipe *recipe) {
-    if (recipe->program_count > 0)
+    int last = recipe->program_count - 1;
+    if (last >= 0 && recipe->programs[last].sources == gt_source_gemm_repack)
         return;
     gt_add_program(recipe, product->problem, gt_source_gemm_repack);
     gt_define(recipe, "TILE_SIDE", repack_tile_side(product));
@@ -74,9 +75,9 @@ static gt_tensor_operand repack(const gt_product *product, const gt_gemm_operand
                               matrices * gt_ceil_div(side, tile_side) * (packed.k / 64), 256);
     launch->is_dependent = true;
     launch->shared_bytes = tile_side * 66 * gt_element_bytes(product->problem);
-    GT_ARGUMENTS(launch, gt_long(side), gt_long(product->k), gt_operand_arg(operand->index),
-                 gt_long(operand->ld), gt_long(operand->stride), gt_int(operand->k_major),
-                 packed.start, gt_long(packed.k));
+    GT_ARGUMENTS(launch, gt_long(side), gt_long(product->k), operand->start, gt_long(operand->ld),
+                 gt_long(operand->stride), gt_int(operand->k_major), packed.start,
+                 gt_long(packed.k));
     if (product->inner_batch)
         GT_ARGUMENTS(launch, gt_int(product->inner_batch), gt_long(operand->outer_stride));
     if (product->guard)
@@ -91,10 +92,10 @@ static gt_tensor_operand ready_operand(const gt_product *product, const gt_gemm_
     bool by_elements = !operand->aligned && operand->k_major && reach.unaligned;
     if (!operand->gathered && (gt_tensor_plane_count(product) > 1 || !(by_vectors || by_elements)))
         return repack(product, operand, side, recipe);
-    gt_rely_on_alignment(recipe, product->problem, gt_operand_arg(operand->index), by_vectors);
+    gt_rely_on_alignment(recipe, product->problem, operand->start, by_vectors);
     /* The distance to a second line or matrix is free where there is none, and may be unaligned. */
     return (gt_tensor_operand){
-        .start = gt_operand_arg(operand->index),
+        .start = operand->start,
         .k_major = operand->k_major,
         .transposed = !operand->k_major && !operand->gathered,
         .by_elements = by_elements,
@@ -114,9 +115,13 @@ static void add_guard(gt_product *product, gt_recipe *recipe) {
     GT_ARGUMENTS(gt_product_add_launch(recipe, product, "matmul_clear_flag", 1, 1), product->flag);
 }
 
-static const char *check_product(const gt_product *product) {
+bool gt_tensor_has_cores_for(const gt_product *product) {
     gt_dtype dtype = dtype_of(product);
-    if (dtype == GT_C64 || (dtype == GT_F32 && product->math == GT_STRICT))
+    return dtype != GT_C64 && (dtype != GT_F32 || product->math != GT_STRICT);
+}
+
+static const char *check_product(const gt_product *product) {
+    if (!gt_tensor_has_cores_for(product))
         return "tensor cores have no IEEE f32";
     if (gt_tensor_plane_count(product) > 1 && (product->a.gathered || product->b.gathered))
         return "a gathered operand cannot be split into planes";

@@ -39,6 +39,9 @@ static inline bool gt_is_double(const gt_product *product) {
     return gt_element_bytes(product->problem) >= 8;
 }
 
+/* Whether tensor cores take the product's type and math. */
+bool gt_tensor_has_cores_for(const gt_product *product);
+
 /* An i32 becomes four bytes, and a split f32 three bf16. */
 int gt_tensor_plane_count(const gt_product *product);
 

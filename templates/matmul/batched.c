@@ -126,7 +126,7 @@ static void define_step(gt_recipe *recipe, const step_layout *step, const char *
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
                          gt_recipe *recipe) {
-    gt_product product = gt_matmul_product(problem);
+    gt_product product = gt_matmul_start_recipe(problem, caps, recipe);
     group_layout group;
     const char *refusal = check_sizes(&product);
     if (refusal || (refusal = gt_check_summation(&product, caps, GT_SUMS_IN_TURN)) ||

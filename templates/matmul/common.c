@@ -25,13 +25,24 @@ static int64_t outer_stride_of(const gt_problem *problem, int operand) {
 }
 
 static gt_gemm_operand gemm_operand(const gt_problem *problem, int operand, bool k_major) {
-    return (gt_gemm_operand){.index = operand,
+    return (gt_gemm_operand){.start = gt_operand_arg(operand),
                              .k_major = k_major,
                              .aligned = gt_operand_is_aligned(problem, operand),
                              .conjugate = problem->field[MATMUL_CONJ_A + operand],
                              .ld = problem->field[MATMUL_LDA + operand],
                              .stride = stride_of(problem, operand),
                              .outer_stride = outer_stride_of(problem, operand)};
+}
+
+int gt_matmul_parts(const gt_problem *problem, gt_part parts[static GT_MOST_PARTS]) {
+    int64_t n2 = problem->field[MATMUL_N2];
+    int64_t n3 = problem->field[MATMUL_N3];
+    int64_t n1 = gt_matmul_weights(problem) - n2 - n3;
+    int b2 = MATMUL_BIAS + (int)problem->field[MATMUL_HAS_BIAS];
+    parts[0] = (gt_part){MATMUL_B, 0, n1};
+    parts[1] = (gt_part){b2, n1, n2};
+    parts[2] = (gt_part){b2 + 1, n1 + n2, n3};
+    return 1 + (n2 > 0) + (n3 > 0);
 }
 
 gt_product gt_matmul_product(const gt_problem *problem) {
@@ -42,7 +53,7 @@ gt_product gt_matmul_product(const gt_problem *problem) {
     gt_bias bias = swap ? GT_BIAS_BY_ROW : GT_BIAS_BY_COLUMN;
     gt_gate gate = swap ? GT_GATED_BY_ROW : GT_GATED_BY_COLUMN;
     int64_t batch = gt_mul(field[MATMUL_BATCH], field[MATMUL_OUTER_BATCH]);
-    return (gt_product){
+    gt_product product = {
         .problem = problem,
         .math = (gt_math)field[MATMUL_MATH],
         .m = swap ? gt_matmul_weights(problem) : field[MATMUL_M],
@@ -68,6 +79,15 @@ gt_product gt_matmul_product(const gt_problem *problem) {
                            .has_residual = field[MATMUL_HAS_RESIDUAL],
                            .gate = field[MATMUL_GATED] ? gate : GT_UNGATED}},
     };
+    if (field[MATMUL_N2])
+        product.part_count = gt_matmul_parts(problem, product.parts);
+    return product;
+}
+
+gt_product gt_matmul_start_recipe(const gt_problem *problem, const gt_caps *caps,
+                                  gt_recipe *recipe) {
+    gt_product product = gt_matmul_product(problem);
+    return gt_product_join(recipe, &product, caps);
 }
 
 /* With alpha = 0 or k = 0 the operands are not read. */

@@ -114,7 +114,7 @@ static int access_width(const gt_product *product, const gt_gemm_operand *operan
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
                          gt_recipe *recipe) {
-    gt_product product = gt_matmul_product(problem);
+    gt_product product = gt_matmul_start_recipe(problem, caps, recipe);
     const char *refusal = check_tile(&product, values);
     if (refusal || (refusal = check_sharing(&product, caps, values)))
         return refusal;

@@ -43,9 +43,17 @@ static real_view view_of(const gt_product *product, const gt_gemm_operand *opera
     gt_dtype dtype = gt_problem_dtype(product->problem);
     int64_t start = gt_matrix_start(product, matrix, operand->stride, operand->outer_stride);
     int parts = gt_dtype_is_complex(dtype) ? 2 : 1;
-    return (real_view){data->operand[operand->index], dtype, start * parts + part,
+    return (real_view){data->operand[operand->start.value], dtype, start * parts + part,
                        (operand->k_major ? operand->ld : 1) * parts,
                        (operand->k_major ? 1 : operand->ld) * parts};
+}
+
+/* The part of B that has a column, or all of B. */
+static gt_part part_with(const gt_product *product, int64_t column) {
+    for (int i = product->part_count - 1; i >= 0; i--)
+        if (column >= product->parts[i].first_line)
+            return product->parts[i];
+    return (gt_part){(int)product->b.start.value, 0, product->n};
 }
 
 /* `sums` receives the real parts, and PART_BYTES on, the imaginary ones. */
@@ -56,10 +64,13 @@ static void multiply_block(const gt_product *product, gt_dtype dtype, const gt_h
     for (int part = 0; part < parts; part++)
         memset(sums + part * PART_BYTES, 0,
                gt_round_up(block->rows, ROWS) * COLUMNS * gt_dtype_bytes(real));
+    gt_part piece = part_with(product, block->column);
     for (int i = 0; i < parts; i++)
         for (int j = 0; j < parts; j++) {
             real_view a = view_of(product, &product->a, data, block->matrix, i);
             real_view b = view_of(product, &product->b, data, block->matrix, j);
+            b.data = data->operand[piece.operand];
+            b.start -= piece.first_line * b.line_step;
             int flips = (i & j) + (i & product->a.conjugate) + (j & product->b.conjugate);
             (real == GT_F32   ? multiply_block_f32
              : real == GT_F64 ? multiply_block_f64
@@ -147,6 +158,16 @@ static void store_block(const gt_product *product, const gt_host_data *data,
     }
 }
 
+static void compute_block(const gt_product *product, const gt_host_data *data,
+                          const host_block *block, char *sums) {
+    gt_dtype dtype = gt_problem_dtype(product->problem);
+    multiply_block(product, dtype, data, block, sums, sums + 2 * PART_BYTES);
+    host_block second = second_half(product, *block);
+    if (product->c.epilogue.gate)
+        multiply_block(product, dtype, data, &second, sums + PART_BYTES, sums + 2 * PART_BYTES);
+    store_block(product, data, block, sums);
+}
+
 gt_status gt_matmul_on_host(const gt_problem *problem, const gt_host_data *data, int part,
                             int parts) {
     gt_product product = gt_matmul_product(problem);
@@ -163,14 +184,12 @@ gt_status gt_matmul_on_host(const gt_problem *problem, const gt_host_data *data,
                             .column = i % across * COLUMNS,
                             .k = data->scalar[MATMUL_ALPHA] != 0 ? product.k : 0};
         block.rows = (int)gt_min(BLOCK_ROWS, m - block.row);
-        block.columns = (int)gt_min(COLUMNS, n - block.column);
-        multiply_block(&product, gt_problem_dtype(problem), data, &block, sums,
-                       sums + 2 * PART_BYTES);
-        host_block second = second_half(&product, block);
-        if (product.c.epilogue.gate)
-            multiply_block(&product, gt_problem_dtype(problem), data, &second, sums + PART_BYTES,
-                           sums + 2 * PART_BYTES);
-        store_block(&product, data, &block, sums);
+        for (int64_t end = gt_min(block.column + COLUMNS, n); block.column < end;) {
+            gt_part piece = part_with(&product, block.column);
+            block.columns = (int)(gt_min(end, piece.first_line + piece.lines) - block.column);
+            compute_block(&product, data, &block, sums);
+            block.column += block.columns;
+        }
     }
     free(sums);
     return GT_OK;

@@ -4,7 +4,13 @@
 
 #include "sources.h"
 
-#define LOOP_VARIANT(loop, kind, param_count)                                                      \
+static gt_product start_hopper(const gt_problem *problem, const gt_caps *caps, gt_recipe *recipe) {
+    gt_product product = gt_matmul_product(problem);
+    return gt_hopper_reads_parts(&product, caps) ? product
+                                                 : gt_product_join(recipe, &product, caps);
+}
+
+#define LOOP_VARIANT(loop, kind, param_count, start)                                               \
     static bool suggest_##loop(const gt_problem *problem, const gt_caps *caps, int number,         \
                                int *values) {                                                      \
         gt_product product = gt_matmul_product(problem);                                           \
@@ -12,7 +18,7 @@
     }                                                                                              \
     static const char *build_##loop(const gt_problem *problem, const gt_caps *caps,                \
                                     const int *values, gt_recipe *recipe) {                        \
-        gt_product product = gt_matmul_product(problem);                                           \
+        gt_product product = start(problem, caps, recipe);                                         \
         return gt_##loop##_build(&product, caps, values, gt_source_gemm_##loop##_kernel, recipe);  \
     }                                                                                              \
     const gt_variant gt_matmul_##loop = {#loop,                                                    \
@@ -23,7 +29,7 @@
                                          suggest_##loop,                                           \
                                          build_##loop}
 
-LOOP_VARIANT(tiled, GT_FOR_GPUS, GT_TILED_PARAM_COUNT);
-LOOP_VARIANT(mma, GT_FOR_GPUS, GT_MMA_PARAM_COUNT);
-LOOP_VARIANT(hopper, GT_FOR_GPUS, GT_HOPPER_PARAM_COUNT);
-LOOP_VARIANT(cpu, GT_FOR_CPUS, GT_CPU_PARAM_COUNT);
+LOOP_VARIANT(tiled, GT_FOR_GPUS, GT_TILED_PARAM_COUNT, gt_matmul_start_recipe);
+LOOP_VARIANT(mma, GT_FOR_GPUS, GT_MMA_PARAM_COUNT, gt_matmul_start_recipe);
+LOOP_VARIANT(hopper, GT_FOR_GPUS, GT_HOPPER_PARAM_COUNT, start_hopper);
+LOOP_VARIANT(cpu, GT_FOR_CPUS, GT_CPU_PARAM_COUNT, gt_matmul_start_recipe);

@@ -34,7 +34,7 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     if (field[MATMUL_BATCH_INVARIANT])
         return variant == &gt_matmul_direct && !is_small;
     gt_product product = gt_matmul_product(problem);
-    if (gt_hopper_streams(&product, caps))
+    if (gt_hopper_streams(&product, caps) || gt_hopper_reads_parts(&product, caps))
         return variant == &gt_matmul_direct;
     if (variant == &gt_matmul_hopper)
         return (narrow <= 16 && problem->bytes < 3e7) || gt_hopper_wastes_doubles(&product, caps);
@@ -56,6 +56,8 @@ static const char *const out_dtypes[] = {"same", "f32|float32|float"};
 
 #define SIZE(name, initial, help)                                                                  \
     { name, GT_SIZE, initial, 0, GT_LARGEST_SIZE, NULL, help }
+#define PART(name, help)                                                                           \
+    { name, GT_OPTION, 0, 0, GT_LARGEST_SIZE, NULL, help }
 #define STRIDE(name, least, help)                                                                  \
     { name, GT_STRIDE, GT_UNSET, least, GT_LARGEST_SIZE, NULL, help }
 
@@ -64,6 +66,8 @@ static const gt_field fields[] = {
     [MATMUL_M] = SIZE("m", GT_UNSET, "rows of C"),
     [MATMUL_N] = SIZE("n", GT_UNSET, "columns of C"),
     [MATMUL_K] = SIZE("k", GT_UNSET, "terms in each sum"),
+    [MATMUL_N2] = PART("n2", "columns of op(B) that are in a second array, after B's own"),
+    [MATMUL_N3] = PART("n3", "columns of op(B) that are in a third array, after those"),
     [MATMUL_BATCH] = SIZE("batch", 1, "number of products"),
     [MATMUL_OUTER_BATCH] = SIZE("outer_batch", 1, "number of such batches, an outer stride apart"),
     [MATMUL_LAYOUT] = {"layout", GT_OPTION, MATMUL_ROW_MAJOR, 0, 1, layouts, "storage order"},
@@ -209,6 +213,38 @@ static gt_status resolve_epilogue(gt_problem *problem) {
     return gt_activation_check(field[MATMUL_ACTIVATION], dtype);
 }
 
+static gt_status check_parts(const gt_problem *problem) {
+    const int64_t *field = problem->field;
+    if (!field[MATMUL_N2])
+        return field[MATMUL_N3] ? gt_fail(GT_INVALID, "n3 needs n2") : GT_OK;
+    if (field[MATMUL_LAYOUT] != MATMUL_ROW_MAJOR || !field[MATMUL_TRANS_B])
+        return gt_fail(GT_INVALID, "n2 needs the row layout and trans_b");
+    if (field[MATMUL_BATCH] != 1 || field[MATMUL_OUTER_BATCH] != 1)
+        return gt_fail(GT_INVALID, "n2 is for one product, not for a batch");
+    if (field[MATMUL_GATED] && (field[MATMUL_N2] != field[MATMUL_N] || field[MATMUL_N3]))
+        return gt_fail(GT_INVALID, "the parts of a gated B are its halves, so n2 must be n");
+    if (field[MATMUL_N2] + field[MATMUL_N3] >= gt_matmul_weights(problem))
+        return gt_fail(GT_INVALID,
+                       "n2 and n3 come to %" PRId64 ", which leaves B none of the %" PRId64
+                       " columns",
+                       field[MATMUL_N2] + field[MATMUL_N3], field[MATMUL_N]);
+    return GT_OK;
+}
+
+/* So far B has all the columns. */
+static void describe_parts(gt_problem *problem) {
+    static const char *const names[] = {"B", "B2", "B3"};
+    gt_part parts[GT_MOST_PARTS];
+    int count = gt_matmul_parts(problem, parts);
+    for (int i = 0; i < count; i++) {
+        gt_operand *part = &problem->operand[parts[i].operand];
+        *part = problem->operand[MATMUL_B];
+        part->name = names[i];
+        part->extent[2] = parts[i].lines;
+    }
+    problem->operand_count += count - 1;
+}
+
 static void shrink_test_weights(gt_problem *problem) {
     int64_t k = problem->field[MATMUL_K];
     if (k <= MATMUL_GATED_TEST_TERMS)
@@ -227,16 +263,19 @@ static gt_status resolve(gt_problem *problem) {
         field[MATMUL_TRANS_A + operand] |= field[MATMUL_CONJ_A + operand];
         field[MATMUL_CONJ_A + operand] &= is_complex;
     }
+    GT_TRY(check_parts(problem));
     for (int operand = MATMUL_A; operand <= MATMUL_C; operand++)
         GT_TRY(describe_operand(problem, operand));
     GT_TRY(check_overlap(problem));
     problem->operand_count = 3;
     if (field[MATMUL_HAS_BIAS])
         gt_problem_add_bias(problem, gt_matmul_weights(problem));
-    if (field[MATMUL_HAS_RESIDUAL])
-        gt_problem_add_residual(problem);
     if (field[MATMUL_GATED])
         shrink_test_weights(problem);
+    if (field[MATMUL_N2])
+        describe_parts(problem);
+    if (field[MATMUL_HAS_RESIDUAL])
+        gt_problem_add_residual(problem);
     problem->flops = (is_complex            ? 8.0
                       : field[MATMUL_GATED] ? 4.0
                                             : 2.0) *
@@ -291,11 +330,26 @@ static void spread(gt_problem *problem, uint64_t *random, int step) {
     }
 }
 
+/* Past the largest tile, and with the same remainder by `step`. */
+static int64_t ragged_size(int64_t size, int step, uint64_t *random) {
+    return size > 256 ? 256 + step * gt_random_between(random, 1, 104 / step) + size % step : size;
+}
+
+/* Where a part ends decides how large a tile of B can be. */
+static void make_parts_ragged(gt_problem *problem, uint64_t *random) {
+    int64_t *field = problem->field;
+    int64_t first = field[MATMUL_N] - field[MATMUL_N2] - field[MATMUL_N3];
+    field[MATMUL_N2] = ragged_size(field[MATMUL_N2], field[MATMUL_N3] ? 64 : 8, random);
+    field[MATMUL_N3] = ragged_size(field[MATMUL_N3], 8, random);
+    field[MATMUL_N] = ragged_size(first, 64, random) + field[MATMUL_N2] + field[MATMUL_N3];
+}
+
 static void make_ragged(gt_problem *problem, uint64_t *random) {
-    /* Past the largest tile, and with the same remainder by the vector width. */
     for (int i = MATMUL_M; i <= MATMUL_K; i++)
-        if (problem->field[i] > 256)
-            problem->field[i] = 264 + 8 * gt_random_between(random, 0, 12) + problem->field[i] % 8;
+        if (i == MATMUL_N && problem->field[MATMUL_N2])
+            make_parts_ragged(problem, random);
+        else
+            problem->field[i] = ragged_size(problem->field[i], 8, random);
     problem->field[MATMUL_BATCH] = gt_min(problem->field[MATMUL_BATCH], 3);
     problem->field[MATMUL_OUTER_BATCH] = gt_min(problem->field[MATMUL_OUTER_BATCH], 2);
     spread(problem, random, 8);
@@ -311,6 +365,19 @@ static void randomize_epilogue(gt_problem *problem, uint64_t *random) {
     field[MATMUL_OUT_DTYPE] = gt_dtype_is_half(dtype) && gt_random(random) % 5 == 0;
     if (!gt_dtype_is_complex(dtype) && gt_random(random) % 3 == 0)
         field[MATMUL_ACTIVATION] = gt_pick_activation(dtype, gt_random(random));
+}
+
+static void randomize_parts(gt_problem *problem, uint64_t *random, int step) {
+    int64_t *field = problem->field;
+    field[MATMUL_LAYOUT] = MATMUL_ROW_MAJOR;
+    field[MATMUL_TRANS_B] = field[MATMUL_BATCH] = field[MATMUL_OUTER_BATCH] = 1;
+    if (field[MATMUL_GATED]) {
+        field[MATMUL_N2] = field[MATMUL_N];
+        return;
+    }
+    field[MATMUL_N2] = step * gt_random_between(random, 1, 12);
+    field[MATMUL_N3] = gt_random(random) % 2 * gt_random_between(random, 1, 70);
+    field[MATMUL_N] += field[MATMUL_N2] + field[MATMUL_N3];
 }
 
 static void randomize(gt_problem *problem, uint64_t *random) {
@@ -337,6 +404,8 @@ static void randomize(gt_problem *problem, uint64_t *random) {
     if (gt_problem_dtype(problem) == GT_F32 && gt_random(random) % 2 == 0)
         problem->field[MATMUL_MATH] = gt_random_between(random, GT_TF32, GT_SPLIT);
     randomize_epilogue(problem, random);
+    if (gt_random(random) % 8 == 0)
+        randomize_parts(problem, random, step);
     spread(problem, random, step);
     if (gt_random(random) % 4 == 0)
         problem->field[MATMUL_STRIDE_A + gt_random(random) % 2] = 0;

@@ -9,6 +9,8 @@ enum {
     MATMUL_M = GT_FIRST_OP_FIELD,
     MATMUL_N,
     MATMUL_K,
+    MATMUL_N2,
+    MATMUL_N3,
     MATMUL_BATCH,
     MATMUL_OUTER_BATCH,
     MATMUL_LAYOUT,
@@ -44,6 +46,9 @@ static inline int64_t gt_matmul_weights(const gt_problem *problem) {
     return problem->field[MATMUL_N] * (problem->field[MATMUL_GATED] ? 2 : 1);
 }
 
+/* B and any B2 and B3, in the order of their columns. Returns how many there are. */
+int gt_matmul_parts(const gt_problem *problem, gt_part parts[static GT_MOST_PARTS]);
+
 /* In tests, a gated product's sums are no larger than those of so many terms: B shrinks for a
  * longer k, or the results would overflow f16. */
 enum { MATMUL_GATED_TEST_TERMS = 4096 };
@@ -51,6 +56,10 @@ enum { MATMUL_GATED_TEST_TERMS = 4096 };
 /* Kernels see C row-major. A column-major C = A B is the row-major C' = B' A', so there the
  * product's `a` is the caller's B, and its m the caller's n. */
 gt_product gt_matmul_product(const gt_problem *problem);
+
+/* The same for a variant's `build`, with B in one piece. */
+gt_product gt_matmul_start_recipe(const gt_problem *problem, const gt_caps *caps,
+                                  gt_recipe *recipe);
 
 void gt_matmul_finish_recipe(const gt_problem *problem, const gt_caps *caps, gt_recipe *recipe);
 gt_number gt_matmul_reference(const gt_problem *problem, const gt_host_data *data,

@@ -17,7 +17,7 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
                          gt_recipe *recipe) {
-    gt_product product = gt_matmul_product(problem);
+    gt_product product = gt_matmul_start_recipe(problem, caps, recipe);
     const char *refusal = gt_check_summation(&product, caps, GT_SUMS_IN_TURN);
     if (refusal)
         return refusal;

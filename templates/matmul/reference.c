@@ -11,6 +11,15 @@ static gt_number element(const gt_problem *problem, const gt_host_data *data, in
     bool is_factor = operand < MATMUL_C;
     int layout = is_factor ? operand : MATMUL_C;
     bool transposed = is_factor && field[MATMUL_TRANS_A + operand];
+    int array = operand;
+    if (operand == MATMUL_B && field[MATMUL_N2]) {
+        gt_part parts[GT_MOST_PARTS];
+        int part = gt_matmul_parts(problem, parts) - 1;
+        while (column < parts[part].first_line)
+            part--;
+        array = parts[part].operand;
+        column -= parts[part].first_line;
+    }
     int64_t i = transposed ? column : row;
     int64_t j = transposed ? row : column;
     int64_t ld = field[MATMUL_LDA + layout];
@@ -18,7 +27,7 @@ static gt_number element(const gt_problem *problem, const gt_host_data *data, in
     int64_t start = matrix / field[MATMUL_BATCH] * field[MATMUL_OUTER_STRIDE_A + layout] +
                     matrix % field[MATMUL_BATCH] * field[MATMUL_STRIDE_A + layout];
     gt_number value =
-        gt_load_number(problem->operand[operand].dtype, data->operand[operand], start + within);
+        gt_load_number(problem->operand[array].dtype, data->operand[array], start + within);
     return is_factor && field[MATMUL_CONJ_A + operand] ? conj(value) : value;
 }
 

@@ -209,6 +209,33 @@ def test_gated(kind, weight):
     check(kind, result, np.maximum(gate, 0) * up)
 
 
+@pytest.mark.parametrize("x", [numbers(24), numbers(24, 5).T, numbers(3, 5, 24).swapaxes(0, 1)])
+def test_a_weight_in_parts(kind, x):
+    parts = numbers(16, 24), numbers(24, 8).T, numbers(1, 24)
+    expected = x @ np.concatenate(parts).T + (bias := numbers(25))
+    residual = numbers(*expected.shape[::-1]).T
+    weights, keywords = tuple(map(kind.put, parts)), {"residual": kind.put(residual)}
+    result = gputune.linear(kind.put(x), weights, kind.put(bias), **keywords)
+    check(kind, result, expected + residual)
+
+
+def test_a_gate_and_its_values_apart(kind):
+    x, gate, up = numbers(40, 24), numbers(32, 24), numbers(32, 24)
+    weights = kind.put(gate), kind.put(up)
+    result = gputune.linear(kind.put(x), weights, activation="relu", gated=True)
+    check(kind, result, np.maximum(x @ gate.T, 0) * (x @ up.T))
+
+
+@pytest.mark.parametrize(
+    "rows, gated, words",
+    [((6, 6, 6, 6), False, "4 arrays"), ((6, 0), False, r"\(0, 8\)"), ((6, 2), True, "halves")],
+)
+def test_parts_that_do_not_fit_are_refused(kind, rows, gated, words):
+    weights = tuple(kind.put(numbers(n, 8)) for n in rows)
+    with pytest.raises(ValueError, match=words):
+        gputune.linear(kind.put(numbers(4, 8)), weights, gated=gated)
+
+
 def test_float32_from_halves(kind):
     x, weight = 33 * numbers(40, 24, dtype="float16"), 17 * numbers(32, 24, dtype="float16")
     result = gputune.linear(kind.put(x), kind.put(weight), out_dtype=np.float32)

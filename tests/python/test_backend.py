@@ -116,6 +116,50 @@ def test_what_is_needed_elsewhere_or_broadcast_is_not_fused():
     assert placed() == [("gputune",)] * 3
 
 
+@pytest.mark.parametrize("has_bias", [False, True])
+def test_layers_that_share_an_input_are_one_product(has_bias):
+    def attention(x, weights, biases):
+        heads = (
+            F.linear(x, w, b).unflatten(-1, (-1, 8)).transpose(1, 2).tanh()
+            for w, b in zip(weights, biases, strict=True)
+        )
+        return F.scaled_dot_product_attention(*heads, enable_gqa=True)
+
+    weights = [randn(n, 24) / 5 for n in (32, 16, 16)]
+    biases = [randn(len(w)) if has_bias else None for w in weights]
+    compiled, x = forced(attention), randn(2, 5, 24)
+    torch._dynamo.mark_dynamic(x, 1)
+    check(attention, x, weights, biases, compiled=compiled)
+    assert placed() == [("gputune", *["bias"] * has_bias, "shared input")] * 3
+    assert explain()[2]["problem"].startswith("matmul m=10 n=64 k=24 n2=16 n3=16 ")
+    with torch.compiler.set_stance("fail_on_recompile"):
+        check(attention, randn(2, 9, 24), weights, biases, compiled=compiled)
+
+
+def test_a_gated_layer_is_one_product_however_it_is_stored():
+    def block(x, gate, up, both, bias):
+        x = F.linear(x, up) * F.silu(F.linear(x, gate))
+        first, second = F.linear(x, both, bias).chunk(2, -1)
+        return F.gelu(first) * second
+
+    check(block, randn(2, 5, 16) / 4, randn(24, 16), randn(24, 16), randn(40, 24) / 5, randn(40))
+    pair = ("gputune", "silu", "gated", "shared input")
+    assert placed() == [pair, pair, ("gputune", "bias", "gelu", "gated")]
+
+
+def test_what_only_looks_like_a_merge_is_not_one():
+    def function(x, y, a, b, c):
+        others = F.silu(F.linear(x, a)) * F.linear(y, b)
+        first, second = F.linear(y + 1, c).chunk(2, -1)
+        returned = F.linear(2 * x, a), F.linear(2 * x, b)
+        z = x.exp()
+        by_address = F.linear(z, a).as_strided((4, 4), (2, 1)) + F.linear(z, b)[:, :4]
+        return others, first * F.silu(second), returned, by_address
+
+    check(function, randn(4, 8), randn(4, 8), randn(8, 8), randn(8, 8), randn(16, 8))
+    assert not {"gated", "shared input"} & {name for layer in placed() for name in layer}
+
+
 def test_what_gputune_lacks_stays_with_pytorch_and_says_why():
     def function(x, w, a):
         return F.conv_transpose2d(x, w), F.conv1d(x[0], w[0]), torch.addmm(a, a, a, alpha=2)
@@ -216,6 +260,16 @@ def test_the_faster_side_is_chosen_and_remembered(races, tmp_path):
         record.write_text("[1.")
     compile_anew()
     assert races == [8, 300] * 2
+
+
+def test_the_layers_of_a_merge_that_loses_race_alone(races, monkeypatch):
+    def function(x, gate, up):
+        return F.silu(F.linear(x, gate)) * F.linear(x, up)
+
+    monkeypatch.setattr(routes, "race", lambda call: Times(30 if "n2" in call.problem else 10, 20))
+    arguments = randn(8, 16), randn(24, 16), randn(24, 16)
+    check(function, *arguments, compiled=torch.compile(function, backend=backend))
+    assert placed() == [("gputune",)] * 2
 
 
 def test_a_dynamic_batch_must_not_lose_at_other_sizes(races):

@@ -77,6 +77,16 @@ TEST(clusters_share_out_k) {
     check("m=40 n=40 k=900 dtype=i32", "block_m=64 block_n=48 cluster_k=3 split_k=2", 2);
 }
 
+TEST(parts_of_b_are_read_in_place) {
+    check("m=9 n=203 k=328 n2=32 n3=43 trans_b=1 dtype=bf16 bias=1", "block_m=16 block_n=48", 1);
+    check("m=150 n=328 k=136 n2=136 trans_b=1 dtype=f16 residual=1",
+          "block_m=64 block_n=128 cluster=2", 1);
+    check("m=20 n=72 k=328 n2=72 trans_b=1 dtype=bf16 gated=1 activation=silu",
+          "block_m=32 block_n=96 cluster_k=2", 1);
+    check("m=20 n=72 k=328 n2=72 trans_b=1 dtype=bf16 gated=1", "block_m=32 block_n=96 split_k=2",
+          2);
+}
+
 /* Small blocks have several producer warps, whose turns go on from job to job. */
 TEST(producer_warps_take_turns) {
     int units = gpu->device.info.caps.compute_units;
@@ -95,6 +105,7 @@ int main(void) {
         cmocka_unit_test(thin_blocks_go_round_their_stages),
         cmocka_unit_test(clusters_multicast_any_width),
         cmocka_unit_test(clusters_share_out_k),
+        cmocka_unit_test(parts_of_b_are_read_in_place),
         cmocka_unit_test(producer_warps_take_turns),
     };
     int result = SKIPPED;

@@ -105,6 +105,7 @@ static gt_status match_shapes(gt_file_run *run, gt_array *result) {
     GT_TRY(gt_run_set_size(run, "m", left.rows));
     GT_TRY(gt_run_set_size(run, "n", right.columns / halves));
     GT_TRY(gt_run_set_size(run, "k", left.columns));
+    GT_TRY(gt_run_set_size(run, "n2", 0));
     GT_TRY(gt_run_set_size(run, "batch", gt_array_count(&batch)));
     GT_TRY(gt_run_set_size(run, "outer_batch", 1));
     GT_TRY(broadcast(run, 0, &left, &batch));

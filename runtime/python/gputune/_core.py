@@ -5,6 +5,7 @@ from typing import Any
 
 from . import _jobs, _native, _ops
 from ._frameworks import PyTorch, framework_of
+from ._products import WEIGHTS, weight_parts
 from ._views import TYPES, View
 
 
@@ -26,7 +27,10 @@ def describe(name: str, /, *args: Any, **kwargs: Any) -> str:
     call = inspect.signature(getattr(_ops, name)).bind(*args, **kwargs)
     call.apply_defaults()
     lowering = getattr(_ops, f"lower_{name}")
-    values = {name: call.arguments[name] for name in inspect.signature(lowering).parameters}
+    arguments = call.arguments
+    if name == "linear":
+        arguments.update(zip(WEIGHTS, weight_parts(arguments["weight"]), strict=True))
+    values = {name: arguments[name] for name in inspect.signature(lowering).parameters}
     views = {
         name: None if (array := values.pop(name)) is None else view_without_memory(name, array)
         for name in _jobs.array_names(lowering)

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from . import _jobs  # noqa: F401 (it serves `run`)
 from ._convolution import lower_conv2d
 from ._native import run
-from ._products import lower_linear, lower_matmul
+from ._products import lower_linear, lower_matmul, weight_parts
 from ._wavelets import lower_haar, lower_inverse_haar
 
 Array = TypeVar("Array")
@@ -38,13 +38,17 @@ def linear(
     """`activation(x @ weight.T + bias + residual)`, as `torch.nn.functional.linear`, rounded once.
 
     `x` is (..., k), `weight` is (n, k) and `bias` is (n,). `residual` is like the result.
+    A tuple of up to three weights stands for their concatenation, and is read in place.
     `activation` is a name, such as "relu", "gelu" or "silu". With `gated`, the weight and bias have
     2 n rows, and the result is `activation(first n) * (last n)`. `out_dtype` may be float32 where
     `x` has 16 bits. With `batch_invariant`, a row's bits do not depend on the other rows or their
     number. `out` and `math` are as for `matmul`.
     """
     options = (activation, gated, out_dtype, batch_invariant, math)
-    result: Array = run(lower_linear, (x, weight, bias, residual, out), options)
+    weight, weight2, weight3 = (
+        weight_parts(weight) if type(weight) is tuple else (weight, None, None)
+    )
+    result: Array = run(lower_linear, (x, weight, weight2, weight3, bias, residual, out), options)
     return result
 
 

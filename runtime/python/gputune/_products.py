@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 
 import numpy
 
-from ._views import TYPES, Lowered, Shape, View, common_type, dense, destination, readable, writable
+from ._views import (
+    TYPES,
+    Lowered,
+    Shape,
+    View,
+    common_type,
+    dense,
+    destination,
+    exactly,
+    readable,
+    writable,
+)
 
 # The op has two levels of batches. Any further axes that do not merge take a run for each index,
 # but many runs of little data are slower than copying the operands.
@@ -14,6 +25,7 @@ BATCH_FIELDS = (
     ("batch", "stride_a", "stride_b", "stride_c"),
     ("outer_batch", "outer_stride_a", "outer_stride_b", "outer_stride_c"),
 )
+WEIGHTS = "weight", "weight2", "weight3"
 FEW_RUNS = 16
 BYTES_WORTH_A_RUN = 1 << 20
 
@@ -197,9 +209,45 @@ def result_width(weight: View, gated: bool) -> Shape:
     return (weight.shape[0] // 2,)
 
 
+def weight_parts(weight: Any) -> tuple[Any, ...]:
+    """The arrays for WEIGHTS."""
+    parts = weight if type(weight) is tuple else (weight,)
+    if not 1 <= len(parts) <= len(WEIGHTS):
+        raise ValueError(f"weight is a tuple of {len(parts)} arrays, but must have 1 to 3")
+    if len(parts) > 1 and any(part is None for part in parts):
+        raise TypeError("weight has None in it, but must have only arrays")
+    return parts + (None,) * (len(WEIGHTS) - len(parts))
+
+
+def concatenation(parts: dict[str, View]) -> View:
+    """The dense weight that the parts stand for."""
+    first = parts["weight"]
+    if any(p.ndim != 2 or p.shape[1] != first.shape[-1] or not p.shape[0] for p in parts.values()):
+        shapes = " and ".join(str(part.shape) for part in parts.values())
+        raise ValueError(f"the weights have shapes {shapes}, but each must be (n, k), n above 0")
+    return dense(first.dtype, (sum(part.shape[0] for part in parts.values()), first.shape[1]))
+
+
+def lower_in_parts(views: dict[str, View], parts: dict[str, View]) -> Lowered:
+    """As `lower_product`, where B is the parts. They take no batch, and only a C by rows."""
+    x, whole, out = views.values()
+    axes = find_axes(x, whole, out, b_is_transposed=True)
+    if axes.batch or not axes.c or axes.c.by_columns:
+        x, out = exactly(x), exactly(out)
+    lowered = lower_product({"x": x, "weight": whole, "out": out}, x.shape[:-2], True)
+    lowered.views.update((name, exactly(part)) for name, part in parts.items())
+    for number, name in enumerate(list(parts)[1:], 2):
+        lowered.fields[f"n{number}"] = parts[name].shape[0]
+        lowered.operands[f"B{number}"] = name
+    lowered.fields.update(trans_b=True, ldb=max(whole.shape[1], 1))
+    return lowered
+
+
 def lower_linear(
     x: View,
     weight: View,
+    weight2: View | None,
+    weight3: View | None,
     bias: View | None,
     residual: View | None,
     out: View | None,
@@ -209,7 +257,11 @@ def lower_linear(
     batch_invariant: bool,
     math: str,
 ) -> Lowered:
-    dtype = common_type(x=x, weight=weight, bias=bias)
+    given = zip(WEIGHTS, (weight, weight2, weight3), strict=True)
+    parts = {name: part for name, part in given if part is not None}
+    dtype = common_type(x=x, **parts, bias=bias)
+    if len(parts) > 1:
+        weight = concatenation(parts)
     if weight.ndim not in (1, 2) or x.shape[-1:] != weight.shape[-1:]:
         raise ValueError(
             f"x has shape {x.shape} and weight has shape {weight.shape}, "
@@ -218,7 +270,10 @@ def lower_linear(
     result = dense(result_type(x, out_dtype), x.shape[:-1] + result_width(weight, gated))
     out = destination(out, residual, result)
     views = {"x": readable(x), "weight": readable(weight), "out": out}
-    lowered = lower_product(views, x.shape[:-2], b_is_transposed=True)
+    if len(parts) > 1:
+        lowered = lower_in_parts(views, parts)
+    else:
+        lowered = lower_product(views, x.shape[:-2], b_is_transposed=True)
     lowered.fields.update(dtype=dtype, math=math, gated=bool(gated))
     lowered.fields["batch_invariant"] = bool(batch_invariant)
     if result.dtype != x.dtype:

@@ -154,7 +154,10 @@ static void offer_block(timed_guess *best, const gt_product *product, const gt_c
                                   {1, 4, 1},  {1, 1, 6},  {1, 1, 8}, {1, 1, 12},
                                   {1, 1, 16}, {1, 1, 32}, {1, 1, 64}};
     bool cuts_gate = product->c.epilogue.gate && values[BLOCK_N] % 32 != 0;
-    if (!block_suits(product, values) || cuts_gate ||
+    /* Parts are read in tiles of a power of two lines, and each tile takes a request. */
+    bool has_many_tiles = product->part_count > 0 && !product->c.epilogue.gate &&
+                          values[BLOCK_N] > 3 * (values[BLOCK_N] & -values[BLOCK_N]);
+    if (!block_suits(product, values) || cuts_gate || has_many_tiles ||
         values[BLOCK_M] + values[BLOCK_N] < WGMMA_ROWS)
         return;
     for (int i = 0; i < GT_COUNT(ways); i++) {

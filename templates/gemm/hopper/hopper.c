@@ -1,5 +1,8 @@
 #include "hopper.h"
 
+/* A tile starts where the swizzle's pattern does. */
+enum { SWIZZLE_LINES = 8 };
+
 enum { EPILOGUE_STAGE_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_PAIR_BYTES = 16 };
 
 /* A thin block's stages are small, so it has more of them. */
@@ -143,6 +146,21 @@ static int tma_lines_of(const gt_tensor_product *tensor, const gt_tensor_operand
                                                              : side / (int)gt_max(halves, sharers);
 }
 
+/* The most lines, up to 64, of which a block's `side` and each part's start are multiples. Then no
+ * tile crosses from one part to the next. */
+static int lines_between_parts(const gt_product *product, int side) {
+    int64_t all = side | 64;
+    for (int i = 0; i < product->part_count; i++)
+        all |= product->parts[i].first_line;
+    return (int)(all & -all);
+}
+
+bool gt_hopper_reads_parts(const gt_product *product, const gt_caps *caps) {
+    return product->part_count > 0 && caps->arch == 90 && product->b.aligned &&
+           gt_tensor_has_cores_for(product) && gt_tensor_plane_count(product) == 1 &&
+           lines_between_parts(product, 64) >= SWIZZLE_LINES;
+}
+
 /* Appends the arguments for stream_k.cu's STREAM_K_PARAMETERS. */
 static void add_stream_k(gt_launch *launch, const gt_product *product, const int *values,
                          const last_wave *last, gt_recipe *recipe) {
@@ -174,6 +192,8 @@ static shared_memory lay_out(const gt_tensor_product *tensor, const gt_caps *cap
         .b_tma_lines = tma_lines_of(tensor, &tensor->b, values[BLOCK_N], halves, values[CLUSTER]),
         .tma_store = tensor->result.aligned && tensor->result.gap_count == 0 &&
                      !gt_is_double(&tensor->product)};
+    if (tensor->product.part_count > 0 && halves == 1)
+        memory.b_tma_lines = lines_between_parts(&tensor->product, values[BLOCK_N]);
     int most = values[BLOCK_M] < WGMMA_ROWS ? MOST_THIN_STAGES : MOST_STAGES;
     memory.stage_bytes =
         (values[BLOCK_M] + gt_round_up(values[BLOCK_N], memory.b_tma_lines)) * TENSOR_STEP_BYTES;
@@ -214,6 +234,7 @@ static void add_program(const gt_tensor_product *tensor, const shared_memory *me
     gt_define(recipe, "B_TRANSPOSED", tensor->b.transposed);
     gt_define(recipe, "A_TMA_LINES", memory->a_tma_lines);
     gt_define(recipe, "B_TMA_LINES", memory->b_tma_lines);
+    gt_define(recipe, "B_PARTS", gt_max(1, tensor->product.part_count));
     gt_define(recipe, "TMA_STORE", memory->tma_store);
     gt_define(recipe, "HAS_BETA", tensor->result.beta.kind == GT_ARG_SCALAR);
 }
@@ -254,8 +275,7 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
         GT_ARGUMENTS(launch, tensor.a.start);
     else
         gt_hopper_add_operand(launch, &tensor, &tensor.a, product->m, memory.a_tma_lines, recipe);
-    gt_hopper_add_operand(launch, &tensor, &tensor.b, gt_result_columns(product, &tensor.result),
-                          memory.b_tma_lines, recipe);
+    gt_hopper_add_b(launch, &tensor, memory.b_tma_lines, recipe);
     int first_shared = launch->argument_count;
     if (values[SHARE_TAIL])
         add_stream_k(launch, product, values, &last, recipe);

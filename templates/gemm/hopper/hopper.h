@@ -40,6 +40,10 @@ void gt_hopper_add_operand(gt_launch *launch, const gt_tensor_product *tensor,
                            const gt_tensor_operand *operand, int64_t extent, int box_lines,
                            gt_recipe *recipe);
 
+/* The same for B_PARAMETERS. */
+void gt_hopper_add_b(gt_launch *launch, const gt_tensor_product *tensor, int box_lines,
+                     gt_recipe *recipe);
+
 /* The same for consumer.cu's C_MAP_PARAMETER. */
 void gt_hopper_add_result(gt_launch *launch, const gt_product *product,
                           const gt_gemm_output *result, gt_recipe *recipe);

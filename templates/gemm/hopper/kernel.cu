@@ -31,13 +31,13 @@
     (REGISTERS_AT_LAUNCH + (REGISTERS_AT_LAUNCH - PRODUCER_REGISTERS) / CONSUMERS / 8 * 8)
 
 KERNEL(ITEMS, RESIDENT) CLUSTER_DIMS
-matmul_hopper(A_PARAMETERS, TMA_PARAMETERS(b), SCHEDULER_PARAMETERS,
+matmul_hopper(A_PARAMETERS, B_PARAMETERS, SCHEDULER_PARAMETERS,
               JOB_PARAMETERS C_MAP_PARAMETER) {
     extern __shared__ __align__(1024) char memory[];
     pipeline pipe{shared_address(memory)};
     const int warp = __shfl_sync(~0U, ITEM / 32, 0);
     scheduler jobs = SCHEDULER;
-    const producer loads(A_OPERAND, TMA_OPERAND(b, n), warp);
+    const producer loads(A_OPERAND, B_OPERAND, warp);
 
     init_barriers(pipe);
     jobs.take();

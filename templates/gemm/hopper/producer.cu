@@ -13,13 +13,43 @@
  * has shorter tiles. The lines left as they were give results that are never stored. */
 #define TMA_PARAMETERS(name)                                                                       \
     MAP_PARAMETER(name##_map), MAP_PARAMETER(name##_edge), LAYER_PARAMETERS(TWO_LEVELS, name)
-#define TMA_OPERAND(name, extent)                                                                  \
-    tma_operand{&name##_map, &name##_edge, LAYERS(TWO_LEVELS, name), extent}
+#define TMA_OPERAND(name, extent, parts, ...)                                                      \
+    tma_operand<parts>{{{&name##_map, &name##_edge, 0}, __VA_ARGS__},                              \
+                       LAYERS(TWO_LEVELS, name), extent}
 
-struct tma_operand {
+/* B's lines may lie in B_PARTS arrays. No tile crosses from one to the next. */
+#define PART_PARAMETERS(name)                                                                      \
+    MAP_PARAMETER(name##_map), MAP_PARAMETER(name##_edge), int name##_first_line
+#define PART(name) tma_part{&name##_map, &name##_edge, name##_first_line}
+#if B_PARTS == 1
+#define B_PARAMETERS TMA_PARAMETERS(b)
+#define B_OPERAND TMA_OPERAND(b, n, 1, )
+#elif B_PARTS == 2
+#define B_PARAMETERS TMA_PARAMETERS(b), PART_PARAMETERS(b2)
+#define B_OPERAND TMA_OPERAND(b, n, 2, PART(b2))
+#else
+#define B_PARAMETERS TMA_PARAMETERS(b), PART_PARAMETERS(b2), PART_PARAMETERS(b3)
+#define B_OPERAND TMA_OPERAND(b, n, 3, PART(b2), PART(b3))
+#endif
+
+struct tma_part {
     const tensor_map *map, *edge;
+    int first_line;
+};
+
+template <int part_count> struct tma_operand {
+    tma_part parts[part_count];
     map_layers layers;
     int extent; /* m or n */
+
+    __device__ __forceinline__ tma_part part_with(int line) const {
+        tma_part found = parts[0];
+        UNROLL
+        for (int i = 1; i < part_count; i++)
+            if (line >= parts[i].first_line)
+                found = parts[i];
+        return found;
+    }
 };
 
 /* `open(job)` gives a line_gatherer. */
@@ -40,18 +70,18 @@ template <class Open> INLINE gathered_operand<Open> gathered(long k_bytes, Open 
     })
 #else
 #define A_PARAMETERS TMA_PARAMETERS(a)
-#define A_OPERAND TMA_OPERAND(a, m)
+#define A_OPERAND TMA_OPERAND(a, m, 1, )
 #endif
 
 /* A block's `side` lines of an operand, in tiles of `tile_lines` that `sharers` blocks take in turn
  * and multicast. With two `halves`, it has as many again from `extent` lines further on. */
-template <int side, int tile_lines, bool transposed, int sharers, int halves = 1>
+template <int side, int tile_lines, bool transposed, int sharers, int halves = 1, int parts = 1>
 struct tma_reader {
-    const tensor_map *map, *edge;
+    tma_operand<parts> of;
     int layer, first, second, lines;
 
-    __device__ tma_reader(const tma_operand &of, int matrix, int first)
-        : map(of.map), edge(of.edge), layer(of.layers.of<TWO_LEVELS>(matrix)), first(first) {
+    __device__ tma_reader(const tma_operand<parts> &of, int matrix, int first)
+        : of(of), layer(of.layers.template of<TWO_LEVELS>(matrix)), first(first) {
         const int extent = of.extent;
         second = first + extent;
         lines = MAX(0, MIN(side, extent - first));
@@ -68,23 +98,24 @@ struct tma_reader {
         for (int line = 0; line < halves * side; line += tile_lines) {
             const bool is_second = halves == 2 && line >= side;
             const int within = is_second ? line - side : line;
-            const int start = is_second ? second : first;
+            const int at = (is_second ? second : first) + within;
+            const tma_part part = of.part_with(at);
             if (within < lines && line / tile_lines % sharers == GROUP % sharers)
-                use(line, transposed || within + tile_lines <= lines ? map : edge,
-                    (transposed ? start + within : depth) * MAP_ELEMENTS,
-                    transposed ? depth : start + within);
+                use(line, transposed || within + tile_lines <= lines ? part.map : part.edge,
+                    (transposed ? at : depth) * MAP_ELEMENTS,
+                    transposed ? depth : at - part.first_line);
         }
     }
 
     __device__ void prefetch(int step) const {
-        for_each_tile(step, [&](int, const tensor_map *of, int x, int y) {
-            tma_prefetch(of, x, y, layer);
+        for_each_tile(step, [&](int, const tensor_map *map, int x, int y) {
+            tma_prefetch(map, x, y, layer);
         });
     }
 
     __device__ void request(uint to, int plane, int step, uint barrier) const {
-        for_each_tile(step, [&](int line, const tensor_map *of, int x, int y) {
-            (sharers == 1 ? tma_load : tma_load_multicast)(to + line * STEP_BYTES, of, x, y,
+        for_each_tile(step, [&](int line, const tensor_map *map, int x, int y) {
+            (sharers == 1 ? tma_load : tma_load_multicast)(to + line * STEP_BYTES, map, x, y,
                                                            layer + plane, barrier);
         });
     }
@@ -93,11 +124,11 @@ struct tma_reader {
 /* `A` is a tma_operand or a gathered_operand. */
 template <class A> struct producer {
     A a;
-    tma_operand b;
+    tma_operand<B_PARTS> b;
     uint place; /* of this warp in the warpgroup */
     bool is_first_warp;
 
-    __device__ producer(A a, tma_operand b, int warp)
+    __device__ producer(A a, tma_operand<B_PARTS> b, int warp)
         : a(a), b(b), place(warp - CONSUMER_WARPS), is_first_warp(place == 0) {}
 
     __device__ auto a_tiles(const block_job &job) const {
@@ -108,8 +139,8 @@ template <class A> struct producer {
     }
 
     __device__ auto b_tiles(const block_job &job) const {
-        return tma_reader<JOB_COLUMNS, B_TMA_LINES, B_TRANSPOSED, CLUSTER, HALVES>(b, job.matrix,
-                                                                                   job.column);
+        return tma_reader<JOB_COLUMNS, B_TMA_LINES, B_TRANSPOSED, CLUSTER, HALVES, B_PARTS>(
+            b, job.matrix, job.column);
     }
 
     /* The L2 cache is coherent, so it can be filled while the kernel before may still be

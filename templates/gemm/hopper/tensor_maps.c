@@ -79,12 +79,35 @@ bool gt_hopper_has_too_many_layers(const gt_tensor_product *tensor) {
                   result_layers(product, &tensor->result).count) > INT32_MAX;
 }
 
-void gt_hopper_add_operand(gt_launch *launch, const gt_tensor_product *tensor,
-                           const gt_tensor_operand *operand, int64_t extent, int box_lines,
-                           gt_recipe *recipe) {
+static void add_maps(gt_launch *launch, const gt_tensor_product *tensor,
+                     const gt_tensor_operand *operand, int64_t extent, int box_lines,
+                     gt_recipe *recipe) {
     int edge_lines = operand->k_major ? (int)(extent % box_lines) : 0;
     gt_argument map = map_operand(recipe, tensor, operand, box_lines);
     gt_argument edge = edge_lines ? map_operand(recipe, tensor, operand, edge_lines) : map;
     GT_ARGUMENTS(launch, map, edge);
+}
+
+void gt_hopper_add_operand(gt_launch *launch, const gt_tensor_product *tensor,
+                           const gt_tensor_operand *operand, int64_t extent, int box_lines,
+                           gt_recipe *recipe) {
+    add_maps(launch, tensor, operand, extent, box_lines, recipe);
     add_layers(launch, operand_layers(&tensor->product, operand), tensor->product.inner_batch);
+}
+
+void gt_hopper_add_b(gt_launch *launch, const gt_tensor_product *tensor, int box_lines,
+                     gt_recipe *recipe) {
+    const gt_product *product = &tensor->product;
+    gt_tensor_operand b = tensor->b;
+    int64_t extent = gt_result_columns(product, &tensor->result);
+    if (product->part_count > 0)
+        extent = b.side = product->parts[0].lines;
+    gt_hopper_add_operand(launch, tensor, &b, extent, box_lines, recipe);
+    for (int i = 1; i < product->part_count; i++) {
+        b.start = gt_operand_arg(product->parts[i].operand);
+        b.side = product->parts[i].lines;
+        gt_rely_on_alignment(recipe, product->problem, b.start, true);
+        add_maps(launch, tensor, &b, b.side, box_lines, recipe);
+        GT_ARGUMENTS(launch, gt_int(product->parts[i].first_line));
+    }
 }

@@ -4,6 +4,7 @@ Inductor compiles the model as it always does. Just before it lowers the forward
 and convolutions that gputune does faster are swapped for gputune's.
 
     products.py   finds them, with their epilogues (activations.py)
+    merges.py     joins the linear layers that share an input
     routes.py     decides who computes each, by a race (calls.py, race.py, records.py)
     rewrite.py    puts our operators (operators.py) in the graph
 """
@@ -24,8 +25,9 @@ from torch.utils._python_dispatch import _disable_current_modes
 
 from gputune._contexts import recording_paused
 
+from .merges import find_merges
 from .products import find_products
-from .rewrite import replace_products
+from .rewrite import replace_layers
 from .routes import Route, choose_routes
 
 __all__ = ["Explanation", "backend", "explain"]
@@ -50,7 +52,7 @@ def explain() -> list[Explanation]:
 def _explanation(route: Route) -> Explanation:
     return {
         "problem": route.problem,
-        "fused": route.product.fused if route.is_ours else [],
+        "fused": route.layer.fused if route.is_ours else [],
         "runs_on": "gputune" if route.is_ours else "torch",
         "why": route.why,
     }
@@ -64,11 +66,12 @@ def _compile_graph(
     is_inference = settings.get("is_inference", False)
     channels_last = GraphLowering.decide_layout_opt(module, is_inference=is_inference)
     products = find_products(module.graph, force, channels_last)
+    merges = find_merges(products) if is_inference else []
     # `gputune.tune` may be watching this first call, and the races are no part of the model.
     with _disable_current_modes(), torch._C._DisableAutocast(), recording_paused():
-        routes = choose_routes(products, force, budget)
+        routes = choose_routes(products, merges, force, budget)
     _latest[:] = map(_explanation, routes)
-    replace_products(module, [route.product for route in routes if route.is_ours])
+    replace_layers(module, [route.layer for route in dict.fromkeys(routes) if route.is_ours])
     # Inductor would choose the layout anew, from the convolutions that are left to it.
     with inductor_config.patch(
         layout_optimization=channels_last, force_layout_optimization=channels_last

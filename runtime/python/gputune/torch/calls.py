@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import torch
@@ -12,8 +12,10 @@ from torch._prims_common import make_channels_last_strides_for, make_contiguous_
 import gputune
 from gputune import _core, _native
 from gputune._contexts import context_for
+from gputune._products import WEIGHTS
 
-from .operators import math_for
+from .merges import Merge
+from .operators import math_for, take_weight
 from .products import Product, value
 
 Operands = dict[str, Tensor]
@@ -38,7 +40,7 @@ class Call:
     function: str
     device: torch.device
     dtype: torch.dtype
-    layouts: tuple[tuple[str, Layout], ...]  # of x, weight, out, and any bias and residual
+    layouts: tuple[tuple[str, Layout], ...]  # of x, the weights, out, and any bias and residual
     keywords: tuple[tuple[str, Any], ...]
     saves_a_pass: bool
 
@@ -51,9 +53,9 @@ class Call:
         form: dict[str, Any] = {"dtype": self.dtype, "device": self.device, "generator": generator}
         return {name: torch.randn(a.span, **form).as_strided(*a) for name, a in self.layouts}
 
-    def _arguments(self, operands: Operands) -> tuple[tuple[Tensor, Tensor], dict[str, Any]]:
+    def _arguments(self, operands: Operands) -> tuple[tuple[Tensor, Any], dict[str, Any]]:
         rest = operands | dict(self.keywords)
-        return (rest.pop("x"), rest.pop("weight")), rest
+        return (rest.pop("x"), take_weight(rest)), rest
 
     @cached_property
     def problem(self) -> str:
@@ -79,13 +81,27 @@ class Call:
 
     def run_gputune(self, operands: Operands) -> None:
         inputs, keywords = self._arguments(operands)
+        if "weight2" in operands and "bias" in operands:  # as the graph joins the layers' biases
+            keywords["bias"] = keywords["bias"].clone()
         getattr(gputune, self.function)(*inputs, **keywords)
+
+    def _run_torch_unmerged(self, operands: Operands) -> None:
+        weights = [operands[name] for name in WEIGHTS if name in operands]
+        biases: Any = [None] * len(weights)
+        if "bias" in operands:
+            biases = operands["bias"].split([len(weight) for weight in weights])
+        results = [*map(partial(torch.nn.functional.linear, operands["x"]), weights, biases)]
+        if "gated" in dict(self.keywords):
+            gate, up = results if results[1:] else results[0].chunk(2, 1)
+            torch.mul(gate, up, out=operands["out"])
 
     def run_torch(self, operands: Operands) -> None:
         """The library call that Inductor would make, and the cheapest of pointwise kernels in
         place of its epilogue."""
         x, weight, out = operands["x"], operands["weight"], operands["out"]
-        if self.function == "conv2d":
+        if "weight2" in operands or "gated" in dict(self.keywords):
+            self._run_torch_unmerged(operands)
+        elif self.function == "conv2d":
             geometry = dict(self.keywords)
             names = "stride", "padding", "dilation", "groups"
             out = torch.conv2d(x, weight, None, *(geometry[name] for name in names))
@@ -140,6 +156,22 @@ def call_of(product: Product) -> Call:
         keywords["activation"] = product.activation
     pairs = tuple(layouts.items()), tuple(keywords.items())
     return Call(product.function, x.device, x.dtype, *pairs, product.saves_a_pass)
+
+
+def merged_call(merge: Merge) -> Call:
+    calls = [call_of(member) for member in merge.members]
+    layouts = dict(calls[0].layouts)
+    weights = [dict(call.layouts)["weight"] for call in calls]
+    width = sum(weight.shape[0] for weight in weights)
+    layouts |= zip(WEIGHTS, weights, strict=False)
+    layouts["out"] = _dense((layouts["x"].shape[0], width // 2 if merge.gate else width))
+    if "bias" in layouts:
+        layouts["bias"] = _dense((width,))
+    keywords = dict(calls[0].keywords)
+    if merge.gate:
+        keywords |= {"gated": True, "activation": merge.activation}
+    pairs: dict[str, Any] = {"layouts": tuple(layouts.items()), "keywords": tuple(keywords.items())}
+    return replace(calls[0], saves_a_pass=False, **pairs)
 
 
 def other_calls(product: Product, call: Call) -> list[Call]:

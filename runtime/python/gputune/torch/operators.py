@@ -16,12 +16,13 @@ from torch._inductor.utils import convert_shape_to_inductor
 from torch._inductor.virtualized import V
 
 import gputune
+from gputune._products import WEIGHTS
 
 _LIBRARY = torch.library.Library("gputune", "DEF")
 _EPILOGUE = "Tensor? bias, Tensor? residual, str? activation"
 _SCHEMAS = (
     "matmul(Tensor x, Tensor weight)",
-    f"linear(Tensor x, Tensor weight, {_EPILOGUE})",
+    f"linear(Tensor x, Tensor[] weights, {_EPILOGUE}, bool gated)",
     f"conv2d(Tensor x, Tensor weight, {_EPILOGUE}, bool channels_last, int[] stride, "
     "int[] padding, int[] dilation, int groups)",
 )
@@ -40,10 +41,18 @@ def math_for(function: str, x: Tensor) -> str:
     return "tf32" if switch == "tf32" else "strict"
 
 
-def launch(x: Tensor, weight: Tensor, *addends: Tensor, **keywords: Any) -> None:
+def take_weight(keywords: dict[str, Any]) -> Any:
+    """Removes the weight, or the tuple of its parts."""
+    if "weight2" not in keywords:
+        return keywords.pop("weight")
+    return tuple(keywords.pop(name) for name in WEIGHTS if name in keywords)
+
+
+def launch(x: Tensor, *others: Tensor, **keywords: Any) -> None:
     """Calls gputune's `function`. Inductor passes tensors by position, so `names` has theirs."""
     function = keywords.pop("function")
-    keywords.update(zip(keywords.pop("names"), addends, strict=True))
+    keywords.update(zip(keywords.pop("names"), others, strict=True))
+    weight = take_weight(keywords)
     getattr(gputune, function)(x, weight, math=math_for(function, x), **keywords)
 
 
@@ -51,13 +60,13 @@ _LAUNCH = ExternKernelChoice(launch, name="gputune")
 
 
 def _lower(function: str, operands: dict[str, Any], strides: Any, **keywords: Any) -> Any:
-    """`operands` are x, the weight and the addends. `strides` gives the result's from its shape."""
+    """`operands` start with x. `strides` gives the result's from its shape."""
     result = V.graph.current_node.meta["val"]
     shape = convert_shape_to_inductor(result.shape)
     layout = ir.FixedLayout(result.device, result.dtype, shape, strides(shape))
     operands = {name: operand for name, operand in operands.items() if operand is not None}
     keywords = {name: value for name, value in keywords.items() if value is not None}
-    names = tuple(operands)[2:]
+    names = tuple(operands)[1:]
     call = _LAUNCH.bind([*operands.values()], layout, function=function, names=names, **keywords)
     return call.output_node()
 
@@ -76,10 +85,14 @@ def _lower_matmul(x: Any, weight: Any) -> Any:
     return _lower("matmul", operands, ir.FlexibleLayout.contiguous_strides)
 
 
-def _lower_linear(x: Any, weight: Any, bias: Any, residual: Any, activation: str | None) -> Any:
-    operands = {"x": realize_inputs(x), "weight": realize_inputs(weight)}
+def _lower_linear(
+    x: Any, weights: list[Any], bias: Any, residual: Any, activation: str | None, gated: bool
+) -> Any:
+    operands = {"x": realize_inputs(x)}
+    operands |= dict(zip(WEIGHTS, map(realize_inputs, weights), strict=False))
     operands |= {"bias": _dense(bias), "residual": _dense(residual)}
-    return _lower("linear", operands, ir.FlexibleLayout.contiguous_strides, activation=activation)
+    strides = ir.FlexibleLayout.contiguous_strides
+    return _lower("linear", operands, strides, activation=activation, gated=gated or None)
 
 
 def _lower_conv2d(
@@ -109,8 +122,9 @@ def _lower_conv2d(
     )
 
 
-def _fake_linear(x: Tensor, weight: Tensor, *_: Any) -> Tensor:
-    return torch.mm(x, weight.t())
+def _fake_linear(x: Tensor, weights: list[Tensor], *rest: Any) -> Tensor:
+    is_gated, width = rest[-1], sum(weight.shape[0] for weight in weights)
+    return x.new_empty((x.shape[0], width // 2 if is_gated else width))
 
 
 def _fake_conv2d(x: Tensor, weight: Tensor, *rest: Any) -> Tensor:

@@ -16,7 +16,7 @@ from torch.fx.experimental.symbolic_shapes import statically_known_true
 from .activations import find_activation, nodes_between
 
 aten = torch.ops.aten
-_RESHAPES = aten.view.default, aten._unsafe_view.default, aten.reshape.default
+RESHAPES = aten.view.default, aten._unsafe_view.default, aten.reshape.default
 _FUNCTIONS: dict[Any, str] = {
     aten.mm.default: "linear",
     aten.addmm.default: "linear",
@@ -60,7 +60,7 @@ def value(node: Node) -> torch.Tensor:
     return tensor
 
 
-def _same(sizes: Sequence[Any], others: Sequence[Any]) -> bool:
+def same(sizes: Sequence[Any], others: Sequence[Any]) -> bool:
     return len(sizes) == len(others) and all(
         statically_known_true(a == b) for a, b in zip(sizes, others, strict=True)
     )
@@ -74,14 +74,14 @@ def _take_addend(product: Product, addend: Any, total: Node) -> bool:
         return False
     if (tensor.dtype, tensor.device) != (result.dtype, result.device):
         return False
-    if not _same(value(total).stride(), result.stride()):
+    if not same(value(total).stride(), result.stride()):
         return False
-    is_row = _same(tensor.shape, result.shape[-1:]) and _same(
+    is_row = same(tensor.shape, result.shape[-1:]) and same(
         tensor.shape, value(product.node).shape[-1:]
     )
     if is_row and product.function == "linear" and not product.bias:
         product.bias = addend
-    elif _same(tensor.shape, result.shape):
+    elif same(tensor.shape, result.shape):
         product.residual = addend
     else:
         return False
@@ -116,7 +116,7 @@ def _read(node: Node) -> Product:
     return product
 
 
-def _only_user(node: Node) -> Node | None:
+def only_user(node: Node) -> Node | None:
     return next(iter(node.users)) if len(node.users) == 1 else None
 
 
@@ -126,7 +126,7 @@ def _is_absorbed(node: Node, taken: set[Node]) -> bool:
     def absorbs(user: Node) -> bool:
         if user in taken or not isinstance(user.target, torch._ops.OpOverload):
             return False
-        if user.target.is_view or user.target in _RESHAPES:
+        if user.target.is_view or user.target in RESHAPES:
             return _is_absorbed(user, taken)
         return torch.Tag.pointwise in user.target.tags or torch.Tag.reduction in user.target.tags
 
@@ -135,12 +135,12 @@ def _is_absorbed(node: Node, taken: set[Node]) -> bool:
 
 def _take_epilogue(product: Product, taken: set[Node]) -> None:
     """Moves the product's end past the steps that follow it. A sum belongs to one product only."""
-    while user := _only_user(product.end):
+    while user := only_user(product.end):
         if user.target is aten.add.Tensor and not user.kwargs and user not in taken:
             addend = user.args[1] if user.args[0] is product.end else user.args[0]
             if not _take_addend(product, addend, user):
                 break
-        elif user.target in _RESHAPES and product.function == "linear":
+        elif user.target in RESHAPES and product.function == "linear":
             product.reshape = user
         else:
             break
@@ -151,9 +151,16 @@ def _take_epilogue(product: Product, taken: set[Node]) -> None:
         product.activation, product.end = found
 
 
+def with_epilogue(node: Node) -> Product:
+    """The product with all the steps that it could take, were it alone in the graph."""
+    product = _read(node)
+    _take_epilogue(product, set())
+    return product
+
+
 def _has_channels_last(node: Node) -> bool:
     tensor = value(node)
-    return _same(tensor.stride()[1:2], [1]) and not _same(tensor.shape[1:2], [1])
+    return same(tensor.stride()[1:2], [1]) and not same(tensor.shape[1:2], [1])
 
 
 def find_products(graph: Graph, fuse_all: bool, channels_last: bool) -> list[Product]:

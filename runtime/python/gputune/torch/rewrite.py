@@ -6,6 +6,7 @@ import torch
 from torch.fx import Graph, GraphModule, Node, map_arg
 
 from . import operators  # noqa: F401 (it defines torch.ops.gputune)
+from .merges import Merge, parameter_steps
 from .products import Product, value
 
 aten = torch.ops.aten
@@ -13,7 +14,7 @@ aten = torch.ops.aten
 
 def _call(graph: Graph, operator: Any, *arguments: Any) -> Node:
     node = graph.call_function(operator, arguments)
-    first: Any = value(arguments[0])
+    first: Any = value(node.all_input_nodes[0])
     with first.fake_mode:
         node.meta["val"] = operator(*map_arg(arguments, value))
     return node
@@ -29,14 +30,22 @@ def _as_matrix(graph: Graph, residual: Node, x: Node, weight: Node) -> Node:
     return _call(graph, aten.reshape.default, residual, shape)
 
 
+def _transposed(graph: Graph, matrix: Node) -> Node:
+    return _call(graph, aten.permute.default, matrix, [1, 0])
+
+
+def _reshaped(graph: Graph, result: Node, product: Product) -> Node:
+    if not product.reshape:
+        return result
+    return _call(graph, aten.reshape.default, result, product.reshape.args[1])
+
+
 def _linear(graph: Graph, product: Product) -> Node:
-    weight = _call(graph, aten.permute.default, product.weight, [1, 0])
+    weight = _transposed(graph, product.weight)
     residual = product.residual and _as_matrix(graph, product.residual, product.x, weight)
-    epilogue = product.bias, residual, product.activation
-    result = _call(graph, torch.ops.gputune.linear.default, product.x, weight, *epilogue)
-    if product.reshape:
-        return _call(graph, aten.reshape.default, result, product.reshape.args[1])
-    return result
+    epilogue = product.bias, residual, product.activation, False
+    result = _call(graph, torch.ops.gputune.linear.default, product.x, [weight], *epilogue)
+    return _reshaped(graph, result, product)
 
 
 def _conv2d(graph: Graph, product: Product) -> Node:
@@ -49,17 +58,63 @@ def _matmul(graph: Graph, product: Product) -> Node:
     return _call(graph, torch.ops.gputune.matmul.default, product.x, product.weight)
 
 
-def replace_products(module: GraphModule, products: list[Product]) -> None:
-    graph = module.graph
+def _replace_product(graph: Graph, product: Product) -> dict[Node, Node]:
     builders = {"linear": _linear, "conv2d": _conv2d, "matmul": _matmul}
-    calls = []
-    for product in products:
-        with graph.inserting_before(product.end):
-            calls.append(builders[product.function](graph, product))
-    # One product's end may be another's operand, so none goes before all the calls are there.
-    for product, call in zip(products, calls, strict=True):
-        product.end.replace_all_uses_with(call)
-    replaced = {step for product in products for step in product.steps}
+    with graph.inserting_before(product.end):
+        return {product.end: builders[product.function](graph, product)}
+
+
+def _merged_linear(graph: Graph, merge: Merge) -> Node:
+    weights = [_transposed(graph, member.weight) for member in merge.members]
+    biases = [member.bias for member in merge.members]
+    bias = _call(graph, aten.cat.default, biases) if biases[0] and biases[1:] else biases[0]
+    epilogue = bias, None, merge.activation, merge.gate is not None
+    return _call(graph, torch.ops.gputune.linear.default, merge.members[0].x, weights, *epilogue)
+
+
+def _replace_gated(graph: Graph, merge: Merge, gate: Node) -> dict[Node, Node]:
+    with graph.inserting_before(gate):
+        result = _merged_linear(graph, merge)
+        if reshape := merge.members[0].reshape:
+            sizes: Any = reshape.args[1]
+            shape = [*sizes[:-1], value(gate).shape[-1]]
+            result = _call(graph, aten.reshape.default, result, shape)
+    return {gate: result}
+
+
+def _replace_side_by_side(graph: Graph, merge: Merge) -> dict[Node, Node]:
+    first = merge.members[0].node
+    for member in merge.members:
+        for parameter in filter(None, (member.weight, member.bias)):
+            for step in parameter_steps(parameter) or []:
+                if step > first:
+                    first.prepend(step)
+    with graph.inserting_before(first):
+        result = _merged_linear(graph, merge)
+    results, start = {}, 0
+    for member in merge.members:
+        end = start + value(member.weight).shape[1]
+        with graph.inserting_before(member.end):
+            columns = _call(graph, aten.slice.Tensor, result, 1, start, end)
+            results[member.end] = _reshaped(graph, columns, member)
+        start = end
+    return results
+
+
+def replace_layers(module: GraphModule, layers: list[Product | Merge]) -> None:
+    graph = module.graph
+    results: dict[Node, Node] = {}
+    for layer in layers:
+        if isinstance(layer, Product):
+            results |= _replace_product(graph, layer)
+        elif layer.gate:
+            results |= _replace_gated(graph, layer, layer.gate)
+        else:
+            results |= _replace_side_by_side(graph, layer)
+    # One layer's end may be another's operand, so none goes before all the calls are there.
+    for end, result in results.items():
+        end.replace_all_uses_with(result)
+    replaced = {step for layer in layers for step in layer.steps}
     for node in reversed(graph.nodes):
         if node in replaced:
             graph.erase_node(node)

@@ -8,11 +8,13 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 
 import torch
+from torch.fx import Node
 
 from gputune._tuning import tune_problems
 
 from . import records
-from .calls import Call, call_of, other_calls
+from .calls import Call, call_of, merged_call, other_calls
+from .merges import Merge
 from .products import Product, value
 from .race import Times, can_race, race
 
@@ -26,27 +28,28 @@ _PATIENCE_SECONDS = 3
 _REFUSALS = ValueError, TypeError, RuntimeError, MemoryError
 
 
-@dataclass
+@dataclass(eq=False)
 class Route:
-    product: Product
+    layer: Product | Merge
     calls: list[Call] = field(default_factory=list)  # first the one that is being compiled
     problem: str = ""
     is_ours: bool = False
     why: str = ""  # empty until it is decided
 
 
-def _start(product: Product, force: bool) -> Route:
+def _start(layer: Product | Merge, force: bool) -> Route:
     """Settles what needs no kernel."""
+    product = layer if isinstance(layer, Product) else layer.members[0]
     x = value(product.x)
     shapes = (" x ".join(map(str, value(node).shape)) for node in (product.x, product.weight))
-    route = Route(product, problem=f"{product.node.target} of {' and '.join(shapes)}")
+    route = Route(layer, problem=f"{product.node.target} of {' and '.join(shapes)}")
     if product.refusal:
         route.why = product.refusal
     elif x.dtype not in _TYPES or x.device.type not in ("cuda", "cpu") or torch.version.hip:
         route.why = f"the backend does not take {x.dtype} on {x.device}"
     else:
         try:
-            call = call_of(product)
+            call = call_of(layer) if isinstance(layer, Product) else merged_call(layer)
             route.problem = call.problem
         except _REFUSALS as error:
             route.why = str(error)
@@ -99,8 +102,8 @@ def _judge(route: Route, times: dict[Call, Times], failures: dict[Call, str]) ->
     route.is_ours = True
 
 
-def choose_routes(products: list[Product], force: bool, budget: float) -> list[Route]:
-    routes = [_start(product, force) for product in products]
+def _decide(layers: Iterable[Product | Merge], force: bool, budget: float) -> list[Route]:
+    routes = [_start(layer, force) for layer in layers]
     undecided = [route for route in routes if not route.why]
     if budget:
         _tune(undecided, budget)
@@ -114,3 +117,21 @@ def choose_routes(products: list[Product], force: bool, budget: float) -> list[R
         else:
             _judge(route, times, failures)
     return routes
+
+
+def choose_routes(
+    products: list[Product], merges: list[Merge], force: bool, budget: float
+) -> list[Route]:
+    """The route of each product. A merge that wins is the route of all its members, and the members
+    of one that loses race alone."""
+    merged = {member.node for merge in merges for member in merge.members}
+    alone = [product for product in products if product.node not in merged]
+    routes: dict[Node, Route] = {}
+    for route in _decide([*merges, *alone], force, budget):
+        if isinstance(route.layer, Product):
+            routes[route.layer.node] = route
+        elif route.is_ours:
+            routes |= {member.node: route for member in route.layer.members}
+    left = [product for product in products if product.node not in routes]
+    routes |= zip((product.node for product in left), _decide(left, force, 0), strict=True)
+    return [routes[product.node] for product in products]
