@@ -107,6 +107,42 @@ def test_a_sum_of_two_convolutions_is_fused_into_one_of_them(layout):
     assert placed() == [("gputune", "bias", "residual", "relu"), ("gputune",)]
 
 
+@pytest.mark.parametrize("dtype, tolerance", [(torch.float32, 1e-4), (torch.float16, 2e-2)])
+def test_batch_norm_is_folded_with_its_latest_values(dtype, tolerance):
+    def layer(bias):
+        return torch.nn.Sequential(torch.nn.Conv2d(4, 6, 3, bias=bias), torch.nn.BatchNorm2d(6))
+
+    layers = torch.nn.ModuleList([layer(False), layer(True)]).to(DEVICE, dtype).eval()
+
+    def block(x):
+        return F.relu(layers[0](x) + layers[1](x))
+
+    compiled, x = forced(block), randn(2, 4, 7, 5, dtype=dtype)
+    with torch.no_grad():
+        for _ in range(2):
+            for _, norm in layers:
+                for vector in norm.weight, norm.bias, norm.running_mean, norm.running_var:
+                    vector.data.uniform_(0.5, 2)
+            torch.testing.assert_close(compiled(x), block(x), rtol=tolerance, atol=tolerance)
+    first = ("gputune", "batch norm", "residual", "relu")
+    assert placed() == [first, ("gputune", "bias", "batch norm")]
+
+
+def test_only_constants_of_a_channel_are_folded():
+    def function(x, w, scale):
+        by_image = F.conv2d(x, w) * x.mean((2, 3), keepdim=True)
+        reversed_sum = (scale.view(4, 1, 1) - F.conv2d(x + 1, w)) * scale.view(4, 1, 1)
+        return (
+            by_image,
+            reversed_sum,
+            F.conv2d(x + 2, w) * scale,
+            F.conv2d(-x, w) * scale[:, None, None],
+        )
+
+    check(function, randn(1, 4, 6, 6), randn(4, 4, 3, 3), randn(4))
+    assert placed() == [("gputune",)] * 3 + [("gputune", "batch norm")]
+
+
 def test_what_is_needed_elsewhere_or_broadcast_is_not_fused():
     def function(x, w, column, stack):
         shared = x @ w

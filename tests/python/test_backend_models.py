@@ -27,6 +27,7 @@ def test_resnet():
     images = torch.randn(2, 3, 64, 64, device=DEVICE)
     torch.testing.assert_close(forced(model)(images), model(images), rtol=1e-4, atol=1e-4)
     assert [entry["runs_on"] for entry in explain()] == ["gputune"] * 21
+    assert sum("batch norm" in entry["fused"] for entry in explain()) == 20
 
 
 def test_gpt2_at_any_length():

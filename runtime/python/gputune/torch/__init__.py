@@ -5,6 +5,7 @@ and convolutions that gputune does faster are swapped for gputune's.
 
     products.py   finds them, with their epilogues (activations.py)
     merges.py     joins the linear layers that share an input
+    folding.py    moves batch norm into convolutions
     routes.py     decides who computes each, by a race (calls.py, race.py, records.py)
     rewrite.py    puts our operators (operators.py) in the graph
 """
@@ -20,13 +21,16 @@ from torch._inductor import config as inductor_config
 from torch._inductor import list_mode_options
 from torch._inductor.compile_fx import compile_fx, compile_fx_inner
 from torch._inductor.graph import GraphLowering
+from torch.compiler import config as compiler_config
 from torch.fx import GraphModule
 from torch.utils._python_dispatch import _disable_current_modes
 
 from gputune._contexts import recording_paused
 
-from .merges import find_merges
-from .products import find_products
+from .folding import find_folds
+from .merges import Merge, find_merges
+from .operators import CACHE_TAG
+from .products import Product, find_products
 from .rewrite import replace_layers
 from .routes import Route, choose_routes
 
@@ -66,16 +70,18 @@ def _compile_graph(
     is_inference = settings.get("is_inference", False)
     channels_last = GraphLowering.decide_layout_opt(module, is_inference=is_inference)
     products = find_products(module.graph, force, channels_last)
-    merges = find_merges(products) if is_inference else []
+    bolder: list[Product | Merge] = []
+    if is_inference:
+        bolder = [*find_merges(products), *find_folds(products, force)]
     # `gputune.tune` may be watching this first call, and the races are no part of the model.
     with _disable_current_modes(), torch._C._DisableAutocast(), recording_paused():
-        routes = choose_routes(products, merges, force, budget)
+        routes = choose_routes(products, bolder, force, budget)
     _latest[:] = map(_explanation, routes)
     replace_layers(module, [route.layer for route in dict.fromkeys(routes) if route.is_ours])
     # Inductor would choose the layout anew, from the convolutions that are left to it.
-    with inductor_config.patch(
-        layout_optimization=channels_last, force_layout_optimization=channels_last
-    ):
+    layout = {"layout_optimization": channels_last, "force_layout_optimization": channels_last}
+    tag = compiler_config.cache_key_tag + CACHE_TAG
+    with inductor_config.patch(layout), compiler_config.patch(cache_key_tag=tag):
         return compile_fx_inner(module, inputs, **settings)
 
 

@@ -43,6 +43,7 @@ class Call:
     layouts: tuple[tuple[str, Layout], ...]  # of x, the weights, out, and any bias and residual
     keywords: tuple[tuple[str, Any], ...]
     saves_a_pass: bool
+    prepared: tuple[str, ...] = ()  # operands that take a kernel to make, on our side alone
 
     @property
     def nbytes(self) -> int:
@@ -80,9 +81,8 @@ class Call:
         return _native.lookup(self.context(), _native.problem_from_key(self.problem))
 
     def run_gputune(self, operands: Operands) -> None:
-        inputs, keywords = self._arguments(operands)
-        if "weight2" in operands and "bias" in operands:  # as the graph joins the layers' biases
-            keywords["bias"] = keywords["bias"].clone()
+        prepared = {name: -operands[name] for name in self.prepared if name in operands}
+        inputs, keywords = self._arguments(operands | prepared)
         getattr(gputune, self.function)(*inputs, **keywords)
 
     def _run_torch_unmerged(self, operands: Operands) -> None:
@@ -147,7 +147,7 @@ def call_of(product: Product) -> Call:
     if product.function == "linear":
         weight = Layout(weight.shape[::-1], weight.strides[::-1])
     layouts = {"x": _input_layout(product, x), "weight": weight, "out": out}
-    if product.bias:
+    if product.bias or any(step is not torch.ops.aten.mul.Tensor for step, _ in product.folded):
         layouts["bias"] = _dense(weight.shape[:1])
     if product.residual:
         layouts["residual"] = out
@@ -155,7 +155,8 @@ def call_of(product: Product) -> Call:
     if product.activation:
         keywords["activation"] = product.activation
     pairs = tuple(layouts.items()), tuple(keywords.items())
-    return Call(product.function, x.device, x.dtype, *pairs, product.saves_a_pass)
+    prepared = ("weight", "bias") if product.folded else ()
+    return Call(product.function, x.device, x.dtype, *pairs, product.saves_a_pass, prepared)
 
 
 def merged_call(merge: Merge) -> Call:
@@ -171,7 +172,7 @@ def merged_call(merge: Merge) -> Call:
     if merge.gate:
         keywords |= {"gated": True, "activation": merge.activation}
     pairs: dict[str, Any] = {"layouts": tuple(layouts.items()), "keywords": tuple(keywords.items())}
-    return replace(calls[0], saves_a_pass=False, **pairs)
+    return replace(calls[0], saves_a_pass=False, prepared=("bias",) if calls[1:] else (), **pairs)
 
 
 def other_calls(product: Product, call: Call) -> list[Call]:

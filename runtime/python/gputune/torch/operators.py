@@ -4,7 +4,9 @@ The operators stand only in graphs. Inductor turns each into a direct call that 
 of its own, as it does with cuBLAS, so a run does not pay for PyTorch's dispatcher.
 """
 
+import hashlib
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -17,6 +19,9 @@ from torch._inductor.virtualized import V
 
 import gputune
 from gputune._products import WEIGHTS
+
+# Inductor keeps the code that this file makes, and must not run that of another version.
+CACHE_TAG = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()
 
 _LIBRARY = torch.library.Library("gputune", "DEF")
 _EPILOGUE = "Tensor? bias, Tensor? residual, str? activation"

@@ -38,6 +38,7 @@ class Product:
     bias: Node | None = None
     residual: Node | None = None
     activation: str | None = None
+    folded: tuple[tuple[Any, Node], ...] = ()  # operators and constants: see folding.py
     settings: dict[str, Any] = field(default_factory=dict)
     reshape: Node | None = None  # the last among the steps
     steps: set[Node] = field(default_factory=set)  # all the nodes that the call replaces
@@ -49,8 +50,14 @@ class Product:
         self.steps.add(self.node)
 
     @property
+    def members(self) -> "list[Product]":
+        """The graph's products that the call computes, as for a merge."""
+        return [self]
+
+    @property
     def fused(self) -> list[str]:
-        names = self.bias and "bias", self.residual and "residual", self.activation
+        constants = self.bias and "bias", self.folded and "batch norm"
+        names = *constants, self.residual and "residual", self.activation
         return [name for name in names if isinstance(name, str)]
 
 
@@ -133,8 +140,9 @@ def _is_absorbed(node: Node, taken: set[Node]) -> bool:
     return all(map(absorbs, node.users))
 
 
-def _take_epilogue(product: Product, taken: set[Node]) -> None:
-    """Moves the product's end past the steps that follow it. A sum belongs to one product only."""
+def take_epilogue(product: Product, taken: set[Node]) -> bool:
+    """Moves the product's end past the steps that follow it. A sum belongs to one product only.
+    False if Inductor would get those steps for nothing."""
     while user := only_user(product.end):
         if user.target is aten.add.Tensor and not user.kwargs and user not in taken:
             addend = user.args[1] if user.args[0] is product.end else user.args[0]
@@ -149,12 +157,18 @@ def _take_epilogue(product: Product, taken: set[Node]) -> None:
     if found := find_activation(product.end):
         product.steps |= nodes_between(product.end, found[1])
         product.activation, product.end = found
+    if _is_absorbed(product.end, taken):
+        return False
+    # cuBLAS adds a bias itself, and cuDNN does not.
+    is_free = product.function == "linear" and product.fused == ["bias"]
+    product.saves_a_pass = bool(product.fused) and not is_free
+    return True
 
 
 def with_epilogue(node: Node) -> Product:
     """The product with all the steps that it could take, were it alone in the graph."""
     product = _read(node)
-    _take_epilogue(product, set())
+    take_epilogue(product, set())
     return product
 
 
@@ -173,12 +187,7 @@ def find_products(graph: Graph, fuse_all: bool, channels_last: bool) -> list[Pro
             continue
         product = _read(node)
         if not product.refusal and product.function != "matmul":
-            _take_epilogue(product, taken)
-            if not _is_absorbed(product.end, taken):
-                # cuBLAS adds a bias itself, and cuDNN does not.
-                is_free = product.function == "linear" and product.fused == ["bias"]
-                product.saves_a_pass = bool(product.fused) and not is_free
-            elif not fuse_all:
+            if not take_epilogue(product, taken) and not fuse_all:
                 product = _read(node)
             taken |= product.steps
         if product.function == "conv2d":

@@ -24,7 +24,7 @@ def _file(call: Call) -> Path | None:
     card = torch.cuda.get_device_name(call.device) if call.device.type == "cuda" else ""
     peer = torch.__version__, torch.backends.cudnn.version(), torch.backends.cudnn.benchmark
     ours = gputune.__version__, call.configuration()
-    work = call.function, call.dtype, call.layouts, call.keywords, call.saves_a_pass
+    work = call.function, call.dtype, call.layouts, call.keywords, call.saves_a_pass, call.prepared
     name = hashlib.sha256(repr((card, peer, work, ours)).encode()).hexdigest()[:32]
     place = folder(call)
     return place and place / f"{name}.json"

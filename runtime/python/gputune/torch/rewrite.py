@@ -48,9 +48,31 @@ def _linear(graph: Graph, product: Product) -> Node:
     return _reshaped(graph, result, product)
 
 
+def _folded(graph: Graph, product: Product) -> tuple[Node, Node | None]:
+    """The weight and the bias. They are worked out in f32 or wider, and rounded once."""
+    dtype = value(product.weight).dtype
+    wide = torch.promote_types(dtype, torch.float32)
+
+    def converted(node: Node, to: torch.dtype = wide) -> Node:
+        return _call(graph, torch.ops.prims.convert_element_type.default, node, to)
+
+    weight, bias = converted(product.weight), product.bias and converted(product.bias)
+    for operator, constant in product.folded:
+        vector = converted(_call(graph, aten.reshape.default, constant, [-1]))
+        if operator is aten.mul.Tensor:
+            by_filter = _call(graph, aten.reshape.default, vector, [-1, 1, 1, 1])
+            weight = _call(graph, operator, weight, by_filter)
+        if bias:
+            bias = _call(graph, operator, bias, vector)
+        elif operator is not aten.mul.Tensor:
+            bias = vector if operator is aten.add.Tensor else _call(graph, aten.neg.default, vector)
+    return converted(weight, dtype), bias and converted(bias, dtype)
+
+
 def _conv2d(graph: Graph, product: Product) -> Node:
-    epilogue = product.bias, product.residual, product.activation
-    operands = product.x, product.weight, *epilogue, product.channels_last
+    weight, bias = _folded(graph, product) if product.folded else (product.weight, product.bias)
+    epilogue = bias, product.residual, product.activation
+    operands = product.x, weight, *epilogue, product.channels_last
     return _call(graph, torch.ops.gputune.conv2d.default, *operands, *product.settings.values())
 
 

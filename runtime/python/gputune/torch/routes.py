@@ -39,7 +39,7 @@ class Route:
 
 def _start(layer: Product | Merge, force: bool) -> Route:
     """Settles what needs no kernel."""
-    product = layer if isinstance(layer, Product) else layer.members[0]
+    product = layer.members[0]
     x = value(product.x)
     shapes = (" x ".join(map(str, value(node).shape)) for node in (product.x, product.weight))
     route = Route(layer, problem=f"{product.node.target} of {' and '.join(shapes)}")
@@ -120,18 +120,17 @@ def _decide(layers: Iterable[Product | Merge], force: bool, budget: float) -> li
 
 
 def choose_routes(
-    products: list[Product], merges: list[Merge], force: bool, budget: float
+    products: list[Product], bolder: list[Product | Merge], force: bool, budget: float
 ) -> list[Route]:
-    """The route of each product. A merge that wins is the route of all its members, and the members
-    of one that loses race alone."""
-    merged = {member.node for merge in merges for member in merge.members}
-    alone = [product for product in products if product.node not in merged]
+    """The route of each product. `bolder` are the merges and folds, which race first. Where one
+    loses, its members race as they are."""
+    covered = {member.node for layer in bolder for member in layer.members}
+    plain = [product for product in products if product.node not in covered]
     routes: dict[Node, Route] = {}
-    for route in _decide([*merges, *alone], force, budget):
-        if isinstance(route.layer, Product):
-            routes[route.layer.node] = route
-        elif route.is_ours:
-            routes |= {member.node: route for member in route.layer.members}
+    for route in _decide([*bolder, *plain], force, budget):
+        for member in route.layer.members:
+            if route.is_ours or member.node not in covered:
+                routes[member.node] = route
     left = [product for product in products if product.node not in routes]
     routes |= zip((product.node for product in left), _decide(left, force, 0), strict=True)
     return [routes[product.node] for product in products]
