@@ -22,8 +22,8 @@ static int64_t plane_size(const gt_layer *layer) {
     return layer->rows.size * layer->x_pitch;
 }
 
-static void add_gather(const gt_product *product, gt_recipe *recipe, gt_launch *launch) {
-    gt_layer layer = gt_conv2d_layer(product->problem);
+static void add_gather_from(gt_layer layer, const gt_product *product, gt_recipe *recipe,
+                            gt_launch *launch) {
     const gt_gemm_operand *x = product->a.gathered ? &product->a : &product->b;
     int padding = padding_of(&layer);
     gt_conv2d_define_filter(recipe, &layer);
@@ -39,6 +39,27 @@ static void add_gather(const gt_product *product, gt_recipe *recipe, gt_launch *
         gt_int(plane_size(&layer) * (layer.channels_last ? 1 : layer.in_channels)),
         gt_int(layer.x_pitch), gt_int(layer.channels_last ? layer.in_channels : plane_size(&layer)),
         gt_int(layer.fan_in));
+}
+
+static void add_gather(const gt_product *product, gt_recipe *recipe, gt_launch *launch) {
+    add_gather_from(gt_conv2d_layer(product->problem), product, recipe, launch);
+}
+
+/* A planar Y counts as dense here. */
+static gt_layer repacked_layer(const gt_problem *problem) {
+    gt_layer layer = gt_conv2d_layer(problem);
+    int64_t groups = layer.in_channels / layer.fan_in;
+    layer.fan_in = gt_round_up(layer.fan_in, GT_VECTOR_BYTES / gt_element_bytes(problem));
+    layer.in_channels = groups * layer.fan_in;
+    layer.x_pitch = layer.columns.size * layer.in_channels;
+    if (!layer.channels_last)
+        layer.y_pitch = layer.columns.out * layer.out_channels;
+    layer.channels_last = true;
+    return layer;
+}
+
+static void add_repacked_gather(const gt_product *product, gt_recipe *recipe, gt_launch *launch) {
+    add_gather_from(repacked_layer(product->problem), product, recipe, launch);
 }
 
 static bool takes_each_pixel(const gt_conv_axis *axis) {
@@ -108,7 +129,7 @@ static void lower_planar(const gt_layer *layer, const gt_gemm_operand *w, bool b
     }
 }
 
-static const char *check_layer(const gt_problem *problem, const gt_layer *layer) {
+static const char *check_layer(const gt_layer *layer) {
     if (layer->fan_in * layer->fan_out < 4)
         return "it is for layers with several channels in a group";
     const char *refusal = gt_conv2d_check_near_border(layer);
@@ -117,15 +138,16 @@ static const char *check_layer(const gt_problem *problem, const gt_layer *layer)
     /* A window's corner may lie in the padding, and so that far outside X. */
     int64_t margin = (layer->rows.before + layer->rows.after + 1) * layer->x_pitch +
                      (layer->columns.before + layer->columns.after) * layer->in_channels;
-    int64_t elements = gt_operand_bytes(problem, CONV_X) / gt_element_bytes(problem);
-    if (gt_max(elements + margin, layer->batch * pixel_count(layer) + 1024) > INT32_MAX)
+    int64_t planes = gt_mul(layer->batch, layer->channels_last ? 1 : layer->in_channels);
+    int64_t elements = gt_mul(planes, plane_size(layer));
+    if (gt_max(gt_add(elements, margin), layer->batch * pixel_count(layer) + 1024) > INT32_MAX)
         return "a size is too large for 32-bit indices";
     return NULL;
 }
 
-const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_product *product) {
-    gt_layer layer = gt_conv2d_layer(problem);
-    const char *refusal = check_layer(problem, &layer);
+static const char *lower(const gt_problem *problem, gt_layer layer, bool by_images,
+                         gt_product *product) {
+    const char *refusal = check_layer(&layer);
     if (refusal)
         return refusal;
     int64_t terms = layer.fan_in * layer.rows.filter * layer.columns.filter;
@@ -152,5 +174,37 @@ const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_produc
     else
         lower_planar(&layer, &w, by_images, product);
     product->add_gather = product->a.gathered || product->b.gathered ? add_gather : NULL;
+    return NULL;
+}
+
+const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_product *product) {
+    return lower(problem, gt_conv2d_layer(problem), by_images, product);
+}
+
+/* C is the transpose of each image of Y. */
+static void write_planes(const gt_layer *layer, gt_product *product) {
+    gt_gemm_output *c = &product->c;
+    c->by_columns = true;
+    c->aligned = false;
+    c->ld = layer->rows.out * layer->y_pitch;
+    c->stride = layer->fan_out * c->ld;
+    add_gap(product, product->m, layer->columns.out, layer->y_pitch - layer->columns.out);
+    add_gap(product, product->m, pixel_count(layer), (layer->out_channels - 1) * c->ld);
+}
+
+const char *gt_conv2d_lower_repacked(const gt_problem *problem, gt_product *product) {
+    gt_layer layer = gt_conv2d_layer(problem);
+    gt_layer repacked = repacked_layer(problem);
+    const char *refusal = check_layer(&layer);
+    if (refusal || (refusal = lower(problem, repacked, false, product)))
+        return refusal;
+    if (repacked.fan_in != layer.fan_in && product->batch > 1)
+        return "it pads the channels of one group only";
+    if (product->n * product->batch * layer.rows.filter * layer.columns.filter > INT32_MAX / 2)
+        return "a size is too large for 32-bit indices";
+    product->a.aligned = product->a.k_major = product->a.is_rounded = product->b.aligned = true;
+    product->add_gather = product->a.gathered ? add_repacked_gather : NULL;
+    if (!layer.channels_last)
+        write_planes(&layer, product);
     return NULL;
 }

@@ -11,4 +11,8 @@
  * is a matrix for each image. Returns NULL, or why the layer cannot be computed this way. */
 const char *gt_conv2d_lower(const gt_problem *problem, bool by_images, gt_product *product);
 
+/* The same once X and W are in NHWC, with channels padded to whole vectors: see repacked.c. Rows
+ * are pixels in either layout. The caller sets where the operands start. */
+const char *gt_conv2d_lower_repacked(const gt_problem *problem, gt_product *product);
+
 #endif

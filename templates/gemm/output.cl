@@ -1,6 +1,7 @@
 /* How product kernels write C, which is row-major and m x n, through epilogue.cl.
  *
  * WIDE_RESULTS  the inputs are halves but the results f32, as partial sums always are
+ * C_BY_COLUMNS  C is column-major instead, for the tensor-core loops and their reduction
  * GAPS          0, 1 or 2 patterns of gaps between C's columns, or its rows if GAPS_IN_ROWS. A
  *               convolution's pixels have them, between the lines of an image and between images:
  *
@@ -125,7 +126,7 @@ INLINE target of_matrix(target first, long matrix) {
 
 /* Moves a target as if there were no gaps. */
 INLINE target moved(target at, long rows, long columns) {
-    at.c += rows * at.ld + columns;
+    at.c += C_BY_COLUMNS ? rows + columns * at.ld : rows * at.ld + columns;
     if (BIAS)
         at.bias += BIAS == BY_ROW ? rows : columns;
     return at;

@@ -29,6 +29,7 @@ static int add_writer(gt_recipe *recipe, const gt_product *product, const gt_gem
     int program = gt_add_program(recipe, product->problem, sources);
     gt_define(recipe, "WIDE_RESULTS", result->element_bytes != gt_element_bytes(product->problem));
     gt_define_epilogue(recipe, &result->epilogue);
+    gt_define(recipe, "C_BY_COLUMNS", result->by_columns);
     gt_define(recipe, "GAPS", result->gap_count);
     gt_define(recipe, "GAPS_IN_ROWS", result->gap_count > 0 && result->gaps_in_rows);
     gt_define(recipe, "GUARD", product->guard);

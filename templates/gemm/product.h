@@ -19,7 +19,8 @@ typedef struct {
     bool k_major; /* neighbours along k are neighbours in memory */
     bool aligned; /* and such runs are whole, aligned 16-byte vectors */
     bool conjugate;
-    bool gathered; /* it is no matrix in memory, and has a reader of its own */
+    bool gathered;   /* it is no matrix in memory, and has a reader of its own */
+    bool is_rounded; /* to tf32 already, if it is f32 */
     int64_t ld, stride, outer_stride;
 } gt_gemm_operand;
 
@@ -37,11 +38,12 @@ typedef struct {
     int64_t run, skip;
 } gt_gap;
 
-/* Where a kernel writes, row-major, and what it does on the way: see output.cl. */
+/* Where a kernel writes, and what it does on the way: see output.cl. */
 typedef struct {
     gt_argument start, alpha, beta;
     int element_bytes;
     bool aligned;
+    bool by_columns; /* it is column-major, and then not `aligned` */
     int64_t ld, stride, count;
     int64_t inner_batch, outer_stride; /* as the product has them, or 0 */
     gt_epilogue epilogue;

@@ -9,10 +9,11 @@
 template <int rows, int columns, int items>
 INLINE void prefetch_residual(target out, int row, int column, int m, int n) {
     const int run = 64 / sizeof(RESULT);
-    const int across = (columns + run - 1) / run;
+    const int tall = C_BY_COLUMNS ? run : 1, wide = C_BY_COLUMNS ? 1 : run;
+    const int across = (columns + wide - 1) / wide;
     UNROLL_BY(4)
-    for (uint i = (uint)ITEM % items; RESIDUAL && i < rows * across; i += items) {
-        int down = row + i / across, right = column + i % across * run;
+    for (uint i = (uint)ITEM % items; RESIDUAL && i < (rows + tall - 1) / tall * across; i += items) {
+        int down = row + i / across * tall, right = column + i % across * wide;
         if (down < m && right < n)
             asm volatile("prefetch.global.L2 [%0];" ::"l"(
                 residual_of(out, element_at(out, down, right).c)));

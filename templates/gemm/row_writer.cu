@@ -90,7 +90,7 @@ struct row_writer {
     }
 
     __device__ RESULT *address(int right) const {
-        return at.c + right + COLUMN_GAPS(at, column + right);
+        return moved(at, 0, right).c + COLUMN_GAPS(at, column + right);
     }
 
     /* 0 outside C. A column has its bias also past the last row. */

@@ -16,12 +16,13 @@ def fold_batch_norms(module):
         fold_batch_norms(child)
 
 
-def vision(name, batch):
+def vision(name, batch, is_folded=True):
     import timm
 
     model = timm.create_model(name, zero_init_last=False) if "resnet" in name else None
     model = (model or timm.create_model(name)).eval()
-    fold_batch_norms(model)
+    if is_folded:
+        fold_batch_norms(model)
     form = {"device": "cuda", "dtype": torch.float16, "memory_format": torch.channels_last}
     return model.to(**form), torch.randn(batch, 3, 224, 224).to(**form)
 
@@ -58,6 +59,7 @@ def decoder(tokens):
 MODELS = {
     "ResNet-50, batch 64": lambda: vision("resnet50", 64),
     "ResNet-50, batch 1": lambda: vision("resnet50", 1),
+    "ResNet-50 with its batch norms, batch 64": lambda: vision("resnet50", 64, is_folded=False),
     "ConvNeXt-T, batch 64": lambda: vision("convnext_tiny", 64),
     "ViT-B/16, batch 64": lambda: vision("vit_base_patch16_224", 64),
     "Decoder, 16 tokens": lambda: decoder(16),

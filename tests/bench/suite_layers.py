@@ -1,13 +1,15 @@
 """The network layers of --layers, beside cuDNN in the same layout and type, or else CLBlast."""
 
 import ctypes as c
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 
 import numpy as np
 from harness import Runner, check_close
 
 # NumPy's type, and the relative error that it allows. Peers may use Winograd's method or an FFT.
-TYPES = {"f32": (np.float32, 1e-5), "f16": (np.float16, 5e-4)}
+TYPES = {"f32": (np.float32, 1e-5), "tf32": (np.float32, 5e-4), "f16": (np.float16, 5e-4)}
 PEER_SLACK = 20
 
 PAIRS = [
@@ -21,7 +23,14 @@ class Layer:
     """From one result of `gputune show`. Its arrays are in the order of its layout."""
 
     def __init__(self, shown):
-        names = *(name for pair in PAIRS for name in pair), *PADS, *COUNTS, "dtype", "layout"
+        names = (
+            *(name for pair in PAIRS for name in pair),
+            *PADS,
+            *COUNTS,
+            "dtype",
+            "layout",
+            "math",
+        )
         self.fields = {name: shown[name] for name in names}
         assert shown["border"] == "zero" and not shown["flip"], "this is not a network's layer"
         self.size, self.filter, self.stride, self.dilation = (
@@ -31,15 +40,17 @@ class Layer:
         self.batch, self.channels, self.filters, self.groups = (shown[name] for name in COUNTS)
         self.out_size = shown["out_height"], shown["out_width"]
         self.is_nhwc = shown["layout"] == "nhwc"
-        self.dtype, self.tolerance = TYPES[shown["dtype"]]
+        self.kind = "tf32" if shown["math"] == "tf32" else shown["dtype"]
+        self.dtype, self.tolerance = TYPES[self.kind]
         terms = self.channels // self.groups * self.filter[0] * self.filter[1]
         self.flops = 2 * self.batch * self.filters * self.out_size[0] * self.out_size[1] * terms
         image = "x".join(map(str, (self.batch, self.channels, *self.size)))
-        self.label = f"layer {shown['dtype']} {shown['layout']} {image} to {self.filters}"
+        self.label = f"layer {self.kind} {shown['layout']} {image} to {self.filters}"
         for name, pair in ("filter", self.filter), ("stride", self.stride), ("pad", self.pad):
             self.label += f" {name} {pair[0]}x{pair[1]}"
-        if 1 < self.groups == self.channels == self.filters:
-            self.label = f"depthwise {self.label}"
+        is_depthwise = self.groups == self.channels == self.filters
+        self.family = "dense" if self.groups == 1 else "depthwise" if is_depthwise else "grouped"
+        self.label = f"{self.family} {self.label}"
 
     def as_nchw(self, array):
         return array.transpose(0, 3, 1, 2) if self.is_nhwc else array
@@ -85,7 +96,7 @@ def cudnn(bench, label, layer, sets):
     assert layer.pad == layer.pad_after, "cuDNN pads both sides alike"
     views = [[t.permute(0, 3, 1, 2) if layer.is_nhwc else t for t in each[:2]] for each in sets]
     geometry = layer.pad, layer.stride, layer.dilation, layer.groups
-    search, deterministic, tf32 = True, False, False
+    search, deterministic, tf32 = True, False, layer.kind == "tf32"
     outputs = [None] * len(sets)  # kept, so that the outputs rotate too
 
     def run(i):
@@ -129,18 +140,25 @@ def run_row(bench, label, layer, name, make_peer):
     return times[name] / times["gputune"] if peer else None
 
 
-def run_type(bench, dtype, layout, name, make_peer):
-    flags = f"--workload={bench.options.layers}", f"--dtype={dtype}", f"--layout={layout}"
+def run_type(bench, kind, layout, name, make_peer):
+    flags = [f"--workload={bench.options.layers}", f"--layout={layout}"]
+    flags.append("--math=tf32" if kind == "tf32" else f"--dtype={kind}")
     shown = bench.program("show", "--op=conv2d", *flags)["results"]
     layers = [layer for layer in map(Layer, shown) if bench.wants(layer.label)]
     bench.tune_all("conv2d", [layer.fields for layer in layers])
-    ratios = [bench.attempt_row(run_row, layer.label, layer, name, make_peer) for layer in layers]
-    bench.summarize(f"layers {dtype} {layout}, over {name}", ratios)
+    with ThreadPoolExecutor() as threads:
+        list(threads.map(lambda layer: layer.projection, layers))
+    ratios = defaultdict(list)
+    for layer in layers:
+        ratios[layer.family].append(bench.attempt_row(run_row, layer.label, layer, name, make_peer))
+    for family, known in ratios.items():
+        bench.summarize(f"{family} layers {kind} {layout}, over {name}", known)
 
 
 def run(bench):
     if bench.kind == "cuda":
-        kinds = [("f32", "nchw", "cuDNN", cudnn), ("f16", "nhwc", "cuDNN", cudnn)]
+        forms = ("f32", "nchw"), ("f16", "nhwc"), ("tf32", "nchw"), ("f16", "nchw")
+        kinds = [(*form, "cuDNN", cudnn) for form in forms]
     else:
         kinds = [("f32", "nchw", "CLBlast", clblast)]
     for kind in kinds if bench.options.layers else ():

@@ -128,9 +128,10 @@ static const char *check_product(const gt_product *product, const gt_caps *caps,
         return "a size is too long for 32 bits";
     if (gt_is_double(product) && values[SLOTS] > 1)
         return "doubles have no epilogue stages";
+    const gt_gemm_operand *a = &product->a;
     if (product->b.gathered ||
-        (product->a.gathered && (bytes != 2 || !product->a.k_major || !product->a.aligned)))
-        return "it gathers only whole vectors of halves along k";
+        (a->gathered && !((bytes == 2 || a->is_rounded) && a->k_major && a->aligned)))
+        return "it gathers only whole vectors along k, of halves or of rounded tf32";
     const char *refusal = check_block(product, values);
     if (refusal || (refusal = check_cluster(product, caps, values)))
         return refusal;
