@@ -78,12 +78,14 @@ endforeach()
 target_compile_definitions(test_stand_ins
                            PRIVATE FIXTURE="${CMAKE_CURRENT_SOURCE_DIR}/fixtures/version-1.db")
 
-# The program on a device whose trials take no time, and a disk that fails.
+# The program on a device whose trials take no time.
+add_executable(gputune_instant faults/instant_device.c ${PROJECT_SOURCE_DIR}/tuner/main.c)
+target_include_directories(gputune_instant PRIVATE unit)
+target_link_libraries(gputune_instant PRIVATE gt_tuner)
+target_link_options(gputune_instant PRIVATE LINKER:--wrap=gt_device_find,--wrap=gt_worker_main)
+
+# A disk that fails.
 if(NOT GPUTUNE_SANITIZE)
-  add_executable(gputune_instant faults/instant_device.c ${PROJECT_SOURCE_DIR}/tuner/main.c)
-  target_include_directories(gputune_instant PRIVATE unit)
-  target_link_libraries(gputune_instant PRIVATE gt_tuner)
-  target_link_options(gputune_instant PRIVATE LINKER:--wrap=gt_device_find,--wrap=gt_worker_main)
   add_library(bad_disk MODULE faults/bad_disk.c)
 endif()
 
