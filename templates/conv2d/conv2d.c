@@ -6,14 +6,14 @@
 
 #include <string.h>
 
-extern const gt_variant gt_conv2d_hopper, gt_conv2d_repacked, gt_conv2d_mma, gt_conv2d_implicit,
-    gt_conv2d_registers, gt_conv2d_tiled, gt_conv2d_depthwise, gt_conv2d_interleaved,
-    gt_conv2d_panels, gt_conv2d_cpu, gt_conv2d_per_element;
+extern const gt_variant gt_conv2d_patch, gt_conv2d_hopper, gt_conv2d_repacked, gt_conv2d_mma,
+    gt_conv2d_implicit, gt_conv2d_registers, gt_conv2d_tiled, gt_conv2d_depthwise,
+    gt_conv2d_interleaved, gt_conv2d_panels, gt_conv2d_cpu, gt_conv2d_per_element;
 
 static const gt_variant *const variants[] = {
-    &gt_conv2d_hopper,    &gt_conv2d_repacked, &gt_conv2d_mma,         &gt_conv2d_implicit,
-    &gt_conv2d_registers, &gt_conv2d_tiled,    &gt_conv2d_depthwise,   &gt_conv2d_interleaved,
-    &gt_conv2d_panels,    &gt_conv2d_cpu,      &gt_conv2d_per_element,
+    &gt_conv2d_patch,       &gt_conv2d_hopper,    &gt_conv2d_repacked, &gt_conv2d_mma,
+    &gt_conv2d_implicit,    &gt_conv2d_registers, &gt_conv2d_tiled,    &gt_conv2d_depthwise,
+    &gt_conv2d_interleaved, &gt_conv2d_panels,    &gt_conv2d_cpu,      &gt_conv2d_per_element,
 };
 
 static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
@@ -32,6 +32,12 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     /* With a few channels, as in a picture, neighbouring items would read far apart. */
     if (variant == &gt_conv2d_depthwise)
         return layer.in_channels < 16;
+    /* A product does as well where it has nothing to gather twice, or enough filters to share it.
+     */
+    if (variant == &gt_conv2d_patch)
+        return layer.fan_in > 32 ||
+               (layer.fan_in > 4 && layer.out_channels == layer.fan_out &&
+                (layer.fan_out > 64 || layer.rows.filter * layer.columns.filter == 1));
     /* Two more launches, and a pass over X that only many filters pay for. */
     if (variant == &gt_conv2d_repacked)
         return problem->flops < 1e9 || layer.fan_out < 32 || layer.channels_last;

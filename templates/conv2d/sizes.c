@@ -96,6 +96,20 @@ static void make_dense_layer(int64_t *field, uint64_t *random) {
     }
 }
 
+/* Narrow groups, or the few channels of a first layer. */
+static void make_narrow_layer(int64_t *field, uint64_t *random) {
+    bool is_first = one_in(random, 3);
+    int64_t groups = is_first ? 1 : 2 * gt_random_between(random, 1, 10);
+    field[CONV_GROUPS] = groups;
+    field[CONV_IN_CHANNELS] = groups * gt_random_between(random, 1, 4) * (is_first ? 1 : 4);
+    field[CONV_OUT_CHANNELS] =
+        is_first ? 8 * gt_random_between(random, 1, 12) : groups * (4 << gt_random(random) % 4);
+    for (int axis = 0; axis < 2; axis++) {
+        field[CONV_HEIGHT + axis] = gt_random_between(random, 1, 40);
+        field[CONV_FILTER_HEIGHT + axis] = gt_random_between(random, 1, is_first ? 7 : 3);
+    }
+}
+
 /* A network's depthwise layer, over a small image. */
 static void make_depthwise_layer(int64_t *field, uint64_t *random) {
     int step = one_in(random, 3) ? 1 : 8;
@@ -124,6 +138,7 @@ void gt_conv2d_randomize(gt_problem *problem, uint64_t *random) {
     int step = one_in(random, 3) ? 1 : 4;
     bool dense = one_in(random, 2);
     bool depthwise = !dense && one_in(random, 4);
+    bool narrow = dense && one_in(random, 5);
     gt_problem resolved;
     randomize_epilogue(problem, random);
     do {
@@ -131,7 +146,9 @@ void gt_conv2d_randomize(gt_problem *problem, uint64_t *random) {
         for (int axis = 0; axis < 2; axis++)
             randomize_axis(field, axis, padded, random);
         randomize_channels(field, random);
-        if (dense)
+        if (narrow)
+            make_narrow_layer(field, random);
+        else if (dense)
             make_dense_layer(field, random);
         if (depthwise)
             make_depthwise_layer(field, random);

@@ -14,6 +14,21 @@ int64_t gt_product_outputs(const gt_product *product) {
     return product->batch * product->m * product->n;
 }
 
+gt_product gt_product_transposed(const gt_product *product) {
+    gt_product other = *product;
+    other.m = product->n;
+    other.n = product->m;
+    other.a = product->b;
+    other.b = product->a;
+    other.c.by_columns = true;
+    other.c.aligned = false;
+    other.c.gaps_in_rows = !product->c.gaps_in_rows;
+    gt_bias *bias = &other.c.epilogue.bias;
+    if (*bias)
+        *bias = *bias == GT_BIAS_BY_ROW ? GT_BIAS_BY_COLUMN : GT_BIAS_BY_ROW;
+    return other;
+}
+
 int gt_gemm_operand_width(gt_recipe *recipe, const gt_product *product,
                           const gt_gemm_operand *operand) {
     return gt_access_width(recipe, product->problem, operand->start, operand->aligned);

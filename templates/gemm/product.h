@@ -98,6 +98,9 @@ int gt_gemm_operand_width(gt_recipe *recipe, const gt_product *product,
 int gt_gemm_output_width(gt_recipe *recipe, const gt_product *product,
                          const gt_gemm_output *result);
 
+/* C' = B' A', which writes the same C by columns. It must not be gated, or in parts. */
+gt_product gt_product_transposed(const gt_product *product);
+
 /* The same product with B in one piece. Adds the launches that copy any parts to the workspace. */
 gt_product gt_product_join(gt_recipe *recipe, const gt_product *product, const gt_caps *caps);
 

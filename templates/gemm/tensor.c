@@ -158,7 +158,9 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
         return "the slices would take over 64 MiB";
     if (product->math == GT_SPLIT)
         add_guard(&tensor->product, recipe);
-    tensor->a = ready_operand(&tensor->product, &product->a, product->m, reach, recipe);
+    gt_tensor_reach a_reach = reach;
+    a_reach.transposed |= reach.transposed_a;
+    tensor->a = ready_operand(&tensor->product, &product->a, product->m, a_reach, recipe);
     tensor->b = ready_operand(&tensor->product, &product->b, product->n, reach, recipe);
     recipe->main_launch = recipe->launch_count;
     tensor->result =

@@ -14,6 +14,7 @@
  * So k is walked PASSES times. Every other type has one plane, one weight and one pass. */
 #pragma once
 
+#include "../core/cp_async.cu"
 #include "product.cl"
 
 #define IS_SPLIT (PLANES == 3)
@@ -76,27 +77,10 @@ INLINE block_job find_block(uint index, int block_m, int block_n, int raster_gro
     return job;
 }
 
-INLINE uint shared_address(const void *pointer) {
-    return (uint)__cvta_generic_to_shared(pointer);
-}
-
 /* Lines of 128 bytes have their 16-byte chunks permuted, so that a column spreads over the
  * banks. */
 INLINE int swizzle(int line, int byte) {
     return line * STEP_BYTES + (byte ^ line % 8 * 16);
-}
-
-/* Where the 16 bytes do not exist, zeros arrive and nothing is read. They go past the L1 cache,
- * unless the block will read them `again`. */
-#define CP_ASYNC(cache)                                                                            \
-    asm volatile("cp.async." cache ".shared.global [%0], [%1], 16, %2;" ::"r"(shared_address(to)), \
-                 "l"(from), "r"(exists ? 16 : 0))
-
-template <bool again> INLINE void cp_async(char *to, const char *from, bool exists) {
-    if constexpr (again)
-        CP_ASYNC("ca");
-    else
-        CP_ASYNC("cg");
 }
 
 /* For an operand that is read element by element: 16 bytes of them. */

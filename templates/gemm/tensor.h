@@ -31,6 +31,7 @@ typedef struct {
 /* What a kernel can read in place, besides aligned k-major operands. */
 typedef struct {
     bool transposed, unaligned; /* not both at once */
+    bool transposed_a;          /* as `transposed`, for A alone */
     int gated_columns;          /* of C in a block, if it can gate its own results */
 } gt_tensor_reach;
 

@@ -32,6 +32,11 @@ def test_convolutions_on_tensor_cores(gputune, variant):
     assert passed_types(gputune, *words) >= TENSOR_TYPES
 
 
+def test_patch(gputune):
+    words = ("--op=conv2d", "--variant=patch", "--cases=8", "--max-flops=2e7")
+    assert passed_types(gputune, *words) == {"f16", "bf16"}
+
+
 def test_repacked(gputune):
     words = ("--op=conv2d", "--variant=repacked", "--cases=6", "--max-flops=2e7")
     assert passed_types(gputune, *words) == {"f32", "f16", "bf16"}

@@ -87,6 +87,13 @@ TEST(parts_of_b_are_read_in_place) {
           2);
 }
 
+TEST(a_transposed_tf32_operand_goes_through_registers) {
+    check("m=204 n=72 k=300 trans_a=1 trans_b=1 math=tf32", "block_m=192 block_n=48", 1);
+    check("m=70 n=140 k=200 math=tf32 bias=1 residual=1", "block_m=64 block_n=80 cluster=2 swap=1",
+          1);
+    check("m=9 n=100 k=520 batch=2 math=tf32 bias=1", "block_m=128 block_n=16 swap=1 split_k=2", 2);
+}
+
 /* Small blocks have several producer warps, whose turns go on from job to job. */
 TEST(producer_warps_take_turns) {
     int units = gpu->device.info.caps.compute_units;
@@ -106,6 +113,7 @@ int main(void) {
         cmocka_unit_test(clusters_multicast_any_width),
         cmocka_unit_test(clusters_share_out_k),
         cmocka_unit_test(parts_of_b_are_read_in_place),
+        cmocka_unit_test(a_transposed_tf32_operand_goes_through_registers),
         cmocka_unit_test(producer_warps_take_turns),
     };
     int result = SKIPPED;

@@ -215,7 +215,7 @@ static bool guess_roughly(const gt_product *product, const gt_caps *caps, int nu
     return true;
 }
 
-bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
+static bool guess(const gt_product *product, const gt_caps *caps, int number, int *values) {
     int modelled = is_modelled(product) ? MODELLED_GUESSES : 0;
     bool by_model = number < modelled;
     if (number >= GUESSES || !(by_model ? guess_by_model(product, caps, number, values)
@@ -234,4 +234,15 @@ bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int numbe
     values[SHARE_TAIL] = is_bold && gt_hopper_gains_by_stream_k(product, caps, values);
     values[BAND] = gt_is_double(product) ? 8 : 16 / values[CLUSTER];
     return true;
+}
+
+/* Repacking B moves it twice, while a C by columns is written a little more slowly. The rough
+ * guesses try the other way. */
+bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
+    bool pays = 4 * product->k >= product->m;
+    bool swaps = gt_hopper_can_swap(product) && pays == (number < MODELLED_GUESSES);
+    gt_product oriented = swaps ? gt_product_transposed(product) : *product;
+    bool has_one = guess(&oriented, caps, number, values);
+    values[SWAP] = swaps;
+    return has_one;
 }

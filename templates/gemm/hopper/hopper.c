@@ -26,6 +26,7 @@ const gt_param gt_hopper_params[] = {
     [SLOTS] = GT_PARAM("slots", 1, 2, 4),
     [RESIDENT] = GT_PARAM("resident", 1, 2),
     [SHARE_TAIL] = GT_PARAM("share_tail", 0, 1),
+    [SWAP] = GT_PARAM("swap", 0, 1),
     [BAND] = GT_PARAM("band", 2, 4, 8, 16),
     [SPLIT_K] = TENSOR_SPLIT_PARAM,
 };
@@ -41,6 +42,18 @@ bool gt_hopper_accumulators_fit(const gt_product *product, const int *values, in
 bool gt_hopper_block_fits(const gt_product *product, const int *block) {
     return gt_hopper_accumulators_fit(product, block, 1) &&
            !(product->a.gathered && block[BLOCK_M] > 128);
+}
+
+static bool has_a_in_registers(const gt_product *product) {
+    const gt_gemm_operand *a = &product->a;
+    return product->math == GT_TF32 && !a->k_major && a->aligned && !a->gathered &&
+           !product->is_invariant;
+}
+
+bool gt_hopper_can_swap(const gt_product *product) {
+    gt_product swapped = gt_product_transposed(product);
+    return has_a_in_registers(&swapped) && product->a.k_major && !product->a.gathered &&
+           !product->c.epilogue.gate;
 }
 
 /* The last wave of jobs, as stream_k.cu shares it out. */
@@ -232,6 +245,7 @@ static void add_program(const gt_tensor_product *tensor, const shared_memory *me
     gt_define_params(recipe, gt_hopper_params, BAND, values);
     gt_define(recipe, "STAGES", memory->stages);
     gt_define(recipe, "A_TRANSPOSED", tensor->a.transposed);
+    gt_define(recipe, "A_IN_REGISTERS", has_a_in_registers(&tensor->product));
     gt_define(recipe, "B_TRANSPOSED", tensor->b.transposed);
     gt_define(recipe, "A_TMA_LINES", memory->a_tma_lines);
     gt_define(recipe, "B_TMA_LINES", memory->b_tma_lines);
@@ -240,10 +254,11 @@ static void add_program(const gt_tensor_product *tensor, const shared_memory *me
     gt_define(recipe, "HAS_BETA", tensor->result.beta.kind == GT_ARG_SCALAR);
 }
 
-const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, const int *values,
-                            const char *const *sources, gt_recipe *recipe) {
+static const char *build(const gt_product *product, const gt_caps *caps, const int *values,
+                         const char *const *sources, gt_recipe *recipe) {
     bool can_gate = !gt_is_double(product) && values[BLOCK_N] % 32 == 0;
     gt_tensor_reach reach = {.transposed = gt_element_bytes(product->problem) != 4,
+                             .transposed_a = has_a_in_registers(product),
                              .gated_columns = can_gate ? values[BLOCK_N] / 2 : 0};
     gt_tensor_product tensor;
     const char *refusal = check_product(product, caps, values);
@@ -287,4 +302,12 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     if (values[SHARE_TAIL])
         add_fixup_launch(launch, first_shared, product, last.count * 4 * consumers, recipe);
     return gt_tensor_finish(&tensor, caps, recipe);
+}
+
+const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, const int *values,
+                            const char *const *sources, gt_recipe *recipe) {
+    if (values[SWAP] && !gt_hopper_can_swap(product))
+        return "swapping would spare no repacking";
+    gt_product oriented = values[SWAP] ? gt_product_transposed(product) : *product;
+    return build(&oriented, caps, values, sources, recipe);
 }

@@ -15,6 +15,7 @@ enum {
     SLOTS,
     RESIDENT,
     SHARE_TAIL,
+    SWAP,
     BAND,
     SPLIT_K,
     PARAM_COUNT
@@ -31,6 +32,10 @@ static inline int gt_hopper_consumers(const int *values) {
 bool gt_hopper_accumulators_fit(const gt_product *product, const int *values, int resident);
 
 bool gt_hopper_block_fits(const gt_product *product, const int *block);
+
+/* Whether exchanging A and B spares the repacking of a transposed tf32 operand, which the consumers
+ * can take through registers only as their A. */
+bool gt_hopper_can_swap(const gt_product *product);
 
 bool gt_hopper_gains_by_stream_k(const gt_product *product, const gt_caps *caps, const int *values);
 

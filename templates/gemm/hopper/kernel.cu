@@ -15,6 +15,7 @@
  * RESIDENT    blocks on each multiprocessor, so that one's stalls hide behind the other
  * SLOTS       epilogue stages: see wgmma_epilogue.cu
  * SHARE_TAIL  see stream_k.cu
+ * SWAP        the host has exchanged A and B, so C is written by columns: see register_steps.cu
  * GATED       a block's left half is from the first n columns of B, and its right half the same
  *             ones of the last n, so that each thread holds both sums of a result */
 #pragma once

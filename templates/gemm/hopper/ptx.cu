@@ -47,10 +47,6 @@ INLINE void mbarrier_arrive_after_copies(uint barrier) {
     asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
 }
 
-INLINE void cp_async_wait_all() {
-    asm volatile("cp.async.wait_all;" ::: "memory");
-}
-
 INLINE bool mbarrier_try_wait(uint barrier, int parity) {
     int passed;
     asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"

@@ -1,4 +1,4 @@
-/* The instructions by which a warpgroup multiplies 64 x BLOCK_N, straight from shared memory. */
+/* The instructions by which a warpgroup multiplies 64 x BLOCK_N. */
 #pragma once
 
 #include "../doubles.cu"
@@ -25,6 +25,10 @@ INLINE ulong matrix_descriptor(uint address, int tile_bytes) {
            1UL << 62;
 }
 
+/* A descriptor counts in 16 bytes. A wgmma takes 32 bytes of each line, or 16 transposed lines. */
+#define DESCRIPTOR_ALONG (32 / 16)
+#define DESCRIPTOR_DOWN (16 * STEP_BYTES / 16)
+
 #define QUOTE_(text) #text
 #define QUOTE(text) QUOTE_(text)
 
@@ -46,7 +50,7 @@ INLINE ulong matrix_descriptor(uint address, int tile_bytes) {
 #define PRODUCT_OPTIONS ", 1, 1, " QUOTE(A_TRANSPOSED) ", " QUOTE(B_TRANSPOSED)
 #endif
 
-/* The instruction lists every accumulator: BLOCK_N / 2 for each thread, as operands 3 and on. */
+/* The instruction lists every accumulator: BLOCK_N / 2 for each thread, as operands 6 and on. */
 #define ACCS_4(i) ACC(i), ACC(i + 1), ACC(i + 2), ACC(i + 3)
 #define ACCS_8(i) ACCS_4(i), ACCS_4(i + 4)
 #define ACCS_FOR_16 ACCS_8(0)
@@ -65,30 +69,45 @@ INLINE ulong matrix_descriptor(uint address, int tile_bytes) {
 #define ACCS_FOR_224 ACCS_FOR_208, ACCS_8(104)
 #define ACCS_FOR_240 ACCS_FOR_224, ACCS_8(112)
 #define ACCS_FOR_256 ACCS_FOR_240, ACCS_8(120)
-#define NAMES_16 "%3,%4,%5,%6,%7,%8,%9,%10"
-#define NAMES_32 NAMES_16 ",%11,%12,%13,%14,%15,%16,%17,%18"
-#define NAMES_48 NAMES_32 ",%19,%20,%21,%22,%23,%24,%25,%26"
-#define NAMES_64 NAMES_48 ",%27,%28,%29,%30,%31,%32,%33,%34"
-#define NAMES_80 NAMES_64 ",%35,%36,%37,%38,%39,%40,%41,%42"
-#define NAMES_96 NAMES_80 ",%43,%44,%45,%46,%47,%48,%49,%50"
-#define NAMES_112 NAMES_96 ",%51,%52,%53,%54,%55,%56,%57,%58"
-#define NAMES_128 NAMES_112 ",%59,%60,%61,%62,%63,%64,%65,%66"
-#define NAMES_144 NAMES_128 ",%67,%68,%69,%70,%71,%72,%73,%74"
-#define NAMES_160 NAMES_144 ",%75,%76,%77,%78,%79,%80,%81,%82"
-#define NAMES_176 NAMES_160 ",%83,%84,%85,%86,%87,%88,%89,%90"
-#define NAMES_192 NAMES_176 ",%91,%92,%93,%94,%95,%96,%97,%98"
-#define NAMES_208 NAMES_192 ",%99,%100,%101,%102,%103,%104,%105,%106"
-#define NAMES_224 NAMES_208 ",%107,%108,%109,%110,%111,%112,%113,%114"
-#define NAMES_240 NAMES_224 ",%115,%116,%117,%118,%119,%120,%121,%122"
-#define NAMES_256 NAMES_240 ",%123,%124,%125,%126,%127,%128,%129,%130"
+#define NAMES_16 "%6,%7,%8,%9,%10,%11,%12,%13"
+#define NAMES_32 NAMES_16 ",%14,%15,%16,%17,%18,%19,%20,%21"
+#define NAMES_48 NAMES_32 ",%22,%23,%24,%25,%26,%27,%28,%29"
+#define NAMES_64 NAMES_48 ",%30,%31,%32,%33,%34,%35,%36,%37"
+#define NAMES_80 NAMES_64 ",%38,%39,%40,%41,%42,%43,%44,%45"
+#define NAMES_96 NAMES_80 ",%46,%47,%48,%49,%50,%51,%52,%53"
+#define NAMES_112 NAMES_96 ",%54,%55,%56,%57,%58,%59,%60,%61"
+#define NAMES_128 NAMES_112 ",%62,%63,%64,%65,%66,%67,%68,%69"
+#define NAMES_144 NAMES_128 ",%70,%71,%72,%73,%74,%75,%76,%77"
+#define NAMES_160 NAMES_144 ",%78,%79,%80,%81,%82,%83,%84,%85"
+#define NAMES_176 NAMES_160 ",%86,%87,%88,%89,%90,%91,%92,%93"
+#define NAMES_192 NAMES_176 ",%94,%95,%96,%97,%98,%99,%100,%101"
+#define NAMES_208 NAMES_192 ",%102,%103,%104,%105,%106,%107,%108,%109"
+#define NAMES_224 NAMES_208 ",%110,%111,%112,%113,%114,%115,%116,%117"
+#define NAMES_240 NAMES_224 ",%118,%119,%120,%121,%122,%123,%124,%125"
+#define NAMES_256 NAMES_240 ",%126,%127,%128,%129,%130,%131,%132,%133"
+
+#define WGMMA(a_names)                                                                             \
+    "{ .reg .pred p; setp.ne.b32 p, %5, 0;"                                                        \
+    "wgmma.mma_async.sync.aligned.m64n" QUOTE(BLOCK_N) PRODUCT_TYPES                               \
+    " {" PASTE(NAMES_, BLOCK_N) "}, " a_names ", %4, p" PRODUCT_OPTIONS "; }"
 
 /* Starts acc = A B, or acc += A B if `add`, over 64 x BLOCK_N and 32 bytes of k. */
 INLINE void wgmma(T (&acc)[BLOCK_N / 2], ulong a, ulong b, int add) {
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0;"
-                 "wgmma.mma_async.sync.aligned.m64n" QUOTE(BLOCK_N) PRODUCT_TYPES
-                 " {" PASTE(NAMES_, BLOCK_N) "}, %0, %1, p" PRODUCT_OPTIONS "; }"
-                 : "+l"(a), "+l"(b), "+r"(add), PASTE(ACCS_FOR_, BLOCK_N));
+    uint unused[3] = {};
+    asm volatile(WGMMA("%0")
+                 : "+l"(a), "+r"(unused[0]), "+r"(unused[1]), "+r"(unused[2]), "+l"(b), "+r"(add),
+                   PASTE(ACCS_FOR_, BLOCK_N));
 }
+
+#if A_IN_REGISTERS
+/* The same with each warp's rows of A in registers, as mma.sync has them. They must stay as they are
+ * until the product has ended. */
+INLINE void wgmma(T (&acc)[BLOCK_N / 2], uint (&a)[4], ulong b, int add) {
+    asm volatile(WGMMA("{%0,%1,%2,%3}")
+                 : "+r"(a[0]), "+r"(a[1]), "+r"(a[2]), "+r"(a[3]), "+l"(b), "+r"(add),
+                   PASTE(ACCS_FOR_, BLOCK_N));
+}
+#endif
 
 /* Keeps the compiler from moving uses of the accumulators across a wait. */
 INLINE void fence_accumulators(T (&acc)[BLOCK_N / 2]) {

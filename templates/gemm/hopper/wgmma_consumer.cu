@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pipeline.cu"
+#include "register_steps.cu"
 #include "wgmma.cu"
 
 #if !IS_DOUBLE
@@ -15,14 +16,10 @@ INLINE void start_step(accumulators &acc, const pipeline &pipe, int consumer, bo
     if (A_GATHERED)
         fence_proxy_async();
     wgmma_fence();
-    /* A descriptor counts in 16 bytes. A wgmma takes 32 bytes of each line, or 16 transposed
-     * lines. */
-    const int along = 32 / 16;
-    const int down = 16 * STEP_BYTES / 16;
     UNROLL
     for (int i = 0; i < STEP_BYTES / 32; i++)
-        wgmma(acc, a + i * (A_TRANSPOSED ? down : along), b + i * (B_TRANSPOSED ? down : along),
-                      add || i > 0);
+        wgmma(acc, a + i * (A_TRANSPOSED ? DESCRIPTOR_DOWN : DESCRIPTOR_ALONG),
+              b + i * (B_TRANSPOSED ? DESCRIPTOR_DOWN : DESCRIPTOR_ALONG), add || i > 0);
     wgmma_commit();
 }
 
@@ -46,9 +43,11 @@ INLINE void multiply_steps(accumulators &acc, pipeline &pipe, int consumer, int 
 }
 
 /* One block's accumulators: see tensor.cu for the passes. */
-INLINE void multiply_block(accumulators &acc, pipeline &pipe, const char *, int warp, int steps) {
-    int consumer = warp / 4;
-#if IS_SPLIT
+INLINE void multiply_block(accumulators &acc, pipeline &pipe, const char *memory, int warp,
+                           int steps) {
+#if A_IN_REGISTERS
+    multiply_steps_from_registers(acc, pipe, memory, warp, steps);
+#elif IS_SPLIT
     const int longest_small_sum = 32;
     T part[BLOCK_N / 2] = {};
     UNROLL
@@ -57,7 +56,7 @@ INLINE void multiply_block(accumulators &acc, pipeline &pipe, const char *, int 
     NO_UNROLL
     for (int left = PASSES * steps, run; left > 0; left -= run) {
         run = left > steps ? MIN(longest_small_sum, left - steps) : 1;
-        multiply_steps(part, pipe, consumer, run, false);
+        multiply_steps(part, pipe, warp / 4, run, false);
         UNROLL
         for (int i = 0; i < BLOCK_N / 2; i++)
             acc[i] += part[i];
@@ -65,7 +64,7 @@ INLINE void multiply_block(accumulators &acc, pipeline &pipe, const char *, int 
 #else
     NO_UNROLL
     for (int weight = PLANES - 1; weight >= 0; weight--) {
-        multiply_steps(acc, pipe, consumer, (weight + 1) * steps, weight < PLANES - 1);
+        multiply_steps(acc, pipe, warp / 4, (weight + 1) * steps, weight < PLANES - 1);
         if (weight > 0) {
             UNROLL
             for (T &sum : acc)

@@ -21,7 +21,6 @@ from torch._inductor import config as inductor_config
 from torch._inductor import list_mode_options
 from torch._inductor.compile_fx import compile_fx, compile_fx_inner
 from torch._inductor.graph import GraphLowering
-from torch.compiler import config as compiler_config
 from torch.fx import GraphModule
 from torch.utils._python_dispatch import _disable_current_modes
 
@@ -80,8 +79,11 @@ def _compile_graph(
     replace_layers(module, [route.layer for route in dict.fromkeys(routes) if route.is_ours])
     # Inductor would choose the layout anew, from the convolutions that are left to it.
     layout = {"layout_optimization": channels_last, "force_layout_optimization": channels_last}
-    tag = compiler_config.cache_key_tag + CACHE_TAG
-    with inductor_config.patch(layout), compiler_config.patch(cache_key_tag=tag):
+    caches: Any = torch.compiler.config  # its `patch` is added at run time
+    with (
+        inductor_config.patch(layout),
+        caches.patch(cache_key_tag=caches.cache_key_tag + CACHE_TAG),
+    ):
         return compile_fx_inner(module, inputs, **settings)
 
 
