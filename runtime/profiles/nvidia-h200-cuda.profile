@@ -27,15 +27,6 @@ matmul m=4096 n=4096 k=4096 dtype=bf16
  192663 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 share_tail=0 band=8 split_k=1
  188492 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  224359 hopper block_m=192 block_n=160 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
-matmul m=4096 n=4096 k=4096 math=tf32
- 371488 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 475304 hopper block_m=128 block_n=96 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 2586112 tiled block_m=64 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=2 split_k=1
- 1064608 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 419373 hopper block_m=128 block_n=192 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 377429 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 395910 hopper block_m=128 block_n=128 cluster=2 slots=1 resident=1 share_tail=0 band=8 split_k=1
- 409018 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 share_tail=0 band=8 split_k=1
 matmul m=4096 n=4096 k=4096 dtype=f64
  2172480 hopper block_m=128 block_n=128 cluster=1 slots=1 resident=1 share_tail=1 band=8 split_k=1
  2257664 hopper block_m=128 block_n=64 cluster=1 slots=1 resident=1 share_tail=1 band=8 split_k=1
@@ -72,15 +63,6 @@ matmul m=1024 n=1024 k=1024 dtype=bf16
  10126 hopper block_m=128 block_n=192 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
  7333 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=2 split_k=1
  9006 hopper block_m=128 block_n=160 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
-matmul m=1024 n=1024 k=1024 math=tf32
- 14474 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 33535 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=2
- 15239 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 19666 hopper block_m=192 block_n=96 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 19763 hopper block_m=64 block_n=32 cluster=1 slots=1 resident=2 share_tail=0 band=2 split_k=1
- 14619 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 share_tail=0 band=2 split_k=1
- 17252 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 17070 hopper block_m=128 block_n=96 cluster=2 slots=2 resident=1 share_tail=0 band=2 split_k=1
 matmul m=1024 n=1024 k=1024 dtype=f64
  39196 hopper block_m=128 block_n=64 cluster=1 slots=1 resident=1 share_tail=0 band=8 split_k=1
  39588 hopper block_m=128 block_n=64 cluster=2 slots=1 resident=1 share_tail=0 band=4 split_k=1
@@ -423,15 +405,6 @@ matmul m=256 n=256 k=256 dtype=f64
  4076 mma block_m=32 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
  5096 hopper block_m=64 block_n=32 cluster=1 slots=1 resident=2 share_tail=0 band=2 split_k=3
  4203 mma block_m=64 block_n=16 warp_m=16 warp_n=16 stages=6 split_k=1
-conv2d height=256 width=256 filter_height=7 filter_width=7 batch=16 in_channels=3 out_channels=64 stride_height=2 stride_width=2 pad_top=3 pad_left=3 pad_bottom=3 pad_right=3 layout=nhwc dtype=f16
- 62644 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 154290 implicit block_m=64 block_n=64 block_k=16 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
- 147104 implicit block_m=128 block_n=64 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
- 202298 implicit block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
- 66643 mma block_m=256 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 65837 mma block_m=128 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 339680 implicit block_m=32 block_n=128 block_k=8 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
- 85793 mma block_m=128 block_n=64 warp_m=32 warp_n=32 stages=6 split_k=1
 conv2d height=256 width=256 filter_height=7 filter_width=7 batch=16 in_channels=3 out_channels=64 stride_height=2 stride_width=2 pad_top=3 pad_left=3 pad_bottom=3 pad_right=3
  131535 implicit block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
  300462 implicit block_m=128 block_n=32 block_k=8 tile_m=8 tile_n=4 lanes_n=8 order=2 split_k=1
@@ -513,15 +486,6 @@ haar width=16777216 dims=1 levels=16
  37432 fused items=128 item_samples=16 tile_levels=10 register_levels=2 staged=0
  37938 fused items=32 item_samples=16 tile_levels=9 register_levels=2 staged=0
  40671 fused items=512 item_samples=32 tile_levels=10 register_levels=2 staged=0
-matmul m=2048 n=2048 k=2048 trans_a=1 math=tf32
- 67513 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 80817 hopper block_m=128 block_n=96 cluster=2 slots=1 resident=1 share_tail=0 band=4 split_k=1
- 68188 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 69962 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=4 split_k=1
- 68188 hopper block_m=128 block_n=128 cluster=2 slots=4 resident=1 share_tail=0 band=2 split_k=1
- 79045 hopper block_m=64 block_n=128 cluster=2 slots=2 resident=1 share_tail=0 band=2 split_k=1
- 75425 hopper block_m=128 block_n=160 cluster=1 slots=1 resident=1 share_tail=0 band=4 split_k=1
- 83755 hopper block_m=128 block_n=192 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1 dtype=f64
  281193 hopper block_m=128 block_n=128 cluster=1 slots=1 resident=1 share_tail=0 band=8 split_k=1
  284005 hopper block_m=128 block_n=128 cluster=2 slots=1 resident=1 share_tail=0 band=4 split_k=1

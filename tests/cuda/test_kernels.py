@@ -1,5 +1,6 @@
 """The shipped kernels, through the CUDA backend."""
 
+import numpy as np
 import pytest
 
 TENSOR_TYPES = {"f32", "i32", "f16", "bf16"}
@@ -85,3 +86,16 @@ def test_a_long_k_goes_round_the_ring(gputune, variant):
     words = ("--op=matmul", f"--variant={variant}", "--dtype=f16", "--size=256x128x1100")
     best = gputune("bench", *words)["results"][0]["best"]
     assert best["variant"] == variant and best["time_us"] > 0
+
+
+def test_a_nan_stays_within_its_narrow_group(gputune, tmp_path):
+    random = np.random.default_rng(0)
+    x, w = (random.integers(-2, 3, shape).astype("f2") for shape in ((1, 6, 9, 16), (16, 3, 3, 4)))
+    x[0, 2, 4, 5] = np.nan
+    for name, array in ("x", x), ("w", w):
+        np.save(tmp_path / name, array)
+    files = tmp_path / "x.npy", tmp_path / "w.npy", "-o", tmp_path / "y.npy"
+    gputune("run", "--op=conv2d", "--layout=nhwc", "--groups=4", "--variant=patch", *files)
+    windows = np.lib.stride_tricks.sliding_window_view(x.reshape(6, 9, 4, 4), (3, 3), (0, 1))
+    expected = np.einsum("ijgcrs,gkrsc->ijgk", windows, w.reshape(4, 4, 3, 3, 4))
+    np.testing.assert_array_equal(np.load(tmp_path / "y.npy"), expected.reshape(1, 4, 7, 16))
