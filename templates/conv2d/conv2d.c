@@ -16,6 +16,18 @@ static const gt_variant *const variants[] = {
     &gt_conv2d_interleaved, &gt_conv2d_panels,    &gt_conv2d_cpu,      &gt_conv2d_per_element,
 };
 
+/* A product does as well where it gathers nothing twice, or has many filters to share the cost.
+ * Many channels are quick only by wgmma, and each block must load all their filters. */
+static bool gains_by_patches(const gt_problem *problem, const gt_caps *caps,
+                             const gt_layer *layer) {
+    bool is_narrow =
+        layer->fan_in <= 4 || (layer->fan_in <= 32 && layer->fan_in < layer->in_channels);
+    if (is_narrow || layer->rows.filter * layer->columns.filter == 1 || layer->fan_out > 64)
+        return is_narrow;
+    return layer->fan_in <= 32 ||
+           (caps->arch == 90 && layer->columns.stride == 1 && problem->flops > 4e9);
+}
+
 static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
                           const gt_variant *variant) {
     gt_layer layer = gt_conv2d_layer(problem);
@@ -32,12 +44,8 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     /* With a few channels, as in a picture, neighbouring items would read far apart. */
     if (variant == &gt_conv2d_depthwise)
         return layer.in_channels < 16;
-    /* A product does as well where it has nothing to gather twice, or enough filters to share it.
-     */
     if (variant == &gt_conv2d_patch)
-        return layer.fan_in > 32 ||
-               (layer.fan_in > 4 && layer.out_channels == layer.fan_out &&
-                (layer.fan_out > 64 || layer.rows.filter * layer.columns.filter == 1));
+        return !gains_by_patches(problem, caps, &layer);
     /* Two more launches, and a pass over X that only many filters pay for. */
     if (variant == &gt_conv2d_repacked)
         return problem->flops < 1e9 || layer.fan_out < 32 || layer.channels_last;

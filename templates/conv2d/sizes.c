@@ -96,14 +96,18 @@ static void make_dense_layer(int64_t *field, uint64_t *random) {
     }
 }
 
-/* Narrow groups, or the few channels of a first layer. */
+/* Narrow groups, or the few channels of a network's first layers. */
 static void make_narrow_layer(int64_t *field, uint64_t *random) {
     bool is_first = one_in(random, 3);
-    int64_t groups = is_first ? 1 : 2 * gt_random_between(random, 1, 10);
+    bool is_dense = is_first || one_in(random, 3);
+    int64_t groups = is_dense ? 1 : 2 * gt_random_between(random, 1, 10);
     field[CONV_GROUPS] = groups;
-    field[CONV_IN_CHANNELS] = groups * gt_random_between(random, 1, 4) * (is_first ? 1 : 4);
+    field[CONV_IN_CHANNELS] = groups * gt_random_between(random, 1, 4) *
+                              (is_first   ? 1
+                               : is_dense ? 16
+                                          : 4);
     field[CONV_OUT_CHANNELS] =
-        is_first ? 8 * gt_random_between(random, 1, 12) : groups * (4 << gt_random(random) % 4);
+        is_dense ? 8 * gt_random_between(random, 1, 12) : groups * (4 << gt_random(random) % 4);
     for (int axis = 0; axis < 2; axis++) {
         field[CONV_HEIGHT + axis] = gt_random_between(random, 1, 40);
         field[CONV_FILTER_HEIGHT + axis] = gt_random_between(random, 1, is_first ? 7 : 3);

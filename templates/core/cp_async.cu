@@ -23,3 +23,10 @@ template <bool again> INLINE void cp_async(char *to, const char *from, bool exis
 INLINE void cp_async_wait_all() {
     asm volatile("cp.async.wait_all;" ::: "memory");
 }
+
+#if __CUDA_ARCH__ >= 900
+/* Orders the accesses to shared memory that this thread has seen before the TMA's and wgmma's. */
+INLINE void fence_proxy_async() {
+    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
+}
+#endif

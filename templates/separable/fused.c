@@ -57,6 +57,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     int64_t down = gt_ceil_div(layer.rows.out, strip_rows);
     gt_launch *launch = gt_add_launch(recipe, program, "separable_fused",
                                       layer.batch * across * down, values[ITEMS]);
+    launch->is_dependent = true;
     int vector = gt_vector_length(problem);
     launch->shared_bytes =
         (gt_round_up(layer.rows.filter, vector) + gt_round_up(layer.columns.filter, vector) +

@@ -39,6 +39,7 @@ INLINE T load_border(Filter filter, GLOBAL const T *column, int row) {
 
 /* Weights wait in shared memory, so that only one filter's take registers at a time. */
 INLINE void share_weights(SHARED T *to, GLOBAL const T *weights, Axis axis, int flip) {
+    NO_UNROLL
     for (int tap = ITEM; tap < WHOLE_VECTORS(axis.taps); tap += ITEMS)
         to[tap] = tap < axis.taps ? weight_at(weights, axis, flip, tap) : 0;
 }
@@ -91,6 +92,8 @@ INLINE void sum_across(SHARED const T *buffer, SHARED const T *shared_weights, G
 
 KERNEL(ITEMS, RESIDENT) separable_fused(FILTER_PARAMETERS, uint across, uint down, int strip_rows) {
     SHARED_ARRAY(T, shared, WEIGHTS + 2 * BUFFER);
+    GRID_DEPENDENCY_WAIT();
+    GRID_DEPENDENCY_LAUNCH();
     BIND_FILTER(filter);
     uint image = GROUP / across / down;
     int top = GROUP / across % down * strip_rows, left = GROUP % across * (RUNS * RUN);

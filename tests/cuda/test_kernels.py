@@ -38,6 +38,21 @@ def test_patch(gputune):
     assert passed_types(gputune, *words) == {"f16", "bf16"}
 
 
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--in-channels=64 --out-channels=64 --pad=1 --bias --residual",
+        "--in-channels=32 --out-channels=128 --groups=2 --filter=2x5 --stride=2x1 --flip",
+        "--in-channels=48 --out-channels=72 --dilation=2 --pad=same --border=reflect",
+    ],
+)
+def test_patch_by_wgmma(gputune, flags):
+    """`bench` verifies what it times."""
+    layer = "--op=conv2d", "--size=30x21", "--dtype=bf16", "--layout=nhwc", *flags.split()
+    best = gputune("bench", *layer, "--variant=patch")["results"][0]["best"]
+    assert best["params"]["by_wgmma"] == 1 and best["time_us"] > 0
+
+
 def test_repacked(gputune):
     words = ("--op=conv2d", "--variant=repacked", "--cases=6", "--max-flops=2e7")
     assert passed_types(gputune, *words) == {"f32", "f16", "bf16"}

@@ -1,6 +1,7 @@
 /* Hopper's instructions, by name. Shared memory is passed by its 32-bit address. */
 #pragma once
 
+#include "../../core/cp_async.cu"
 #include "cluster.cu"
 
 struct __align__(64) tensor_map {
@@ -76,11 +77,6 @@ INLINE void mbarrier_wait_or_trap(uint barrier, int parity) {
 }
 
 /* ---- The tensor memory accelerator (TMA). Past its tensor, a tile reads as zeros ---- */
-
-/* Orders the accesses to shared memory that this thread has seen before the TMA's and wgmma's. */
-INLINE void fence_proxy_async() {
-    asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-}
 
 INLINE void tma_load(uint to, const tensor_map *map, int x, int y, int z, uint barrier) {
     asm volatile("cp.async.bulk.tensor.3d.shared::cluster.global.mbarrier::complete_tx::bytes"

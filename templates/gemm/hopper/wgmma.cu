@@ -1,10 +1,9 @@
 /* The instructions by which a warpgroup multiplies 64 x BLOCK_N. */
 #pragma once
 
-#include "../doubles.cu"
-#include "../tensor.cu"
+#include "../../core/types.cl"
 
-#if !IS_DOUBLE
+#if BLOCK_N && !defined(IS_F64) && !defined(IS_C128)
 
 INLINE void wgmma_fence() {
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
@@ -25,6 +24,12 @@ INLINE ulong matrix_descriptor(uint address, int tile_bytes) {
            1UL << 62;
 }
 
+/* The same with no swizzle. A core matrix is 8 lines of 16 bytes, end to end. The next along k is
+ * `along_bytes` on, and that of the next 8 lines `down_bytes`. */
+INLINE ulong plain_descriptor(uint address, int along_bytes, int down_bytes) {
+    return (address & 0x3FFFF) >> 4 | (ulong)(along_bytes >> 4) << 16 | (ulong)(down_bytes >> 4) << 32;
+}
+
 /* A descriptor counts in 16 bytes. A wgmma takes 32 bytes of each line, or 16 transposed lines. */
 #define DESCRIPTOR_ALONG (32 / 16)
 #define DESCRIPTOR_DOWN (16 * STEP_BYTES / 16)
@@ -36,7 +41,7 @@ INLINE ulong matrix_descriptor(uint address, int tile_bytes) {
 #define ACC(i) "+r"(acc[i])
 #define PRODUCT_TYPES "k32.s32.u8.u8"
 #define PRODUCT_OPTIONS ""
-#elif defined(IS_F32) && !IS_SPLIT
+#elif defined(IS_F32) && PLANES == 1
 #define ACC(i) "+f"(acc[i])
 #define PRODUCT_TYPES "k8.f32.tf32.tf32"
 #define PRODUCT_OPTIONS ", 1, 1"
@@ -47,7 +52,11 @@ INLINE ulong matrix_descriptor(uint address, int tile_bytes) {
 #else
 #define PRODUCT_TYPES "k16.f32.bf16.bf16"
 #endif
+#if A_IN_REGISTERS
+#define PRODUCT_OPTIONS ", 1, 1, 0"
+#else
 #define PRODUCT_OPTIONS ", 1, 1, " QUOTE(A_TRANSPOSED) ", " QUOTE(B_TRANSPOSED)
+#endif
 #endif
 
 /* The instruction lists every accumulator: BLOCK_N / 2 for each thread, as operands 6 and on. */
@@ -92,16 +101,16 @@ INLINE ulong matrix_descriptor(uint address, int tile_bytes) {
     " {" PASTE(NAMES_, BLOCK_N) "}, " a_names ", %4, p" PRODUCT_OPTIONS "; }"
 
 /* Starts acc = A B, or acc += A B if `add`, over 64 x BLOCK_N and 32 bytes of k. */
+#if !A_IN_REGISTERS
 INLINE void wgmma(T (&acc)[BLOCK_N / 2], ulong a, ulong b, int add) {
     uint unused[3] = {};
     asm volatile(WGMMA("%0")
                  : "+l"(a), "+r"(unused[0]), "+r"(unused[1]), "+r"(unused[2]), "+l"(b), "+r"(add),
                    PASTE(ACCS_FOR_, BLOCK_N));
 }
-
-#if A_IN_REGISTERS
-/* The same with each warp's rows of A in registers, as mma.sync has them. They must stay as they are
- * until the product has ended. */
+#else
+/* Each warp has its rows of A as mma.sync does. They must stay as they are until the product has
+ * ended. */
 INLINE void wgmma(T (&acc)[BLOCK_N / 2], uint (&a)[4], ulong b, int add) {
     asm volatile(WGMMA("{%0,%1,%2,%3}")
                  : "+r"(a[0]), "+r"(a[1]), "+r"(a[2]), "+r"(a[3]), "+l"(b), "+r"(add),

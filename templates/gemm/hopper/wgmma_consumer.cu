@@ -9,6 +9,8 @@
 
 typedef T accumulators[BLOCK_N / 2];
 
+#if !A_IN_REGISTERS
+
 INLINE void start_step(accumulators &acc, const pipeline &pipe, int consumer, bool add) {
     ulong a = matrix_descriptor(pipe.data() + consumer * TMA_TILE_BYTES, TMA_TILE_BYTES);
     ulong b = matrix_descriptor(pipe.data() + B_START, TMA_TILE_BYTES);
@@ -41,6 +43,8 @@ INLINE void multiply_steps(accumulators &acc, pipeline &pipe, int consumer, int 
     fence_accumulators(acc);
     release(previous);
 }
+
+#endif
 
 /* One block's accumulators: see tensor.cu for the passes. */
 INLINE void multiply_block(accumulators &acc, pipeline &pipe, const char *memory, int warp,

@@ -32,10 +32,10 @@ static uint64_t get_uniform(thread *first, int operand) {
 }
 
 static wgmma_operand read_descriptor(thread *first, int operand) {
-    static const int line_bytes[] = {0, 128, 64, 32};
+    static const int line_bytes[] = {16, 128, 64, 32};
     uint64_t descriptor = get_uniform(first, operand);
-    if (descriptor >> 62 == 0 || descriptor >> 49 & 7)
-        fault(ILLEGAL_INSTRUCTION, "only swizzled operands with no base offset are modelled");
+    if (descriptor >> 49 & 7)
+        fault(ILLEGAL_INSTRUCTION, "a base offset is not modelled");
     return (wgmma_operand){.start = in_block(distance_field(descriptor, 0), first->block->rank),
                            .leading = distance_field(descriptor, 16),
                            .stride = distance_field(descriptor, 32),

@@ -1,4 +1,4 @@
-#include "conv2d.h"
+#include "../conv2d.h"
 
 #include "sources.h"
 
@@ -7,21 +7,22 @@
 
 extern const gt_variant gt_conv2d_patch;
 
-enum { TILE_ROWS, TILE_COLUMNS, SHARERS, RESIDENT, PARAM_COUNT };
+enum { TILE_ROWS, TILE_COLUMNS, SHARERS, RESIDENT, BY_WGMMA, PARAM_COUNT };
 
 static const gt_param params[] = {
     [TILE_ROWS] = GT_PARAM("tile_rows", 2, 4, 7, 8, 14),
     [TILE_COLUMNS] = GT_PARAM("tile_columns", 8, 16, 32, 56),
     [SHARERS] = GT_PARAM("sharers", 1, 2),
     [RESIDENT] = GT_PARAM("resident", 1, 2, 3, 4, 6),
+    [BY_WGMMA] = GT_PARAM("by_wgmma", 0, 1),
 };
 
-/* As in patch.cu. */
+/* As in tiles.cu. */
 enum { SLAB = 64, WARP_FILTERS = 16, STRIP_COLUMNS = 8, SLAB_ITEMS = 128 };
 
 enum { MOST_WEIGHT_REGISTERS = 144, SPARE_REGISTERS = 44, RESERVED_BYTES = 1024 };
 
-/* What follows from the layer alone, in patch.cu's words. */
+/* What follows from the layer alone, in tiles.cu's words. */
 typedef struct {
     bool is_grouped;
     int64_t slabs, slab_inputs, pixel_bytes;
@@ -85,8 +86,20 @@ static int64_t patch_pixels(const gt_layer *layer, const int *values) {
            gt_conv_span(&layer->columns, values[TILE_COLUMNS], layer->columns.filter);
 }
 
-static int64_t shared_bytes(const gt_layer *layer, const int *values) {
-    return 2 * gt_round_up(patch_pixels(layer, values) * slab_of(layer).pixel_bytes, 16);
+/* A wgmma's planes are an odd number of chunks apart, so that a pixel's differ in bank. */
+static int64_t chunk_bytes(const gt_layer *layer, const int *values) {
+    return GT_VECTOR_BYTES * (values[BY_WGMMA] ? patch_pixels(layer, values) | 1 : 1);
+}
+
+static int64_t patch_bytes(const gt_layer *layer, const int *values) {
+    slab_shape s = slab_of(layer);
+    return values[BY_WGMMA] ? s.slab_inputs / 8 * chunk_bytes(layer, values)
+                            : gt_round_up(patch_pixels(layer, values) * s.pixel_bytes, 16);
+}
+
+static bool suits_wgmma(const gt_layer *layer, const gt_caps *caps) {
+    return caps->arch == 90 && layer->fan_in % 16 == 0 && layer->columns.stride == 1 &&
+           slab_of(layer).slab_inputs == layer->fan_in;
 }
 
 static int64_t tiles_down(const gt_layer *layer, const int *values) {
@@ -110,13 +123,18 @@ static const char *check_tile(const gt_layer *layer, const gt_caps *caps, const 
     slab_shape s = slab_of(layer);
     int64_t open_rows =
         gt_ceil_div(gt_conv_span(&layer->rows, 1, layer->rows.filter), layer->rows.stride);
+    if (values[BY_WGMMA])
+        open_rows = values[TILE_ROWS];
+    if (values[BY_WGMMA] && (!suits_wgmma(layer, caps) || values[TILE_ROWS] % 2))
+        return "wgmma needs sm_90, an even tile, and a slab with one group's multiple of 16 "
+               "channels";
     int64_t registers = s.weight_registers + SPARE_REGISTERS +
                         4 * s.warp_groups * gt_min(open_rows, values[TILE_ROWS]);
     if (values[SHARERS] * STRIP_COLUMNS > values[TILE_COLUMNS])
         return "there are more sharers than strips";
     if (registers > gt_min(255, 65536 / SLAB_ITEMS / values[SHARERS] / values[RESIDENT]))
         return "so many blocks do not fit in registers";
-    if ((shared_bytes(layer, values) + RESERVED_BYTES) * values[RESIDENT] >
+    if ((2 * patch_bytes(layer, values) + RESERVED_BYTES) * values[RESIDENT] >
         caps->shared_bytes + RESERVED_BYTES)
         return "so many patches do not fit in shared memory";
     if (gt_mul(tile_count(layer, values), s.slabs) > INT32_MAX / 2)
@@ -134,6 +152,8 @@ static double cycles(const gt_layer *layer, const gt_caps *caps, const int *valu
     int64_t strips = gt_round_up(gt_ceil_div(columns, STRIP_COLUMNS), values[SHARERS]);
     int64_t strip = 40 + s.steps * s.warp_groups * 2 * patch_rows(layer, values) +
                     values[TILE_ROWS] * (16 + s.warp_groups * s.weight_registers * 3 / 2);
+    if (values[BY_WGMMA])
+        strip = 100 + values[TILE_ROWS] * (16 + s.weight_registers);
     int64_t chunks = patch_pixels(layer, values) * gt_ceil_div(s.slab_inputs, 8);
     int64_t tile = 150 * values[SHARERS] + strips * strip + chunks / 2;
     int64_t start = 8 * s.weight_registers * values[SHARERS];
@@ -142,7 +162,7 @@ static double cycles(const gt_layer *layer, const gt_caps *caps, const int *valu
 }
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
-    enum { GUESSES = 3, MOST_TRIED = 256 };
+    enum { GUESSES = 3, MOST_TRIED = 400 };
     gt_layer layer = gt_conv2d_layer(problem);
     if (number >= GUESSES || check_layer(problem, caps, &layer))
         return false;
@@ -170,20 +190,24 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
         gt_rely_on_alignment(recipe, problem, gt_operand_arg(operand),
                              operand == CONV_Y || layer.in_channels > 4);
 
-    int program = gt_conv2d_add_fixed_program(recipe, problem, gt_source_conv2d_patch);
+    int program = gt_conv2d_add_fixed_program(recipe, problem, gt_source_conv2d_patch_kernel);
     gt_define_params(recipe, params, PARAM_COUNT, values);
     gt_define(recipe, "IS_GROUPED", s.is_grouped);
     gt_define(recipe, "FAN_IN", layer.fan_in);
     gt_define(recipe, "FAN_OUT", s.is_grouped ? layer.fan_out : SLAB);
     gt_define(recipe, "SLAB_INPUTS", s.slab_inputs);
-    gt_define(recipe, "PIXEL_BYTES", s.pixel_bytes);
+    gt_define(recipe, "PIXEL_BYTES", values[BY_WGMMA] ? GT_VECTOR_BYTES : s.pixel_bytes);
+    gt_define(recipe, "CHUNK_BYTES", chunk_bytes(&layer, values));
+    gt_define(recipe, "PATCH_BYTES", patch_bytes(&layer, values));
+    gt_define(recipe, "A_IN_REGISTERS", 1);
+    gt_define(recipe, "BLOCK_N", values[BY_WGMMA] * values[TILE_ROWS] * STRIP_COLUMNS);
     gt_define(recipe, "WIDTH", 2);
     gt_define(recipe, "BORDER", layer.border);
     gt_define(recipe, "FLIP", layer.flip);
     gt_launch *launch = gt_add_launch(recipe, program, "conv2d_patch",
                                       blocks_for_a_slab(&layer, caps, values) * s.slabs,
                                       SLAB_ITEMS * values[SHARERS]);
-    launch->shared_bytes = shared_bytes(&layer, values);
+    launch->shared_bytes = 2 * patch_bytes(&layer, values);
     launch->is_dependent = true;
     recipe->tiles = tile_count(&layer, values) * s.slabs;
     gt_conv2d_add_layer(launch, &layer, GT_ARG_INT);
@@ -193,4 +217,4 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
 }
 
 const gt_variant gt_conv2d_patch = {
-    "patch", GT_FOR_GPUS, gt_source_conv2d_patch, params, PARAM_COUNT, suggest, build};
+    "patch", GT_FOR_GPUS, gt_source_conv2d_patch_kernel, params, PARAM_COUNT, suggest, build};
