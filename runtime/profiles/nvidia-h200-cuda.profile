@@ -226,14 +226,14 @@ matmul m=256 n=256 k=16384
  68601 tiled block_m=48 block_n=256 block_k=8 tile_m=12 tile_n=8 lanes_n=8 order=2 split_k=128
  63692 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=128
 conv2d height=64 width=64 batch=16 in_channels=64 out_channels=64 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1 layout=nhwc dtype=f16
- 15698 hopper block_m=128 block_n=64 cluster=1 slots=1 resident=1 share_tail=0 band=4 split_k=1
- 146240 implicit block_m=64 block_n=64 block_k=16 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
- 16229 hopper block_m=128 block_n=64 cluster=1 slots=1 resident=2 share_tail=0 band=16 split_k=1
- 178816 implicit block_m=128 block_n=64 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
- 16839 hopper block_m=64 block_n=64 cluster=1 slots=1 resident=2 share_tail=0 band=16 split_k=1
- 21612 mma block_m=128 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 22005 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 191520 implicit block_m=32 block_n=32 block_k=16 tile_m=4 tile_n=4 lanes_n=8 order=2 split_k=1
+ 15765 hopper block_m=128 block_n=64 cluster=1 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 band=4 split_k=1
+ 18020 patch tile_rows=8 tile_columns=32 sharers=2 resident=1 by_wgmma=1
+ 19210 patch tile_rows=8 tile_columns=32 sharers=1 resident=2 by_wgmma=1
+ 21632 mma block_m=128 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
+ 18939 patch tile_rows=4 tile_columns=8 sharers=1 resident=2 by_wgmma=1
+ 18301 patch tile_rows=8 tile_columns=16 sharers=2 resident=1 by_wgmma=1
+ 16850 hopper block_m=64 block_n=64 cluster=1 cluster_k=1 slots=1 resident=2 share_tail=0 swap=0 band=16 split_k=1
+ 21958 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
 conv2d height=64 width=64 batch=16 in_channels=64 out_channels=64 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1
  117393 implicit block_m=64 block_n=128 block_k=16 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
  219034 registers group_rows=4 group_columns=64 tile_rows=4 tile_vectors=1 band=3 registers=64
@@ -513,3 +513,84 @@ matmul m=2048 n=2048 k=2048 trans_a=1 trans_b=1
  405818 tiled block_m=128 block_n=48 block_k=16 tile_m=4 tile_n=12 lanes_n=4 order=2 split_k=2
  386381 tiled block_m=128 block_n=96 block_k=16 tile_m=8 tile_n=12 lanes_n=8 order=2 split_k=3
  350187 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=4 order=1 split_k=1
+conv2d height=256 width=256 filter_height=7 filter_width=7 batch=16 in_channels=3 out_channels=64 stride_height=2 stride_width=2 pad_top=3 pad_left=3 pad_bottom=3 pad_right=3 layout=nhwc dtype=f16
+ 28365 patch tile_rows=8 tile_columns=16 sharers=1 resident=3 by_wgmma=0
+ 34851 patch tile_rows=14 tile_columns=16 sharers=1 resident=4 by_wgmma=0
+ 28649 patch tile_rows=8 tile_columns=32 sharers=2 resident=1 by_wgmma=0
+ 33671 patch tile_rows=8 tile_columns=56 sharers=2 resident=2 by_wgmma=0
+ 33662 patch tile_rows=7 tile_columns=32 sharers=1 resident=4 by_wgmma=0
+ 28816 patch tile_rows=8 tile_columns=32 sharers=1 resident=4 by_wgmma=0
+ 35407 patch tile_rows=7 tile_columns=56 sharers=2 resident=1 by_wgmma=0
+ 31556 patch tile_rows=4 tile_columns=16 sharers=1 resident=4 by_wgmma=0
+conv2d height=32 width=32 filter_height=7 filter_width=7 batch=32 in_channels=192 out_channels=192 groups=192 pad_top=3 pad_left=3 pad_bottom=3 pad_right=3 layout=nhwc dtype=f16
+ 21784 depthwise tile_columns=8 ahead=1 tile_channels=1 strip_rows=20 registers=256
+ 26180 depthwise tile_columns=8 ahead=2 tile_channels=1 strip_rows=10 registers=256
+ 23632 depthwise tile_columns=2 ahead=1 tile_channels=2 strip_rows=112 registers=256
+ 24418 depthwise tile_columns=7 ahead=2 tile_channels=1 strip_rows=56 registers=256
+ 24643 depthwise tile_columns=4 ahead=2 tile_channels=1 strip_rows=56 registers=256
+ 251712 interleaved items=128 tile_rows=4 tile_columns=4 vectors=0
+ 267232 interleaved items=256 tile_rows=8 tile_columns=2 vectors=0
+ 38640 depthwise tile_columns=2 ahead=2 tile_channels=1 strip_rows=14 registers=256
+conv2d height=64 width=64 batch=32 in_channels=128 out_channels=128 groups=128 stride_height=2 stride_width=2 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1 layout=nhwc dtype=f16
+ 11980 depthwise tile_columns=2 ahead=2 tile_channels=4 strip_rows=14 registers=168
+ 12977 depthwise tile_columns=8 ahead=2 tile_channels=2 strip_rows=10 registers=256
+ 25320 interleaved items=128 tile_rows=2 tile_columns=2 vectors=1
+ 14981 depthwise tile_columns=7 ahead=2 tile_channels=2 strip_rows=20 registers=256
+ 12349 depthwise tile_columns=4 ahead=2 tile_channels=2 strip_rows=14 registers=168
+ 41825 interleaved items=128 tile_rows=4 tile_columns=2 vectors=1
+ 13213 depthwise tile_columns=2 ahead=1 tile_channels=2 strip_rows=14 registers=168
+ 15089 depthwise tile_columns=7 ahead=1 tile_channels=2 strip_rows=7 registers=256
+conv2d height=32 width=32 batch=32 in_channels=256 out_channels=256 groups=32 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1 layout=nhwc dtype=f16
+ 14244 patch tile_rows=8 tile_columns=8 sharers=1 resident=4 by_wgmma=0
+ 76603 hopper block_m=128 block_n=32 cluster=1 cluster_k=1 slots=1 resident=2 share_tail=0 swap=0 band=16 split_k=1
+ 15147 patch tile_rows=8 tile_columns=32 sharers=2 resident=2 by_wgmma=0
+ 137056 mma block_m=128 block_n=32 warp_m=32 warp_n=16 stages=2 split_k=1
+ 16196 patch tile_rows=7 tile_columns=16 sharers=1 resident=4 by_wgmma=0
+ 14501 patch tile_rows=8 tile_columns=16 sharers=1 resident=4 by_wgmma=0
+ 88746 hopper block_m=64 block_n=32 cluster=1 cluster_k=1 slots=1 resident=2 share_tail=0 swap=0 band=16 split_k=1
+ 142752 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=2 split_k=1
+conv2d height=32 width=32 batch=32 in_channels=128 out_channels=128 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1 math=tf32
+ 57005 repacked block_m=128 block_n=128 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 band=8 split_k=1
+ 308992 implicit block_m=128 block_n=32 block_k=8 tile_m=8 tile_n=4 lanes_n=8 order=2 split_k=1
+ 241632 implicit block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
+ 249408 implicit block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
+ 57575 repacked block_m=128 block_n=128 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 band=16 split_k=1
+ 116468 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
+ 232992 implicit block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
+ 113628 mma block_m=64 block_n=128 warp_m=32 warp_n=32 stages=3 split_k=1
+conv2d height=32 width=32 filter_height=1 filter_width=1 batch=32 in_channels=512 out_channels=128 math=tf32
+ 23154 hopper block_m=128 block_n=128 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=1 band=4 split_k=1
+ 476536 registers group_rows=4 group_columns=64 tile_rows=4 tile_vectors=1 band=1 registers=64
+ 147616 implicit block_m=32 block_n=128 block_k=8 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
+ 67107 repacked block_m=128 block_n=128 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 band=8 split_k=1
+ 89763 implicit block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
+ 61652 hopper block_m=128 block_n=256 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 band=16 split_k=1
+ 23678 hopper block_m=128 block_n=128 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=1 band=8 split_k=1
+ 53627 mma block_m=64 block_n=128 warp_m=32 warp_n=32 stages=3 split_k=1
+conv2d height=32 width=32 batch=32 in_channels=128 out_channels=128 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1 dtype=f16
+ 35295 repacked block_m=128 block_n=128 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 band=2 split_k=1
+ 465880 registers group_rows=4 group_columns=64 tile_rows=4 tile_vectors=1 band=3 registers=64
+ 293472 implicit block_m=64 block_n=64 block_k=16 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
+ 317829 implicit block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
+ 76219 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
+ 35648 repacked block_m=128 block_n=128 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 band=8 split_k=1
+ 344768 implicit block_m=128 block_n=64 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
+ 75416 mma block_m=64 block_n=128 warp_m=32 warp_n=32 stages=3 split_k=1
+matmul m=4096 n=4096 k=4096 math=tf32
+ 332240 hopper block_m=128 block_n=256 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=1 band=8 split_k=1
+ 680480 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
+ 378757 hopper block_m=128 block_n=160 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=1 band=8 split_k=1
+ 335562 hopper block_m=128 block_n=256 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=1 band=16 split_k=1
+ 354651 hopper block_m=192 block_n=176 cluster=1 cluster_k=1 slots=1 resident=1 share_tail=0 swap=1 band=16 split_k=1
+ 354357 hopper block_m=128 block_n=208 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=1 band=8 split_k=1
+ 404902 hopper block_m=128 block_n=144 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=1 band=8 split_k=1
+ 389403 hopper block_m=128 block_n=128 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=1 band=8 split_k=1
+matmul m=1024 n=1024 k=1024 math=tf32
+ 10076 hopper block_m=64 block_n=128 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=1 band=8 split_k=1
+ 31034 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=2
+ 51612 tiled block_m=64 block_n=128 block_k=32 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
+ 30891 mma block_m=32 block_n=128 warp_m=16 warp_n=64 stages=3 split_k=1
+ 51468 tiled block_m=64 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=2 split_k=4
+ 54091 tiled block_m=128 block_n=96 block_k=16 tile_m=8 tile_n=12 lanes_n=8 order=2 split_k=3
+ 13808 hopper block_m=128 block_n=128 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=1 band=8 split_k=1
+ 10315 hopper block_m=64 block_n=128 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=1 band=8 split_k=1

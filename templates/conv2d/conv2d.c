@@ -25,7 +25,7 @@ static bool gains_by_patches(const gt_problem *problem, const gt_caps *caps,
     if (is_narrow || layer->rows.filter * layer->columns.filter == 1 || layer->fan_out > 64)
         return is_narrow;
     return layer->fan_in <= 32 ||
-           (caps->arch == 90 && layer->columns.stride == 1 && problem->flops > 4e9);
+           (caps->arch == 90 && layer->columns.stride == 1 && problem->flops > 7e9);
 }
 
 static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,

@@ -16,9 +16,9 @@ static const gt_param params[] = {
 };
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
-    static const int table[][PARAM_COUNT] = {{256, 16, 8, 3, 1}, {256, 16, 8, 2, 1},
-                                             {256, 8, 8, 2, 1},  {256, 8, 8, 1, 1},
-                                             {128, 8, 4, 2, 1},  {64, 4, 4, 1, 1}};
+    static const int table[][PARAM_COUNT] = {
+        {256, 16, 8, 3, 1}, {192, 16, 8, 2, 1}, {256, 16, 8, 2, 1}, {256, 8, 8, 2, 1},
+        {256, 8, 8, 1, 1},  {128, 8, 4, 2, 1},  {64, 4, 4, 1, 1}};
     (void)problem, (void)caps;
     return GT_SUGGEST_FROM(table, number, values);
 }

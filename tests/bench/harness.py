@@ -304,7 +304,8 @@ class Bench:
 
         def run(i):
             stream, workspace = c.c_void_p(self.device.stream()), c.byref(Buffer(handle(memory)))
-            self.call("plan_run_with", plan, sets[i], len(sets[i]), None, stream, workspace, None)
+            count = len(operand_sets[i])  # naming them here keeps them alive
+            self.call("plan_run_with", plan, sets[i], count, None, stream, workspace, None)
 
         return Runner(run, choice=choice)
 

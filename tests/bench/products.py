@@ -23,6 +23,9 @@ TYPES = {
 # cuBLAS may round the parts of a split sum to the output's type, and is allowed to for its speed.
 PEER_SLACK = 8
 
+# With one, a single row would be judged by one number, which may happen to be near 0.
+CHECK_VECTORS = 32
+
 
 @dataclass(frozen=True)
 class Product:
@@ -75,9 +78,9 @@ class Operands:
         a, b, _ = self.matrices(0)
         wide = self.torch.complex128 if self.dtype.is_complex else self.torch.float64
         if product.kind == "i32":
-            self.weights = self.random((n,), self.dtype) | 1
+            self.weights = self.random((n, 1), self.dtype) | 1
         else:
-            self.weights = self.random((n,), wide)
+            self.weights = self.random((n, CHECK_VECTORS), wide)
         self.expected = self.apply(a, self.apply(b, self.weights))
 
     def random(self, shape, dtype):
@@ -92,11 +95,11 @@ class Operands:
 
     def apply(self, matrices, vectors):
         if matrices.dtype == self.torch.int32:
-            return (matrices * vectors.unsqueeze(-2)).sum(-1).int()
-        return (matrices.to(vectors.dtype) @ vectors.unsqueeze(-1)).squeeze(-1)
+            return (matrices * vectors.mT).sum(-1, keepdim=True).int()
+        return matrices.to(vectors.dtype) @ vectors
 
     def check(self, name, runner, slack=1):
-        """Through a random vector, which every element of the result bears on."""
+        """Through random vectors, which every element of the result bears on."""
         exact = self.product.kind == "i32"
         self.sets[0][2].fill_(0 if exact else math.nan)
         runner.run(0)

@@ -1,4 +1,5 @@
-"""The network layers of --layers, beside cuDNN in the same layout and type, or else CLBlast."""
+"""The network layers of --layers, beside cuDNN in the same layout and type, or else CLBlast.
+On a CPU the peer is our own large product of as many flops."""
 
 import ctypes as c
 from collections import defaultdict
@@ -128,6 +129,14 @@ def clblast(bench, label, layer, sets):
     return Runner(run)
 
 
+def own_product(bench, label, layer, sets):
+    side = 1024
+    m = max(1, round(layer.flops / (2 * side**2)))
+    random = np.random.default_rng(0)
+    operands = [bench.device.upload(random.random((n, side), np.float32)) for n in (m, side, m)]
+    return bench.planned("matmul", {"size": f"{m}x{side}x{side}"}, [operands] * len(sets))
+
+
 def run_row(bench, label, layer, name, make_peer):
     """Returns the speed over the peer."""
     count = bench.set_count(sum(array.nbytes for array in layer.arrays))
@@ -159,6 +168,8 @@ def run(bench):
     if bench.kind == "cuda":
         forms = ("f32", "nchw"), ("f16", "nhwc"), ("tf32", "nchw"), ("f16", "nchw")
         kinds = [(*form, "cuDNN", cudnn) for form in forms]
+    elif bench.kind == "cpu":
+        kinds = [("f32", layout, "our product", own_product) for layout in ("nchw", "nhwc")]
     else:
         kinds = [("f32", "nchw", "CLBlast", clblast)]
     for kind in kinds if bench.options.layers else ():
