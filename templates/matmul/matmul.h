@@ -46,6 +46,14 @@ static inline int64_t gt_matmul_weights(const gt_problem *problem) {
     return problem->field[MATMUL_N] * (problem->field[MATMUL_GATED] ? 2 : 1);
 }
 
+static inline bool gt_is_real_float(gt_dtype dtype) {
+    return dtype != GT_I32 && !gt_dtype_is_complex(dtype);
+}
+
+/* The shape of an operand in memory: how many lines it has, and how long each is. */
+void gt_matmul_stored_shape(const gt_problem *problem, int operand, int64_t *lines,
+                            int64_t *length);
+
 /* B and any B2 and B3, in the order of their columns. Returns how many there are. */
 int gt_matmul_parts(const gt_problem *problem, gt_part parts[static GT_MOST_PARTS]);
 
@@ -67,5 +75,10 @@ gt_number gt_matmul_reference(const gt_problem *problem, const gt_host_data *dat
 double gt_matmul_tolerance(const gt_problem *problem);
 gt_status gt_matmul_on_host(const gt_problem *problem, const gt_host_data *data, int part,
                             int parts);
+
+void gt_matmul_default_size(gt_problem *problem, const gt_caps *caps, int step);
+bool gt_matmul_shrink(gt_problem *problem, int factor);
+void gt_matmul_make_ragged(gt_problem *problem, uint64_t *random);
+void gt_matmul_randomize(gt_problem *problem, uint64_t *random);
 
 #endif
