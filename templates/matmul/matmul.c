@@ -232,7 +232,7 @@ static void describe_parts(gt_problem *problem) {
     static const char *const names[] = {"B", "B2", "B3"};
     gt_part parts[GT_MOST_PARTS];
     int count = gt_matmul_parts(problem, parts);
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count && i < GT_COUNT(names); i++) {
         gt_operand *part = &problem->operand[parts[i].operand];
         *part = problem->operand[MATMUL_B];
         part->name = names[i];

@@ -183,6 +183,17 @@ def test_a_gated_layer_is_one_product_however_it_is_stored():
     assert placed() == [pair, pair, ("gputune", "bias", "gelu", "gated")]
 
 
+def test_layers_merge_under_autocast():
+    def block(x, gate, up):
+        return F.silu(F.linear(x, gate)) * F.linear(x, up)
+
+    arguments = randn(4, 16) / 4, randn(8, 16), randn(8, 16)
+    with torch.autocast(DEVICE, torch.bfloat16):
+        got, expected = forced(block)(*arguments), block(*arguments)
+    torch.testing.assert_close(got, expected, rtol=3e-2, atol=1e-2)
+    assert placed() == [("gputune", "silu", "gated", "shared input")] * 2
+
+
 def test_what_only_looks_like_a_merge_is_not_one():
     def function(x, y, a, b, c):
         others = F.silu(F.linear(x, a)) * F.linear(y, b)

@@ -22,7 +22,8 @@ aten, prims = torch.ops.aten, torch.ops.prims
 
 _MOST_PARTS = 3
 _SPLITS = aten.split.Tensor, aten.split_with_sizes.default
-_ON_PARAMETERS = aten.permute.default, prims.convert_element_type.default
+_CAST = prims.convert_element_type.default
+_ON_PARAMETERS = aten.permute.default, _CAST
 
 
 @dataclass
@@ -46,11 +47,12 @@ class Merge:
 
 
 def _kinship(product: Product) -> Any:
-    """What layers must have in common to merge. Each may have its own reshape of the input."""
-    x, weight = product.x, value(product.weight)
-    while x.target in RESHAPES:
+    """What layers must have in common to merge. Each may reshape and cast the input itself."""
+    x, weight, casts = product.x, value(product.weight), []
+    while x.target in (*RESHAPES, _CAST):
+        casts += [value(x).dtype] if x.target is _CAST else []
         x = x.all_input_nodes[0]
-    return x, str(weight.shape[0]), str(weight.stride()), product.bias is None
+    return x, tuple(casts), str(weight.shape[0]), str(weight.stride()), product.bias is None
 
 
 def _can_be_a_part(product: Product) -> bool:
