@@ -1,5 +1,7 @@
-/* Matmul in the BLAS's order of arguments. */
+/* Matmul's own calls: the BLAS's order of arguments, and packing weights. */
 #include "api.h"
+
+#include "storage.h"
 
 gt_status gt_api_describe_gemm(const gt_api_gemm *call, gt_problem *problem, gt_number *scalars) {
     bool conjugate_a = call->trans_a == GPUTUNE_CONJ_TRANS;
@@ -49,4 +51,10 @@ gputune_status gputune_gemm_host(gputune_context *context, gputune_dtype dtype,
     gt_problem problem;
     API_TRY(gt_api_describe_gemm(&call, &problem, data.scalar));
     return gt_api_status(gt_api_compute_host(context, &problem, &data, NULL));
+}
+
+gputune_status gputune_pack_i4(const uint8_t *codes, int64_t n, int64_t k, uint8_t *packed) {
+    API_REQUIRE(codes);
+    API_REQUIRE(packed);
+    return gt_api_status(gt_pack_i4(codes, n, k, packed));
 }

@@ -39,6 +39,11 @@ typedef enum gputune_dtype {
     GPUTUNE_BF16 = 4,
     GPUTUNE_C64 = 5,
     GPUTUNE_C128 = 6,
+    /* Only an operand has one of these, as matmul's "a_dtype" and "b_dtype" choose. */
+    GPUTUNE_E4M3 = 7,
+    GPUTUNE_E5M2 = 8,
+    GPUTUNE_I8 = 9,
+    GPUTUNE_U8 = 10,
     GPUTUNE_BYTES = 255 /* an operand of your own kernel that has none of those types */
 } gputune_dtype;
 typedef enum gputune_layout { GPUTUNE_ROW_MAJOR = 0, GPUTUNE_COL_MAJOR = 1 } gputune_layout;
@@ -288,6 +293,10 @@ gputune_status gputune_gemm_host(gputune_context *context, gputune_dtype dtype,
                                  gputune_transpose trans_b, int64_t m, int64_t n, int64_t k,
                                  const void *alpha, const void *a, int64_t lda, const void *b,
                                  int64_t ldb, const void *beta, void *c, int64_t ldc);
+
+/* Packs n x k weights for a "matmul" with "b_dtype" i4, on the host: from a byte for each code, 0
+ * to 15, to n x k / 2 bytes. k is a multiple of 32. `packed` may be `codes`. */
+gputune_status gputune_pack_i4(const uint8_t *codes, int64_t n, int64_t k, uint8_t *packed);
 
 /* With a border, Y is as large as X. With none, Y is filter_height - 1 rows and filter_width - 1
  * columns smaller. The others are numpy.pad's "constant", "edge", "reflect" and "symmetric", and

@@ -50,7 +50,8 @@ static double draw(const gt_fill *fill, gt_dtype dtype, uint64_t *random) {
         return dtype == GT_I32 ? (int32_t)bits : (double)(int64_t)bits * 0x1p-63;
     double share = (double)(bits >> 11) * 0x1p-53;
     double width = (double)fill->most - fill->least;
-    return dtype == GT_I32 ? fill->least + floor(share * (width + 1)) : fill->least + share * width;
+    return gt_dtype_is_integer(dtype) ? fill->least + floor(share * (width + 1))
+                                      : fill->least + share * width;
 }
 
 /* Each run of a row has a sequence of its own, so the values do not depend on the shares. */

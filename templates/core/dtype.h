@@ -14,7 +14,12 @@ typedef enum {
     GT_BF16,
     GT_C64,
     GT_C128,
-    GT_DTYPE_COUNT,
+    GT_DTYPE_COUNT, /* of the types that a problem can have. Only operands have the rest */
+    GT_E4M3 = GT_DTYPE_COUNT,
+    GT_E5M2,
+    GT_I8,
+    GT_U8,
+    GT_OPERAND_DTYPE_COUNT,
     GT_BYTES = 255 /* only in a user's kernel: an operand of any other type, as its bytes */
 } gt_dtype;
 
@@ -28,6 +33,10 @@ int gt_dtype_bytes(gt_dtype dtype);
 
 static inline bool gt_dtype_is_half(gt_dtype dtype) {
     return dtype == GT_F16 || dtype == GT_BF16;
+}
+
+static inline bool gt_dtype_is_integer(gt_dtype dtype) {
+    return dtype == GT_I32 || dtype == GT_I8 || dtype == GT_U8;
 }
 
 static inline bool gt_dtype_is_complex(gt_dtype dtype) {
@@ -49,7 +58,10 @@ double gt_storage_epsilon(gt_dtype dtype);
 double gt_load(gt_dtype dtype, const void *array, int64_t index);
 void gt_store(gt_dtype dtype, void *array, int64_t index, double value);
 
-/* The same for any type. A real type drops the imaginary part. */
+/* The nearest value that a real type has. */
+double gt_rounded(gt_dtype dtype, double value);
+
+/* gt_load and gt_store for any type. A real type drops the imaginary part. */
 gt_number gt_load_number(gt_dtype dtype, const void *array, int64_t index);
 void gt_store_number(gt_dtype dtype, void *array, int64_t index, gt_number value);
 

@@ -8,7 +8,7 @@
 
 typedef struct gt_op gt_op;
 
-enum { GT_MAX_FIELDS = 32, GT_KEY_SIZE = 512, GT_PROBLEM_TEXT_SIZE = 768, GT_VECTOR_BYTES = 16 };
+enum { GT_MAX_FIELDS = 40, GT_KEY_SIZE = 512, GT_PROBLEM_TEXT_SIZE = 768, GT_VECTOR_BYTES = 16 };
 
 /* Every op's table begins with these two fields: see GT_COMMON_FIELDS. */
 enum { GT_FIELD_DTYPE, GT_FIELD_UNALIGNED, GT_FIRST_OP_FIELD };

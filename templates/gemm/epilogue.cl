@@ -3,9 +3,11 @@
  *
  *     result = activation(value + bias + residual)
  *
- * A product's value is alpha * accumulator + beta * C. Kernels differ only in how they fetch the
- * bias, the residual and C, and store the result: see output.cl and row_writer.cu.
+ * A product's value is alpha * (accumulator * scales) + beta * C. Kernels differ only in how they
+ * fetch the scales, the bias, the residual and C, and store the result: see output.cl and
+ * row_writer.cu.
  *
+ * ROW_SCALES, COLUMN_SCALES  0 for none, 1 for one value, or EACH
  * BIAS      0 for none, or what each of its values belongs to
  * RESIDUAL  there is one, with the output's type and strides
  * GATED     0, or what the product has twice as many of as C. The first half give the result above,
@@ -16,9 +18,21 @@
 
 #define BY_COLUMN 1
 #define BY_ROW 2
+#define EACH 2
 
 #define HALVES (GATED ? 2 : 1)
+#define HAS_SCALES (ROW_SCALES + COLUMN_SCALES > 0)
 #define HAS_EPILOGUE (BIAS + ACTIVATION + RESIDUAL + GATED > 0)
+
+INLINE T with_scales(T row_scale, T column_scale, T sum) {
+#if ROW_SCALES
+    sum *= row_scale;
+#endif
+#if COLUMN_SCALES
+    sum *= column_scale;
+#endif
+    return sum;
+}
 
 INLINE T with_bias(T bias, T value) {
     return BIAS ? value + bias : value;

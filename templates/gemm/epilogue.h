@@ -8,8 +8,16 @@
 /* As in epilogue.cl. */
 typedef enum { GT_NO_BIAS, GT_BIAS_BY_COLUMN, GT_BIAS_BY_ROW } gt_bias;
 typedef enum { GT_UNGATED, GT_GATED_BY_COLUMN, GT_GATED_BY_ROW } gt_gate;
+typedef enum { GT_NO_SCALE, GT_SCALE_ALL, GT_SCALE_EACH } gt_scaling;
+
+/* An operand of the problem, in f32, with one value for all rows or columns, or one for each. */
+typedef struct {
+    gt_scaling scaling;
+    int operand;
+} gt_scales;
 
 typedef struct {
+    gt_scales row_scales, column_scales;
     gt_bias bias;
     gt_activation activation;
     bool has_residual;

@@ -28,8 +28,9 @@ bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps);
 /* Whether `hopper` has a thin block for the product's few rows, and enough to stream through it. */
 bool gt_hopper_streams(const gt_product *product, const gt_caps *caps);
 
-/* Whether B is in parts that `hopper` reads where they are. No other loop takes parts. */
-bool gt_hopper_reads_parts(const gt_product *product, const gt_caps *caps);
+/* Whether the operands are in parts or have a format, and `hopper` can read them where they are.
+ * It calls gt_product_unpack itself where it must. The other loops take only what that gives. */
+bool gt_hopper_reads_in_place(const gt_product *product, const gt_caps *caps);
 
 const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const int *values,
                            const char *const *sources, gt_recipe *recipe);

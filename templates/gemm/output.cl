@@ -35,6 +35,7 @@ typedef struct {
     uint short_run, long_run;
     long short_skip, long_skip;
     long stride, bias_stride; /* to the next matrix */
+    GLOBAL const T *row_scales, *column_scales;
 #if RESIDUAL
     GLOBAL const RESULT *residual, *first_c; /* where each starts */
 #endif
@@ -55,6 +56,26 @@ typedef struct {
 #define C_LEVEL_PARAMETERS
 #define FIND_LEVELS(out, matrix)
 #define RESULT_START(at, matrix) (at.stride * (matrix))
+#endif
+
+#if ROW_SCALES
+#define ROW_SCALE_PARAMETERS , INPUT_OF(T, row_scales)
+#define FIND_ROW_SCALES(out)                                                                       \
+    BIND(row_scales);                                                                              \
+    out.row_scales = row_scales
+#else
+#define ROW_SCALE_PARAMETERS
+#define FIND_ROW_SCALES(out)
+#endif
+
+#if COLUMN_SCALES
+#define COLUMN_SCALE_PARAMETERS , INPUT_OF(T, column_scales)
+#define FIND_COLUMN_SCALES(out)                                                                    \
+    BIND(column_scales);                                                                           \
+    out.column_scales = column_scales
+#else
+#define COLUMN_SCALE_PARAMETERS
+#define FIND_COLUMN_SCALES(out)
 #endif
 
 #if BIAS
@@ -105,8 +126,8 @@ typedef struct {
 
 #define OUTPUT_PARAMETERS                                                                          \
     T alpha, T beta, OUTPUT_OF(RESULT, c), long ldc,                                               \
-        long stride_c C_LEVEL_PARAMETERS BIAS_PARAMETERS RESIDUAL_PARAMETERS                       \
-            GAP_PARAMETERS GUARD_PARAMETERS
+        long stride_c C_LEVEL_PARAMETERS ROW_SCALE_PARAMETERS COLUMN_SCALE_PARAMETERS              \
+            BIAS_PARAMETERS RESIDUAL_PARAMETERS GAP_PARAMETERS GUARD_PARAMETERS
 
 /* Declares the target `out`, at the corner of one matrix of the batch, or of one slice. */
 #define BIND_TARGET(out, matrix)                                                                   \
@@ -114,6 +135,8 @@ typedef struct {
     target out = {c + stride_c * (matrix), ldc, alpha, beta, 0, GAP_VALUES, stride_c};             \
     FIND_LEVELS(out, matrix);                                                                      \
     FIND_RESIDUAL(out);                                                                            \
+    FIND_ROW_SCALES(out);                                                                          \
+    FIND_COLUMN_SCALES(out);                                                                       \
     FIND_BIAS(out, matrix)
 
 /* From the first matrix to another. */
@@ -129,6 +152,10 @@ INLINE target moved(target at, long rows, long columns) {
     at.c += C_BY_COLUMNS ? rows + columns * at.ld : rows * at.ld + columns;
     if (BIAS)
         at.bias += BIAS == BY_ROW ? rows : columns;
+    if (ROW_SCALES == EACH)
+        at.row_scales += rows;
+    if (COLUMN_SCALES == EACH)
+        at.column_scales += columns;
     return at;
 }
 
@@ -154,6 +181,18 @@ INLINE T bias_at(target at, int right) {
     return widen(at.bias[BIAS == BY_ROW ? 0 : right]);
 }
 
+INLINE T row_scale_at(target at) {
+    return ROW_SCALES ? *at.row_scales : (T)0;
+}
+
+INLINE T column_scale_at(target at, int right) {
+    return COLUMN_SCALES ? at.column_scales[COLUMN_SCALES == EACH ? right : 0] : (T)0;
+}
+
+INLINE T scaled_sum(target at, int right, T sum) {
+    return with_scales(row_scale_at(at), column_scale_at(at, right), sum);
+}
+
 INLINE T with_epilogue(target at, T value) {
     T residual = 0;
     if (RESIDUAL)
@@ -172,8 +211,9 @@ INLINE void find_results(T *values, target at, const T *acc, int width) {
         load_results(old, at.c, width);
     UNROLL
     for (int i = 0; i < width; i++) {
-        T value = equals(at.beta, 0) ? scale(at.alpha, acc[i])
-                                     : scale(at.alpha, acc[i]) + scale(at.beta, old[i]);
+        T sum = scaled_sum(at, i, acc[i]);
+        T value = equals(at.beta, 0) ? scale(at.alpha, sum)
+                                     : scale(at.alpha, sum) + scale(at.beta, old[i]);
         values[i] = apply_epilogue(BIAS ? bias_at(at, i) : (T)0, residuals[i], value);
     }
 }

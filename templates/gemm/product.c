@@ -23,6 +23,11 @@ gt_product gt_product_transposed(const gt_product *product) {
     other.c.by_columns = true;
     other.c.aligned = false;
     other.c.gaps_in_rows = !product->c.gaps_in_rows;
+    other.c.epilogue.row_scales = product->c.epilogue.column_scales;
+    other.c.epilogue.column_scales = product->c.epilogue.row_scales;
+    gt_gate *gate = &other.c.epilogue.gate;
+    if (*gate)
+        *gate = *gate == GT_GATED_BY_ROW ? GT_GATED_BY_COLUMN : GT_GATED_BY_ROW;
     gt_bias *bias = &other.c.epilogue.bias;
     if (*bias)
         *bias = *bias == GT_BIAS_BY_ROW ? GT_BIAS_BY_COLUMN : GT_BIAS_BY_ROW;
@@ -89,6 +94,10 @@ void gt_product_add_output(gt_launch *launch, const gt_product *product,
                  gt_long(result->stride));
     if (result->inner_batch)
         GT_ARGUMENTS(launch, gt_int(result->inner_batch), gt_long(result->outer_stride));
+    if (result->epilogue.row_scales.scaling)
+        GT_ARGUMENTS(launch, gt_operand_arg(result->epilogue.row_scales.operand));
+    if (result->epilogue.column_scales.scaling)
+        GT_ARGUMENTS(launch, gt_operand_arg(result->epilogue.column_scales.operand));
     if (result->epilogue.bias)
         GT_ARGUMENTS(launch, gt_operand_arg(GT_BIAS_OPERAND), gt_long(result->bias_stride));
     if (result->epilogue.has_residual)

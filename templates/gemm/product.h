@@ -5,6 +5,7 @@
 
 #include "epilogue.h"
 #include "op.h"
+#include "storage.h"
 
 typedef enum { GT_STRICT, GT_TF32, GT_SPLIT } gt_math;
 extern const char *const gt_math_names[];
@@ -22,6 +23,7 @@ typedef struct {
     bool gathered;   /* it is no matrix in memory, and has a reader of its own */
     bool is_rounded; /* to tf32 already, if it is f32 */
     int64_t ld, stride, outer_stride;
+    gt_storage storage; /* with any format, distances count bytes */
 } gt_gemm_operand;
 
 /* B may lie in several of the problem's operands, as the weights of layers that share an input do.
@@ -98,11 +100,13 @@ int gt_gemm_operand_width(gt_recipe *recipe, const gt_product *product,
 int gt_gemm_output_width(gt_recipe *recipe, const gt_product *product,
                          const gt_gemm_output *result);
 
-/* C' = B' A', which writes the same C by columns. It must not be gated, or in parts. */
+/* C' = B' A', which writes the same C by columns. It must not be in parts. */
 gt_product gt_product_transposed(const gt_product *product);
 
-/* The same product with B in one piece. Adds the launches that copy any parts to the workspace. */
-gt_product gt_product_join(gt_recipe *recipe, const gt_product *product, const gt_caps *caps);
+/* The same product with each operand in one piece, and in the problem's type. The first only
+ * describes it. The second adds the launches that make such copies in the workspace. */
+gt_product gt_product_unpacked(const gt_product *product);
+gt_product gt_product_unpack(gt_recipe *recipe, const gt_product *product, const gt_caps *caps);
 
 /* Adds a program whose kernel writes `result`. */
 int gt_product_add_program(gt_recipe *recipe, const gt_product *product,

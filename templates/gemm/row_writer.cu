@@ -73,12 +73,13 @@ struct row_writer {
     int column;
     int width; /* how many columns C has from there on */
     int room;  /* the same, but 0 past the last row */
-    T row_bias;
+    T row_bias, row_scale;
 
     __device__ row_writer(target out, int row, int first_column, int m, int n)
         : at(past(moved(out, row, first_column), ROW_GAPS(out, row))), column(first_column),
           width(n - first_column), room(row < m ? width : 0),
-          row_bias(BIAS == BY_ROW && row < m ? bias_at(at, 0) : (T)0) {}
+          row_bias(BIAS == BY_ROW && row < m ? bias_at(at, 0) : (T)0),
+          row_scale(row < m ? row_scale_at(at) : (T)0) {}
 
     __device__ row_writer shifted(int right) const {
         row_writer other = *this;
@@ -101,6 +102,13 @@ struct row_writer {
     /* With GATED, the same for the second half of the product's columns. */
     __device__ T second_bias(int right) const {
         return BIAS && right < width ? bias_at(at, column + width + right) : (T)0;
+    }
+
+    /* A sum times its scales. `half` is 1 in the second half of a gated product. */
+    __device__ T scaled(int right, T sum, int half = 0) const {
+        bool is_inside = COLUMN_SCALES != EACH || right < width;
+        T column_scale = is_inside ? column_scale_at(at, half * (column + width) + right) : (T)0;
+        return with_scales(row_scale, column_scale, sum);
     }
 
     /* Starts to load the residual of two pairs, with the accesses that store_two_pairs makes. */
@@ -165,7 +173,7 @@ struct row_writer {
             T values[at_once];
             UNROLL
             for (int i = 0; i < at_once; i++)
-                values[i] = scale(at.alpha, sum((first + i) / 2, i % 2));
+                values[i] = scale(at.alpha, scaled(right(i), sum((first + i) / 2, i % 2)));
             if (!equals(at.beta, 0)) {
                 T old[at_once] = {};
                 UNROLL
@@ -185,7 +193,7 @@ struct row_writer {
                 values[i] = apply_epilogue(bias(right(i)), residuals[i], values[i]);
 #if GATED
                 values[i] *= gated_value(second_bias(right(i)), at.alpha,
-                                         sum(second + (first + i) / 2, i % 2));
+                                         scaled(right(i), sum(second + (first + i) / 2, i % 2), 1));
 #endif
             }
             UNROLL

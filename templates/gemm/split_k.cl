@@ -29,11 +29,14 @@ INLINE void sum_slices(T *acc, GLOBAL const T *part, sum_index slice_size, int c
     }
 }
 
-/* Multiplies results by what the second half's sums give. */
-INLINE void apply_gate(T *values, target at, long m, long n, const T *sums, int width) {
+/* Where a gated result's second half has its bias and scales. */
+INLINE target second_half(target at, long m, long n) {
+    return moved(at, GATED == BY_ROW ? m : 0, GATED == BY_COLUMN ? n : 0);
+}
+
+/* Multiplies results by what the second half's scaled sums give. */
+INLINE void apply_gate(T *values, target at, const T *sums, int width) {
 #if GATED
-    if (BIAS)
-        at.bias += GATED == BY_ROW ? m : n;
     UNROLL
     for (int i = 0; i < width; i++)
         values[i] *= gated_value(BIAS ? bias_at(at, i) : 0, at.alpha, sums[i]);
@@ -46,10 +49,14 @@ INLINE void reduce(target at, GLOBAL const T *part, long m, long n, int count, i
     T second[VEC] = {(T)0};
     T values[VEC];
     sum_slices(acc, part, slice_size, count, width);
-    if (GATED)
+    if (GATED) {
         sum_slices(second, part + (GATED == BY_ROW ? m * n : n), slice_size, count, width);
+        UNROLL
+        for (int i = 0; i < width; i++)
+            second[i] = scaled_sum(second_half(at, m, n), i, second[i]);
+    }
     find_results(values, at, acc, width);
-    apply_gate(values, at, m, n, second, width);
+    apply_gate(values, second_half(at, m, n), second, width);
     store_results(at.c, values, width);
 }
 
@@ -89,7 +96,7 @@ KERNEL(ITEMS, 1) matmul_scale(long m, long n, long total, OUTPUT_PARAMETERS) {
         }
         value = with_epilogue(at, value);
         at.alpha = 0;
-        apply_gate(&value, at, m, n, &no_sum, 1);
+        apply_gate(&value, second_half(at, m, n), &no_sum, 1);
         store_results(at.c, &value, 1);
     }
 }

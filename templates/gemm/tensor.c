@@ -7,8 +7,9 @@
 #define LARGEST_WORKSPACE (INT64_C(1) << 30)
 
 /* Tensor cores truncate their f32 accumulators instead of rounding. Over this many steps, that
- * loses half of what one rounding to f16 may. A longer k is always split into slices. */
-enum { LONGEST_TRUNCATED_SUM = 1024 };
+ * loses half of what one rounding to f16 may. A longer k is always split into slices. So is one
+ * over which a sum of i8 could wrap before it becomes a float. */
+enum { LONGEST_TRUNCATED_SUM = 1024, LONGEST_I8_SUM = 1023 };
 
 /* Rows and columns are 32-bit in the kernels, with room for a block past the edge. */
 #define LARGEST_SIDE (INT32_MAX - 1024)
@@ -18,16 +19,21 @@ static gt_dtype dtype_of(const gt_product *product) {
 }
 
 int gt_tensor_plane_count(const gt_product *product) {
+    if (gt_multiplies_bytes(product))
+        return 1;
     return dtype_of(product) == GT_I32 ? 4 : product->math == GT_SPLIT ? 3 : 1;
 }
 
 static int input_bytes(const gt_product *product) {
+    if (gt_multiplies_bytes(product))
+        return 1;
     int planes = gt_tensor_plane_count(product);
     return planes == 1 ? gt_element_bytes(product->problem) : planes == 3 ? 2 : 1;
 }
 
 int gt_tensor_accumulator_words(const gt_product *product) {
-    return product->math == GT_SPLIT ? 2 : gt_sum_bytes(product->problem) / 4;
+    bool has_short_sums = product->math == GT_SPLIT || gt_format_is_fp8(product->b.storage.format);
+    return has_short_sums ? 2 : gt_sum_bytes(product->problem) / 4;
 }
 
 int64_t gt_tensor_step_count(const gt_product *product) {
@@ -35,6 +41,8 @@ int64_t gt_tensor_step_count(const gt_product *product) {
 }
 
 static int64_t fewest_slices(const gt_product *product) {
+    if (product->b.storage.format == GT_AS_I8)
+        return gt_ceil_div(gt_tensor_step_count(product), LONGEST_I8_SUM);
     bool truncates = gt_tensor_plane_count(product) == 1 && gt_sum_bytes(product->problem) == 4;
     return truncates ? gt_ceil_div(gt_tensor_step_count(product), LONGEST_TRUNCATED_SUM) : 1;
 }
@@ -59,6 +67,7 @@ static gt_tensor_operand repack(const gt_product *product, const gt_gemm_operand
     bool is_shared = !operand->stride && !operand->outer_stride;
     int64_t matrices = is_shared ? 1 : product->batch;
     gt_tensor_operand packed = {.k_major = true,
+                                .element_bytes = input_bytes(product),
                                 .side = side,
                                 .k = gt_round_up(product->k, 64),
                                 .planes = gt_tensor_plane_count(product)};
@@ -87,7 +96,7 @@ static gt_tensor_operand repack(const gt_product *product, const gt_gemm_operand
 
 static gt_tensor_operand ready_operand(const gt_product *product, const gt_gemm_operand *operand,
                                        int64_t side, gt_tensor_reach reach, gt_recipe *recipe) {
-    int bytes = gt_element_bytes(product->problem);
+    int bytes = operand->storage.format ? 1 : gt_element_bytes(product->problem);
     bool by_vectors = operand->aligned && (operand->k_major || reach.transposed);
     bool by_elements = !operand->aligned && operand->k_major && reach.unaligned;
     if (!operand->gathered && (gt_tensor_plane_count(product) > 1 || !(by_vectors || by_elements)))
@@ -99,8 +108,9 @@ static gt_tensor_operand ready_operand(const gt_product *product, const gt_gemm_
         .k_major = operand->k_major,
         .transposed = !operand->k_major && !operand->gathered,
         .by_elements = by_elements,
+        .element_bytes = bytes,
         .side = side,
-        .k = product->k,
+        .k = product->k / (operand->storage.format == GT_AS_I4 ? 2 : 1),
         .pitch = gt_round_up(operand->ld * bytes, by_elements ? 1 : GT_VECTOR_BYTES),
         .stride = product->batch > 1 ? operand->stride * bytes : 0,
         .outer_stride = operand->outer_stride * bytes,
@@ -117,7 +127,8 @@ static void add_guard(gt_product *product, gt_recipe *recipe) {
 
 bool gt_tensor_has_cores_for(const gt_product *product) {
     gt_dtype dtype = dtype_of(product);
-    return dtype != GT_C64 && (dtype != GT_F32 || product->math != GT_STRICT);
+    return gt_multiplies_bytes(product) ||
+           (dtype != GT_C64 && (dtype != GT_F32 || product->math != GT_STRICT));
 }
 
 static const char *check_product(const gt_product *product) {
@@ -178,6 +189,8 @@ void gt_tensor_add_program(const gt_tensor_product *tensor, const char *const *s
     read.b.k_major = tensor->b.k_major;
     gt_product_add_program(recipe, &read, &tensor->result, sources);
     gt_define(recipe, "PLANES", gt_tensor_plane_count(&read));
+    gt_define_storage(recipe, &read.a.storage);
+    gt_define(recipe, "B_FORMAT", read.b.storage.format);
     gt_define(
         recipe, "C_ALIGNED",
         gt_rely_on_alignment(recipe, read.problem, tensor->result.start, tensor->result.aligned));

@@ -11,14 +11,18 @@
  * rounding, which would add up over a long k, so they only ever make short sums, and plain
  * additions the rest.
  *
- * So k is walked PASSES times. Every other type has one plane, one weight and one pass. */
+ * So k is walked PASSES times. Every other type has one plane, one weight and one pass.
+ *
+ * FORMAT and B_FORMAT are how A and B are stored: see storage.cl. If both are bytes, tensor cores
+ * take them as they are. Their sums of fp8 keep only 14 bits, and so last for just one step. */
 #pragma once
 
 #include "../core/cp_async.cu"
 #include "product.cl"
+#include "storage.cl"
 
 #define IS_SPLIT (PLANES == 3)
-#define INPUT_BYTES (PLANES == 1 ? (int)sizeof(E) : IS_SPLIT ? 2 : 1)
+#define INPUT_BYTES (B_FORMAT ? 1 : PLANES == 1 ? (int)sizeof(E) : IS_SPLIT ? 2 : 1)
 #define PASSES (PLANES * (PLANES + 1) / 2)
 #define STEP_BYTES 128
 #define STEP_DEPTH (STEP_BYTES / INPUT_BYTES)

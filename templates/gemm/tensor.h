@@ -14,7 +14,8 @@ typedef struct {
     bool k_major;
     bool transposed;  /* it reaches shared memory along its side, as a gathered one never does */
     bool by_elements; /* it is in place, though not aligned */
-    int64_t side, k;  /* k includes any padding */
+    int element_bytes;
+    int64_t side, k; /* k counts those elements, and includes any padding */
     int64_t pitch, plane, stride, outer_stride;
     int planes;
 } gt_tensor_operand;
@@ -40,6 +41,15 @@ static inline bool gt_is_double(const gt_product *product) {
     return gt_element_bytes(product->problem) >= 8;
 }
 
+/* Only `hopper` is given operands with a format: both in 8 bits, or else packed weights as A. */
+static inline bool gt_multiplies_bytes(const gt_product *product) {
+    return product->a.storage.format && product->b.storage.format;
+}
+
+static inline bool gt_has_packed_a(const gt_product *product) {
+    return product->a.storage.format && !product->b.storage.format;
+}
+
 /* Whether tensor cores take the product's type and math. */
 bool gt_tensor_has_cores_for(const gt_product *product);
 
@@ -48,7 +58,7 @@ int gt_tensor_plane_count(const gt_product *product);
 
 int64_t gt_tensor_step_count(const gt_product *product);
 
-/* The registers that one accumulator takes: a split f32 has a short sum and a total. */
+/* The registers that one accumulator takes: fp8 and a split f32 have a short sum and a total. */
 int gt_tensor_accumulator_words(const gt_product *product);
 
 /* Adds the launches that repack the operands that are out of the kernel's reach. Returns NULL, or

@@ -24,6 +24,19 @@ static int64_t outer_stride_of(const gt_problem *problem, int operand) {
     return inner_batch_of(problem) ? problem->field[MATMUL_OUTER_STRIDE_A + operand] : 0;
 }
 
+static gt_storage storage_of(const gt_problem *problem, int operand) {
+    gt_format format = gt_matmul_format(problem, operand);
+    gt_scale_operands found = gt_matmul_scale_operands(problem);
+    return format != GT_AS_I4 ? (gt_storage){.format = format}
+                              : (gt_storage){format, (int)problem->field[MATMUL_GROUP_SIZE],
+                                             found.scales[operand], found.zero_points};
+}
+
+static gt_scales scales_of(const gt_problem *problem, int operand) {
+    return (gt_scales){(gt_scaling)problem->field[MATMUL_SCALE_A + operand],
+                       gt_matmul_scale_operands(problem).scales[operand]};
+}
+
 static gt_gemm_operand gemm_operand(const gt_problem *problem, int operand, bool k_major) {
     return (gt_gemm_operand){.start = gt_operand_arg(operand),
                              .k_major = k_major,
@@ -31,7 +44,8 @@ static gt_gemm_operand gemm_operand(const gt_problem *problem, int operand, bool
                              .conjugate = problem->field[MATMUL_CONJ_A + operand],
                              .ld = problem->field[MATMUL_LDA + operand],
                              .stride = stride_of(problem, operand),
-                             .outer_stride = outer_stride_of(problem, operand)};
+                             .outer_stride = outer_stride_of(problem, operand),
+                             .storage = storage_of(problem, operand)};
 }
 
 int gt_matmul_parts(const gt_problem *problem, gt_part parts[static GT_MOST_PARTS]) {
@@ -74,7 +88,9 @@ gt_product gt_matmul_product(const gt_problem *problem) {
               .count = batch,
               .inner_batch = inner_batch_of(problem),
               .outer_stride = outer_stride_of(problem, MATMUL_C),
-              .epilogue = {.bias = field[MATMUL_HAS_BIAS] ? bias : GT_NO_BIAS,
+              .epilogue = {.row_scales = scales_of(problem, left),
+                           .column_scales = scales_of(problem, right),
+                           .bias = field[MATMUL_HAS_BIAS] ? bias : GT_NO_BIAS,
                            .activation = field[MATMUL_ACTIVATION],
                            .has_residual = field[MATMUL_HAS_RESIDUAL],
                            .gate = field[MATMUL_GATED] ? gate : GT_UNGATED}},
@@ -87,7 +103,7 @@ gt_product gt_matmul_product(const gt_problem *problem) {
 gt_product gt_matmul_start_recipe(const gt_problem *problem, const gt_caps *caps,
                                   gt_recipe *recipe) {
     gt_product product = gt_matmul_product(problem);
-    return gt_product_join(recipe, &product, caps);
+    return gt_product_unpack(recipe, &product, caps);
 }
 
 /* With alpha = 0 or k = 0 the operands are not read. */

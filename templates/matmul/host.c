@@ -1,8 +1,8 @@
-/* Matmul on the host: blocked for the caches, with packed operands and a register tile. Halves are
- * widened as they are packed, and a complex product is four real ones. */
+/* Matmul on the host: blocked for the caches, with packed operands and a register tile. Narrow
+ * types are widened as they are packed, and a complex product is four real ones. */
 #include "matmul.h"
 
-#include "halves.h"
+#include "fp8.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +20,27 @@ typedef struct {
     const void *data;
     gt_dtype dtype;
     int64_t start, line_step, depth_step;
+
+    /* For i4, whose `dtype` is that of its scales. */
+    int64_t group_size, groups;
+    const void *scales;
+    const uint8_t *zero_points;
 } real_view;
+
+/* The values of `count` i4 weights of a line from `first` on, which are whole groups. */
+static void widen_i4(float *to, const real_view *from, int64_t line, int64_t first, int count) {
+    const uint8_t *codes = (const uint8_t *)from->data + line * from->line_step;
+    for (int64_t start = first; start < first + count; start += from->group_size) {
+        int64_t group = line * from->groups + start / from->group_size;
+        int zero = from->zero_points ? from->zero_points[group] : GT_I4_USUAL_ZERO;
+        double scale = gt_load(from->dtype, from->scales, group);
+        float values[GT_I4_LARGEST + 1];
+        for (int code = 0; code < GT_COUNT(values); code++)
+            values[code] = (float)gt_rounded(from->dtype, (code - zero) * scale);
+        for (int64_t depth = start; depth < start + from->group_size; depth++)
+            *to++ = values[gt_i4_code(codes, depth)];
+    }
+}
 
 #define T float
 #define TYPED(name) name##_f32
@@ -40,12 +60,21 @@ static gt_dtype sum_dtype(gt_dtype dtype) {
 
 static real_view view_of(const gt_product *product, const gt_gemm_operand *operand,
                          const gt_host_data *data, int64_t matrix, int part) {
-    gt_dtype dtype = gt_problem_dtype(product->problem);
+    const gt_storage *storage = &operand->storage;
+    bool is_i4 = storage->format == GT_AS_I4;
+    gt_dtype dtype =
+        product->problem->operand[is_i4 ? storage->scales : operand->start.value].dtype;
     int64_t start = gt_matrix_start(product, matrix, operand->stride, operand->outer_stride);
     int parts = gt_dtype_is_complex(dtype) ? 2 : 1;
-    return (real_view){data->operand[operand->start.value], dtype, start * parts + part,
+    return (real_view){data->operand[operand->start.value],
+                       dtype,
+                       start * parts + part,
                        (operand->k_major ? operand->ld : 1) * parts,
-                       (operand->k_major ? 1 : operand->ld) * parts};
+                       (operand->k_major ? 1 : operand->ld) * parts,
+                       storage->group_size,
+                       is_i4 ? product->k / storage->group_size : 0,
+                       data->operand[storage->scales],
+                       storage->zero_points ? data->operand[storage->zero_points] : NULL};
 }
 
 /* The part of B that has a column, or all of B. */
@@ -94,6 +123,25 @@ static gt_number bias_at(const gt_product *product, const gt_host_data *data, in
     return bias ? gt_load_number(gt_problem_dtype(product->problem), data->operand[MATMUL_BIAS],
                                  bias == GT_BIAS_BY_ROW ? row : column)
                 : 0;
+}
+
+static double scale_at(const gt_scales *scales, const gt_host_data *data, int64_t line) {
+    const float *values = data->operand[scales->operand];
+    return scales->scaling ? values[scales->scaling == GT_SCALE_EACH ? line : 0] : 1;
+}
+
+/* Of sums in f32. */
+static void scale_block(const gt_epilogue *epilogue, const gt_host_data *data,
+                        const host_block *block, void *sums) {
+    if (block->k == 0 || !(epilogue->row_scales.scaling || epilogue->column_scales.scaling))
+        return;
+    for (int i = 0; i < block->rows; i++) {
+        float *row = (float *)sums + i * COLUMNS;
+        double row_scale = scale_at(&epilogue->row_scales, data, block->row + i);
+        for (int j = 0; j < block->columns; j++)
+            row[j] = (float)(row[j] * row_scale *
+                             scale_at(&epilogue->column_scales, data, block->column + j));
+    }
 }
 
 /* The block of a gated product's second half. */
@@ -162,9 +210,12 @@ static void compute_block(const gt_product *product, const gt_host_data *data,
                           const host_block *block, char *sums) {
     gt_dtype dtype = gt_problem_dtype(product->problem);
     multiply_block(product, dtype, data, block, sums, sums + 2 * PART_BYTES);
-    host_block second = second_half(product, *block);
-    if (product->c.epilogue.gate)
+    scale_block(&product->c.epilogue, data, block, sums);
+    if (product->c.epilogue.gate) {
+        host_block second = second_half(product, *block);
         multiply_block(product, dtype, data, &second, sums + PART_BYTES, sums + 2 * PART_BYTES);
+        scale_block(&product->c.epilogue, data, &second, sums + PART_BYTES);
+    }
     store_block(product, data, block, sums);
 }
 

@@ -4,9 +4,32 @@
 #define LANES (32 / (int)sizeof(T))
 #define PANEL (2 * LANES)
 
+static inline void TYPED(pack_i4)(T *restrict to, const real_view *from, int64_t line,
+                                  int64_t first, int lines, int width, int depth) {
+    for (int i = 0; i < width; i++) {
+        float values[DEPTH] = {0};
+        if (i < lines)
+            widen_i4(values, from, line + i, first, depth);
+        for (int d = 0; d < depth; d++)
+            to[d * width + i] = (T)values[d];
+    }
+}
+
+static inline void TYPED(widen_bytes)(T *restrict to, const uint8_t *from, gt_dtype dtype,
+                                      int64_t step, int count) {
+    for (int i = 0; i < count; i++, from += step)
+        to[i] = dtype == GT_I8     ? (T)((*from ^ 0x80) - 0x80)
+                : dtype == GT_E4M3 ? (T)gt_from_e4m3(*from)
+                                   : (T)gt_from_e5m2(*from);
+}
+
 /* Copies `lines` lines of an operand, `depth` long, as [depth][width], padded with zeros. */
 static inline void TYPED(pack)(T *restrict to, const real_view *from, int64_t line, int64_t first,
                                int lines, int width, int depth) {
+    if (from->group_size) {
+        TYPED(pack_i4)(to, from, line, first, lines, width, depth);
+        return;
+    }
     int64_t start = from->start + line * from->line_step + first * from->depth_step;
     for (int d = 0; d < depth; d++, start += from->depth_step, to += width) {
         for (int i = lines; i < width; i++)
@@ -19,9 +42,11 @@ static inline void TYPED(pack)(T *restrict to, const real_view *from, int64_t li
             for (int i = 0; i < count; i++)
                 to[i] =
                     (T)gt_from_bf16(((const uint16_t *)from->data)[start + i * from->line_step]);
-        else
-            for (int i = 0; i < count; i++)
-                to[i] = ((const T *)from->data)[start + i * from->line_step];
+        else if (from->dtype >= GT_DTYPE_COUNT)
+            TYPED(widen_bytes)
+        (to, (const uint8_t *)from->data + start, from->dtype, from->line_step, count);
+        else for (int i = 0; i < count; i++) to[i] =
+            ((const T *)from->data)[start + i * from->line_step];
     }
 }
 

@@ -4,21 +4,19 @@
 
 #include "sources.h"
 
-static gt_product start_hopper(const gt_problem *problem, const gt_caps *caps, gt_recipe *recipe) {
-    gt_product product = gt_matmul_product(problem);
-    return gt_hopper_reads_parts(&product, caps) ? product
-                                                 : gt_product_join(recipe, &product, caps);
-}
-
-#define LOOP_VARIANT(loop, kind, param_count, start)                                               \
+#define LOOP_VARIANT(loop, kind, param_count, unpacks_itself)                                      \
     static bool suggest_##loop(const gt_problem *problem, const gt_caps *caps, int number,         \
                                int *values) {                                                      \
         gt_product product = gt_matmul_product(problem);                                           \
+        if (!(unpacks_itself))                                                                     \
+            product = gt_product_unpacked(&product);                                               \
         return gt_##loop##_suggest(&product, caps, number, values);                                \
     }                                                                                              \
     static const char *build_##loop(const gt_problem *problem, const gt_caps *caps,                \
                                     const int *values, gt_recipe *recipe) {                        \
-        gt_product product = start(problem, caps, recipe);                                         \
+        gt_product product = gt_matmul_product(problem);                                           \
+        if (!(unpacks_itself))                                                                     \
+            product = gt_product_unpack(recipe, &product, caps);                                   \
         return gt_##loop##_build(&product, caps, values, gt_source_gemm_##loop##_kernel, recipe);  \
     }                                                                                              \
     const gt_variant gt_matmul_##loop = {#loop,                                                    \
@@ -29,7 +27,7 @@ static gt_product start_hopper(const gt_problem *problem, const gt_caps *caps, g
                                          suggest_##loop,                                           \
                                          build_##loop}
 
-LOOP_VARIANT(tiled, GT_FOR_GPUS, GT_TILED_PARAM_COUNT, gt_matmul_start_recipe);
-LOOP_VARIANT(mma, GT_FOR_GPUS, GT_MMA_PARAM_COUNT, gt_matmul_start_recipe);
-LOOP_VARIANT(hopper, GT_FOR_GPUS, GT_HOPPER_PARAM_COUNT, start_hopper);
-LOOP_VARIANT(cpu, GT_FOR_CPUS, GT_CPU_PARAM_COUNT, gt_matmul_start_recipe);
+LOOP_VARIANT(tiled, GT_FOR_GPUS, GT_TILED_PARAM_COUNT, false);
+LOOP_VARIANT(mma, GT_FOR_GPUS, GT_MMA_PARAM_COUNT, false);
+LOOP_VARIANT(hopper, GT_FOR_GPUS, GT_HOPPER_PARAM_COUNT, true);
+LOOP_VARIANT(cpu, GT_FOR_CPUS, GT_CPU_PARAM_COUNT, false);

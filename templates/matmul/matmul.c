@@ -34,7 +34,7 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     if (field[MATMUL_BATCH_INVARIANT])
         return variant == &gt_matmul_direct && !is_small;
     gt_product product = gt_matmul_product(problem);
-    if (gt_hopper_streams(&product, caps) || gt_hopper_reads_parts(&product, caps))
+    if (gt_hopper_streams(&product, caps) || gt_hopper_reads_in_place(&product, caps))
         return variant == &gt_matmul_direct;
     if (variant == &gt_matmul_hopper)
         return (narrow <= 16 && problem->bytes < 3e7) || gt_hopper_wastes_doubles(&product, caps);
@@ -53,6 +53,8 @@ static gt_ladder ladder(const gt_problem *problem) {
 
 static const char *const layouts[] = {"row", "col"};
 static const char *const out_dtypes[] = {"same", "f32|float32|float"};
+static const char *const a_scalings[] = {"none", "tensor", "row"};
+static const char *const b_scalings[] = {"none", "tensor", "column"};
 
 #define SIZE(name, initial, help)                                                                  \
     { name, GT_SIZE, initial, 0, GT_LARGEST_SIZE, NULL, help }
@@ -86,6 +88,18 @@ static const gt_field fields[] = {
                           "f32 gives f16 or bf16 inputs an f32 C"},
     [MATMUL_BATCH_INVARIANT] = {"batch_invariant", GT_SWITCH, 0, 0, 1, NULL,
                                 "a row's bits do not depend on m, the batch or tuning"},
+    [MATMUL_A_DTYPE] = {"a_dtype", GT_OPTION, GT_PLAIN, 0, GT_AS_I8, gt_format_names,
+                        "A's own type; dtype is then C's"},
+    [MATMUL_B_DTYPE] = {"b_dtype", GT_OPTION, GT_PLAIN, 0, GT_AS_I4, gt_format_names,
+                        "B's own type"},
+    [MATMUL_SCALE_A] = {"scale_a", GT_EPILOGUE, GT_NO_SCALE, 0, GT_SCALE_EACH, a_scalings,
+                        "an 8-bit A has one f32 scale, or one for each row of C"},
+    [MATMUL_SCALE_B] = {"scale_b", GT_EPILOGUE, GT_NO_SCALE, 0, GT_SCALE_EACH, b_scalings,
+                        "an 8-bit B has one f32 scale, or one for each column"},
+    [MATMUL_GROUP_SIZE] = {"group_size", GT_OPTION, 0, 0, 128, NULL,
+                           "i4 weights along k that share a scale: 32, 64, or by default 128"},
+    [MATMUL_ZERO_POINTS] = {"zero_points", GT_SWITCH, 0, 0, 1, NULL,
+                            "each group of i4 has its own zero point, in place of 8"},
     [MATMUL_LDA] = STRIDE("lda", 1, "leading dimension of A"),
     [MATMUL_LDB] = STRIDE("ldb", 1, "leading dimension of B"),
     [MATMUL_LDC] = STRIDE("ldc", 1, "leading dimension of C"),
@@ -131,6 +145,8 @@ void gt_matmul_stored_shape(const gt_problem *problem, int operand, int64_t *lin
     bool by_columns = transposed != (field[MATMUL_LAYOUT] == MATMUL_COL_MAJOR);
     *lines = by_columns ? columns : rows;
     *length = by_columns ? rows : columns;
+    if (gt_matmul_format(problem, operand) == GT_AS_I4)
+        *length /= 2;
 }
 
 static gt_status describe_operand(gt_problem *problem, int operand) {
@@ -260,6 +276,7 @@ static gt_status resolve(gt_problem *problem) {
         field[MATMUL_CONJ_A + operand] &= is_complex;
     }
     GT_TRY(check_parts(problem));
+    GT_TRY(gt_matmul_resolve_formats(problem));
     for (int operand = MATMUL_A; operand <= MATMUL_C; operand++)
         GT_TRY(describe_operand(problem, operand));
     GT_TRY(check_overlap(problem));
@@ -270,6 +287,7 @@ static gt_status resolve(gt_problem *problem) {
         shrink_test_weights(problem);
     if (field[MATMUL_N2])
         describe_parts(problem);
+    gt_matmul_describe_formats(problem);
     if (field[MATMUL_HAS_RESIDUAL])
         gt_problem_add_residual(problem);
     problem->flops = (is_complex            ? 8.0

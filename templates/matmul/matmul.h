@@ -25,6 +25,12 @@ enum {
     MATMUL_GATED,
     MATMUL_OUT_DTYPE,
     MATMUL_BATCH_INVARIANT,
+    MATMUL_A_DTYPE,
+    MATMUL_B_DTYPE,
+    MATMUL_SCALE_A,
+    MATMUL_SCALE_B,
+    MATMUL_GROUP_SIZE,
+    MATMUL_ZERO_POINTS,
     MATMUL_LDA,
     MATMUL_LDB,
     MATMUL_LDC,
@@ -57,6 +63,23 @@ void gt_matmul_stored_shape(const gt_problem *problem, int operand, int64_t *lin
 /* B and any B2 and B3, in the order of their columns. Returns how many there are. */
 int gt_matmul_parts(const gt_problem *problem, gt_part parts[static GT_MOST_PARTS]);
 
+extern const char *const gt_format_names[];
+
+static inline gt_format gt_matmul_format(const gt_problem *problem, int operand) {
+    return operand <= MATMUL_B ? (gt_format)problem->field[MATMUL_A_DTYPE + operand] : GT_PLAIN;
+}
+
+/* The operands that have A's and B's scales, and B's zero points; 0 where there is none. */
+typedef struct {
+    int scales[2], zero_points;
+} gt_scale_operands;
+
+gt_scale_operands gt_matmul_scale_operands(const gt_problem *problem);
+
+/* For `resolve`. The second gives A and B their types, and appends the operands above. */
+gt_status gt_matmul_resolve_formats(gt_problem *problem);
+void gt_matmul_describe_formats(gt_problem *problem);
+
 /* In tests, a gated product's sums are no larger than those of so many terms: B shrinks for a
  * longer k, or the results would overflow f16. */
 enum { MATMUL_GATED_TEST_TERMS = 4096 };
@@ -65,7 +88,7 @@ enum { MATMUL_GATED_TEST_TERMS = 4096 };
  * product's `a` is the caller's B, and its m the caller's n. */
 gt_product gt_matmul_product(const gt_problem *problem);
 
-/* The same for a variant's `build`, with B in one piece. */
+/* The same for a variant's `build`, with plain operands: see gt_product_unpack. */
 gt_product gt_matmul_start_recipe(const gt_problem *problem, const gt_caps *caps,
                                   gt_recipe *recipe);
 

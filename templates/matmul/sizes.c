@@ -10,11 +10,21 @@ void gt_matmul_default_size(gt_problem *problem, const gt_caps *caps, int step) 
         problem->field[i] = sizes[step];
 }
 
+/* So many elements of any operand are whole vectors. */
+static int vector_step(const gt_problem *problem) {
+    return gt_matmul_format(problem, MATMUL_B) ? 16 : 8;
+}
+
+static int k_step(const gt_problem *problem) {
+    return (int)gt_max(vector_step(problem), problem->field[MATMUL_GROUP_SIZE]);
+}
+
 bool gt_matmul_shrink(gt_problem *problem, int factor) {
     int64_t k = problem->field[MATMUL_K];
-    if (k / factor < 16)
+    int step = k_step(problem);
+    if (k / factor < 2 * step)
         return false;
-    problem->field[MATMUL_K] = k / factor / 8 * 8 + k % 8;
+    problem->field[MATMUL_K] = k / factor / step * step + k % step;
     return true;
 }
 
@@ -49,7 +59,9 @@ static void spread(gt_problem *problem, uint64_t *random, int step) {
 
 /* Past the largest tile, and with the same remainder by `step`. */
 static int64_t ragged_size(int64_t size, int step, uint64_t *random) {
-    return size > 256 ? 256 + step * gt_random_between(random, 1, 104 / step) + size % step : size;
+    return size > 256
+               ? 256 + step * gt_random_between(random, 1, gt_max(1, 104 / step)) + size % step
+               : size;
 }
 
 /* Where a part ends decides how large a tile of B can be. */
@@ -66,10 +78,11 @@ void gt_matmul_make_ragged(gt_problem *problem, uint64_t *random) {
         if (i == MATMUL_N && problem->field[MATMUL_N2])
             make_parts_ragged(problem, random);
         else
-            problem->field[i] = ragged_size(problem->field[i], 8, random);
+            problem->field[i] = ragged_size(
+                problem->field[i], i == MATMUL_K ? k_step(problem) : vector_step(problem), random);
     problem->field[MATMUL_BATCH] = gt_min(problem->field[MATMUL_BATCH], 3);
     problem->field[MATMUL_OUTER_BATCH] = gt_min(problem->field[MATMUL_OUTER_BATCH], 2);
-    spread(problem, random, 8);
+    spread(problem, random, vector_step(problem));
 }
 
 static void randomize_epilogue(gt_problem *problem, uint64_t *random) {
@@ -95,6 +108,39 @@ static void randomize_parts(gt_problem *problem, uint64_t *random, int step) {
     field[MATMUL_N2] = step * gt_random_between(random, 1, 12);
     field[MATMUL_N3] = gt_random(random) % 2 * gt_random_between(random, 1, 70);
     field[MATMUL_N] += field[MATMUL_N2] + field[MATMUL_N3];
+}
+
+static void randomize_groups(gt_problem *problem, uint64_t *random) {
+    int64_t *field = problem->field;
+    field[MATMUL_LAYOUT] = MATMUL_ROW_MAJOR;
+    field[MATMUL_TRANS_B] = field[MATMUL_BATCH] = field[MATMUL_OUTER_BATCH] = 1;
+    field[MATMUL_GROUP_SIZE] = GT_I4_RUN << gt_random(random) % 3;
+    field[MATMUL_ZERO_POINTS] = gt_random_between(random, 0, 1);
+    field[MATMUL_K] = gt_round_up(field[MATMUL_K], field[MATMUL_GROUP_SIZE]);
+}
+
+/* Most are laid out as tensor cores take them. */
+static void randomize_formats(gt_problem *problem, uint64_t *random, int step) {
+    int64_t *field = problem->field;
+    bool is_exact = gt_problem_dtype(problem) == GT_I32;
+    gt_format b = is_exact ? GT_AS_I8 : (gt_format)gt_random_between(random, GT_AS_E4M3, GT_AS_I4);
+    field[MATMUL_MATH] = GT_STRICT;
+    field[MATMUL_B_DTYPE] = b;
+    if (is_exact || (b != GT_AS_I4 && gt_random(random) % 2))
+        field[MATMUL_A_DTYPE] =
+            b == GT_AS_I8 ? b : gt_random_between(random, GT_AS_E4M3, GT_AS_E5M2);
+    for (int operand = MATMUL_A; operand <= MATMUL_B; operand++)
+        if (gt_matmul_format(problem, operand) && b != GT_AS_I4 && !is_exact)
+            field[MATMUL_SCALE_A + operand] =
+                gt_random_between(random, b == GT_AS_I8, GT_SCALE_EACH);
+    if (gt_random(random) % 4 != 0) {
+        field[MATMUL_TRANS_A] = field[MATMUL_LAYOUT];
+        field[MATMUL_TRANS_B] = !field[MATMUL_LAYOUT];
+        field[MATMUL_CONJ_A] = field[MATMUL_CONJ_B] = 0;
+    }
+    field[MATMUL_K] = gt_round_up(field[MATMUL_K], step > 1 ? vector_step(problem) : 1);
+    if (b == GT_AS_I4)
+        randomize_groups(problem, random);
 }
 
 void gt_matmul_randomize(gt_problem *problem, uint64_t *random) {
@@ -123,7 +169,9 @@ void gt_matmul_randomize(gt_problem *problem, uint64_t *random) {
     randomize_epilogue(problem, random);
     if (gt_random(random) % 8 == 0)
         randomize_parts(problem, random, step);
-    spread(problem, random, step);
+    else if (gt_sum_bytes(problem) == 4 && gt_random(random) % 4 == 0)
+        randomize_formats(problem, random, step);
+    spread(problem, random, step > 1 ? vector_step(problem) : 1);
     if (gt_random(random) % 4 == 0)
         problem->field[MATMUL_STRIDE_A + gt_random(random) % 2] = 0;
     if (gt_random(random) % 4 == 0)

@@ -19,7 +19,7 @@ def main():
     parser.add_argument("--budget", type=float, default=60, help="seconds to tune a row; 0: none")
     parser.add_argument("--limit", type=float, default=600, help="seconds to tune a whole file")
     parser.add_argument(
-        "--shapes", type=Path, help="a workload of products, for `shapes`, `linear`"
+        "--shapes", type=Path, help="a workload of products, for `shapes`, `linear`, `quantized`"
     )
     parser.add_argument("--layers", type=Path, help="a workload of convolutions, for `layers`")
     parser.add_argument(
@@ -34,6 +34,7 @@ def main():
         default=["bayes_opt", "dual_annealing", "genetic_algorithm", "hybrid_vndx"],
         help="Kernel Tuner's, for `kernels`",
     )
+    parser.add_argument("--text", type=Path, help="English prose, for `perplexity`")
     parser.add_argument("--rounds", type=int, default=9, help="turns that each side gets")
     parser.add_argument("--only", action="append", help="only rows whose label has this in it")
     parser.add_argument("--out", type=Path, help="a folder for bench-SUITE-BACKEND.json")

@@ -1,5 +1,6 @@
 """Whole models through the backend, beside plain torch.compile. It needs the Python package."""
 
+import copy
 import os
 import time
 from collections import Counter
@@ -24,7 +25,19 @@ def first_run(compiled, x):
         return compiled(x), round(sum(seconds), 2)
 
 
-def compare_model(bench, label, make):
+def round_weights(model, kind):
+    """A copy with the values that the quantized model stands for."""
+    import gputune
+    import torch
+
+    model = copy.deepcopy(model)
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.Linear):
+            layer.weight.copy_(gputune.quantize(layer.weight, kind).dequantize())
+    return model
+
+
+def compare_model(bench, label, make, kind=None):
     import gputune.torch
     import torch
 
@@ -32,9 +45,10 @@ def compare_model(bench, label, make):
     torch.manual_seed(0)
     model, x = make()
     plain = torch.compile(model, fullgraph=True)
-    options = {"budget": bench.options.budget}
+    options = {"budget": bench.options.budget, "quantize": kind}
     ours = torch.compile(model, fullgraph=True, backend=gputune.torch.backend, options=options)
-    expected = plain(x).float().cpu()
+    reference = round_weights(model, kind) if kind else plain
+    expected = reference(x).float().cpu()
     output, seconds = first_run(ours, x)
     check_close(label, output.float().cpu(), expected, 4 * torch.finfo(x.dtype).eps)
     layers = Counter(
@@ -56,7 +70,9 @@ def run(bench):
     from models import MODELS
 
     os.environ["GPUTUNE_CACHE"] = str(bench.folder / "empty-cache")
-    for label, make in MODELS.items():
+    rows = [(label, make, None) for label, make in MODELS.items()]
+    rows.append(("Decoder, 16 tokens, int4", MODELS["Decoder, 16 tokens"], "int4"))
+    for label, make, kind in rows:
         if bench.wants(label):
             with torch.no_grad():
-                bench.attempt(compare_model, label, make)
+                bench.attempt(compare_model, label, make, kind)

@@ -55,7 +55,7 @@ function(add_test_on_fake name program)
 endfunction()
 
 foreach(name library binding small_stack conv2d_calls haar_calls host_process haar_range hopper_loop
-             invariance)
+             invariance quantized)
   add_test_on_fake(${name} test_${name})
 endforeach()
 

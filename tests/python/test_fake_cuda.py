@@ -8,6 +8,7 @@ import pytest
 from cases import *  # noqa: F403
 from cases import check, numbers
 from kernel_cases import *  # noqa: F403
+from quantized_cases import *  # noqa: F403
 
 if "FAKE_CUDA_DEVICES" not in os.environ:
     pytest.skip("ctest runs this on the fake CUDA driver", allow_module_level=True)

@@ -12,6 +12,7 @@ import torch_cases
 from cases import *  # noqa: F403
 from cases import check, numbers
 from kernel_cases import *  # noqa: F403
+from quantized_cases import *  # noqa: F403
 from torch_cases import *  # noqa: F403
 from torch_cases import torch
 

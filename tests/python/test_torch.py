@@ -3,6 +3,7 @@
 import kinds
 import pytest
 from cases import *  # noqa: F403
+from quantized_cases import *  # noqa: F403
 from torch_cases import *  # noqa: F403
 from torch_cases import torch
 

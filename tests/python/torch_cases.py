@@ -74,3 +74,24 @@ def test_tensors_without_plain_memory_are_refused(kind):
             gputune.matmul(tensor, tensor)
     for tensor in (a.to("meta"), fake):
         assert gputune._core.describe("matmul", tensor, tensor) == "matmul m=4 n=4 k=4"
+
+
+@pytest.mark.parametrize("b_type", [torch.float8_e4m3fn, torch.float8_e5m2])
+def test_scaled_fp8(kind, b_type):
+    a = kind.put(numbers(20, 48)).to(torch.float8_e4m3fn)
+    b = kind.put(numbers(24, 48)).to(b_type).t()
+    scale_a, scale_b = kind.put(numbers(20, 1)), kind.put(numbers(1, 24))
+    bias = kind.put(numbers(24)).bfloat16()
+    expected = (a.float() * scale_a) @ (b.float() * scale_b) + bias.float()
+    for dtype in torch.bfloat16, torch.float32:
+        result = gputune.scaled_matmul(a, b, scale_a, scale_b, bias=bias, out_dtype=dtype)
+        torch.testing.assert_close(result, expected.to(dtype), rtol=0, atol=0)
+
+
+def test_quantized_fp8_is_pytorchs_own(kind):
+    every = torch.arange(256, dtype=torch.uint8).view(torch.float8_e4m3fn).float()
+    values = every[every.isfinite()].unique()
+    values = torch.cat([values, (values[1:] + values[:-1]) / 2]).to(kind.device)[None]
+    weight = gputune.quantize(torch.nn.Parameter(values), "fp8")
+    assert torch.equal(weight.dequantize(), values.to(torch.float8_e4m3fn).float())
+    assert not weight.scales.requires_grad

@@ -23,6 +23,8 @@ static void check(const char *fields, const char *params, int launches) {
     for (int i = recipe->main_launch; i < recipe->launch_count; i++)
         launches -= recipe->launches[i].condition != GT_IF_NO_ALPHA;
     assert_int_equal(launches, 0);
+    if (strstr(fields, "b_dtype")) /* nothing is unpacked first */
+        assert_int_equal(recipe->main_launch, 0);
     gt_plan_release(plan);
     for (int beta = 0; beta <= !strstr(fields, "gated"); beta++) {
         gt_case of = gt_plain_case(&problem);
@@ -94,6 +96,36 @@ TEST(a_transposed_tf32_operand_goes_through_registers) {
     check("m=9 n=100 k=520 batch=2 math=tf32 bias=1", "block_m=128 block_n=16 swap=1 split_k=2", 2);
 }
 
+TEST(bytes_go_to_the_tensor_cores_as_they_are) {
+    check("m=150 n=168 k=656 trans_b=1 dtype=bf16 a_dtype=e4m3 b_dtype=e4m3 scale_a=row "
+          "scale_b=column bias=1 residual=1",
+          "block_m=64 block_n=144 cluster=2", 1);
+    check("m=9 n=72 k=528 trans_b=1 dtype=f16 a_dtype=i8 b_dtype=i8 scale_a=tensor scale_b=column "
+          "gated=1 activation=silu",
+          "block_m=16 block_n=160 cluster_k=2", 1);
+    check("m=70 n=41 k=400 trans_b=1 dtype=i32 a_dtype=i8 b_dtype=i8", "block_m=128 block_n=48", 1);
+    check("m=70 n=40 k=528 batch=2 trans_b=1 a_dtype=e5m2 b_dtype=e4m3 scale_b=tensor",
+          "block_m=64 block_n=48 split_k=2", 2);
+}
+
+/* Jobs and slices start and end within a run of steps, and within a group. */
+TEST(packed_weights_are_widened_in_registers) {
+    int units = gpu->device.info.caps.compute_units;
+    char fields[GT_KEY_SIZE];
+    snprintf(fields, sizeof fields,
+             "m=5 n=%d k=352 trans_b=1 dtype=f16 b_dtype=i4 group_size=32 zero_points=1 bias=1",
+             64 * (units + 2) - 3);
+    check(fields, "block_m=64 block_n=16 swap=1", 1);
+    check("m=70 n=200 k=1408 trans_b=1 dtype=bf16 b_dtype=i4 residual=1",
+          "block_m=128 block_n=48 cluster_k=3 swap=1", 1);
+    check("m=20 n=100 k=704 trans_b=1 dtype=bf16 b_dtype=i4 group_size=64 zero_points=1 gated=1",
+          "block_m=64 block_n=32 cluster=2 split_k=2 swap=1", 2);
+    check("m=33 n=200 k=304 batch=2 trans_b=1 dtype=bf16 b_dtype=i8 scale_b=column bias=1",
+          "block_m=192 block_n=48 swap=1", 1);
+    check("m=72 n=70 k=176 layout=col trans_a=1 dtype=f16 b_dtype=e4m3 scale_b=column",
+          "block_m=64 block_n=80", 1);
+}
+
 /* Small blocks have several producer warps, whose turns go on from job to job. */
 TEST(producer_warps_take_turns) {
     int units = gpu->device.info.caps.compute_units;
@@ -114,6 +146,8 @@ int main(void) {
         cmocka_unit_test(clusters_share_out_k),
         cmocka_unit_test(parts_of_b_are_read_in_place),
         cmocka_unit_test(a_transposed_tf32_operand_goes_through_registers),
+        cmocka_unit_test(bytes_go_to_the_tensor_cores_as_they_are),
+        cmocka_unit_test(packed_weights_are_widened_in_registers),
         cmocka_unit_test(producer_warps_take_turns),
     };
     int result = SKIPPED;

@@ -150,6 +150,21 @@ static gt_status choose_for_products(const gt_computation *work, gt_dtype *dtype
     return GT_OK;
 }
 
+/* Such products have only f32, f16, bf16 and i32 to choose from. */
+static gt_status choose_for_quantized(const gt_computation *work, gt_dtype *dtype) {
+    const gt_array *arrays[] = {work->a, work->c, work->bias, work->residual, work->group_scales};
+    bool are_f16 = !work->a_is_quantized;
+    for (int i = 0; i < GT_COUNT(arrays); i++)
+        are_f16 = are_f16 && (!arrays[i] || arrays[i]->element == GT_ELEMENT_F16);
+    *dtype = work->is_exact ? GT_I32 : are_f16 ? GT_F16 : GT_F32;
+    if (work->is_exact && bound_of(work) > INT32_MAX)
+        return gt_fail(GT_INVALID,
+                       "these sums may reach %.3g, which is past i32; give scales for a rounded "
+                       "result, or --dtype i32 to let them wrap",
+                       bound_of(work));
+    return GT_OK;
+}
+
 /* A --math other than strict is only for f32, so it asks for that type where the factors allow. */
 static bool math_asks_for_f32(const gt_arguments *arguments, const gt_computation *work) {
     const char *math = gt_flag_value(arguments, "math");
@@ -165,6 +180,8 @@ gt_status gt_choose_dtype(const gt_arguments *arguments, const gt_computation *w
     gt_dtype dtype = GT_F32;
     if (!work->b)
         dtype = transform_type(work);
+    else if (work->b_is_quantized)
+        GT_TRY(choose_for_quantized(work, &dtype));
     else if (!math_asks_for_f32(arguments, work))
         GT_TRY(choose_for_products(work, &dtype));
     if (gt_problem_set(problem, GT_FIELD_DTYPE, dtype) != GT_OK)

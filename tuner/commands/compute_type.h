@@ -11,6 +11,9 @@ typedef struct {
     const gt_array *a, *b, *c, *bias, *residual;
     int64_t terms;
     double alpha, beta;
+    const gt_array *group_scales; /* of a `b` in i4 */
+    bool a_is_quantized, b_is_quantized;
+    bool is_exact; /* both are i8, with no scales */
     bool b_is_filter;
     bool is_gated;
     bool makes_fractions; /* its activation does, even of integers */

@@ -8,6 +8,7 @@
 #include "host.h"
 #include "output_file.h"
 #include "problem_flags.h"
+#include "storage.h"
 #include "workload.h"
 
 #include <stdio.h>
@@ -22,7 +23,9 @@ typedef struct {
 } binding;
 
 static const binding bindings[] = {
-    {"matmul", 2, "A and B", " alpha beta c bias-file residual-file ", gt_run_matmul},
+    {"matmul", 2, "A and B",
+     " alpha beta c bias-file residual-file scale-a-file scale-b-file zero-points-file ",
+     gt_run_matmul},
     {"conv2d", 2, "X and W", " bias-file residual-file channel-axis ", gt_run_conv2d},
     {"haar", 1, "one file", " channel-axis ", gt_run_haar},
 };
@@ -46,9 +49,16 @@ gt_status gt_run_set_dtype(gt_file_run *run, gt_computation work) {
     work.makes_fractions = !gt_activation_takes(option(run, "activation"), GT_I32);
     if (option(run, "out_dtype")) /* they have that type, and not the inputs' */
         work.c = work.residual = NULL;
+    work.a_is_quantized = option(run, "a_dtype");
+    work.b_is_quantized = option(run, "b_dtype");
+    work.is_exact =
+        option(run, "a_dtype") == GT_AS_I8 && !option(run, "scale_a") && !option(run, "scale_b");
+    work.group_scales = option(run, "group_size") ? &run->scales[GT_RUN_SCALE_B] : NULL;
     GT_TRY(gt_choose_dtype(arguments, &work, &run->problem));
     gt_dtype dtype = gt_problem_dtype(&run->problem);
-    for (int i = 0; i < arguments->file_count; i++)
+    if (work.b_is_quantized)
+        GT_TRY(gt_run_convert_quantized(run));
+    for (int i = 0; i < arguments->file_count && !work.b_is_quantized; i++)
         GT_TRY(gt_array_convert(&run->inputs[i], dtype, arguments->files[i]));
     if (run->residual.data)
         GT_TRY(gt_array_convert(&run->residual, gt_run_output_dtype(run),
@@ -187,6 +197,9 @@ gt_status gt_run_compute(gt_file_run *run, void *const *given, int count) {
         GT_TRY(check_bias(run, &resolved.operand[count]));
         operands[count++] = run->bias.data;
     }
+    for (int i = 0; i < GT_RUN_SCALE_COUNT; i++)
+        if (run->scales[i].data)
+            operands[count++] = run->scales[i].data;
     if (option(run, "residual"))
         operands[count++] = run->residual.data;
     return gt_job_on_device(run->job, compute, &(computation){run, &resolved, operands, count});
@@ -294,6 +307,8 @@ static gt_status run_job(gt_file_job *job, const void *closure) {
     gt_status status = run_files(&run, given->bound);
     for (int i = 0; i < GT_COUNT(run.inputs); i++)
         gt_array_free(&run.inputs[i]);
+    for (int i = 0; i < GT_COUNT(run.scales); i++)
+        gt_array_free(&run.scales[i]);
     gt_array_free(&run.bias);
     gt_array_free(&run.residual);
     gt_array_free(&run.output);
@@ -308,7 +323,9 @@ static bool gives_coefficients(const gt_problem *problem) {
 }
 
 static gt_status run_command(const gt_arguments *arguments) {
-    static const char *const file_flags[] = {"c", "bias-file", "residual-file", NULL};
+    static const char *const file_flags[] = {
+        "c", "bias-file", "residual-file", "scale-a-file", "scale-b-file", "zero-points-file",
+        NULL};
     settings read;
     GT_TRY(read_settings(arguments, &read));
     gt_batch_work work = {.run = run_job,
@@ -329,6 +346,9 @@ static const gt_flag flags[] = {
     {"c", "FILE", "matmul: the C to add"},
     {"bias-file", "FILE", "matmul, conv2d: a value to add to each column, or each channel"},
     {"residual-file", "FILE", "matmul, conv2d: an array to add before the activation"},
+    {"scale-a-file", "FILE", "matmul: an 8-bit A's scale, or one for each row"},
+    {"scale-b-file", "FILE", "matmul: B's scale, or one for each column, or each group of i4"},
+    {"zero-points-file", "FILE", "matmul: a zero point for each group of i4"},
     {"channel-axis", "first|last", "haar, conv2d: whether an array is CxHxW or HxWxC"},
     {0},
 };

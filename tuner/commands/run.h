@@ -8,10 +8,13 @@
 #include "job.h"
 #include "result_file.h"
 
+enum { GT_RUN_SCALE_A, GT_RUN_SCALE_B, GT_RUN_ZERO_POINTS, GT_RUN_SCALE_COUNT };
+
 typedef struct {
     const gt_arguments *arguments;
     gt_problem problem; /* starts with the flags' fields */
     gt_array inputs[2], bias, residual, output;
+    gt_array scales[GT_RUN_SCALE_COUNT];
     gt_result_file file;
     bool bias_is_row; /* it is added to each row of the output */
     gt_number scalars[GT_MAX_SCALARS];
@@ -26,6 +29,12 @@ gt_dtype gt_run_output_dtype(const gt_file_run *run);
 /* Adds any epilogue to `work`, chooses the problem's type, and converts the inputs to it. */
 gt_status gt_run_set_dtype(gt_file_run *run, gt_computation work);
 
+/* For matmul, once its sizes are set: reads any scales, and sets the fields that they decide. */
+gt_status gt_run_read_scales(gt_file_run *run);
+
+/* Gives A, B and the scales the types that the problem has for them, and packs i4. */
+gt_status gt_run_convert_quantized(gt_file_run *run);
+
 /* Whether the last axis of the first input holds a picture's channels: it does in a picture, and in
  * another array with --channel-axis last. */
 gt_status gt_run_has_channels_last(const gt_file_run *run, bool *are_last);
@@ -37,7 +46,7 @@ gt_status gt_run_set_size(gt_file_run *run, const char *field, int64_t value);
 gt_status gt_run_check_residual(const gt_file_run *run);
 
 /* Computes the problem through the public library, on the operands' data in the op's order.
- * A bias and a residual are added here, and are not among them. */
+ * A bias, scales and a residual are added here, and are not among them. */
 gt_status gt_run_compute(gt_file_run *run, void *const *given, int count);
 
 /* Each leaves the result in `run->output`. */

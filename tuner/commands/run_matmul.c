@@ -227,6 +227,7 @@ gt_status gt_run_matmul(gt_file_run *run) {
     if (run->inputs[1].is_picture && !run->inputs[0].is_picture)
         GT_TRY(gt_result_file_init(&run->file, run->arguments, &run->inputs[1]));
     GT_TRY(match_shapes(run, &shape));
+    GT_TRY(gt_run_read_scales(run));
     GT_TRY(set_dtype(run));
     GT_TRY(make_output(run, &shape));
     GT_TRY(gt_run_check_residual(run));

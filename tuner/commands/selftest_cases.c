@@ -25,9 +25,12 @@ static gt_number draw_scalar(gt_dtype dtype, uint64_t *random) {
 
 static void draw_offset_and_scalars(gt_case *of, uint64_t *random) {
     const gt_problem *problem = &of->problem;
-    of->shift = problem->field[GT_FIELD_UNALIGNED] ? (int)gt_random_between(random, 1, 7)
-                                                   : GT_VECTOR_BYTES / gt_element_bytes(problem) *
-                                                         (int)gt_random_between(random, 0, 3);
+    int least_bytes = gt_element_bytes(problem);
+    for (int i = 0; i < problem->operand_count; i++)
+        least_bytes = (int)gt_min(least_bytes, gt_dtype_bytes(problem->operand[i].dtype));
+    of->shift = problem->field[GT_FIELD_UNALIGNED]
+                    ? (int)gt_random_between(random, 1, 7)
+                    : GT_VECTOR_BYTES / least_bytes * (int)gt_random_between(random, 0, 3);
     for (int i = 0; i < problem->op->scalar_count; i++)
         of->scalars[i] = draw_scalar(gt_problem_dtype(problem), random);
 }

@@ -1,5 +1,6 @@
 #include "array.h"
 
+#include "fp8.h"
 #include "util.h"
 
 #include <math.h>
@@ -14,7 +15,8 @@ static const struct {
     [GT_ELEMENT_U16] = {'u', 2},  [GT_ELEMENT_I16] = {'i', 2},   [GT_ELEMENT_U32] = {'u', 4},
     [GT_ELEMENT_I32] = {'i', 4},  [GT_ELEMENT_U64] = {'u', 8},   [GT_ELEMENT_I64] = {'i', 8},
     [GT_ELEMENT_F16] = {'f', 2},  [GT_ELEMENT_F32] = {'f', 4},   [GT_ELEMENT_F64] = {'f', 8},
-    [GT_ELEMENT_C64] = {'c', 8},  [GT_ELEMENT_C128] = {'c', 16}, [GT_ELEMENT_BF16] = {0, 2}};
+    [GT_ELEMENT_C64] = {'c', 8},  [GT_ELEMENT_C128] = {'c', 16}, [GT_ELEMENT_BF16] = {0, 2},
+    [GT_ELEMENT_E4M3] = {0, 1},   [GT_ELEMENT_E5M2] = {0, 1}};
 
 int gt_sample_bytes(gt_element element) {
     return elements[element].bytes;
@@ -92,10 +94,6 @@ double gt_array_get(const gt_array *array, int64_t index) {
     switch (array->element) {
     case GT_ELEMENT_BOOL:
         return ((const uint8_t *)data)[index] != 0;
-    case GT_ELEMENT_U8:
-        return ((const uint8_t *)data)[index];
-    case GT_ELEMENT_I8:
-        return ((const int8_t *)data)[index];
     case GT_ELEMENT_U16:
         return ((const uint16_t *)data)[index];
     case GT_ELEMENT_I16:
@@ -144,18 +142,19 @@ static bool is_finite(gt_number value) {
 }
 
 static gt_status convert_element(const gt_array *from, gt_array *to, int64_t i, const char *name) {
-    enum { LARGEST_F16 = 65504 }; /* which every type holds */
     char type[32];
     gt_dtype dtype = (gt_dtype)to->element;
     gt_number value = gt_sample_kind(from->element) == 'c'
                           ? gt_load_number((gt_dtype)from->element, from->data, i)
                           : gt_array_get(from, i);
     double real = __real__ value, size = fabs(real) + fabs(__imag__ value);
-    if (dtype == GT_I32 && !(real >= INT32_MIN && real <= INT32_MAX && real == (int32_t)real))
-        return gt_fail(GT_INVALID, "%s: the value %.16g (element %" PRId64 ") does not fit in i32",
-                       name, real, i);
+    if (gt_dtype_is_integer(dtype) &&
+        !(real >= INT32_MIN && real <= INT32_MAX && real == gt_rounded(dtype, real)))
+        return gt_fail(GT_INVALID, "%s: the value %.16g (element %" PRId64 ") does not fit in %s",
+                       name, real, i, gt_main_spelling(gt_dtype_names[dtype], type));
     gt_store_number(dtype, to->data, i, value);
-    if (size > LARGEST_F16 && is_finite(value) && !is_finite(gt_load_number(dtype, to->data, i)))
+    if (size > GT_LARGEST_E4M3 /* which every float holds */ && is_finite(value) &&
+        !is_finite(gt_load_number(dtype, to->data, i)))
         return gt_fail(GT_INVALID, "%s holds a value of size %g, which is too large for %s", name,
                        size, gt_main_spelling(gt_dtype_names[dtype], type));
     return GT_OK;

@@ -18,9 +18,11 @@ typedef enum {
     GT_ELEMENT_BF16 = GT_BF16, /* only in memory: convert it before writing */
     GT_ELEMENT_C64 = GT_C64,
     GT_ELEMENT_C128 = GT_C128,
-    GT_ELEMENT_BOOL = GT_DTYPE_COUNT,
-    GT_ELEMENT_U8,
-    GT_ELEMENT_I8,
+    GT_ELEMENT_E4M3 = GT_E4M3, /* only in memory too */
+    GT_ELEMENT_E5M2 = GT_E5M2,
+    GT_ELEMENT_I8 = GT_I8,
+    GT_ELEMENT_U8 = GT_U8,
+    GT_ELEMENT_BOOL = GT_OPERAND_DTYPE_COUNT,
     GT_ELEMENT_U16,
     GT_ELEMENT_I16,
     GT_ELEMENT_U32,
@@ -76,8 +78,8 @@ double gt_array_get(const gt_array *array, int64_t index);
 enum { GT_RUN_LENGTH = 1024 };
 int gt_array_get_run(const gt_array *array, int64_t first, double values[static GT_RUN_LENGTH]);
 
-/* Converts in place. A value that i32 cannot hold exactly or that would become infinite, or a
- * complex array for a real type, is refused; `name` is for the message. */
+/* Converts in place. A value that an integer type cannot hold exactly or that would become
+ * infinite, or a complex array for a real type, is refused; `name` is for the message. */
 gt_status gt_array_convert(gt_array *array, gt_dtype dtype, const char *name);
 
 /* Replaces the array by a dense copy of a view of it. */

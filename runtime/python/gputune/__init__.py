@@ -14,13 +14,15 @@ from ._jobs import refresh
 from ._kernels import Kernel, load_kernel
 from ._native import Error
 from ._native import version as __version__
-from ._ops import conv2d, haar, inverse_haar, linear, matmul
+from ._ops import conv2d, haar, inverse_haar, linear, matmul, scaled_matmul
+from ._quantized import QuantizedWeight, quantize
 from ._tune_kernel import tune_kernel
 from ._tuning import Report, tune
 
 __all__ = [
     "Error",
     "Kernel",
+    "QuantizedWeight",
     "Report",
     "__version__",
     "conv2d",
@@ -31,7 +33,9 @@ __all__ = [
     "linear",
     "load_kernel",
     "matmul",
+    "quantize",
     "refresh",
+    "scaled_matmul",
     "tune",
     "tune_kernel",
 ]

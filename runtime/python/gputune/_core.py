@@ -4,18 +4,20 @@ import inspect
 from typing import Any
 
 from . import _jobs, _native, _ops
-from ._frameworks import PyTorch, framework_of
+from ._frameworks import PyTorch, framework_of, type_name
 from ._products import WEIGHTS, weight_parts
-from ._views import TYPES, View
+from ._quantized import QuantizedWeight
+from ._quantized_products import lower_quantized_linear
+from ._views import ALL_TYPES, View, unknown_type
 
 
 def view_without_memory(name: str, array: Any) -> View:
     """It reads no tensor's memory, which fake and meta tensors lack."""
     if not isinstance(framework_of(type(array)), PyTorch):
         return _jobs.read_view(name, array, _native.read_layout(array))
-    dtype = str(array.dtype).removeprefix("torch.")
-    if dtype not in TYPES:
-        raise _jobs.unknown_type(name, array)
+    dtype = type_name(array)
+    if dtype not in ALL_TYPES:
+        raise unknown_type(name, array.dtype)
     return View(dtype, tuple(map(int, array.shape)), tuple(map(int, array.stride())))
 
 
@@ -28,7 +30,10 @@ def describe(name: str, /, *args: Any, **kwargs: Any) -> str:
     call.apply_defaults()
     lowering = getattr(_ops, f"lower_{name}")
     arguments = call.arguments
-    if name == "linear":
+    if isinstance(weight := arguments.get("weight"), QuantizedWeight):
+        lowering = lower_quantized_linear
+        arguments.update(vars(weight), weight=weight.codes)
+    elif name == "linear":
         arguments.update(zip(WEIGHTS, weight_parts(arguments["weight"]), strict=True))
     values = {name: arguments[name] for name in inspect.signature(lowering).parameters}
     views = {

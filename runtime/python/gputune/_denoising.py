@@ -5,7 +5,7 @@ import struct
 from typing import Any, TypeVar
 
 from . import _jobs, _native  # noqa: F401 (`_jobs` serves `run`)
-from ._frameworks import framework_of
+from ._frameworks import framework_of, type_name
 from ._views import Lowered, Shape, View, common_type, dense, exactly, writable
 
 Array = TypeVar("Array")
@@ -90,7 +90,7 @@ def denoise(
     framework = framework_of(type(x))
     shape = tuple(size for size, _ in _native.read_layout(x)[3])
     colours = 1 if picture_fields(shape)["channels"] < 3 else 3
-    given = str(getattr(picture.dtype, "name", picture.dtype)).rpartition(".")[2]
+    given = type_name(picture)
     wanted = computing_type(given, dtype)
     if given != wanted:
         picture = framework.maker(x, dense(wanted, shape))()

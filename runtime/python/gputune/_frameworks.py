@@ -30,10 +30,15 @@ def empty_in_order(empty: Callable[[Any], Any], permute: Callable[..., Any], vie
     return lambda: permute(empty(stored), back)
 
 
+def type_name(array: Any) -> str:
+    return str(getattr(array.dtype, "name", array.dtype)).rpartition(".")[2]
+
+
 class Framework:
     """Any library with DLPack and the array API. The subclasses know their own better."""
 
     note_written: Callable[[Any], object] | None = None
+    module: Any = None  # of those that we know
 
     def reader(self, kind: type) -> _native.Reader:
         table = getattr(kind, "__dlpack_c_exchange_api__", None)
@@ -64,6 +69,8 @@ class Framework:
 
 
 class NumPy(Framework):
+    module = numpy
+
     def reader(self, kind: type) -> _native.Reader:
         if hasattr(kind, "mask"):
             raise TypeError("a masked array would lose its mask: pass its filled() or its data")
@@ -75,7 +82,7 @@ class NumPy(Framework):
 
 class PyTorch(Framework):
     def __init__(self, torch: Any) -> None:
-        self.torch = torch
+        self.module = self.torch = torch
         # Else autograd would not notice that a tensor which it saved has been overwritten.
         self.note_written = torch.autograd.graph.increment_version
 
@@ -117,7 +124,7 @@ class PyTorch(Framework):
 
 class CuPy(Framework):
     def __init__(self, cupy: Any) -> None:
-        self.cupy = cupy
+        self.module = self.cupy = cupy
         self.captured: list[Any] = []
 
     def export(self, array: Any) -> object:

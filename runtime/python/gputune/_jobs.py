@@ -14,13 +14,14 @@ from typing import Any
 from . import _native
 from ._contexts import context_for, open_contexts
 from ._frameworks import DLPACK_CPU, DLPACK_CUDA, Framework, framework_of
-from ._views import TYPES, Flag, Lowered, View, create_problem
+from ._views import ALL_TYPES, Flag, Lowered, View, create_problem, unknown_type
 
 Lowering = Callable[..., Lowered]
 
 MOST_JOBS = 2048
 VECTOR_BYTES = 16
-TYPE_NAMES = {about.dlpack: name for name, about in TYPES.items()}
+TYPE_NAMES = {about.dlpack: name for name, about in ALL_TYPES.items()}
+READ_BY_ELEMENTS = "bias", "scales", "zero_points", "scale_a", "scale_b"
 
 _jobs: dict[Any, object] = {}
 _lock = threading.RLock()
@@ -30,10 +31,6 @@ _generation = 0
 def array_names(lowering: Lowering) -> tuple[str, ...]:
     names = lowering.__code__.co_varnames
     return names[: names.index("out") + 1]
-
-
-def unknown_type(name: str, array: Any) -> TypeError:
-    return TypeError(f"{name} is {array.dtype}, but must be one of {', '.join(TYPES)}")
 
 
 def check_untracked(name: str, flags: int) -> None:
@@ -47,7 +44,7 @@ def check_untracked(name: str, flags: int) -> None:
 def read_view(name: str, array: Any, layout: "_native.Layout") -> View:
     _, dlpack_type, flags, axes = layout
     if dlpack_type not in TYPE_NAMES:
-        raise unknown_type(name, array)
+        raise unknown_type(name, array.dtype)
     check_untracked(name, flags)
     shape = tuple(size for size, _ in axes)
     return View(TYPE_NAMES[dlpack_type], shape, tuple(stride for _, stride in axes), flags)
@@ -82,12 +79,11 @@ def lower(lowering: Lowering, views: dict[str, View | None], options: Sequence[A
 
 
 def is_unaligned(lowered: Lowered) -> bool:
-    """A bias is read by the element, wherever it starts."""
     return any(
         view.flags & Flag.UNALIGNED
         or any(run.get(name, 0) * view.item_bytes % VECTOR_BYTES for run in lowered.runs)
         for name, view in lowered.views.items()
-        if name != "bias"
+        if name not in READ_BY_ELEMENTS
     )
 
 

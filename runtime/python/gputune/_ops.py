@@ -7,6 +7,8 @@ from . import _jobs  # noqa: F401 (it serves `run`)
 from ._convolution import lower_conv2d
 from ._native import run
 from ._products import lower_linear, lower_matmul, weight_parts
+from ._quantized import QuantizedWeight
+from ._quantized_products import lower_quantized_linear, lower_scaled_matmul
 from ._wavelets import lower_haar, lower_inverse_haar
 
 Array = TypeVar("Array")
@@ -39,16 +41,47 @@ def linear(
 
     `x` is (..., k), `weight` is (n, k) and `bias` is (n,). `residual` is like the result.
     A tuple of up to three weights stands for their concatenation, and is read in place.
+    The weight may also be what `quantize` gives.
     `activation` is a name, such as "relu", "gelu" or "silu". With `gated`, the weight and bias have
     2 n rows, and the result is `activation(first n) * (last n)`. `out_dtype` may be float32 where
     `x` has 16 bits. With `batch_invariant`, a row's bits do not depend on the other rows or their
     number. `out` and `math` are as for `matmul`.
     """
     options = (activation, gated, out_dtype, batch_invariant, math)
+    result: Array
+    if type(weight) is QuantizedWeight:
+        arrays = x, weight.codes, weight.scales, weight.zero_points, bias, residual, out
+        result = run(lower_quantized_linear, arrays, (weight.kind, *options))
+        return result
     weight, weight2, weight3 = (
         weight_parts(weight) if type(weight) is tuple else (weight, None, None)
     )
-    result: Array = run(lower_linear, (x, weight, weight2, weight3, bias, residual, out), options)
+    result = run(lower_linear, (x, weight, weight2, weight3, bias, residual, out), options)
+    return result
+
+
+def scaled_matmul(
+    a: Array,
+    b: Any,
+    scale_a: Any,
+    scale_b: Any,
+    *,
+    bias: Any = None,
+    out_dtype: Any = None,
+    activation: str | None = None,
+    residual: Any = None,
+    gated: bool = False,
+    out: Array | None = None,
+) -> Array:
+    """`(a * scale_a) @ (b * scale_b) + bias` for int8 or fp8 matrices, as `torch._scaled_mm`.
+
+    `a` is (m, k) and `b` is (k, n); it is fastest with both dense along k. Each scale is one
+    float32, or (m, 1) and (1, n) of them. The result is float32, float16 or bfloat16: by default
+    that of `out`, `residual` or `bias`, and else float32. With both scales None, int8 gives exact
+    int32. The other keywords are as for `linear`.
+    """
+    arrays = a, b, scale_a, scale_b, bias, residual, out
+    result: Array = run(lower_scaled_matmul, arrays, (activation, gated, out_dtype))
     return result
 
 

@@ -190,22 +190,24 @@ def lower_matmul(a: View, b: View, out: View | None, math: str) -> Lowered:
     return lowered
 
 
+def name_of_type(dtype: Any) -> str:
+    """`dtype` is a type of any framework, or its name there or in the library."""
+    given: str = getattr(dtype, "__name__", str(dtype)).removeprefix("torch.")
+    return next((name for name, about in TYPES.items() if about.field == given), given)
+
+
 def result_type(x: View, out_dtype: Any) -> str:
-    """`out_dtype` is a type of any framework, or its name."""
-    if out_dtype is None:
-        return x.dtype
-    name = getattr(out_dtype, "__name__", str(out_dtype)).removeprefix("torch.")
-    for dtype in (x.dtype, "float32"):
-        if name in (dtype, TYPES[dtype].field):
-            return dtype
-    raise TypeError(f"out_dtype is {name}, but must be float32 or the type of x, {x.dtype}")
+    name = x.dtype if out_dtype is None else name_of_type(out_dtype)
+    if name not in (x.dtype, "float32"):
+        raise TypeError(f"out_dtype is {name}, but must be float32 or the type of x, {x.dtype}")
+    return name
 
 
-def result_width(weight: View, gated: bool) -> Shape:
+def result_width(weight: View, gated: bool, name: str = "weight") -> Shape:
     if not gated:
         return weight.shape[:-1]
     if weight.ndim != 2 or weight.shape[0] % 2:
-        raise ValueError(f"weight has shape {weight.shape}, but a gated one must be (2 n, k)")
+        raise ValueError(f"{name} has shape {weight.shape}, but a gated one must be (2 n, k)")
     return (weight.shape[0] // 2,)
 
 
@@ -228,18 +230,51 @@ def concatenation(parts: dict[str, View]) -> View:
     return dense(first.dtype, (sum(part.shape[0] for part in parts.values()), first.shape[1]))
 
 
-def lower_in_parts(views: dict[str, View], parts: dict[str, View]) -> Lowered:
-    """As `lower_product`, where B is the parts. They take no batch, and only a C by rows."""
+def lower_by_rows(views: dict[str, View]) -> Lowered:
+    """As `lower_product`, for a weight that takes no batch, and only a C by rows."""
     x, whole, out = views.values()
     axes = find_axes(x, whole, out, b_is_transposed=True)
     if axes.batch or not axes.c or axes.c.by_columns:
         x, out = exactly(x), exactly(out)
     lowered = lower_product({"x": x, "weight": whole, "out": out}, x.shape[:-2], True)
+    lowered.fields.update(trans_b=True, ldb=max(whole.shape[1], 1))
+    return lowered
+
+
+def add_parts(lowered: Lowered, parts: dict[str, View]) -> None:
     lowered.views.update((name, exactly(part)) for name, part in parts.items())
     for number, name in enumerate(list(parts)[1:], 2):
         lowered.fields[f"n{number}"] = parts[name].shape[0]
         lowered.operands[f"B{number}"] = name
-    lowered.fields.update(trans_b=True, ldb=max(whole.shape[1], 1))
+
+
+def lower_layer(
+    by_rows: bool,
+    x: View,
+    weight: View,
+    bias: View | None,
+    residual: View | None,
+    out: View | None,
+    activation: str | None,
+    gated: bool,
+    out_dtype: Any,
+    batch_invariant: bool,
+    math: str,
+) -> Lowered:
+    if weight.ndim not in (1, 2) or x.shape[-1:] != weight.shape[-1:]:
+        raise ValueError(
+            f"x has shape {x.shape} and weight has shape {weight.shape}, "
+            "but they must be (..., k) and (n, k)"
+        )
+    result = dense(result_type(x, out_dtype), x.shape[:-1] + result_width(weight, gated))
+    out = destination(out, residual, result)
+    views = {"x": readable(x), "weight": readable(weight), "out": out}
+    lowered = lower_by_rows(views) if by_rows else lower_product(views, x.shape[:-2], True)
+    lowered.fields.update(dtype=TYPES[x.dtype].field, math=math, gated=bool(gated))
+    lowered.fields["batch_invariant"] = bool(batch_invariant)
+    if result.dtype != x.dtype:
+        lowered.fields["out_dtype"] = "f32"
+    lowered.add_epilogue(bias, prod(weight.shape[:-1]), residual, activation)
     return lowered
 
 
@@ -259,24 +294,10 @@ def lower_linear(
 ) -> Lowered:
     given = zip(WEIGHTS, (weight, weight2, weight3), strict=True)
     parts = {name: part for name, part in given if part is not None}
-    dtype = common_type(x=x, **parts, bias=bias)
-    if len(parts) > 1:
-        weight = concatenation(parts)
-    if weight.ndim not in (1, 2) or x.shape[-1:] != weight.shape[-1:]:
-        raise ValueError(
-            f"x has shape {x.shape} and weight has shape {weight.shape}, "
-            "but they must be (..., k) and (n, k)"
-        )
-    result = dense(result_type(x, out_dtype), x.shape[:-1] + result_width(weight, gated))
-    out = destination(out, residual, result)
-    views = {"x": readable(x), "weight": readable(weight), "out": out}
-    if len(parts) > 1:
-        lowered = lower_in_parts(views, parts)
-    else:
-        lowered = lower_product(views, x.shape[:-2], b_is_transposed=True)
-    lowered.fields.update(dtype=dtype, math=math, gated=bool(gated))
-    lowered.fields["batch_invariant"] = bool(batch_invariant)
-    if result.dtype != x.dtype:
-        lowered.fields["out_dtype"] = "f32"
-    lowered.add_epilogue(bias, prod(weight.shape[:-1]), residual, activation)
+    common_type(x=x, **parts, bias=bias)
+    options = activation, gated, out_dtype, batch_invariant, math
+    if len(parts) == 1:
+        return lower_layer(False, x, weight, bias, residual, out, *options)
+    lowered = lower_layer(True, x, concatenation(parts), bias, residual, out, *options)
+    add_parts(lowered, parts)
     return lowered

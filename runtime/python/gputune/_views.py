@@ -24,6 +24,18 @@ TYPES = {
     "complex64": Type("c64", (5, 64)),
     "complex128": Type("c128", (5, 128)),
 }
+# Only a quantized product's operands have these.
+BYTE_TYPES = {
+    "int8": Type("i8", (0, 8)),
+    "uint8": Type("u8", (1, 8)),
+    "float8_e4m3fn": Type("e4m3", (10, 8)),
+    "float8_e5m2": Type("e5m2", (12, 8)),
+}
+ALL_TYPES = TYPES | BYTE_TYPES
+
+
+def unknown_type(name: str, dtype: object) -> TypeError:
+    return TypeError(f"{name} is {dtype}, but must be one of {', '.join(TYPES)}")
 
 
 class Flag:
@@ -62,7 +74,7 @@ class View(NamedTuple):
 
     @property
     def item_bytes(self) -> int:
-        return TYPES[self.dtype].dlpack[1] // 8
+        return ALL_TYPES[self.dtype].dlpack[1] // 8
 
     @property
     def order(self) -> list[int]:
@@ -138,6 +150,8 @@ def create_problem(op: str, fields: dict[str, object]) -> _native.Problem:
 def common_type(**views: View | None) -> str:
     """The library's name for the type that all the arrays must have."""
     (first, view), *others = ((name, view) for name, view in views.items() if view is not None)
+    if view.dtype not in TYPES:
+        raise unknown_type(first, view.dtype)
     for name, other in others:
         if other.dtype != view.dtype:
             raise TypeError(f"{name} is {other.dtype}, but {first} is {view.dtype}: convert one")

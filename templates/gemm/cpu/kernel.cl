@@ -47,7 +47,7 @@ INLINE void prefetch_rows(GLOBAL const void *first, long pitch_bytes, int rows) 
 INLINE void store_tile(target out, long row, long column, const SIMD *acc, int rows, int columns,
                        bool last) {
 #if WIDE_RESULTS || !defined(IS_HALF)
-    bool has_epilogue = HAS_EPILOGUE && last;
+    bool has_epilogue = HAS_SCALES | (HAS_EPILOGUE && last);
     bool has_gap = COLUMN_GAPS(out, column) != COLUMN_GAPS(out, column + PANEL - 1);
     if (rows >= TILE_M && columns >= PANEL && !has_epilogue && !has_gap) {
         UNROLL
@@ -74,7 +74,7 @@ INLINE void store_tile(target out, long row, long column, const SIMD *acc, int r
             T old = 0;
             if (out.beta != 0)
                 load_results(&old, here.c, 1);
-            T value = out.alpha * values[r * PANEL + j] + out.beta * old;
+            T value = out.alpha * scaled_sum(here, 0, values[r * PANEL + j]) + out.beta * old;
             value = last ? with_epilogue(here, value) : value;
             store_results(here.c, &value, 1);
         }

@@ -19,13 +19,14 @@
 #define EPILOGUE(out) epilogue{out, m, n}
 #endif
 
-INLINE void consume(pipeline &pipe, scheduler &jobs, epilogue results, char *memory, int warp) {
+INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue results, char *memory,
+                    int warp) {
     accumulators acc = {};
     do {
         bool has_rows = BLOCK_M >= 64 || 16 * warp < BLOCK_M;
         if (has_rows)
             results.prepare(jobs.job, warp);
-        multiply_block(acc, pipe, memory, warp, jobs.job.steps);
+        multiply_block(acc, pipe, a, memory, warp, jobs.job);
 #if CLUSTER_K > 1
         has_rows = sum_in_cluster(acc, memory, warp, has_rows && jobs.job.row + 16 * warp < jobs.m);
 #endif

@@ -8,6 +8,7 @@
 
 #include "../doubles.cu"
 #include "pipeline.cu"
+#include "register_steps.cu"
 
 #if IS_DOUBLE
 
@@ -90,8 +91,9 @@ INLINE void multiply_tile(accumulators &acc, const fragments &f, int passing, in
 
 /* A step's last products are put off to the next, so that they hide its first loads. Its stage is
  * released after them, when those registers have surely been filled. */
-INLINE void multiply_block(accumulators &acc, pipeline &pipe, const char *memory, int warp,
-                           int steps) {
+INLINE void multiply_block(accumulators &acc, pipeline &pipe, a_fragments &, const char *memory,
+                           int warp, const block_job &job) {
+    const int steps = job.steps;
     auto load_held = HOLDS_A ? load_a : load_b;
     auto load_passing = HOLDS_A ? load_b : load_a;
     UNROLL

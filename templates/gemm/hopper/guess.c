@@ -56,7 +56,7 @@ static bool is_modelled(const gt_product *product) {
 }
 
 static bool has_thin_block(const gt_product *product) {
-    return product->m <= WGMMA_ROWS / 2 && product->a.k_major;
+    return product->m <= WGMMA_ROWS / 2 && product->a.k_major && !gt_has_packed_a(product);
 }
 
 bool gt_hopper_streams(const gt_product *product, const gt_caps *caps) {
@@ -95,7 +95,8 @@ static double microseconds(const gt_product *product, const gt_caps *caps, const
     double waves = ceil(blocks / caps->compute_units);
     double steps = (double)gt_tensor_step_count(product) / values[CLUSTER_K] / values[SPLIT_K];
     double columns = gt_hopper_consumers(values) * values[BLOCK_N];
-    double a_lines = (double)gt_min(values[BLOCK_M], product->m);
+    double rows = (double)gt_min(values[BLOCK_M], product->m);
+    double a_lines = rows / (!gt_has_packed_a(product) ? 1 : product->a.storage.group_size ? 4 : 2);
     double b_lines = (double)gt_round_up(gt_min(values[BLOCK_N], product->n),
                                          product->b.k_major ? 1 : WGMMA_ROWS);
     double read_lines = a_lines + b_lines / values[CLUSTER];
@@ -114,7 +115,7 @@ static double microseconds(const gt_product *product, const gt_caps *caps, const
         time += waves * cost.unstaged_loads;
     if (values[CLUSTER_K] > 1)
         time += cost.cluster_sum +
-                cost.sent_sum * a_lines * values[BLOCK_N] * (1 - 1.0 / values[CLUSTER_K]);
+                cost.sent_sum * rows * values[BLOCK_N] * (1 - 1.0 / values[CLUSTER_K]);
     if (values[SPLIT_K] > 1)
         time += cost.reduction + cost.slice_megabyte * (double)gt_product_outputs(product) *
                                      values[SPLIT_K] * sizeof(float) / 1e6;
@@ -239,9 +240,11 @@ static bool guess(const gt_product *product, const gt_caps *caps, int number, in
 /* Repacking B moves it twice, while a C by columns is written a little more slowly. The rough
  * guesses try the other way. */
 bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values) {
-    bool pays = 4 * product->k >= product->m;
+    bool pays = product->b.storage.format || 4 * product->k >= product->m;
     bool swaps = gt_hopper_can_swap(product) && pays == (number < MODELLED_GUESSES);
     gt_product oriented = swaps ? gt_product_transposed(product) : *product;
+    if (!gt_hopper_takes_as_it_is(&oriented))
+        oriented = gt_product_unpacked(&oriented);
     bool has_one = guess(&oriented, caps, number, values);
     values[SWAP] = swaps;
     return has_one;

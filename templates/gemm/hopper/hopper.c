@@ -5,7 +5,10 @@ enum { SWIZZLE_LINES = 8 };
 
 enum { EPILOGUE_STAGE_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_PAIR_BYTES = 16 };
 
-/* A thin block's stages are small, so it has more of them. */
+/* What widening packed weights takes beside the accumulators. */
+enum { WIDENING_WORDS = 32 };
+
+/* A thin block's stages are small, and few have packed weights in them, so both get more. */
 enum { MOST_STAGES = 8, MOST_THIN_STAGES = 16 };
 
 /* The shared memory that the system keeps for each block. */
@@ -35,24 +38,37 @@ bool gt_hopper_accumulators_fit(const gt_product *product, const int *values, in
     /* An item's words, by resident blocks and by consuming warpgroups. The second table is for
      * doubles, which need room for their operands too. */
     static const int most[][2][3] = {{{192, 192, 96}, {64, 32, 0}}, {{160, 160, 64}, {64, 0, 0}}};
-    int words = values[BLOCK_N] / 2 * gt_tensor_accumulator_words(product);
+    int words = values[BLOCK_N] / 2 * gt_tensor_accumulator_words(product) +
+                (gt_has_packed_a(product) ? WIDENING_WORDS : 0);
     return words <= most[gt_is_double(product)][resident - 1][(values[BLOCK_M] - 1) / WGMMA_ROWS];
 }
 
 bool gt_hopper_block_fits(const gt_product *product, const int *block) {
     return gt_hopper_accumulators_fit(product, block, 1) &&
-           !(product->a.gathered && block[BLOCK_M] > 128);
+           !(product->a.gathered && block[BLOCK_M] > 128) &&
+           !(gt_has_packed_a(product) && block[BLOCK_M] < WGMMA_ROWS);
 }
 
-static bool has_a_in_registers(const gt_product *product) {
+static bool has_transposed_tf32_a(const gt_product *product) {
     const gt_gemm_operand *a = &product->a;
     return product->math == GT_TF32 && !a->k_major && a->aligned && !a->gathered &&
            !product->is_invariant;
 }
 
+/* An invariant product must sum alike however its operands lie, so it always takes the copies. */
+static bool reads_formats(const gt_product *product) {
+    if (product->is_invariant || !product->a.k_major || !product->a.aligned)
+        return false;
+    return gt_has_packed_a(product)
+               ? gt_dtype_is_half(gt_problem_dtype(product->problem))
+               : gt_multiplies_bytes(product) && product->b.k_major && product->b.aligned;
+}
+
 bool gt_hopper_can_swap(const gt_product *product) {
     gt_product swapped = gt_product_transposed(product);
-    return has_a_in_registers(&swapped) && product->a.k_major && !product->a.gathered &&
+    if (product->a.storage.format || product->b.storage.format)
+        return gt_has_packed_a(&swapped) && reads_formats(&swapped);
+    return has_transposed_tf32_a(&swapped) && product->a.k_major && !product->a.gathered &&
            !product->c.epilogue.gate;
 }
 
@@ -169,10 +185,18 @@ static int lines_between_parts(const gt_product *product, int side) {
     return (int)(all & -all);
 }
 
-bool gt_hopper_reads_parts(const gt_product *product, const gt_caps *caps) {
-    return product->part_count > 0 && caps->arch == 90 && product->b.aligned &&
-           gt_tensor_has_cores_for(product) && gt_tensor_plane_count(product) == 1 &&
-           lines_between_parts(product, 64) >= SWIZZLE_LINES;
+static bool reads_parts(const gt_product *product) {
+    return product->part_count > 0 && product->b.aligned && gt_tensor_has_cores_for(product) &&
+           gt_tensor_plane_count(product) == 1 && lines_between_parts(product, 64) >= SWIZZLE_LINES;
+}
+
+bool gt_hopper_takes_as_it_is(const gt_product *product) {
+    return reads_parts(product) || reads_formats(product);
+}
+
+bool gt_hopper_reads_in_place(const gt_product *product, const gt_caps *caps) {
+    return caps->arch == 90 && (gt_hopper_takes_as_it_is(product) ||
+                                (product->b.storage.format && gt_hopper_can_swap(product)));
 }
 
 /* Appends the arguments for stream_k.cu's STREAM_K_PARAMETERS. */
@@ -208,7 +232,8 @@ static shared_memory lay_out(const gt_tensor_product *tensor, const gt_caps *cap
                      !gt_is_double(&tensor->product)};
     if (tensor->product.part_count > 0 && halves == 1)
         memory.b_tma_lines = lines_between_parts(&tensor->product, values[BLOCK_N]);
-    int most = values[BLOCK_M] < WGMMA_ROWS ? MOST_THIN_STAGES : MOST_STAGES;
+    int most = values[BLOCK_M] < WGMMA_ROWS || gt_has_packed_a(&tensor->product) ? MOST_THIN_STAGES
+                                                                                 : MOST_STAGES;
     memory.stage_bytes =
         (values[BLOCK_M] + gt_round_up(values[BLOCK_N], memory.b_tma_lines)) * TENSOR_STEP_BYTES;
     memory.other_bytes =
@@ -245,7 +270,8 @@ static void add_program(const gt_tensor_product *tensor, const shared_memory *me
     gt_define_params(recipe, gt_hopper_params, BAND, values);
     gt_define(recipe, "STAGES", memory->stages);
     gt_define(recipe, "A_TRANSPOSED", tensor->a.transposed);
-    gt_define(recipe, "A_IN_REGISTERS", has_a_in_registers(&tensor->product));
+    gt_define(recipe, "A_IN_REGISTERS",
+              has_transposed_tf32_a(&tensor->product) || gt_has_packed_a(&tensor->product));
     gt_define(recipe, "B_TRANSPOSED", tensor->b.transposed);
     gt_define(recipe, "A_TMA_LINES", memory->a_tma_lines);
     gt_define(recipe, "B_TMA_LINES", memory->b_tma_lines);
@@ -257,8 +283,9 @@ static void add_program(const gt_tensor_product *tensor, const shared_memory *me
 static const char *build(const gt_product *product, const gt_caps *caps, const int *values,
                          const char *const *sources, gt_recipe *recipe) {
     bool can_gate = !gt_is_double(product) && values[BLOCK_N] % 32 == 0;
-    gt_tensor_reach reach = {.transposed = gt_element_bytes(product->problem) != 4,
-                             .transposed_a = has_a_in_registers(product),
+    gt_tensor_reach reach = {.transposed = gt_element_bytes(product->problem) != 4 &&
+                                           !gt_has_packed_a(product),
+                             .transposed_a = has_transposed_tf32_a(product),
                              .gated_columns = can_gate ? values[BLOCK_N] / 2 : 0};
     gt_tensor_product tensor;
     const char *refusal = check_product(product, caps, values);
@@ -291,6 +318,7 @@ static const char *build(const gt_product *product, const gt_caps *caps, const i
         GT_ARGUMENTS(launch, tensor.a.start);
     else
         gt_hopper_add_operand(launch, &tensor, &tensor.a, product->m, memory.a_tma_lines, recipe);
+    gt_add_groups(launch, &product->a.storage, product->k);
     gt_hopper_add_b(launch, &tensor, memory.b_tma_lines, recipe);
     int first_shared = launch->argument_count;
     if (values[SHARE_TAIL])
@@ -309,5 +337,7 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
     if (values[SWAP] && !gt_hopper_can_swap(product))
         return "swapping would spare no repacking";
     gt_product oriented = values[SWAP] ? gt_product_transposed(product) : *product;
+    if (!gt_hopper_takes_as_it_is(&oriented))
+        oriented = gt_product_unpack(recipe, &oriented, caps);
     return build(&oriented, caps, values, sources, recipe);
 }

@@ -33,9 +33,12 @@ bool gt_hopper_accumulators_fit(const gt_product *product, const int *values, in
 
 bool gt_hopper_block_fits(const gt_product *product, const int *block);
 
-/* Whether exchanging A and B spares the repacking of a transposed tf32 operand, which the consumers
- * can take through registers only as their A. */
+/* Whether exchanging A and B spares a copy of packed weights, or of a transposed tf32 operand. The
+ * consumers can take those through registers only as their A. */
 bool gt_hopper_can_swap(const gt_product *product);
+
+/* Whether it needs no gt_product_unpack, as it is oriented. */
+bool gt_hopper_takes_as_it_is(const gt_product *product);
 
 bool gt_hopper_gains_by_stream_k(const gt_product *product, const gt_caps *caps, const int *values);
 

@@ -32,7 +32,7 @@
     (REGISTERS_AT_LAUNCH + (REGISTERS_AT_LAUNCH - PRODUCER_REGISTERS) / CONSUMERS / 8 * 8)
 
 KERNEL(ITEMS, RESIDENT) CLUSTER_DIMS
-matmul_hopper(A_PARAMETERS, B_PARAMETERS, SCHEDULER_PARAMETERS,
+matmul_hopper(A_PARAMETERS GROUP_PARAMETERS, B_PARAMETERS, SCHEDULER_PARAMETERS,
               JOB_PARAMETERS C_MAP_PARAMETER) {
     extern __shared__ __align__(1024) char memory[];
     pipeline pipe{shared_address(memory)};
@@ -57,6 +57,6 @@ matmul_hopper(A_PARAMETERS, B_PARAMETERS, SCHEDULER_PARAMETERS,
         if constexpr (TRADES_REGISTERS)
             take_registers<CONSUMER_REGISTERS>();
         BIND_TARGET(out, 0);
-        consume(pipe, jobs, EPILOGUE(out), memory, warp);
+        consume(pipe, jobs, A_FRAGMENTS, EPILOGUE(out), memory, warp);
     }
 }

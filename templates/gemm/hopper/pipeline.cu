@@ -23,6 +23,8 @@
 #define IS_SMALL (BLOCK_M * BLOCK_N < 128 * 128 && !A_GATHERED && !IS_DOUBLE)
 #define PRODUCER_WARPS (!IS_SMALL ? 1 : STAGES >= 6 ? 4 : STAGES >= 4 ? 2 : 1)
 #define GATHERERS (A_GATHERED ? 128 : 0) /* threads that fill a stage by cp.async */
+#define A_IS_PACKED (FORMAT && !B_FORMAT) /* see packed_fragments.cu */
+#define RUN_STEPS (!A_IS_PACKED ? 1 : FORMAT == AS_I4 ? 4 : 2) /* that one tile of A serves */
 #define TMA_TILE_BYTES (64 * STEP_BYTES)
 #define B_START (BLOCK_M * STEP_BYTES)
 #define WHOLE_TILES(lines) (((lines) + STEP_DEPTH - 1) / STEP_DEPTH * STEP_DEPTH)
@@ -87,7 +89,7 @@ template <class Fill> INLINE void fill_stages(pipeline &pipe, int steps, uint &w
         if (wait-- % PRODUCER_WARPS != 0)
             continue;
         mbarrier_wait_or_trap(pipe.empty(), pipe.phase ^ 1);
-        if (IS_DOUBLE && CLUSTER == 1) /* see release_after_loads */
+        if ((IS_DOUBLE || A_IS_PACKED) && CLUSTER == 1) /* see release_after_loads */
             fence_proxy_async();
         fill(at);
     }

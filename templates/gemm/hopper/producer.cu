@@ -8,6 +8,7 @@
 #include "scheduler.cu"
 
 #define MAP_ELEMENTS (INPUT_BYTES == 16 ? 2 : 1) /* a tensor map sees a c128 as two */
+#define A_STEP_DEPTH (A_IS_PACKED ? STEP_BYTES / RUN_STEPS : STEP_DEPTH)
 
 /* The TMA is slow to fill in what lies past an operand's edge, so it is not asked for that: `edge`
  * has shorter tiles. The lines left as they were give results that are never stored. */
@@ -74,8 +75,10 @@ template <class Open> INLINE gathered_operand<Open> gathered(long k_bytes, Open 
 #endif
 
 /* A block's `side` lines of an operand, in tiles of `tile_lines` that `sharers` blocks take in turn
- * and multicast. With two `halves`, it has as many again from `extent` lines further on. */
-template <int side, int tile_lines, bool transposed, int sharers, int halves = 1, int parts = 1>
+ * and multicast. With two `halves`, it has as many again from `extent` lines further on. A step
+ * moves on by `step_depth` of the map's elements. */
+template <int side, int tile_lines, int step_depth, bool transposed, int sharers, int halves = 1,
+          int parts = 1>
 struct tma_reader {
     tma_operand<parts> of;
     int layer, first, second, lines;
@@ -93,7 +96,7 @@ struct tma_reader {
 
     /* Calls `use(line, map, x, y)` for each tile that this block asks for. */
     template <class Use> __device__ __forceinline__ void for_each_tile(int step, Use use) const {
-        int depth = step * STEP_DEPTH;
+        int depth = step * step_depth;
         UNROLL
         for (int line = 0; line < halves * side; line += tile_lines) {
             const bool is_second = halves == 2 && line >= side;
@@ -133,14 +136,15 @@ template <class A> struct producer {
 
     __device__ auto a_tiles(const block_job &job) const {
         if constexpr (A_GATHERED)
-            return tma_reader<0, 64, false, 1>({}, 0, 0);
+            return tma_reader<0, 64, 0, false, 1>({}, 0, 0);
         else
-            return tma_reader<BLOCK_M, A_TMA_LINES, A_TRANSPOSED, 1>(a, job.matrix, job.row);
+            return tma_reader<BLOCK_M, A_TMA_LINES, A_STEP_DEPTH, A_TRANSPOSED, 1>(a, job.matrix,
+                                                                                   job.row);
     }
 
     __device__ auto b_tiles(const block_job &job) const {
-        return tma_reader<JOB_COLUMNS, B_TMA_LINES, B_TRANSPOSED, CLUSTER, HALVES, B_PARTS>(
-            b, job.matrix, job.column);
+        return tma_reader<JOB_COLUMNS, B_TMA_LINES, STEP_DEPTH, B_TRANSPOSED, CLUSTER, HALVES,
+                          B_PARTS>(b, job.matrix, job.column);
     }
 
     /* The L2 cache is coherent, so it can be filled while the kernel before may still be
@@ -155,8 +159,10 @@ template <class A> struct producer {
     __device__ __forceinline__ void request_tiles(const pipeline &pipe, const block_job &job,
                                                   const step_cursor &at) const {
         int step = job.first_step + at.step;
-        mbarrier_expect(pipe.full(), a_tiles(job).step_bytes() + b_tiles(job).step_bytes());
-        a_tiles(job).request(pipe.data(), at.a_plane, step, pipe.full());
+        const bool has_a = at.step % RUN_STEPS == 0;
+        mbarrier_expect(pipe.full(), has_a * a_tiles(job).step_bytes() + b_tiles(job).step_bytes());
+        if (has_a)
+            a_tiles(job).request(pipe.data(), at.a_plane, step, pipe.full());
         b_tiles(job).request(pipe.data() + B_START, at.b_plane(), step, pipe.full());
     }
 

@@ -46,10 +46,10 @@ static gt_argument map_operand(gt_recipe *recipe, const gt_tensor_product *tenso
                                const gt_tensor_operand *operand, int box_lines) {
     map_layers layers = operand_layers(&tensor->product, operand);
     int64_t lines = operand->k_major ? operand->side : operand->k;
-    int parts = tensor->input_bytes == 16 ? 2 : 1; /* as MAP_ELEMENTS in pipeline.cu */
+    int parts = operand->element_bytes == 16 ? 2 : 1; /* as MAP_ELEMENTS in pipeline.cu */
     return gt_add_tensor_map(
         recipe, &(gt_tensor_map){.start = operand->start,
-                                 .element_bytes = tensor->input_bytes / parts,
+                                 .element_bytes = operand->element_bytes / parts,
                                  .rounds_to_tf32 = tensor->product.math == GT_TF32,
                                  .extent = {(operand->k_major ? operand->k : operand->side) * parts,
                                             lines, layers.count},

@@ -1,7 +1,7 @@
 /* The instructions by which a warpgroup multiplies 64 x BLOCK_N. */
 #pragma once
 
-#include "../../core/types.cl"
+#include "../storage.cl"
 
 #if BLOCK_N && !defined(IS_F64) && !defined(IS_C128)
 
@@ -37,7 +37,24 @@ INLINE ulong plain_descriptor(uint address, int along_bytes, int down_bytes) {
 #define QUOTE_(text) #text
 #define QUOTE(text) QUOTE_(text)
 
-#if defined(IS_I32)
+#if B_FORMAT == AS_I8
+typedef uint wgmma_sum;
+#else
+typedef T wgmma_sum;
+#endif
+
+#define FP8_NAME_1 "e4m3"
+#define FP8_NAME_2 "e5m2"
+
+#if B_FORMAT == AS_I8
+#define ACC(i) "+r"(acc[i])
+#define PRODUCT_TYPES "k32.s32.s8.s8"
+#define PRODUCT_OPTIONS ""
+#elif B_FORMAT
+#define ACC(i) "+f"(acc[i])
+#define PRODUCT_TYPES "k32.f32." PASTE(FP8_NAME_, FORMAT) "." PASTE(FP8_NAME_, B_FORMAT)
+#define PRODUCT_OPTIONS ", 1, 1"
+#elif defined(IS_I32)
 #define ACC(i) "+r"(acc[i])
 #define PRODUCT_TYPES "k32.s32.u8.u8"
 #define PRODUCT_OPTIONS ""
@@ -102,7 +119,7 @@ INLINE ulong plain_descriptor(uint address, int along_bytes, int down_bytes) {
 
 /* Starts acc = A B, or acc += A B if `add`, over 64 x BLOCK_N and 32 bytes of k. */
 #if !A_IN_REGISTERS
-INLINE void wgmma(T (&acc)[BLOCK_N / 2], ulong a, ulong b, int add) {
+INLINE void wgmma(wgmma_sum (&acc)[BLOCK_N / 2], ulong a, ulong b, int add) {
     uint unused[3] = {};
     asm volatile(WGMMA("%0")
                  : "+l"(a), "+r"(unused[0]), "+r"(unused[1]), "+r"(unused[2]), "+l"(b), "+r"(add),
@@ -119,7 +136,7 @@ INLINE void wgmma(T (&acc)[BLOCK_N / 2], uint (&a)[4], ulong b, int add) {
 #endif
 
 /* Keeps the compiler from moving uses of the accumulators across a wait. */
-INLINE void fence_accumulators(T (&acc)[BLOCK_N / 2]) {
+INLINE void fence_accumulators(wgmma_sum (&acc)[BLOCK_N / 2]) {
     UNROLL
     for (int i = 0; i < BLOCK_N / 2; i++)
         asm volatile("" : ACC(i)::"memory");

@@ -11,7 +11,9 @@ typedef T accumulators[BLOCK_N / 2];
 
 #if !A_IN_REGISTERS
 
-INLINE void start_step(accumulators &acc, const pipeline &pipe, int consumer, bool add) {
+typedef wgmma_sum wgmma_sums[BLOCK_N / 2];
+
+INLINE void start_step(wgmma_sums &acc, const pipeline &pipe, int consumer, bool add) {
     ulong a = matrix_descriptor(pipe.data() + consumer * TMA_TILE_BYTES, TMA_TILE_BYTES);
     ulong b = matrix_descriptor(pipe.data() + B_START, TMA_TILE_BYTES);
     mbarrier_wait(pipe.full(), pipe.phase);
@@ -26,7 +28,7 @@ INLINE void start_step(accumulators &acc, const pipeline &pipe, int consumer, bo
 }
 
 /* Each step starts before the one before it has ended, so the tensor cores never run dry. */
-INLINE void multiply_steps(accumulators &acc, pipeline &pipe, int consumer, int steps,
+INLINE void multiply_steps(wgmma_sums &acc, pipeline &pipe, int consumer, int steps,
                            bool add) {
     uint previous = 0;
     fence_accumulators(acc);
@@ -47,11 +49,19 @@ INLINE void multiply_steps(accumulators &acc, pipeline &pipe, int consumer, int 
 #endif
 
 /* One block's accumulators: see tensor.cu for the passes. */
-INLINE void multiply_block(accumulators &acc, pipeline &pipe, const char *memory, int warp,
-                           int steps) {
+INLINE void multiply_block(accumulators &acc, pipeline &pipe, a_fragments &a, const char *memory,
+                           int warp, const block_job &job) {
+    const int steps = job.steps;
 #if A_IN_REGISTERS
-    multiply_steps_from_registers(acc, pipe, memory, warp, steps);
-#elif IS_SPLIT
+    a.start_job(job, warp);
+    multiply_steps_from_registers(acc, pipe, a, memory, warp, steps);
+#elif B_FORMAT == AS_I8
+    wgmma_sums exact = {};
+    multiply_steps(exact, pipe, warp / 4, steps, false);
+    UNROLL
+    for (int i = 0; i < BLOCK_N / 2; i++)
+        acc[i] = (T)(int)exact[i];
+#elif IS_SPLIT || B_FORMAT
     const int longest_small_sum = 32;
     T part[BLOCK_N / 2] = {};
     UNROLL

@@ -20,8 +20,8 @@
 #define STAGE_COLUMNS (STEP_BYTES / (int)sizeof(RESULT))
 #define STAGED_COLUMNS (JOB_COLUMNS / STAGE_COLUMNS * STAGE_COLUMNS)
 
-/* Where there are registers to spare, the bias and the first stage's residual wait in them for the
- * products. */
+/* Where there are registers to spare, the columns' values and the first stage's residual wait in
+ * them for the products. */
 #define HAS_SPARE_REGISTERS (CONSUMERS + RESIDENT <= 3 && !IS_SPLIT)
 #define FETCHES_EARLY (TMA_STORE && STAGED_COLUMNS > 0 && HAS_SPARE_REGISTERS)
 
@@ -59,26 +59,50 @@ struct staged_residual {
     }
 };
 
-/* A job's bias by columns, loaded at once so that no stage waits for memory. A lane holds one of
- * every 32. */
-struct staged_bias {
-    E held[HALVES][MAX(1, STAGED_COLUMNS / 32)];
+/* A value for each of a job's columns. A lane holds one of every 32. */
+template <class Value> struct column_values {
+    Value held[HALVES][MAX(1, STAGED_COLUMNS / 32)];
 
-    __device__ __forceinline__ void fetch(target out, int column, int n) {
+    __device__ __forceinline__ void fetch(const Value *from, int column, int n) {
         column += fresh_lane();
-        const E *from = out.bias + column;
+        from += column;
         UNROLL
         for (int i = 0; i < STAGED_COLUMNS; i += 32) {
             UNROLL
             for (int half = 0; half < HALVES; half++)
-                held[half][i / 32] = i < n - column ? (from + half * n)[i] : (E)0;
+                held[half][i / 32] = i < n - column ? (from + half * n)[i] : (Value)0;
         }
     }
 
     /* For element `e` of the lane's pair that is `right` on. The whole warp must ask together. */
     __device__ __forceinline__ T of(int half, int lane, int right, int e) const {
-        int holder = right % 32 + lane % 4 * 2 + e;
-        return BIAS == BY_COLUMN ? __shfl_sync(~0U, widen(held[half][right / 32]), holder) : 0;
+        const Value own = held[half][right / 32];
+        const T wide = sizeof own == sizeof(T) ? own : widen((E)own);
+        return __shfl_sync(~0U, wide, right % 32 + lane % 4 * 2 + e);
+    }
+};
+
+/* A job's bias and scales by columns, loaded at once so that no stage waits for memory. */
+struct staged_columns {
+    column_values<E> biases;
+    column_values<T> scales;
+    T only_scale;
+
+    __device__ __forceinline__ void fetch(target out, int column, int n) {
+        if (BIAS == BY_COLUMN)
+            biases.fetch(out.bias, column, n);
+        if (COLUMN_SCALES == EACH)
+            scales.fetch(out.column_scales, column, n);
+        else
+            only_scale = column_scale_at(out, 0);
+    }
+
+    __device__ __forceinline__ T bias_of(int half, int lane, int right, int e) const {
+        return BIAS == BY_COLUMN ? biases.of(half, lane, right, e) : 0;
+    }
+
+    __device__ __forceinline__ T scale_of(int half, int lane, int right, int e) const {
+        return COLUMN_SCALES == EACH ? scales.of(half, lane, right, e) : only_scale;
     }
 };
 
@@ -95,14 +119,16 @@ INLINE void store_directly(const accumulators &acc, const row_writer (&rows)[2])
 
 /* Writes the results in STAGE_COLUMNS from `first` on to an epilogue stage. */
 INLINE void write_stage(char *to, const accumulators &acc, const row_writer (&rows)[2],
-                        const staged_bias &biases, int first) {
+                        const staged_columns &columns, int first) {
     int lane = fresh_lane();
     UNROLL
     for (int right = 0; right < STAGE_COLUMNS; right += 8) {
-        T bias[HALVES][2];
+        T bias[HALVES][2], scales[HALVES][2];
         UNROLL
-        for (int i = 0; i < 2 * HALVES; i++)
-            bias[i / 2][i % 2] = biases.of(i / 2, lane, first + right, i % 2);
+        for (int i = 0; i < 2 * HALVES; i++) {
+            bias[i / 2][i % 2] = columns.bias_of(i / 2, lane, first + right, i % 2);
+            scales[i / 2][i % 2] = columns.scale_of(i / 2, lane, first + right, i % 2);
+        }
         int byte = (right + lane % 4 * 2) * sizeof(RESULT);
         UNROLL
         for (int below = 0; below < 2; below++) {
@@ -113,10 +139,14 @@ INLINE void write_stage(char *to, const accumulators &acc, const row_writer (&ro
             auto value = [&](int e) {
                 const T alpha = rows[below].at.alpha;
                 const int i = (first + right) / 2 + 2 * below + e;
+                auto sum = [&](int half) {
+                    return with_scales(rows[below].row_scale, scales[half][e],
+                                       acc[half * JOB_COLUMNS / 2 + i]);
+                };
                 T result = apply_epilogue(BIAS == BY_ROW ? rows[below].bias(0) : bias[0][e],
-                                          residual[e], scale(alpha, acc[i]));
+                                          residual[e], scale(alpha, sum(0)));
                 if constexpr (GATED)
-                    result *= gated_value(bias[HALVES - 1][e], alpha, acc[JOB_COLUMNS / 2 + i]);
+                    result *= gated_value(bias[HALVES - 1][e], alpha, sum(1));
                 return result;
             };
             write_pair(place, value(0), value(1));
@@ -131,7 +161,7 @@ struct epilogue {
     map_layers layers = {1};
     int stage = 0;
     staged_residual residual;
-    staged_bias bias;
+    staged_columns columns;
 
     __device__ __forceinline__ void fetch_residual(const block_job &job, int row, int first) {
         residual.fetch(of_matrix(c, job.result), row, job.column + first, m, n);
@@ -139,8 +169,7 @@ struct epilogue {
 
     /* What the first stage needs. */
     __device__ __forceinline__ void fetch_first(const block_job &job, int row) {
-        if (BIAS == BY_COLUMN)
-            bias.fetch(of_matrix(c, job.result), job.column, n);
+        columns.fetch(of_matrix(c, job.result), job.column, n);
         if (RESIDUAL)
             fetch_residual(job, row, 0);
     }
@@ -174,7 +203,7 @@ struct epilogue {
                     fetch_residual(job, row, first + STAGE_COLUMNS);
                 __syncwarp();
             }
-            write_stage(to, acc, rows, bias, first);
+            write_stage(to, acc, rows, columns, first);
             fence_proxy_async();
             __syncwarp();
             if (lane == 0)

@@ -3,12 +3,19 @@
 #define FAKE_NUMBERS_H
 
 #include <math.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
-typedef enum { F16, BF16, TF32, U8, S8, F64 } input_type;
+typedef enum { F16, BF16, TF32, U8, S8, E4M3, E5M2, F64 } input_type;
 
-enum { TF32_SPARE_BITS = 13, BF16_SPARE_BITS = 16, HALF_NAN = 0x7FFF, F16_INFINITY = 0x7C00 };
+enum {
+    TF32_SPARE_BITS = 13,
+    BF16_SPARE_BITS = 16,
+    FP8_SUM_SPARE_BITS = 10,
+    HALF_NAN = 0x7FFF,
+    F16_INFINITY = 0x7C00
+};
 
 static inline float as_float(uint32_t bits) {
     float value;
@@ -67,8 +74,19 @@ static inline uint16_t narrow_f16(float value) {
     return sign | round_bits(float_bits(size * 0x1p-112F), 13) >> 13;
 }
 
+static inline double widen_e4m3(uint8_t bits) {
+    int exponent = bits >> 3 & 15;
+    int mantissa = bits & 7;
+    double size = exponent ? ldexp(8 + mantissa, exponent - 10) : ldexp(mantissa, -9);
+    return (bits & 0x7F) == 0x7F ? NAN : bits >> 7 ? -size : size;
+}
+
+static inline bool is_integer(input_type type) {
+    return type == U8 || type == S8;
+}
+
 static inline int input_bytes(input_type type) {
-    return type == F64 ? 8 : type == TF32 ? 4 : type == U8 || type == S8 ? 1 : 2;
+    return type == F64 ? 8 : type == TF32 ? 4 : type == F16 || type == BF16 ? 2 : 1;
 }
 
 /* The element in the lowest of `bits`. */
@@ -84,6 +102,10 @@ static inline double input_value(input_type type, uint64_t bits) {
         return (uint8_t)bits;
     case S8:
         return (int8_t)bits;
+    case E4M3:
+        return widen_e4m3((uint8_t)bits);
+    case E5M2:
+        return widen_f16((uint16_t)(bits << 8));
     default:
         return as_double(bits);
     }
@@ -91,11 +113,13 @@ static inline double input_value(input_type type, uint64_t bits) {
 
 /* Adds one instruction's products to a 32-bit sum: integers wrap, floats round toward zero. */
 static inline uint32_t accumulate(input_type type, uint32_t sum, double products) {
-    if (type == U8 || type == S8)
+    if (is_integer(type))
         return sum + (uint32_t)(int32_t)products;
     double exact = as_float(sum) + products;
     float nearest = (float)exact;
-    return float_bits(nearest) - ((fabsf(nearest) > fabs(exact)) & (fabs(exact) < 0x1p128));
+    uint32_t bits =
+        float_bits(nearest) - ((fabsf(nearest) > fabs(exact)) & (fabs(exact) < 0x1p128));
+    return type == E4M3 || type == E5M2 ? cut_bits(bits, FP8_SUM_SPARE_BITS) : bits;
 }
 
 #endif

@@ -6,16 +6,53 @@ static void widen(thread *self) {
     put(self, 0, float_bits((float)input_value(detail(self), get(self, 1))));
 }
 
+static uint32_t to_half(input_type type, float value) {
+    return type == F16 ? narrow_f16(value)
+                       : round_bits(float_bits(value), BF16_SPARE_BITS) >> BF16_SPARE_BITS;
+}
+
 /* With two sources, the first goes to the upper half. */
 static void narrow(thread *self) {
     uint32_t halves = 0;
-    for (int i = 1; i < self->statement->count; i++) {
-        uint32_t bits = get(self, i);
-        halves = halves << 16 |
-                 (detail(self) == F16 ? narrow_f16(as_float(bits))
-                                      : round_bits(bits, BF16_SPARE_BITS) >> BF16_SPARE_BITS);
+    for (int i = 1; i < self->statement->count; i++)
+        halves = halves << 16 | to_half(detail(self), as_float(get(self, i)));
+    put(self, 0, halves);
+}
+
+static void widen_e4m3_pair(thread *self) {
+    uint64_t both = get(self, 1);
+    put(self, 0,
+        to_half(F16, (float)widen_e4m3(both)) | to_half(F16, (float)widen_e4m3(both >> 8)) << 16);
+}
+
+static void combine_pairs(thread *self, bool multiplies) {
+    uint32_t halves = 0;
+    for (int shift = 0; shift < 32; shift += 16) {
+        double a = input_value(detail(self), get(self, 1) >> shift);
+        double b = input_value(detail(self), get(self, 2) >> shift);
+        halves |= to_half(detail(self), (float)(multiplies ? a * b : a - b)) << shift;
     }
     put(self, 0, halves);
+}
+
+static void subtract_pairs(thread *self) {
+    combine_pairs(self, false);
+}
+
+static void multiply_pairs(thread *self) {
+    combine_pairs(self, true);
+}
+
+/* Bit `row` of the last operand is the result where the three inputs' bits spell `row`. */
+static void look_up_bits(thread *self) {
+    uint32_t bits = 0;
+    for (int row = 0; row < 8; row++) {
+        uint32_t matches = get(self, 4) >> row & 1 ? UINT32_MAX : 0;
+        for (int input = 0; input < 3; input++)
+            matches &= row >> (2 - input) & 1 ? get(self, 1 + input) : ~get(self, 1 + input);
+        bits |= matches;
+    }
+    put(self, 0, bits);
 }
 
 static void round_to_even_tf32(thread *self) {
@@ -78,6 +115,12 @@ const ptx_instruction scalar_instructions[] = {
     {"cvt.rn.bf16.f32", SM_80, 2, 2, narrow, BF16},
     {"cvt.rn.f16x2.f32", SM_80, 3, 3, narrow, F16},
     {"cvt.rn.bf16x2.f32", SM_80, 3, 3, narrow, BF16},
+    {"cvt.rn.f16x2.e4m3x2", SM_90, 2, 2, widen_e4m3_pair, 0},
+    {"sub.rn.f16x2", SM_ANY, 3, 3, subtract_pairs, F16},
+    {"sub.rn.bf16x2", SM_90, 3, 3, subtract_pairs, BF16},
+    {"mul.rn.f16x2", SM_ANY, 3, 3, multiply_pairs, F16},
+    {"mul.rn.bf16x2", SM_90, 3, 3, multiply_pairs, BF16},
+    {"lop3.b32", SM_ANY, 5, 5, look_up_bits, 0},
     {"cvt.rn.tf32.f32", SM_90, 2, 2, round_to_even_tf32, 0},
     {"cvt.rna.tf32.f32", SM_80, 2, 2, round_away_tf32, 0},
     {"ex2.approx.ftz.f32", SM_ANY, 2, 2, power_of_two, 0},

@@ -11,9 +11,13 @@ typedef struct {
     bool is_transposed;
 } wgmma_operand;
 
+/* An instruction's detail, where B's type is not A's. */
+enum { TYPE_BITS = 4 };
+#define TWO_TYPES(a, b) ((a) | ((a) ^ (b)) << TYPE_BITS)
+
 typedef struct {
     int group, columns, depth;
-    input_type type;
+    input_type type, b_type;
     bool adds, a_is_in_registers;
     wgmma_operand a, b;
     uint32_t a_registers[WARPGROUP][A_REGISTERS];
@@ -48,11 +52,12 @@ static void read_operands(thread *first, product *work) {
     const ptx_statement *statement = first->statement;
     int at = work->columns / 2;
     int bytes = input_bytes(work->type);
+    bool has_signs = !is_integer(work->type);
     bool in_registers = at < statement->count && statement->operands[at].is_in_braces;
-    int count = at + (in_registers ? A_REGISTERS : 1) + 2 + (bytes > 1 ? 2 : 0) +
+    int count = at + (in_registers ? A_REGISTERS : 1) + 2 + (has_signs ? 2 : 0) +
                 (bytes == 2 ? 2 - in_registers : 0);
     if (work->columns % TILE_COLUMNS || work->columns > MOST_COLUMNS || statement->count != count ||
-        (bytes == 1 && work->columns > 32 && work->columns % 16))
+        (!has_signs && work->columns > 32 && work->columns % 16))
         fault(ILLEGAL_INSTRUCTION, "there is no such shape, or it takes %d operands", count);
     work->a_is_in_registers = in_registers;
     if (in_registers) {
@@ -65,8 +70,8 @@ static void read_operands(thread *first, product *work) {
     }
     work->b = read_descriptor(first, at++);
     work->adds = get_uniform(first, at++);
-    work->a.sign = bytes > 1 ? (int)get(first, at++) : 1;
-    work->b.sign = bytes > 1 ? (int)get(first, at++) : 1;
+    work->a.sign = has_signs ? (int)get(first, at++) : 1;
+    work->b.sign = has_signs ? (int)get(first, at++) : 1;
     work->a.is_transposed = bytes == 2 && !in_registers && get(first, at++);
     work->b.is_transposed = bytes == 2 && get(first, at);
 }
@@ -77,7 +82,8 @@ static void start_product(thread *first) {
         fault(LAUNCH_FAILED, "no wgmma.fence came first");
     product *work = queue_push(&four->products.pending, sizeof *work);
     work->group = four->products.committed;
-    work->type = detail(first);
+    work->type = detail(first) % (1 << TYPE_BITS);
+    work->b_type = work->type ^ detail(first) >> TYPE_BITS;
     work->columns = first->statement->n;
     work->depth = first->statement->k;
     read_operands(first, work);
@@ -90,7 +96,8 @@ static void start_product(thread *first) {
 /* Reads 16 bytes at a time, which lie along k, or along the side if the matrix is transposed. */
 static void read_matrix(const product *work, const wgmma_operand *from, int sides, double *to,
                         int side_stride, int depth_stride) {
-    int bytes = input_bytes(work->type);
+    input_type type = from == &work->b ? work->b_type : work->type;
+    int bytes = input_bytes(type);
     int run = 16 / bytes;
     int lines = from->is_transposed ? work->depth : sides;
     int length = from->is_transposed ? sides : work->depth;
@@ -105,7 +112,7 @@ static void read_matrix(const product *work, const wgmma_operand *from, int side
             memcpy(words, shared_bytes(swizzled(address, from->line_bytes), 16, 16), sizeof words);
             for (int i = 0; i < run; i++)
                 to[line * line_step + (along + i) * step] =
-                    input_value(work->type, words[i * bytes / 4] >> i * bytes % 4 * 8);
+                    input_value(type, words[i * bytes / 4] >> i * bytes % 4 * 8);
         }
 }
 
@@ -176,6 +183,10 @@ const ptx_instruction wgmma_instructions[] = {
     {WGMMA("k8.f32.tf32.tf32"), multiply, TF32},
     {WGMMA("k32.s32.u8.u8"), multiply, U8},
     {WGMMA("k32.s32.s8.s8"), multiply, S8},
+    {WGMMA("k32.f32.e4m3.e4m3"), multiply, E4M3},
+    {WGMMA("k32.f32.e5m2.e5m2"), multiply, E5M2},
+    {WGMMA("k32.f32.e4m3.e5m2"), multiply, TWO_TYPES(E4M3, E5M2)},
+    {WGMMA("k32.f32.e5m2.e4m3"), multiply, TWO_TYPES(E5M2, E4M3)},
     {"wgmma.fence.sync.aligned", SM_90A, 0, 0, fence, 0},
     {"wgmma.commit_group.sync.aligned", SM_90A, 0, 0, commit, 0},
     {"wgmma.wait_group.sync.aligned", SM_90A, 1, 1, wait_group, 0},

@@ -17,6 +17,7 @@ from gputune._products import WEIGHTS
 from .merges import Merge
 from .operators import math_for, take_weight
 from .products import Product, value
+from .quantizing import empty_weight
 
 Operands = dict[str, Tensor]
 
@@ -44,6 +45,7 @@ class Call:
     keywords: tuple[tuple[str, Any], ...]
     saves_a_pass: bool
     prepared: tuple[str, ...] = ()  # operands that take a kernel to make, on our side alone
+    quantized: str | None = None  # such a call is described and compiled, but never raced
 
     @property
     def nbytes(self) -> int:
@@ -63,8 +65,11 @@ class Call:
         """The key. It raises what gputune would for this call."""
         form: dict[str, Any] = {"dtype": self.dtype, "device": "meta"}
         operands = {name: torch.empty_strided(*layout, **form) for name, layout in self.layouts}
-        inputs, keywords = self._arguments(operands)
-        return _core.describe(self.function, *inputs, **keywords)
+        (x, weight), keywords = self._arguments(operands)
+        if self.quantized:
+            n = sum(len(operands[name]) for name in WEIGHTS if name in operands)
+            weight = empty_weight(self.quantized, n, x.shape[1], **form)
+        return _core.describe(self.function, x, weight, **keywords)
 
     @property
     def device_name(self) -> str | None:
@@ -156,7 +161,8 @@ def call_of(product: Product) -> Call:
         keywords["activation"] = product.activation
     pairs = tuple(layouts.items()), tuple(keywords.items())
     prepared = ("weight", "bias") if product.folded else ()
-    return Call(product.function, x.device, x.dtype, *pairs, product.saves_a_pass, prepared)
+    rest = product.saves_a_pass, prepared, product.quantized
+    return Call(product.function, x.device, x.dtype, *pairs, *rest)
 
 
 def merged_call(merge: Merge) -> Call:

@@ -25,9 +25,10 @@ CACHE_TAG = hashlib.sha256(Path(__file__).read_bytes()).hexdigest()
 
 _LIBRARY = torch.library.Library("gputune", "DEF")
 _EPILOGUE = "Tensor? bias, Tensor? residual, str? activation"
+_STORED = "codes", "scales", "zero_points"
 _SCHEMAS = (
     "matmul(Tensor x, Tensor weight)",
-    f"linear(Tensor x, Tensor[] weights, {_EPILOGUE}, bool gated)",
+    f"linear(Tensor x, Tensor[] weights, {_EPILOGUE}, bool gated, str? kind)",
     f"conv2d(Tensor x, Tensor weight, {_EPILOGUE}, bool channels_last, int[] stride, "
     "int[] padding, int[] dilation, int groups)",
 )
@@ -47,7 +48,9 @@ def math_for(function: str, x: Tensor) -> str:
 
 
 def take_weight(keywords: dict[str, Any]) -> Any:
-    """Removes the weight, or the tuple of its parts."""
+    """Removes the weight, the tuple of its parts, or its quantized form."""
+    if "kind" in keywords:
+        return gputune.QuantizedWeight(*(keywords.pop(name, None) for name in ("kind", *_STORED)))
     if "weight2" not in keywords:
         return keywords.pop("weight")
     return tuple(keywords.pop(name) for name in WEIGHTS if name in keywords)
@@ -91,13 +94,21 @@ def _lower_matmul(x: Any, weight: Any) -> Any:
 
 
 def _lower_linear(
-    x: Any, weights: list[Any], bias: Any, residual: Any, activation: str | None, gated: bool
+    x: Any,
+    weights: list[Any],
+    bias: Any,
+    residual: Any,
+    activation: str | None,
+    gated: bool,
+    kind: str | None,
 ) -> Any:
     operands = {"x": realize_inputs(x)}
-    operands |= dict(zip(WEIGHTS, map(realize_inputs, weights), strict=False))
+    operands |= dict(zip(_STORED if kind else WEIGHTS, map(realize_inputs, weights), strict=False))
     operands |= {"bias": _dense(bias), "residual": _dense(residual)}
     strides = ir.FlexibleLayout.contiguous_strides
-    return _lower("linear", operands, strides, activation=activation, gated=gated or None)
+    return _lower(
+        "linear", operands, strides, activation=activation, gated=gated or None, kind=kind
+    )
 
 
 def _lower_conv2d(
@@ -128,7 +139,8 @@ def _lower_conv2d(
 
 
 def _fake_linear(x: Tensor, weights: list[Tensor], *rest: Any) -> Tensor:
-    is_gated, width = rest[-1], sum(weight.shape[0] for weight in weights)
+    is_gated, kind = rest[-2:]
+    width = sum(weight.shape[0] for weight in (weights[:1] if kind else weights))
     return x.new_empty((x.shape[0], width // 2 if is_gated else width))
 
 

@@ -44,6 +44,7 @@ class Product:
     steps: set[Node] = field(default_factory=set)  # all the nodes that the call replaces
     channels_last: bool = False
     saves_a_pass: bool = False  # PyTorch would need a pointwise kernel after its own
+    quantized: str | None = None  # the kind that its weight becomes: see quantizing.py
     refusal: str | None = None  # why no call of ours computes it
 
     def __post_init__(self) -> None:

@@ -8,6 +8,7 @@ from torch.fx import Graph, GraphModule, Node, map_arg
 from . import operators  # noqa: F401 (it defines torch.ops.gputune)
 from .merges import Merge, parameter_steps
 from .products import Product, value
+from .quantizing import Inputs
 
 aten = torch.ops.aten
 
@@ -40,11 +41,18 @@ def _reshaped(graph: Graph, result: Node, product: Product) -> Node:
     return _call(graph, aten.reshape.default, result, product.reshape.args[1])
 
 
-def _linear(graph: Graph, product: Product) -> Node:
-    weight = _transposed(graph, product.weight)
-    residual = product.residual and _as_matrix(graph, product.residual, product.x, weight)
-    epilogue = product.bias, residual, product.activation, False
-    result = _call(graph, torch.ops.gputune.linear.default, product.x, [weight], *epilogue)
+def _weights(inputs: Inputs, members: list[Product]) -> list[Node]:
+    """The parts of an n x k weight, or the arrays of its quantized form. The first has its rows."""
+    if members[0].quantized:
+        return inputs.nodes_for(members)
+    return [_transposed(inputs.graph, member.weight) for member in members]
+
+
+def _linear(inputs: Inputs, product: Product) -> Node:
+    graph, weights = inputs.graph, _weights(inputs, [product])
+    residual = product.residual and _as_matrix(graph, product.residual, product.x, weights[0])
+    rest = product.bias, residual, product.activation, False, product.quantized
+    result = _call(graph, torch.ops.gputune.linear.default, product.x, weights, *rest)
     return _reshaped(graph, result, product)
 
 
@@ -80,23 +88,26 @@ def _matmul(graph: Graph, product: Product) -> Node:
     return _call(graph, torch.ops.gputune.matmul.default, product.x, product.weight)
 
 
-def _replace_product(graph: Graph, product: Product) -> dict[Node, Node]:
-    builders = {"linear": _linear, "conv2d": _conv2d, "matmul": _matmul}
-    with graph.inserting_before(product.end):
-        return {product.end: builders[product.function](graph, product)}
+def _replace_product(inputs: Inputs, product: Product) -> dict[Node, Node]:
+    with inputs.graph.inserting_before(product.end):
+        if product.function == "linear":
+            return {product.end: _linear(inputs, product)}
+        build = _conv2d if product.function == "conv2d" else _matmul
+        return {product.end: build(inputs.graph, product)}
 
 
-def _merged_linear(graph: Graph, merge: Merge) -> Node:
-    weights = [_transposed(graph, member.weight) for member in merge.members]
+def _merged_linear(inputs: Inputs, merge: Merge) -> Node:
+    graph, first, weights = inputs.graph, merge.members[0], _weights(inputs, merge.members)
     biases = [member.bias for member in merge.members]
     bias = _call(graph, aten.cat.default, biases) if biases[0] and biases[1:] else biases[0]
-    epilogue = bias, None, merge.activation, merge.gate is not None
-    return _call(graph, torch.ops.gputune.linear.default, merge.members[0].x, weights, *epilogue)
+    rest = bias, None, merge.activation, merge.gate is not None, first.quantized
+    return _call(graph, torch.ops.gputune.linear.default, first.x, weights, *rest)
 
 
-def _replace_gated(graph: Graph, merge: Merge, gate: Node) -> dict[Node, Node]:
+def _replace_gated(inputs: Inputs, merge: Merge, gate: Node) -> dict[Node, Node]:
+    graph = inputs.graph
     with graph.inserting_before(gate):
-        result = _merged_linear(graph, merge)
+        result = _merged_linear(inputs, merge)
         if reshape := merge.members[0].reshape:
             sizes: Any = reshape.args[1]
             shape = [*sizes[:-1], value(gate).shape[-1]]
@@ -104,15 +115,15 @@ def _replace_gated(graph: Graph, merge: Merge, gate: Node) -> dict[Node, Node]:
     return {gate: result}
 
 
-def _replace_side_by_side(graph: Graph, merge: Merge) -> dict[Node, Node]:
-    first = merge.members[0].node
+def _replace_side_by_side(inputs: Inputs, merge: Merge) -> dict[Node, Node]:
+    graph, first = inputs.graph, merge.members[0].node
     for member in merge.members:
         for parameter in filter(None, (member.weight, member.bias)):
             for step in parameter_steps(parameter) or []:
                 if step > first:
                     first.prepend(step)
     with graph.inserting_before(first):
-        result = _merged_linear(graph, merge)
+        result = _merged_linear(inputs, merge)
     results, start = {}, 0
     for member in merge.members:
         end = start + value(member.weight).shape[1]
@@ -123,16 +134,16 @@ def _replace_side_by_side(graph: Graph, merge: Merge) -> dict[Node, Node]:
     return results
 
 
-def replace_layers(module: GraphModule, layers: list[Product | Merge]) -> None:
-    graph = module.graph
+def replace_layers(module: GraphModule, layers: list[Product | Merge]) -> Inputs:
+    graph, inputs = module.graph, Inputs(module.graph)
     results: dict[Node, Node] = {}
     for layer in layers:
         if isinstance(layer, Product):
-            results |= _replace_product(graph, layer)
+            results |= _replace_product(inputs, layer)
         elif layer.gate:
-            results |= _replace_gated(graph, layer, layer.gate)
+            results |= _replace_gated(inputs, layer, layer.gate)
         else:
-            results |= _replace_side_by_side(graph, layer)
+            results |= _replace_side_by_side(inputs, layer)
     # One layer's end may be another's operand, so none goes before all the calls are there.
     for end, result in results.items():
         end.replace_all_uses_with(result)
@@ -141,3 +152,4 @@ def replace_layers(module: GraphModule, layers: list[Product | Merge]) -> None:
         if node in replaced:
             graph.erase_node(node)
     module.recompile()
+    return inputs

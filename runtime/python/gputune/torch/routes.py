@@ -40,6 +40,7 @@ class Route:
 def _start(layer: Product | Merge, force: bool) -> Route:
     """Settles what needs no kernel."""
     product = layer.members[0]
+    force = force or product.quantized is not None
     x = value(product.x)
     shapes = (" x ".join(map(str, value(node).shape)) for node in (product.x, product.weight))
     route = Route(layer, problem=f"{product.node.target} of {' and '.join(shapes)}")
@@ -108,12 +109,14 @@ def _decide(layers: Iterable[Product | Merge], force: bool, budget: float) -> li
     if budget:
         _tune(undecided, budget)
     calls = dict.fromkeys(call for route in undecided for call in route.calls)
-    times = {} if force else {call: known for call in calls if (known := records.recall(call))}
+    raced = [call for call in calls if not force and not call.quantized]
+    times = {call: known for call in raced if (known := records.recall(call))}
     failures = _compile(call for call in calls if call not in times)
     for route in undecided:
-        if force:
-            route.is_ours = route.calls[0] not in failures
-            route.why = failures.get(route.calls[0], "forced")
+        if (first := route.calls[0]) not in raced:
+            route.is_ours = first not in failures
+            why = f"quantized to {first.quantized}" if first.quantized else "forced"
+            route.why = failures.get(first, why)
         else:
             _judge(route, times, failures)
     return routes
