@@ -32,7 +32,9 @@ INLINE uint multiply_pairs(uint a, uint b) {
 /* bits & mask | MAGIC in each half, as one instruction. The compiler would make two. */
 INLINE uint plus_magic(uint bits, uint mask) {
     uint both;
-    asm("lop3.b32 %0, %1, %2, %3, 0xEA;" : "=r"(both) : "r"(bits), "r"(TWICE(mask)), "r"(TWICE(MAGIC)));
+    asm("lop3.b32 %0, %1, %2, %3, 0xEA;"
+        : "=r"(both)
+        : "r"(bits), "r"(TWICE(mask)), "r"(TWICE(MAGIC)));
     return both;
 }
 

@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 from cases import *  # noqa: F403
 from cases import numbers
-from quantized_cases import *  # noqa: F403
 from gputune._core import describe
+from quantized_cases import *  # noqa: F403
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 /* Fragments of weights in 8 or 4 bits, which are A. They stay packed until they are in registers.
  *
- * A line of 128 bytes holds the weights of a run of RUN_STEPS steps, so only a run's first stage has
- * a tile of A. A lane takes its share of that at once, and widens a fragment at a time:
+ * A line of 128 bytes holds the weights of a run of RUN_STEPS steps, so only a run's first stage
+ * has a tile of A. A lane takes its share of that at once, and widens a fragment at a time:
  *
  *     stage     | A, B | ., B | ., B | ., B | A, B | ...        in i4
  *     words       0 1    2 3    4 5    6 7                      for each of the lane's two rows
@@ -51,7 +51,8 @@ struct weight_groups {
     __device__ __forceinline__ void start_run() {
         UNROLL
         for (int i = 0; i < 2 * STEP_GROUPS; i++)
-            held[i % 2][i / 2] = next_scales[i % 2][i / 2] | (MAGIC + next_zeros[i % 2][i / 2]) << 16;
+            held[i % 2][i / 2] =
+                next_scales[i % 2][i / 2] | (MAGIC + next_zeros[i % 2][i / 2]) << 16;
         step += RUN_STEPS;
         fetch();
     }

@@ -1,6 +1,6 @@
 /* The consumers' steps for an A that wgmma cannot read from shared memory. Each warp brings its 16
- * rows to registers, half a step at a time, while the products of the half before are still running.
- * `a_fragments` knows how. */
+ * rows to registers, half a step at a time, while the products of the half before are still
+ * running. `a_fragments` knows how. */
 #pragma once
 
 #include "packed_fragments.cu"

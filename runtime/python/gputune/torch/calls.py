@@ -161,8 +161,8 @@ def call_of(product: Product) -> Call:
         keywords["activation"] = product.activation
     pairs = tuple(layouts.items()), tuple(keywords.items())
     prepared = ("weight", "bias") if product.folded else ()
-    rest = product.saves_a_pass, prepared, product.quantized
-    return Call(product.function, x.device, x.dtype, *pairs, *rest)
+    call = Call(product.function, x.device, x.dtype, *pairs, product.saves_a_pass, prepared)
+    return replace(call, quantized=product.quantized)
 
 
 def merged_call(merge: Merge) -> Call:
