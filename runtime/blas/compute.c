@@ -4,6 +4,7 @@
 #include "host.h"
 #include "host_process.h"
 #include "os.h"
+#include "product.h"
 #include "threads.h"
 #include "util.h"
 
@@ -15,6 +16,8 @@
 
 /* A panel bounds the memory that a SYRK borrows, but each sends its rows of A again. */
 enum { PANEL_BYTES = 256 << 20, BYTES_PER_COPYING_THREAD = 8 << 20 };
+
+static bool splits; /* set before the device is first used */
 
 static gputune_transpose transpose_of(char letter) {
     return letter == 'N' ? GPUTUNE_NO_TRANS : letter == 'T' ? GPUTUNE_TRANS : GPUTUNE_CONJ_TRANS;
@@ -42,6 +45,10 @@ static gt_status multiply(gputune_context *context, const gt_gemm *call) {
     gt_problem problem;
     gt_host_data data;
     GT_TRY(describe(call, &problem, &data));
+    if (context && splits && gt_can_split(call->dtype)) {
+        GT_TRY(gt_problem_set_text(&problem, "math", "split"));
+        GT_TRY(gt_problem_resolve(&problem));
+    }
     return context ? gt_compute_on_device(context, &problem, &data, NULL)
                    : gt_compute_on_host(&problem, &data);
 }
@@ -137,6 +144,10 @@ static gt_status compute(gputune_context *context, gt_gemm *call) {
 }
 
 static gt_status open_device(gputune_context **context, bool may_be_cpu) {
+    const char *math = gt_getenv("GPUTUNE_BLAS_MATH");
+    splits = math && !strcmp(math, "split");
+    if (math && !splits && strcmp(math, "strict") != 0)
+        gt_log("GPUTUNE_BLAS_MATH is '%s', not strict or split; taking strict", math);
     gt_device_info info;
     GT_TRY(gt_device_find(NULL, &info));
     if (info.caps.is_cpu && !may_be_cpu)

@@ -10,8 +10,11 @@ typedef struct {
     gt_number scalars[GT_MAX_SCALARS];
     int shift;  /* elements by which every operand starts late, to try less aligned addresses */
     bool timed; /* keep several copies of the operands, so that timing does not run in the cache */
+    bool is_graded;        /* guarded operands get rows that no scaling can serve */
     bool compares_on_host; /* for small problems: it needs no kernel, and trusts none */
 } gt_case;
+
+bool gt_problem_is_guarded(const gt_problem *problem);
 
 /* One operand on the device. */
 typedef struct {

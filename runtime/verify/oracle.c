@@ -4,6 +4,7 @@
 #include "os.h"
 #include "threads.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -79,6 +80,22 @@ static gt_status fill_share(void *closure, int part, int parts) {
 void gt_fill_operand(const gt_problem *problem, int operand, void *memory) {
     gt_run_shares(fill_share, &(filling){problem, operand, memory},
                   share_count(gt_operand_bytes(problem, operand)));
+}
+
+void gt_grade_operand(const gt_problem *problem, int operand, void *memory) {
+    const gt_operand *view = &problem->operand[operand];
+    int edge = gt_dtype_epsilon(view->dtype) < FLT_EPSILON ? -500 : -100;
+    uint64_t random = 0;
+    for (int64_t row = 0; row < gt_operand_rows(view); row++) {
+        int64_t at[4];
+        int64_t start = gt_operand_row(view, row, at);
+        for (int64_t i = 0; i < view->extent[3]; i++) {
+            int inside = (row + i) % 2 ? -(int)gt_random_between(&random, 0, 100) : 0;
+            gt_number value = gt_load_number(view->dtype, memory, start + i);
+            gt_store_number(view->dtype, memory, start + i,
+                            value * ldexp(1, row == 0 || i == 0 ? edge : inside));
+        }
+    }
 }
 
 bool gt_is_within(gt_dtype dtype, gt_number got, gt_number expected, double tolerance) {

@@ -23,6 +23,7 @@ typedef struct {
     bool has_range;
     float least, most;
     bool has_spikes; /* 31 values in 32 are 16 times smaller, as noise under a signal */
+    bool is_guarded; /* kernels take another way for values of very different sizes: see gt_case */
 } gt_fill;
 
 /* Element (i, j, r, c) is at i * stride[0] + j * stride[1] + r * stride[2] + c. A "row" is one run

@@ -5,12 +5,12 @@
 #include "problem.h"
 
 enum {
-    GT_MAX_PROGRAMS = 7,
+    GT_MAX_PROGRAMS = 9,
     GT_MAX_DEFINES = 64,
     GT_MAX_LAUNCHES = 100,
     GT_MAX_ARGUMENTS = 48,
     GT_MAX_SYMBOLS = 8,
-    GT_MAX_TENSOR_MAPS = 7
+    GT_MAX_TENSOR_MAPS = 14
 };
 
 /* Source text, specialised by #defines. A built-in kernel file op/name.cl, with all that it

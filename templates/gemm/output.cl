@@ -1,6 +1,7 @@
 /* How product kernels write C, which is row-major and m x n, through epilogue.cl.
  *
  * WIDE_RESULTS  the inputs are halves but the results f32, as partial sums always are
+ * BYTE_RESULTS  the sums are i32, and each result is the lowest byte of one
  * C_BY_COLUMNS  C is column-major instead, for the tensor-core loops and their reduction
  * GAPS          0, 1 or 2 patterns of gaps between C's columns, or its rows if GAPS_IN_ROWS. A
  *               convolution's pixels have them, between the lines of an image and between images:
@@ -20,6 +21,10 @@
 typedef T RESULT;
 #define load_results load_global
 #define store_results store_global
+#elif BYTE_RESULTS
+typedef unsigned char RESULT;
+#define load_results(to, from, width) (*(to) = *(from))
+#define store_results(to, from, width) (*(to) = *(from))
 #else
 typedef E RESULT;
 #define load_results load_elements

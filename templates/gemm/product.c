@@ -47,7 +47,8 @@ int gt_gemm_output_width(gt_recipe *recipe, const gt_product *product,
 static int add_writer(gt_recipe *recipe, const gt_product *product, const gt_gemm_output *result,
                       const char *const *sources) {
     int program = gt_add_program(recipe, product->problem, sources);
-    gt_define(recipe, "WIDE_RESULTS", result->element_bytes != gt_element_bytes(product->problem));
+    gt_define(recipe, "WIDE_RESULTS", result->element_bytes > gt_element_bytes(product->problem));
+    gt_define(recipe, "BYTE_RESULTS", result->element_bytes == 1);
     gt_define_epilogue(recipe, &result->epilogue);
     gt_define(recipe, "C_BY_COLUMNS", result->by_columns);
     gt_define(recipe, "GAPS", result->gap_count);
@@ -154,7 +155,8 @@ static gt_launch *add_pass_over_c(gt_recipe *recipe, const gt_product *product, 
 
 void gt_product_add_reduction(gt_recipe *recipe, const gt_product *product, const gt_caps *caps,
                               const gt_gemm_output *slices) {
-    if (slices->start.kind != GT_ARG_WORKSPACE)
+    if (slices->start.kind == product->c.start.kind &&
+        slices->start.value == product->c.start.value)
         return;
     /* With few elements, each gets an item of its own, so that more loads are in flight. */
     bool is_large = gt_product_outputs(product) >= 512 * caps->compute_units;

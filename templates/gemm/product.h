@@ -10,6 +10,10 @@
 typedef enum { GT_STRICT, GT_TF32, GT_SPLIT } gt_math;
 extern const char *const gt_math_names[];
 
+static inline bool gt_can_split(gt_dtype dtype) {
+    return dtype == GT_F32 || dtype == GT_F64 || dtype == GT_C128;
+}
+
 /* As in output.cl. */
 typedef enum { GT_UNGUARDED, GT_IF_CLEAR, GT_IF_SET } gt_guard;
 
@@ -43,7 +47,7 @@ typedef struct {
 /* Where a kernel writes, and what it does on the way: see output.cl. */
 typedef struct {
     gt_argument start, alpha, beta;
-    int element_bytes;
+    int element_bytes; /* 1 for residues, which only `hopper` writes: see consumer.cu */
     bool aligned;
     bool by_columns; /* it is column-major, and then not `aligned` */
     int64_t ld, stride, count;
@@ -73,7 +77,12 @@ struct gt_product {
     /* Guarded kernels run or not by a word of the workspace that an earlier one sets. */
     gt_guard guard;
     gt_argument flag;
+
+    int64_t held_bytes; /* of the workspace, which do not count against a loop's limit */
 };
+
+/* How many moduli.cu has. */
+enum { GT_MODULI = 18 };
 
 int64_t gt_product_blocks(const gt_product *product, int block_m, int block_n);
 

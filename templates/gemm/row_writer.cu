@@ -30,6 +30,8 @@ struct __align__(2 * sizeof(T) < 16 ? 2 * sizeof(T) : 16) pair {
 INLINE void write_pair(RESULT *to, T first, T second) {
 #if NARROWS
     *(uint *)to = narrow_pair(first, second);
+#elif BYTE_RESULTS
+    *(ushort *)to = __byte_perm(first, second, 0x40);
 #else
     *(pair *)to = {first, second};
 #endif

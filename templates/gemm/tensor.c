@@ -89,7 +89,7 @@ static gt_tensor_operand repack(const gt_product *product, const gt_gemm_operand
                  gt_long(packed.k));
     if (product->inner_batch)
         GT_ARGUMENTS(launch, gt_int(product->inner_batch), gt_long(operand->outer_stride));
-    if (product->guard)
+    if (product->math == GT_SPLIT)
         GT_ARGUMENTS(launch, product->flag);
     return packed;
 }
@@ -210,12 +210,12 @@ const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *cap
                              gt_recipe *recipe) {
     /* Every other variant needs room for a gated product's sums too, and refuses an invariant one.
      */
-    if (recipe->workspace_bytes > LARGEST_WORKSPACE && !tensor->product.c.epilogue.gate &&
-        !tensor->product.is_invariant)
+    if (recipe->workspace_bytes - tensor->product.held_bytes > LARGEST_WORKSPACE &&
+        !tensor->product.c.epilogue.gate && !tensor->product.is_invariant)
         return "the workspace would take over 1 GiB";
     gt_product product = tensor->product;
     gt_product_add_reduction(recipe, &product, caps, &tensor->result);
-    if (!product.guard)
+    if (product.math != GT_SPLIT)
         return NULL;
     product.guard = GT_IF_SET;
     return gt_tiled_build_plain(&product, caps, recipe);

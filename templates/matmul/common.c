@@ -69,7 +69,8 @@ gt_product gt_matmul_product(const gt_problem *problem) {
     int64_t batch = gt_mul(field[MATMUL_BATCH], field[MATMUL_OUTER_BATCH]);
     gt_product product = {
         .problem = problem,
-        .math = (gt_math)field[MATMUL_MATH],
+        /* In the other types, splitting is a variant of its own. */
+        .math = gt_problem_dtype(problem) == GT_F32 ? (gt_math)field[MATMUL_MATH] : GT_STRICT,
         .m = swap ? gt_matmul_weights(problem) : field[MATMUL_M],
         .n = swap ? field[MATMUL_M] : gt_matmul_weights(problem),
         .k = field[MATMUL_K],

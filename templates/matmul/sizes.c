@@ -164,8 +164,10 @@ void gt_matmul_randomize(gt_problem *problem, uint64_t *random) {
     for (int i = MATMUL_A; i <= MATMUL_B; i++)
         problem->field[MATMUL_CONJ_A + i] =
             problem->field[MATMUL_TRANS_A + i] && gt_random(random) % 2;
-    if (gt_problem_dtype(problem) == GT_F32 && gt_random(random) % 2 == 0)
-        problem->field[MATMUL_MATH] = gt_random_between(random, GT_TF32, GT_SPLIT);
+    gt_dtype dtype = gt_problem_dtype(problem);
+    if (gt_can_split(dtype) && gt_random(random) % 2 == 0)
+        problem->field[MATMUL_MATH] =
+            gt_random_between(random, dtype == GT_F32 ? GT_TF32 : GT_SPLIT, GT_SPLIT);
     randomize_epilogue(problem, random);
     if (gt_random(random) % 8 == 0)
         randomize_parts(problem, random, step);

@@ -34,12 +34,13 @@ class Product:
     transposes: str = "NN"
     layout: str = "row"
     batch: int = 1
+    math: str = "strict"  # for the types but f32
 
     @property
     def label(self):
         words = ["matmul", self.kind, "x".join(map(str, self.size)), self.transposes]
         words += ["col"] * (self.layout == "col") + [f"batch {self.batch}"] * (self.batch > 1)
-        return " ".join(words)
+        return " ".join(words + [self.math] * (self.math != "strict"))
 
     @property
     def fields(self):
@@ -51,7 +52,7 @@ class Product:
             "trans_a": int(self.transposes[0] == "T"),
             "trans_b": int(self.transposes[1] == "T"),
             "dtype": "f32" if is_math else self.kind,
-            "math": self.kind if is_math else "strict",
+            "math": self.kind if is_math else self.math,
         }
 
     @property

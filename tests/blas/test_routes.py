@@ -39,6 +39,17 @@ def test_numpy_on_the_device(run):
     assert run(*NUMPY, "each_type", GPUTUNE_BLAS="always").routes == ["device"] * 4
 
 
+@pytest.mark.parametrize("math, count", [("split", 3), ("strict", 0), ("fast", 0)])
+def test_math_is_split_only_when_asked(run, tmp_path, math, count):
+    record = tmp_path / "problems.csv"
+    done = run(
+        *NUMPY, "each_type", GPUTUNE_BLAS="always", GPUTUNE_BLAS_MATH=math, GPUTUNE_RECORD=record
+    )
+    assert done.routes == ["device"] * 4
+    assert record.read_text().count("split") == count
+    assert ("not strict or split" in done.stderr) == (math == "fast")
+
+
 def test_threads_share_the_device(run):
     assert run(*NUMPY, "in_threads", GPUTUNE_BLAS="always").routes == ["device"] * 40
 

@@ -1,8 +1,11 @@
 /* The consumers: warpgroups that multiply what the pipeline brings, and run the epilogue. The type
  * chooses one of two families of instructions. Each defines `accumulators`, `multiply_block` and
- * `epilogue`. */
+ * `epilogue`.
+ *
+ * With BYTE_RESULTS, each matrix of the batch has its own modulus, and its results are residues. */
 #pragma once
 
+#include "../moduli.cu"
 #include "cluster_sum.cu"
 #include "doubles_epilogue.cu"
 #include "scheduler.cu"
@@ -29,6 +32,9 @@ INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue res
         multiply_block(acc, pipe, a, memory, warp, jobs.job);
 #if CLUSTER_K > 1
         has_rows = sum_in_cluster(acc, memory, warp, has_rows && jobs.job.row + 16 * warp < jobs.m);
+#endif
+#if BYTE_RESULTS
+        take_residues(acc, moduli[jobs.job.matrix]);
 #endif
         if (SHARE_TAIL && jobs.shared.part >= 0)
             jobs.shared.store_part(acc, warp);

@@ -10,6 +10,7 @@
 KERNEL(32, 1) matmul_hopper_fixup(SCHEDULER_PARAMETERS, JOB_PARAMETERS) {
     GRID_DEPENDENCY_WAIT();
     GRID_DEPENDENCY_LAUNCH();
+    CHECK_GUARD();
     scheduler jobs = SCHEDULER;
     const stream_k &shared = jobs.shared;
     int number = GROUP / CONSUMER_WARPS, warp = GROUP % CONSUMER_WARPS;

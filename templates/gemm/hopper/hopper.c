@@ -276,6 +276,7 @@ static void add_program(const gt_tensor_product *tensor, const shared_memory *me
     gt_define(recipe, "A_TMA_LINES", memory->a_tma_lines);
     gt_define(recipe, "B_TMA_LINES", memory->b_tma_lines);
     gt_define(recipe, "B_PARTS", gt_max(1, tensor->product.part_count));
+    gt_define(recipe, "MODULI", tensor->result.element_bytes == 1 ? GT_MODULI : 0);
     gt_define(recipe, "TMA_STORE", memory->tma_store);
     gt_define(recipe, "HAS_BETA", tensor->result.beta.kind == GT_ARG_SCALAR);
 }

@@ -47,6 +47,9 @@ matmul_hopper(A_PARAMETERS GROUP_PARAMETERS, B_PARAMETERS, SCHEDULER_PARAMETERS,
     GRID_DEPENDENCY_WAIT();
     GRID_DEPENDENCY_LAUNCH();
     CHECK_GUARD();
+#if BYTE_RESULTS /* the flag is the number of moduli that are needed */
+    jobs.job_count = job_count / MODULI * *flag;
+#endif
 
     if (warp >= CONSUMER_WARPS) {
         if constexpr (TRADES_REGISTERS)

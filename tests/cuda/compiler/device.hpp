@@ -205,6 +205,7 @@ FAKE_FUNCTION(double, __longlong_as_double, (long long x), __builtin_bit_cast(do
 FAKE_FUNCTION(long long, __double_as_longlong, (double x), __builtin_bit_cast(long long, x))
 FAKE_FUNCTION(int, __clz, (int x), x ? __builtin_clz(x) : 32)
 FAKE_FUNCTION(int, __ffs, (int x), __builtin_ffs(x))
+FAKE_FUNCTION(int, __ffsll, (long long x), __builtin_ffsll(x))
 FAKE_FUNCTION(int, __popc, (unsigned x), __builtin_popcount(x))
 FAKE_FUNCTION(int, __popcll, (unsigned long long x), __builtin_popcountll(x))
 FAKE_FUNCTION(unsigned, __umulhi, (unsigned x, unsigned y), (unsigned long)x *y >> 32)

@@ -1,0 +1,138 @@
+/* The guard: how many bits the lines must keep, and how many moduli their product then needs.
+ *
+ * Take a row a and a column b as scaled under 1, and round them to p bits. Their product then moves
+ * by at most 2^-p (|a|_1 + |b|_1) / 2. That must stay within 2^-53 of the sum of the terms' sizes,
+ * of which the product of the magnitudes, L, is a lower bound. In the magnitudes' units:
+ *
+ *     2^p >= 2^59 (sum of a + sum of b) / L        for every element of C
+ *
+ * An operand whose values are all exact in fewer bits takes only those. */
+#pragma once
+
+#include "state.cu"
+
+#define MOST_BITS 62
+#define RATIO_ROWS 8
+
+/* A group takes RATIO_ROWS rows, and an item four columns. A line of zeros has no error. */
+KERNEL(ITEMS, 1)
+modular_worst_ratio(int m, int n, const uint *products, long ld, const line_facts *rows,
+                    const line_facts *columns, decision *decided) {
+    const uint across = (n + 4 * ITEMS - 1) / (4 * ITEMS);
+    const int first_row = GROUP / across * RATIO_ROWS, column = (GROUP % across * ITEMS + ITEM) * 4;
+    uint column_sums[4];
+    UNROLL
+    for (int j = 0; j < 4; j++)
+        column_sums[j] = column + j < n ? columns[column + j].sum : 0;
+    float worst = 0;
+    UNROLL
+    for (int row = first_row; row < first_row + RATIO_ROWS; row++) {
+        if (row >= m || column >= n)
+            continue;
+        const uint4 four = *(const uint4 *)(products + row * ld + column);
+        const uint bounds[] = {four.x, four.y, four.z, four.w}, row_sum = rows[row].sum;
+        UNROLL
+        for (int j = 0; j < 4; j++)
+            if (row_sum > 0 && column_sums[j] > 0)
+                worst = fmaxf(worst, (float)(row_sum + column_sums[j]) / (float)bounds[j]);
+    }
+    for (int distance = 1; distance < 32; distance *= 2)
+        worst = fmaxf(worst, __shfl_xor_sync(~0U, worst, distance));
+    if (ITEM % 32 == 0) /* positive floats are in the order of their bits */
+        atomicMax(&decided->worst_ratio, BITS_OF_FLOAT(worst));
+}
+
+/* The most of any of an operand's lines. */
+struct operand_facts {
+    uint exact_bits, squares, is_out_of_range;
+};
+
+INLINE void survey(operand_facts *all, const line_facts *lines, int count) {
+    operand_facts own = {};
+    for (int i = ITEM; i < count; i += ITEMS) {
+        const line_facts line = lines[i];
+        if (line.top == 0)
+            continue;
+        own.exact_bits = MAX(own.exact_bits, line.top + 53 - (LOW_ORIGIN - line.low));
+        own.squares = MAX(own.squares, line.squares);
+        own.is_out_of_range |= line.top < LEAST_TOP || line.top > MOST_TOP;
+    }
+    atomicMax(&all->exact_bits, own.exact_bits);
+    atomicMax(&all->squares, own.squares);
+    atomicMax(&all->is_out_of_range, own.is_out_of_range);
+}
+
+/* By Cauchy and Schwarz, the lines' 2-norms bound every element of the integer product. The moduli
+ * must tell it from its negative, with a margin for combine.cu's estimate. */
+INLINE int count_moduli(const operand_facts *both, const int *bits) {
+    if (both[0].is_out_of_range || both[1].is_out_of_range || MAX(bits[0], bits[1]) > MOST_BITS)
+        return 0;
+    const double largest = power_of_two(bits[0] + bits[1] - 2 * MAGNITUDE_BITS) *
+                           sqrt((double)both[0].squares * both[1].squares);
+    double range = 1;
+    for (int t = 0; t < MODULI; t++)
+        if ((range *= moduli[t]) > 2.01 * largest)
+            return t + 1;
+    return 0;
+}
+
+INLINE void multiply_limbs(ulong (&limbs)[LIMBS], uint factor) {
+    ulong carry = 0;
+    UNROLL
+    for (ulong &limb : limbs) {
+        carry += limb * factor;
+        limb = carry % (1UL << LIMB_BITS);
+        carry >>= LIMB_BITS;
+    }
+}
+
+/* The weight of modulus `own`. For one past the last, it is the product of all. */
+INLINE void find_weight(double *weight, int own, int count) {
+    const uint modulus = moduli[MIN(own, count - 1)];
+    ulong limbs[LIMBS] = {1};
+    uint residue = 1, inverse = 1;
+    for (int t = 0; t < count; t++) {
+        multiply_limbs(limbs, t == own ? 1 : moduli[t]);
+        residue = t == own ? residue : residue * moduli[t] % modulus;
+    }
+    for (uint multiple = residue; own < count && multiple != 1; inverse++)
+        multiple += multiple + residue < modulus ? residue : residue - modulus;
+    multiply_limbs(limbs, inverse);
+    UNROLL
+    for (int i = 0; i < LIMBS; i++)
+        weight[i] = (double)limbs[i];
+}
+
+INLINE double value_of(const double *limbs) {
+    double value = 0;
+    UNROLL
+    for (int i = LIMBS - 1; i >= 0; i--)
+        value = fma(value, power_of_two(LIMB_BITS), limbs[i]);
+    return value;
+}
+
+KERNEL(ITEMS, 1)
+modular_decide(int m, int n, const line_facts *rows, const line_facts *columns, decision *decided) {
+    SHARED_ARRAY(operand_facts, both, 2);
+    if (ITEM < 2)
+        both[ITEM] = {};
+    BARRIER();
+    survey(both, rows, m);
+    survey(both + 1, columns, n);
+    BARRIER();
+
+    /* The ratio was rounded three times, so it gets a margin before it goes up to a power of 2. */
+    const int guarded_bits = 59 + (int)((decided->worst_ratio + 16) >> 23) - 126;
+    const int bits[] = {MIN(MAX(guarded_bits, MAGNITUDE_BITS), (int)both[0].exact_bits),
+                        MIN(MAX(guarded_bits, MAGNITUDE_BITS), (int)both[1].exact_bits)};
+    const int count = count_moduli(both, bits);
+    if (ITEM < count)
+        find_weight(decided->weights[ITEM], ITEM, count);
+    if (ITEM == count && count > 0) {
+        find_weight(decided->range, count, count);
+        decided->per_range = 1 / value_of(decided->range);
+        decided->count = count;
+        decided->bits[0] = bits[0];
+        decided->bits[1] = bits[1];
+    }
+}

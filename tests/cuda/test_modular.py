@@ -1,0 +1,138 @@
+"""`--math split` in f64 and c128, beside the exact product and beside `strict`."""
+
+import json
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+ROUNDOFF = 2.0**-53
+M, N, K = 20, 27, 300
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng([seed, *shape]).normal(size=shape)
+
+
+def powers(most, *shape):
+    return 2.0 ** np.random.default_rng(shape).integers(-most, most + 1, shape)
+
+
+def exact_product(a, b):
+    """As integers over one power of two, so that nothing is rounded."""
+    scale = 2**1074
+    a, b = (np.frompyfunc(lambda x: int(Fraction(x) * scale), 1, 1)(x) for x in (a, b))
+    return (a @ b) * Fraction(1, scale**2)
+
+
+def errors(result, exact):
+    return abs(np.frompyfunc(Fraction, 1, 1)(result) - exact).astype(float)
+
+
+@pytest.fixture
+def multiply(gputune, tmp_path):
+    def run(a, b, *flags, math="split", **settings):
+        files = [tmp_path / f"{name}.npy" for name in "abc"]
+        np.save(files[0], a)
+        np.save(files[1], b)
+        variant = f"--variant={'modular' if math == 'split' else 'hopper'}"
+        words = "--op=matmul", f"--math={math}", variant, *flags, *files[:2], "-o", files[2]
+        gputune("run", *words, **settings)
+        return np.load(files[2])
+
+    return run
+
+
+A, B = normal(M, K), normal(K, N)
+TRIANGLES = np.triu(A[:, :M]), np.triu(B[:M])
+SPLIT = {
+    "normal": (A, B),
+    "positive": (abs(A), abs(B)),
+    "lines of all sizes": (A * powers(390, M, 1), B * powers(390, 1, N)),
+    "elements of several sizes": (A * powers(4, M, K), B * powers(4, K, N)),
+    "cancelling": (np.hstack([A, A]), np.vstack([B, -B * (1 + 2.0**-40)])),
+    "lines of zeros": (A * (np.arange(M) % 3)[:, None], B * (np.arange(N) % 2)),
+    "all at the top of their range": (1 - abs(A) / 2**30, abs(B) / 2**30 - 1),
+}
+
+
+@pytest.mark.parametrize("name", SPLIT)
+def test_dense_inputs_are_split_with_less_error_than_strict(multiply, name):
+    a, b = SPLIT[name]
+    exact, size = exact_product(a, b), np.maximum(abs(a) @ abs(b), np.finfo(float).tiny)
+    split, strict = (errors(multiply(a, b, math=math), exact) for math in ("split", "strict"))
+    assert (split <= ROUNDOFF * (size + 1.5 * abs(exact).astype(float))).all()
+    assert (split / size).max() < (strict / size).max()
+
+
+@pytest.mark.parametrize("bits", [1, 8, 24, 45, 62])
+def test_values_of_few_bits_give_the_exact_product_rounded(multiply, bits):
+    """Nothing is cut from such lines, so even a triangular product needs no guard."""
+    a, b = (np.trunc(x / abs(x).max() * 0.999 * 2.0**bits) for x in TRIANGLES)
+    exact = exact_product(a, b)
+    assert (errors(multiply(a, b), exact) <= 1.5 * ROUNDOFF * abs(exact).astype(float)).all()
+
+
+def with_one(value):
+    a = A.copy()
+    a[3, 5] = value
+    return a, B
+
+
+PLAIN = {
+    "triangular": [x**3 for x in TRIANGLES],
+    "sparse": (
+        A**3 * (abs(normal(M, K, seed=1)) > 2),
+        B * (abs(normal(K, N, seed=1)) > 2) * powers(9, K, N),
+    ),
+    "graded along k": (A * powers(40, K), B / powers(40, K)[:, None]),
+    "elements of all sizes": (A * powers(200, M, K), B * powers(200, K, N)),
+    "tiny": (A * 1e-160, B * 1e-160),
+    "subnormal": (A * 1e-310, B * 1e300),
+    "overflowing": (A * 1e154, B * 1e154),
+    "one spike": with_one(1e30),
+    "infinity": with_one(np.inf),
+    "NaN": with_one(np.nan),
+}
+
+
+@pytest.mark.parametrize("name", PLAIN)
+def test_other_inputs_give_what_strict_does(multiply, name):
+    np.testing.assert_array_equal(multiply(*PLAIN[name]), multiply(*PLAIN[name], math="strict"))
+
+
+@pytest.mark.parametrize("spread", [0, 1, 30])
+def test_the_identity_changes_nothing(multiply, spread):
+    a = (1 + abs(A[:, :40])) * powers(spread, M, 40)
+    np.testing.assert_array_equal(multiply(a, np.eye(40)), a)
+    np.testing.assert_array_equal(multiply(np.eye(40), a.T.copy()), a.T)
+
+
+@pytest.mark.parametrize("flags", [[], ["--conj-a", "--trans-b"], ["--conj-b", "--layout=col"]])
+def test_each_part_of_a_complex_product_is_accurate(multiply, flags):
+    a, b = A + 1j * normal(M, K, seed=1), B + 1j * normal(K, N, seed=1)
+    stored = {"--conj-a": a.conj().T, "--trans-b": b.T, "--conj-b": b.conj().T}
+    left = stored["--conj-a"] if "--conj-a" in flags else a
+    right = next((stored[flag] for flag in flags if flag.endswith("b")), b)
+    result, wide = multiply(left, right, *flags), np.hstack([a.real, a.imag])
+    for part, tall in (result.real, [b.real, -b.imag]), (result.imag, [b.imag, b.real]):
+        size = abs(wide) @ abs(np.vstack(tall))
+        assert (errors(part, exact_product(wide, np.vstack(tall))) <= ROUNDOFF * size / 2).all()
+
+
+def test_blocks_bound_the_workspace_and_change_no_bit(multiply, gputune, tmp_path):
+    a, b, c = normal(150, 256), normal(256, 70), normal(150, 70)
+    np.save(tmp_path / "old.npy", c)
+    flags, memory = (f"--c={tmp_path / 'old.npy'}", "--alpha=-2"), 12 << 20
+    whole = multiply(a, b, *flags)
+    np.testing.assert_allclose(whole, c - 2 * a @ b, atol=1e-12)
+    np.testing.assert_array_equal(multiply(a, b, *flags, FAKE_CUDA_MEMORY=memory), whole)
+    problem = "--op=matmul", "--size=150x70x256", "--dtype=f64", "--math=split"
+    text = gputune("source", *problem, "--variant=modular", "--json", FAKE_CUDA_MEMORY=memory)
+    assert json.dumps(text).count("modular_combine") > 2
+
+
+@pytest.mark.parametrize("size, variant", [(512, "hopper"), (8192, "modular")])
+def test_only_large_products_are_split_untuned(gputune, size, variant):
+    problem = "--op=matmul", f"--size={size}", "--dtype=f64", "--math=split"
+    assert variant in str(gputune("show", *problem, "--json", FAKE_CUDA_MEMORY=80 << 30))
