@@ -30,7 +30,7 @@ bool gt_problem_is_guarded(const gt_problem *problem) {
 bool gt_case_equal(const gt_case *a, const gt_case *b) {
     bool same = a->problem.op == b->problem.op &&
                 !memcmp(a->problem.field, b->problem.field, sizeof a->problem.field) &&
-                a->shift == b->shift && a->timed == b->timed && a->is_graded == b->is_graded &&
+                a->shift == b->shift && a->timed == b->timed && a->grading == b->grading &&
                 a->compares_on_host == b->compares_on_host;
     for (int i = 0; same && i < a->problem.op->scalar_count; i++)
         same = a->scalars[i] == b->scalars[i];
@@ -126,8 +126,9 @@ static gt_status make_operand(gt_fixture *fixture, int operand, host_slots *host
     gt_poison(before, bytes, written ? GT_OUTPUT_POISON : GT_INPUT_POISON);
     if (read)
         gt_fill_operand(problem, operand, before + lead_bytes(fixture, operand));
-    if (read && fixture->of.is_graded && about(fixture, operand)->fill.is_guarded)
-        gt_grade_operand(problem, operand, before + lead_bytes(fixture, operand));
+    if (read && fixture->of.grading && about(fixture, operand)->fill.is_guarded)
+        gt_grade_operand(problem, operand, fixture->of.grading,
+                         before + lead_bytes(fixture, operand));
     GT_TRY(gt_fixture_place(fixture, operand, before));
     if (written && read) {
         memcpy(after, before, (size_t)bytes);

@@ -2,6 +2,7 @@
 #ifndef GT_FIXTURE_H
 #define GT_FIXTURE_H
 
+#include "oracle.h"
 #include "plan.h"
 
 /* What a fixture is made from. Equal cases give equal data. */
@@ -10,7 +11,7 @@ typedef struct {
     gt_number scalars[GT_MAX_SCALARS];
     int shift;  /* elements by which every operand starts late, to try less aligned addresses */
     bool timed; /* keep several copies of the operands, so that timing does not run in the cache */
-    bool is_graded;        /* guarded operands get rows that no scaling can serve */
+    gt_grading grading;    /* of guarded operands */
     bool compares_on_host; /* for small problems: it needs no kernel, and trusts none */
 } gt_case;
 

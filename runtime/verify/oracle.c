@@ -82,7 +82,7 @@ void gt_fill_operand(const gt_problem *problem, int operand, void *memory) {
                   share_count(gt_operand_bytes(problem, operand)));
 }
 
-void gt_grade_operand(const gt_problem *problem, int operand, void *memory) {
+void gt_grade_operand(const gt_problem *problem, int operand, gt_grading grading, void *memory) {
     const gt_operand *view = &problem->operand[operand];
     int edge = gt_dtype_epsilon(view->dtype) < FLT_EPSILON ? -500 : -100;
     uint64_t random = 0;
@@ -90,10 +90,11 @@ void gt_grade_operand(const gt_problem *problem, int operand, void *memory) {
         int64_t at[4];
         int64_t start = gt_operand_row(view, row, at);
         for (int64_t i = 0; i < view->extent[3]; i++) {
-            int inside = (row + i) % 2 ? -(int)gt_random_between(&random, 0, 100) : 0;
+            int inside = (row + i) % 16 ? -(int)gt_random_between(&random, 0, 20) : 0;
+            bool is_tiny = grading == GT_OUT_OF_RANGE && (row == 0 || i == 0);
             gt_number value = gt_load_number(view->dtype, memory, start + i);
             gt_store_number(view->dtype, memory, start + i,
-                            value * ldexp(1, row == 0 || i == 0 ? edge : inside));
+                            value * ldexp(1, is_tiny ? edge : inside));
         }
     }
 }

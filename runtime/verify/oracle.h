@@ -14,9 +14,12 @@ void gt_poison(void *memory, int64_t bytes, uint32_t poison);
 /* Gives each element of an operand a random value, as its `fill` says. Gaps stay. */
 void gt_fill_operand(const gt_problem *problem, int operand, void *memory);
 
-/* Shrinks every other element by up to 2^100, and the first row and column by 2^500 if the type has
- * room for that. The rest stay large enough for an error to show. */
-void gt_grade_operand(const gt_problem *problem, int operand, void *memory);
+/* Values that send a guarded kernel its other ways. With GT_GRADED, all but one in 16 are shrunk by
+ * up to 2^20, so that a few terms make most of a sum. With GT_OUT_OF_RANGE, the first row and
+ * column are tiny too. */
+typedef enum { GT_UNGRADED, GT_GRADED, GT_OUT_OF_RANGE } gt_grading;
+
+void gt_grade_operand(const gt_problem *problem, int operand, gt_grading grading, void *memory);
 
 /* Part by part, with a half type's own rounding on top of the tolerance. NaN is never within. */
 bool gt_is_within(gt_dtype dtype, gt_number got, gt_number expected, double tolerance);

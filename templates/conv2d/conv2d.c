@@ -48,7 +48,8 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
         return !gains_by_patches(problem, caps, &layer);
     /* Two more launches, and a pass over X that only many filters pay for. */
     if (variant == &gt_conv2d_repacked)
-        return problem->flops < 1e9 || layer.fan_out < 32 || layer.channels_last;
+        return problem->flops < 1e9 || layer.fan_out < 32 ||
+               (layer.channels_last && problem->field[CONV_MATH] != GT_SPLIT);
     /* With a few filters in a group, a product's blocks are mostly padding. */
     if (variant == &gt_conv2d_panels)
         return layer.fan_out < 6;
@@ -92,8 +93,8 @@ static const gt_field fields[] = {
     [CONV_BORDER] = {"border", GT_OPTION, CONV_ZERO, 0, 3, borders, "what the padding holds"},
     [CONV_LAYOUT] = {"layout", GT_OPTION, CONV_NCHW, 0, 1, layouts, "storage order"},
     [CONV_FLIP] = {"flip", GT_SWITCH, 0, 0, 1, NULL, "true convolution, not cross-correlation"},
-    [CONV_MATH] = {"math", GT_OPTION, GT_STRICT, 0, GT_TF32, gt_math_names,
-                   "tf32 lets f32 inputs be rounded to 11 bits, for tensor cores"},
+    [CONV_MATH] = {"math", GT_OPTION, GT_STRICT, 0, GT_SPLIT, gt_math_names,
+                   "f32 on tensor cores: rounded to 11 bits, or split in three"},
     [CONV_HAS_BIAS] = GT_BIAS_FIELD("add a value for each channel of Y"),
     [CONV_ACTIVATION] = GT_ACTIVATION_FIELD,
     [CONV_HAS_RESIDUAL] = GT_RESIDUAL_FIELD,
@@ -255,6 +256,7 @@ static gt_status resolve(gt_problem *problem) {
                      .access = GT_READ,
                      .extent = {1, 1, 1, gt_mul(field[CONV_OUT_CHANNELS], terms)}};
     problem->operand_count = 3;
+    problem->operand[CONV_X].fill.is_guarded = field[CONV_MATH] == GT_SPLIT;
     if (field[CONV_HAS_BIAS])
         gt_problem_add_bias(problem, field[CONV_OUT_CHANNELS]);
     if (field[CONV_HAS_RESIDUAL])

@@ -14,15 +14,16 @@ template <int side, int items> struct line_gatherer {
     static const int WINDOWS = side / LINES_AT_ONCE;
     static_assert(WINDOWS <= 8, "a line has eight items");
 
-    const E *x;
+    const E *first_plane;
+    long plane_bytes;
     image_shape shape;
     int line, chunk;
     window windows[WINDOWS];
 
     /* Pixels past the end repeat the last, and their accumulators are not stored. */
-    __device__ __forceinline__ line_gatherer(const char *start, image_shape of, int first,
-                                             int extent)
-        : x((const E *)start), shape(of) {
+    __device__ __forceinline__ line_gatherer(const char *start, long plane_bytes, image_shape of,
+                                             int first, int extent)
+        : first_plane((const E *)start), plane_bytes(plane_bytes), shape(of) {
         uint item = (uint)ITEM % items;
         line = BY_VECTORS ? item / 8 : item % LINES_AT_ONCE;
         chunk = BY_VECTORS ? item % 8 : item / LINES_AT_ONCE;
@@ -50,7 +51,8 @@ template <int side, int items> struct line_gatherer {
     }
 
     /* Asks for the step that starts `byte` along k. */
-    __device__ __forceinline__ void request(char *to, int, long byte, long k_bytes) const {
+    __device__ __forceinline__ void request(char *to, int plane, long byte, long k_bytes) const {
+        const E *x = (const E *)((const char *)first_plane + (PLANES > 1) * plane * plane_bytes);
         int k = (ulong)byte / sizeof(E) + chunk * CHUNK;
         int left = (int)((ulong)k_bytes / sizeof(E)) - k;
         to += swizzle(line, 16 * chunk);

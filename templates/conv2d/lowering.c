@@ -49,7 +49,7 @@ static void add_gather(const gt_product *product, gt_recipe *recipe, gt_launch *
 static gt_layer repacked_layer(const gt_problem *problem) {
     gt_layer layer = gt_conv2d_layer(problem);
     int64_t groups = layer.in_channels / layer.fan_in;
-    layer.fan_in = gt_round_up(layer.fan_in, GT_VECTOR_BYTES / gt_element_bytes(problem));
+    layer.fan_in = gt_round_up(layer.fan_in, gt_conv2d_repacked_vector(problem));
     layer.in_channels = groups * layer.fan_in;
     layer.x_pitch = layer.columns.size * layer.in_channels;
     if (!layer.channels_last)
@@ -58,8 +58,14 @@ static gt_layer repacked_layer(const gt_problem *problem) {
     return layer;
 }
 
+/* The gatherer moves the problem's elements, of which each is two channels of a plane. */
 static void add_repacked_gather(const gt_product *product, gt_recipe *recipe, gt_launch *launch) {
-    add_gather_from(repacked_layer(product->problem), product, recipe, launch);
+    gt_layer layer = repacked_layer(product->problem);
+    int together = product->planes ? 2 : 1;
+    layer.fan_in /= together;
+    layer.in_channels /= together;
+    layer.x_pitch /= together;
+    add_gather_from(layer, product, recipe, launch);
 }
 
 static bool takes_each_pixel(const gt_conv_axis *axis) {
@@ -200,6 +206,11 @@ const char *gt_conv2d_lower_repacked(const gt_problem *problem, gt_product *prod
         return refusal;
     if (repacked.fan_in != layer.fan_in && product->batch > 1)
         return "it pads the channels of one group only";
+    product->planes = product->math == GT_SPLIT ? 3 : 0;
+    if (product->planes && product->batch > 1)
+        return "it splits layers of one group only";
+    product->a.plane = product->planes ? repacked.batch * plane_size(&repacked) : 0;
+    product->b.plane = product->planes ? product->b.stride : 0;
     if (product->n * product->batch * layer.rows.filter * layer.columns.filter > INT32_MAX / 2)
         return "a size is too large for 32-bit indices";
     product->a.aligned = product->a.k_major = product->a.is_rounded = product->b.aligned = true;

@@ -129,7 +129,7 @@ static void make_depthwise_layer(int64_t *field, uint64_t *random) {
 
 static void randomize_epilogue(gt_problem *problem, uint64_t *random) {
     bool rounds = gt_problem_dtype(problem) == GT_F32 && one_in(random, 2);
-    problem->field[CONV_MATH] = rounds ? GT_TF32 : GT_STRICT;
+    problem->field[CONV_MATH] = rounds ? gt_random_between(random, GT_TF32, GT_SPLIT) : GT_STRICT;
     problem->field[CONV_HAS_BIAS] = one_in(random, 3);
     problem->field[CONV_HAS_RESIDUAL] = one_in(random, 4);
     problem->field[CONV_ACTIVATION] = one_in(random, 4)

@@ -41,6 +41,10 @@ const char *gt_hopper_build(const gt_product *product, const gt_caps *caps, cons
 const char *gt_cpu_build(const gt_product *product, const gt_caps *caps, const int *values,
                          const char *const *sources, gt_recipe *recipe);
 
+/* Adds what the tiled loop would run untuned. */
+const char *gt_tiled_build_guess(const gt_product *product, const gt_caps *caps,
+                                 const char *const *sources, gt_recipe *recipe);
+
 /* Adds one launch of the tiled loop, in a shape that every CUDA device and f32 product takes. */
 const char *gt_tiled_build_plain(const gt_product *product, const gt_caps *caps, gt_recipe *recipe);
 

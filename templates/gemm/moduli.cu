@@ -1,4 +1,4 @@
-/* Pairwise coprime numbers whose residues fit in a byte, for matmul/modular. */
+/* Pairwise coprime numbers whose residues fit in a byte, for matmul/split/modular.cu. */
 #pragma once
 
 #include "../core/prelude.cl"

@@ -11,7 +11,7 @@ typedef enum { GT_STRICT, GT_TF32, GT_SPLIT } gt_math;
 extern const char *const gt_math_names[];
 
 static inline bool gt_can_split(gt_dtype dtype) {
-    return dtype == GT_F32 || dtype == GT_F64 || dtype == GT_C128;
+    return dtype == GT_F32 || dtype == GT_F64 || gt_dtype_is_complex(dtype);
 }
 
 /* As in output.cl. */
@@ -27,6 +27,7 @@ typedef struct {
     bool gathered;   /* it is no matrix in memory, and has a reader of its own */
     bool is_rounded; /* to tf32 already, if it is f32 */
     int64_t ld, stride, outer_stride;
+    int64_t plane;      /* to the next, if the product has `planes` */
     gt_storage storage; /* with any format, distances count bytes */
 } gt_gemm_operand;
 
@@ -77,6 +78,10 @@ struct gt_product {
     /* Guarded kernels run or not by a word of the workspace that an earlier one sets. */
     gt_guard guard;
     gt_argument flag;
+
+    /* For `hopper`, with one matrix: the caller has split f32 into so many planes of halves, which
+     * distances then count, and has its own guard. Otherwise 0. */
+    int planes;
 
     int64_t held_bytes; /* of the workspace, which do not count against a loop's limit */
 };

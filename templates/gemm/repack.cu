@@ -8,6 +8,7 @@
  * A group transposes a tile of TILE_SIDE x 64 in shared memory, so both sides of the copy are
  * coalesced. */
 
+#include "bf16_planes.cu"
 #include "operands.cl"
 
 #define ITEMS 256
@@ -30,29 +31,12 @@ INLINE void store_run(PACKED *to, const E *run, long plane_size) {
 #define RUN 4
 typedef ushort PACKED;
 
-/* Each plane takes the nearest bf16 to what is left, so the three add up to the value exactly. */
 INLINE void store_run(PACKED *to, const E *run, long plane_size) {
     E left[RUN] = {run[0], run[1], run[2], run[3]};
     UNROLL
-    for (int plane = 0; plane < 3; plane++) {
-        uint bits[RUN];
-        UNROLL
-        for (int e = 0; e < RUN; e++) {
-            bits[e] = (BITS_OF_FLOAT(left[e]) + 0x8000) & 0xFFFF0000;
-            left[e] -= FLOAT_FROM_BITS(bits[e]);
-        }
-        *(uint2 *)(to + plane * plane_size) = {bits[0] >> 16 | bits[1], bits[2] >> 16 | bits[3]};
-    }
-}
-
-/* Within this range no part, product or sum leaves the normal numbers. Infinities, NaN and the rest
- * set the flag, and the product is then made in plain f32 instead. */
-INLINE bool can_split(E value) {
-    return value == 0 || (fabsf(value) >= 0x1p-48F && fabsf(value) < 0x1p47F);
-}
-
-KERNEL(1, 1) matmul_clear_flag(uint *flag) {
-    *flag = 0;
+    for (int plane = 0; plane < 3; plane++)
+        *(uint2 *)(to + plane * plane_size) = {take_bf16_pair(left[0], left[1]),
+                                               take_bf16_pair(left[2], left[3])};
 }
 #else
 #define RUN (16 / (int)sizeof(E))

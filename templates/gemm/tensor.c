@@ -21,14 +21,20 @@ static gt_dtype dtype_of(const gt_product *product) {
 int gt_tensor_plane_count(const gt_product *product) {
     if (gt_multiplies_bytes(product))
         return 1;
+    if (product->planes)
+        return product->planes;
     return dtype_of(product) == GT_I32 ? 4 : product->math == GT_SPLIT ? 3 : 1;
+}
+
+static bool makes_planes(const gt_product *product) {
+    return gt_tensor_plane_count(product) > 1 && !product->planes;
 }
 
 static int input_bytes(const gt_product *product) {
     if (gt_multiplies_bytes(product))
         return 1;
     int planes = gt_tensor_plane_count(product);
-    return planes == 1 ? gt_element_bytes(product->problem) : planes == 3 ? 2 : 1;
+    return planes == 1 ? gt_element_bytes(product->problem) : planes == 4 ? 1 : 2;
 }
 
 int gt_tensor_accumulator_words(const gt_product *product) {
@@ -96,10 +102,10 @@ static gt_tensor_operand repack(const gt_product *product, const gt_gemm_operand
 
 static gt_tensor_operand ready_operand(const gt_product *product, const gt_gemm_operand *operand,
                                        int64_t side, gt_tensor_reach reach, gt_recipe *recipe) {
-    int bytes = operand->storage.format ? 1 : gt_element_bytes(product->problem);
+    int bytes = operand->storage.format ? 1 : input_bytes(product);
     bool by_vectors = operand->aligned && (operand->k_major || reach.transposed);
     bool by_elements = !operand->aligned && operand->k_major && reach.unaligned;
-    if (!operand->gathered && (gt_tensor_plane_count(product) > 1 || !(by_vectors || by_elements)))
+    if (!operand->gathered && (makes_planes(product) || !(by_vectors || by_elements)))
         return repack(product, operand, side, recipe);
     gt_rely_on_alignment(recipe, product->problem, operand->start, by_vectors);
     /* The distance to a second line or matrix is free where there is none, and may be unaligned. */
@@ -114,10 +120,11 @@ static gt_tensor_operand ready_operand(const gt_product *product, const gt_gemm_
         .pitch = gt_round_up(operand->ld * bytes, by_elements ? 1 : GT_VECTOR_BYTES),
         .stride = product->batch > 1 ? operand->stride * bytes : 0,
         .outer_stride = operand->outer_stride * bytes,
-        .planes = 1};
+        .plane = operand->plane * bytes,
+        .planes = gt_tensor_plane_count(product)};
 }
 
-/* Splitting sets a flag where it meets a value that it cannot serve: see repack.cu. */
+/* Splitting sets a flag where it meets a value that it cannot serve: see bf16_planes.cu. */
 static void add_guard(gt_product *product, gt_recipe *recipe) {
     product->guard = GT_IF_CLEAR;
     product->flag = gt_workspace_arg(gt_add_workspace(recipe, sizeof(uint32_t)));
@@ -134,7 +141,7 @@ bool gt_tensor_has_cores_for(const gt_product *product) {
 static const char *check_product(const gt_product *product) {
     if (!gt_tensor_has_cores_for(product))
         return "tensor cores have no IEEE f32";
-    if (gt_tensor_plane_count(product) > 1 && (product->a.gathered || product->b.gathered))
+    if (makes_planes(product) && (product->a.gathered || product->b.gathered))
         return "a gathered operand cannot be split into planes";
     if (gt_max(gt_max(product->m, product->n), gt_max(product->k, 4 * product->batch)) >
         LARGEST_SIDE)
@@ -167,7 +174,7 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
     tensor->slices = (int)gt_ceil_div(tensor->steps, tensor->slice_steps);
     if (split_k > 1 && !gt_slices_fit(product, tensor->slices))
         return "the slices would take over 64 MiB";
-    if (product->math == GT_SPLIT)
+    if (product->math == GT_SPLIT && makes_planes(product))
         add_guard(&tensor->product, recipe);
     gt_tensor_reach a_reach = reach;
     a_reach.transposed |= reach.transposed_a;
@@ -215,7 +222,7 @@ const char *gt_tensor_finish(const gt_tensor_product *tensor, const gt_caps *cap
         return "the workspace would take over 1 GiB";
     gt_product product = tensor->product;
     gt_product_add_reduction(recipe, &product, caps, &tensor->result);
-    if (product.math != GT_SPLIT)
+    if (product.math != GT_SPLIT || !makes_planes(&product))
         return NULL;
     product.guard = GT_IF_SET;
     return gt_tiled_build_plain(&product, caps, recipe);

@@ -9,7 +9,7 @@
  * A split f32 is a0 + a1 + a2 in bf16, each about 2^-8 of the one before, and those of weight
  * i + j <= 2 count, the smallest first. Tensor cores truncate their accumulators instead of
  * rounding, which would add up over a long k, so they only ever make short sums, and plain
- * additions the rest.
+ * additions the rest. For `hopper`, it may also come as a0 + a1 in f16, with i + j <= 1.
  *
  * So k is walked PASSES times. Every other type has one plane, one weight and one pass.
  *
@@ -21,7 +21,7 @@
 #include "product.cl"
 #include "storage.cl"
 
-#define IS_SPLIT (PLANES == 3)
+#define IS_SPLIT (PLANES == 2 || PLANES == 3)
 #define INPUT_BYTES (B_FORMAT ? 1 : PLANES == 1 ? (int)sizeof(E) : IS_SPLIT ? 2 : 1)
 #define PASSES (PLANES * (PLANES + 1) / 2)
 #define STEP_BYTES 128

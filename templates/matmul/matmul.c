@@ -5,19 +5,21 @@
 
 #include <math.h>
 
-extern const gt_variant gt_matmul_modular, gt_matmul_batched, gt_matmul_direct, gt_matmul_hopper,
-    gt_matmul_mma, gt_matmul_tiled, gt_matmul_cpu, gt_matmul_per_row, gt_matmul_per_element;
+extern const gt_variant gt_matmul_modular, gt_matmul_halves, gt_matmul_batched, gt_matmul_direct,
+    gt_matmul_hopper, gt_matmul_mma, gt_matmul_tiled, gt_matmul_cpu, gt_matmul_per_row,
+    gt_matmul_per_element;
 
 static const gt_variant *const variants[] = {
-    &gt_matmul_modular, &gt_matmul_batched, &gt_matmul_direct,
-    &gt_matmul_hopper,  &gt_matmul_mma,     &gt_matmul_tiled,
-    &gt_matmul_cpu,     &gt_matmul_per_row, &gt_matmul_per_element,
+    &gt_matmul_modular, &gt_matmul_halves,      &gt_matmul_batched, &gt_matmul_direct,
+    &gt_matmul_hopper,  &gt_matmul_mma,         &gt_matmul_tiled,   &gt_matmul_cpu,
+    &gt_matmul_per_row, &gt_matmul_per_element,
 };
 
 /* `batched` and `direct` are for where a block would be mostly padding, of which tensor cores have
  * more to spare. `hopper` takes longer to start than a short, thin product is worth, unless
- * it has a thin block for it. `modular` makes several passes over each matrix, which only a long
- * product in every direction pays for. */
+ * it has a thin block for it. `modular` and `halves` make several passes over each matrix, which
+ * only a long product in every direction pays for. In f32, `halves` must beat `hopper` in the
+ * tuner. */
 static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
                           const gt_variant *variant) {
     const int64_t *field = problem->field;
@@ -31,6 +33,8 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     bool pads_blocks = !has_tensor_cores && !is_thin && wide <= 128 && (narrow | wide) % 64 != 0;
     if (variant == &gt_matmul_modular)
         return gt_min(narrow, field[MATMUL_K]) < (dtype == GT_C128 ? 2048 : 4096);
+    if (variant == &gt_matmul_halves)
+        return dtype == GT_F32 || gt_min(narrow, field[MATMUL_K]) < 1024;
     if (variant == &gt_matmul_batched)
         return gt_mul(field[MATMUL_BATCH], field[MATMUL_OUTER_BATCH]) < 2 * caps->compute_units ||
                !(is_small || pads_blocks);
@@ -81,9 +85,8 @@ static const gt_field fields[] = {
     [MATMUL_TRANS_B] = {"trans_b", GT_SWITCH, 0, 0, 1, NULL, "B is stored transposed"},
     [MATMUL_CONJ_A] = {"conj_a", GT_SWITCH, 0, 0, 1, NULL, "A is stored transposed and conjugated"},
     [MATMUL_CONJ_B] = {"conj_b", GT_SWITCH, 0, 0, 1, NULL, "B is stored transposed and conjugated"},
-    [MATMUL_MATH] =
-        {"math", GT_OPTION, GT_STRICT, 0, GT_SPLIT, gt_math_names,
-         "narrower tensor cores: f32 rounded to 11 bits, or f32, f64 and c128 in pieces"},
+    [MATMUL_MATH] = {"math", GT_OPTION, GT_STRICT, 0, GT_SPLIT, gt_math_names,
+                     "narrower tensor cores: f32 rounded to 11 bits, or f32 and wider in pieces"},
     [MATMUL_HAS_BIAS] = GT_BIAS_FIELD("add a value for each column of C"),
     [MATMUL_ACTIVATION] = GT_ACTIVATION_FIELD,
     [MATMUL_HAS_RESIDUAL] = GT_RESIDUAL_FIELD,
@@ -276,7 +279,7 @@ static gt_status resolve(gt_problem *problem) {
     if (field[MATMUL_MATH] == GT_TF32 && gt_problem_dtype(problem) != GT_F32)
         return gt_fail(GT_INVALID, "math tf32 is only for f32");
     if (field[MATMUL_MATH] == GT_SPLIT && !gt_can_split(gt_problem_dtype(problem)))
-        return gt_fail(GT_INVALID, "math split is only for f32, f64 and c128");
+        return gt_fail(GT_INVALID, "math split is only for f32, f64, c64 and c128");
     GT_TRY(resolve_epilogue(problem));
     for (int operand = MATMUL_A; operand <= MATMUL_B; operand++) {
         field[MATMUL_TRANS_A + operand] |= field[MATMUL_CONJ_A + operand];

@@ -11,6 +11,7 @@ from harness import Runner, check_close
 
 # NumPy's type, and the relative error that it allows. Peers may use Winograd's method or an FFT.
 TYPES = {"f32": (np.float32, 1e-5), "tf32": (np.float32, 5e-4), "f16": (np.float16, 5e-4)}
+TYPES["split"] = TYPES["f32"]
 PEER_SLACK = 20
 
 PAIRS = [
@@ -41,7 +42,7 @@ class Layer:
         self.batch, self.channels, self.filters, self.groups = (shown[name] for name in COUNTS)
         self.out_size = shown["out_height"], shown["out_width"]
         self.is_nhwc = shown["layout"] == "nhwc"
-        self.kind = "tf32" if shown["math"] == "tf32" else shown["dtype"]
+        self.kind = shown["dtype"] if shown["math"] == "strict" else shown["math"]
         self.dtype, self.tolerance = TYPES[self.kind]
         terms = self.channels // self.groups * self.filter[0] * self.filter[1]
         self.flops = 2 * self.batch * self.filters * self.out_size[0] * self.out_size[1] * terms
@@ -149,11 +150,11 @@ def run_row(bench, label, layer, name, make_peer):
     return times[name] / times["gputune"] if peer else None
 
 
-def run_type(bench, kind, layout, name, make_peer):
+def run_type(bench, kind, layout, name, make_peer, suits=lambda layer: True):
     flags = [f"--workload={bench.options.layers}", f"--layout={layout}"]
-    flags.append("--math=tf32" if kind == "tf32" else f"--dtype={kind}")
+    flags.append(f"--math={kind}" if kind in ("tf32", "split") else f"--dtype={kind}")
     shown = bench.program("show", "--op=conv2d", *flags)["results"]
-    layers = [layer for layer in map(Layer, shown) if bench.wants(layer.label)]
+    layers = [layer for layer in map(Layer, shown) if bench.wants(layer.label) and suits(layer)]
     bench.tune_all("conv2d", [layer.fields for layer in layers])
     with ThreadPoolExecutor() as threads:
         list(threads.map(lambda layer: layer.projection, layers))

@@ -39,7 +39,7 @@ def test_numpy_on_the_device(run):
     assert run(*NUMPY, "each_type", GPUTUNE_BLAS="always").routes == ["device"] * 4
 
 
-@pytest.mark.parametrize("math, count", [("split", 3), ("strict", 0), ("fast", 0)])
+@pytest.mark.parametrize("math, count", [("split", 4), ("strict", 0), ("fast", 0)])
 def test_math_is_split_only_when_asked(run, tmp_path, math, count):
     record = tmp_path / "problems.csv"
     done = run(

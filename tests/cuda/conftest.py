@@ -8,6 +8,7 @@ import subprocess
 from ctypes import byref, c_char_p, c_size_t, c_uint, c_void_p
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 BUILD = Path(os.environ.get("GPUTUNE_BUILD", Path(__file__).parents[2] / "build"))
@@ -125,6 +126,13 @@ class Program:
 
     def __call__(self, *words, **settings):
         return json.loads(self.finish(self.start(*words, **settings))[0])
+
+    def compute(self, arrays, *flags, **settings):
+        *inputs, output = (self.db.with_name(f"{i}.npy") for i in range(len(arrays) + 1))
+        for path, array in zip(inputs, arrays, strict=True):
+            np.save(path, array)
+        self("run", *flags, *inputs, "-o", output, **settings)
+        return np.load(output)
 
     def failure(self, *words, **settings):
         return self.finish(self.start(*words, **settings), status=1)[1]

@@ -1,21 +1,13 @@
 """`--math split` in f64 and c128, beside the exact product and beside `strict`."""
 
-import json
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from numerics import normal, powers
 
 ROUNDOFF = 2.0**-53
 M, N, K = 20, 27, 300
-
-
-def normal(*shape, seed=0):
-    return np.random.default_rng([seed, *shape]).normal(size=shape)
-
-
-def powers(most, *shape):
-    return 2.0 ** np.random.default_rng(shape).integers(-most, most + 1, shape)
 
 
 def exact_product(a, b):
@@ -30,15 +22,10 @@ def errors(result, exact):
 
 
 @pytest.fixture
-def multiply(gputune, tmp_path):
+def multiply(gputune):
     def run(a, b, *flags, math="split", **settings):
-        files = [tmp_path / f"{name}.npy" for name in "abc"]
-        np.save(files[0], a)
-        np.save(files[1], b)
         variant = f"--variant={'modular' if math == 'split' else 'hopper'}"
-        words = "--op=matmul", f"--math={math}", variant, *flags, *files[:2], "-o", files[2]
-        gputune("run", *words, **settings)
-        return np.load(files[2])
+        return gputune.compute([a, b], "--op=matmul", f"--math={math}", variant, *flags, **settings)
 
     return run
 
@@ -128,11 +115,11 @@ def test_blocks_bound_the_workspace_and_change_no_bit(multiply, gputune, tmp_pat
     np.testing.assert_allclose(whole, c - 2 * a @ b, atol=1e-12)
     np.testing.assert_array_equal(multiply(a, b, *flags, FAKE_CUDA_MEMORY=memory), whole)
     problem = "--op=matmul", "--size=150x70x256", "--dtype=f64", "--math=split"
-    text = gputune("source", *problem, "--variant=modular", "--json", FAKE_CUDA_MEMORY=memory)
-    assert json.dumps(text).count("modular_combine") > 2
+    text = gputune("source", *problem, "--variant=modular", FAKE_CUDA_MEMORY=memory)
+    assert [launch["entry"] for launch in text["plans"][0]["launches"]].count("split_combine") > 2
 
 
 @pytest.mark.parametrize("size, variant", [(512, "hopper"), (8192, "modular")])
 def test_only_large_products_are_split_untuned(gputune, size, variant):
     problem = "--op=matmul", f"--size={size}", "--dtype=f64", "--math=split"
-    assert variant in str(gputune("show", *problem, "--json", FAKE_CUDA_MEMORY=80 << 30))
+    assert variant in str(gputune("show", *problem, FAKE_CUDA_MEMORY=80 << 30))

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from numerics import plain_f32
 
 RANDOM = np.random.default_rng(0)
 DRAWS = {
@@ -11,24 +12,12 @@ DRAWS = {
 
 
 @pytest.fixture(params=["hopper", "mma"])
-def multiply(request, gputune, tmp_path):
+def multiply(request, gputune):
     def run(a, b, math="split", **settings):
-        files = [tmp_path / f"{name}.npy" for name in "abc"]
-        np.save(files[0], a)
-        np.save(files[1], b)
         flags = "--op=matmul", f"--math={math}", "--variant", request.param
-        gputune("run", *flags, *files[:2], "-o", files[2], **settings)
-        return np.load(files[2])
+        return gputune.compute([a, b], *flags, **settings)
 
     return run
-
-
-def plain_f32(a, b):
-    """A chain of fused multiply-adds."""
-    sums = np.zeros((len(a), b.shape[1]), np.float32)
-    for column, row in zip(a.T.astype(np.float64), b, strict=True):
-        sums = (sums + np.outer(column, row)).astype(np.float32)
-    return sums
 
 
 @pytest.mark.parametrize("draw", DRAWS)
@@ -75,3 +64,38 @@ def test_tf32_rounds_and_keeps_nans_on_sm_80(multiply):
     a[5], expected[5] = -1 - 3 * 2**-12, -48 * (1 + 2**-10)
     got = multiply(a, np.ones_like(a), "tf32", FAKE_CUDA_ARCH=80)
     np.testing.assert_array_equal(got, expected)
+
+
+@pytest.fixture(params=["nchw", "nhwc"])
+def convolve(request, gputune):
+    """Takes and gives NCHW, whichever layout it runs in."""
+
+    def run(x, w, math="split"):
+        order = (0, 2, 3, 1) if request.param == "nhwc" else (0, 1, 2, 3)
+        arrays = [np.ascontiguousarray(each.transpose(order), np.float32) for each in (x, w)]
+        variant = f"--variant={'repacked' if math == 'split' else 'implicit'}"
+        flags = "--op=conv2d", f"--math={math}", f"--layout={request.param}", variant
+        return gputune.compute(arrays, *flags).transpose(np.argsort(order))
+
+    return run
+
+
+@pytest.mark.parametrize("draw", DRAWS)
+@pytest.mark.parametrize("channels, side", [(12, 3), (64, 3), (72, 1)])
+def test_a_layer_has_at_most_twice_the_error_of_plain_f32(convolve, draw, channels, side):
+    shapes = (2, channels, 7, 9), (24, channels, side, side)
+    x, w = (DRAWS[draw](*shape).astype(np.float32) for shape in shapes)
+    windows = np.lib.stride_tricks.sliding_window_view(x, (side, side), (2, 3))
+    a = windows.transpose(0, 2, 3, 1, 4, 5).reshape(-1, w[0].size).astype(np.float64)
+    b = w.reshape(len(w), -1).T
+    got = convolve(x, w).transpose(0, 2, 3, 1).reshape(len(a), -1)
+    errors = [np.linalg.norm((c - a @ b) / (abs(a) @ abs(b))) for c in (got, plain_f32(a, b))]
+    assert errors[0] <= 2 * errors[1]
+
+
+@pytest.mark.parametrize("value", [np.inf, np.nan, 1e30, 1e-30])
+@pytest.mark.parametrize("which", [0, 1])
+def test_a_layer_that_cannot_be_split_comes_out_as_in_strict_mode(convolve, which, value):
+    operands = [RANDOM.normal(size=shape) for shape in ((2, 12, 7, 9), (24, 12, 3, 3))]
+    operands[which][-1, -1, -1, -1] = value
+    np.testing.assert_array_equal(convolve(*operands), convolve(*operands, math="strict"))

@@ -119,16 +119,15 @@ static gt_status run_case(selftest *test, gt_ticket *ticket) {
     subject *who = subject_of(test, ticket->tag);
     gt_case *of = &ticket->job.of;
     gt_reply *reply = &ticket->reply;
-    const gt_number scalars[][GT_MAX_SCALARS] = {GT_PLAIN_SCALARS,
-                                                 {of->scalars[0], of->scalars[1]},
-                                                 {0, of->scalars[1]},
-                                                 {of->scalars[0], of->scalars[1]}};
-    int runs = gt_problem_is_guarded(&of->problem) ? 4 : of->problem.op->scalar_count > 0 ? 3 : 1;
+    const gt_number scalars[][GT_MAX_SCALARS] = {
+        GT_PLAIN_SCALARS, {0, of->scalars[1]}, {of->scalars[0], of->scalars[1]}};
+    int last = of->problem.op->scalar_count > 0 ? GT_COUNT(scalars) - 1 : 0;
+    int runs = last + 1 + (gt_problem_is_guarded(&of->problem) ? GT_OUT_OF_RANGE : 0);
     if (reply->status == GT_IO_FAILED)
         return gt_fail(GT_IO_FAILED, "%s", reply->message);
     for (int i = 0; i < runs && reply->status == GT_OK; i++) {
-        memcpy(of->scalars, scalars[i], sizeof scalars[i]);
-        of->is_graded = i == 3;
+        memcpy(of->scalars, scalars[gt_min(i, last)], sizeof scalars[0]);
+        of->grading = (gt_grading)gt_max(0, i - last);
         gt_status status = gt_pool_test(test->pool, &ticket->job, reply);
         /* The host code's disagreement with the reference is a failed case too. */
         if (status != GT_WRONG_RESULT)

@@ -118,10 +118,10 @@ static gt_problem hard_problem(const gt_session *session, const gt_config *confi
 }
 
 /* Ragged sizes with gaps, and scalars other than 0, through a whole plan: aligned, then unaligned.
- * Guarded kernels then get inputs that send them the other way. */
+ * Guarded kernels then get inputs that send them their other ways. */
 static gt_status check_hard_cases(gt_tournament *race, gt_runner *who) {
     uint64_t random = race->session->seed;
-    int count = gt_problem_is_guarded(race->session->problem) ? 3 : 2;
+    int count = gt_problem_is_guarded(race->session->problem) ? 2 + GT_OUT_OF_RANGE : 2;
     for (int number = 0; number < count && !who->failure; number++) {
         int shifted = number == 1;
         gt_problem problem = hard_problem(race->session, &who->config, &random);
@@ -129,7 +129,7 @@ static gt_status check_hard_cases(gt_tournament *race, gt_runner *who) {
         for (int i = 0; i < problem.op->scalar_count; i++)
             job.of.scalars[i] = i % 2 == 0 ? -2 : 2 - shifted;
         job.of.shift |= shifted;
-        job.of.is_graded = number == 2;
+        job.of.grading = (gt_grading)gt_max(0, number - 1);
         char key[GT_KEY_SIZE];
         char context[GT_MESSAGE_SIZE];
         gt_reply reply;

@@ -50,7 +50,7 @@ gt_status gt_request_write_job(gt_request *request, const gt_job *job) {
     memcpy(request->scalars, job->of.scalars, sizeof request->scalars);
     request->shift = job->of.shift;
     request->timed = job->of.timed;
-    request->is_graded = job->of.is_graded;
+    request->grading = job->of.grading;
     request->whole_plan = job->whole_plan;
     request->with_energy = job->with_energy;
     request->effort = job->effort;
@@ -76,7 +76,7 @@ static gt_status read_names(const gt_request *request, gt_job *job) {
 
 gt_status gt_request_read_job(const gt_request *request, gt_job *job) {
     *job = (gt_job){
-        .of = {.shift = request->shift, .timed = request->timed, .is_graded = request->is_graded},
+        .of = {.shift = request->shift, .timed = request->timed, .grading = request->grading},
         .whole_plan = request->whole_plan,
         .with_energy = request->with_energy,
         .is_pilot = request->is_pilot,

@@ -41,7 +41,8 @@ typedef struct {
     uint64_t source_hash; /* of the variant, which tells a worker from another build */
     gt_number scalars[GT_MAX_SCALARS];
     int shift;
-    bool timed, is_graded, whole_plan, with_energy;
+    gt_grading grading;
+    bool timed, whole_plan, with_energy;
     double effort, hopeless;
 } gt_request;
 

@@ -17,9 +17,9 @@ Array = TypeVar("Array")
 def matmul(a: Array, b: Array, *, out: Array | None = None, math: str = "strict") -> Array:
     """The matrix product, as `numpy.matmul` defines it: stacks of matrices broadcast.
 
-    `math` may be "tf32" for float32, or "split" for float32, float64 and complex128, which let them
-    use narrower tensor cores. The result goes to `out` if that is given, and else to a new array of
-    the same kind and device.
+    `math` may be "tf32" for float32, or "split" for that and the wider types, which let them use
+    narrower tensor cores. The result goes to `out` if that is given, and else to a new array of the
+    same kind and device.
     """
     result: Array = run(lower_matmul, (a, b, out), (math,))
     return result

@@ -319,6 +319,8 @@ static const char *build(const gt_product *product, const gt_caps *caps, const i
         GT_ARGUMENTS(launch, tensor.a.start);
     else
         gt_hopper_add_operand(launch, &tensor, &tensor.a, product->m, memory.a_tma_lines, recipe);
+    if (product->a.gathered && product->planes)
+        GT_ARGUMENTS(launch, gt_long(tensor.a.plane));
     gt_add_groups(launch, &product->a.storage, product->k);
     gt_hopper_add_b(launch, &tensor, memory.b_tma_lines, recipe);
     int first_shared = launch->argument_count;

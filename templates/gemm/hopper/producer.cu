@@ -64,10 +64,16 @@ template <class Open> INLINE gathered_operand<Open> gathered(long k_bytes, Open 
 }
 
 #if A_GATHERED
+#if PLANES > 1
+#define A_PARAMETERS const char *a, long a_plane
+#define A_PLANES a, a_plane
+#else
 #define A_PARAMETERS const char *a
+#define A_PLANES a, 0
+#endif
 #define A_OPERAND                                                                                  \
     gathered(k_bytes, [&](const block_job &job) {                                                  \
-        return line_gatherer<BLOCK_M, GATHERERS>(a, GATHER_SHAPE(job.matrix), job.row, m);         \
+        return line_gatherer<BLOCK_M, GATHERERS>(A_PLANES, GATHER_SHAPE(job.matrix), job.row, m);  \
     })
 #else
 #define A_PARAMETERS TMA_PARAMETERS(a)
@@ -175,7 +181,7 @@ template <class A> struct producer {
                 fill_stages(pipe, job.steps, wait, [&](const step_cursor &at) {
                     if (is_first_warp && elect_one())
                         request_tiles(pipe, job, at);
-                    lines.request(memory + pipe.stage * STAGE_BYTES, 0,
+                    lines.request(memory + pipe.stage * STAGE_BYTES, at.a_plane,
                                   (long)(job.first_step + at.step) * STEP_BYTES, a.k_bytes);
                     mbarrier_arrive_after_copies(pipe.full());
                 });

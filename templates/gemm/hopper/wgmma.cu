@@ -64,7 +64,7 @@ typedef T wgmma_sum;
 #define PRODUCT_OPTIONS ", 1, 1"
 #else
 #define ACC(i) "+f"(acc[i])
-#ifdef IS_F16
+#if defined(IS_F16) || PLANES == 2
 #define PRODUCT_TYPES "k16.f32.f16.f16"
 #else
 #define PRODUCT_TYPES "k16.f32.bf16.bf16"

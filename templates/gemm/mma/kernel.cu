@@ -127,7 +127,7 @@ matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b) LEVEL_PARAMETERS, JOB_PARAME
     a_stride = b_stride = 0;
 #endif
 #if A_GATHERED
-    line_gatherer<BLOCK_M, ITEMS> a_reader(a, GATHER_SHAPE(job.matrix), job.row, m);
+    line_gatherer<BLOCK_M, ITEMS> a_reader(a, 0, GATHER_SHAPE(job.matrix), job.row, m);
 #elif A_TRANSPOSED
     transposed_reader<BLOCK_M> a_reader(a, a_pitch, a_plane, a_stride, job.matrix, job.row, m);
 #else
@@ -135,7 +135,7 @@ matmul_mma(LINES_PARAMETERS(a), LINES_PARAMETERS(b) LEVEL_PARAMETERS, JOB_PARAME
                                                  m);
 #endif
 #if B_GATHERED
-    line_gatherer<BLOCK_N, ITEMS> b_reader(b, GATHER_SHAPE(job.matrix), job.column, n);
+    line_gatherer<BLOCK_N, ITEMS> b_reader(b, 0, GATHER_SHAPE(job.matrix), job.column, n);
 #elif B_TRANSPOSED
     transposed_reader<BLOCK_N> b_reader(b, b_pitch, b_plane, b_stride, job.matrix, job.column, n);
 #else

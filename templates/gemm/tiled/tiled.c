@@ -197,6 +197,16 @@ const char *gt_tiled_build(const gt_product *product, const gt_caps *caps, const
     return NULL;
 }
 
+/* A guess that is refused has added nothing. */
+const char *gt_tiled_build_guess(const gt_product *product, const gt_caps *caps,
+                                 const char *const *sources, gt_recipe *recipe) {
+    int values[PARAM_COUNT] = {0};
+    const char *refusal = "the tiled loop has no shape for it";
+    for (int number = 0; refusal && gt_tiled_suggest(product, caps, number, values); number++)
+        refusal = gt_tiled_build(product, caps, values, sources, recipe);
+    return refusal;
+}
+
 const char *gt_tiled_build_plain(const gt_product *product, const gt_caps *caps,
                                  gt_recipe *recipe) {
     static const int values[PARAM_COUNT] = {128, 128, 8, 8, 8, 8, 3, 1};

@@ -1,5 +1,5 @@
 /* The passes over A and B. A group takes 16 lines and 256 of k, and an item every 16th value of one
- * line. It writes its bytes side by side, since any order of k will do that A and B share:
+ * line. It writes its pieces side by side, since any order of k will do that A and B share:
  *
  *     k        0 1 2 ... 15 16 17 ...        a plane    0 16 32 ... 240  1 17 33 ...
  *     item     0 1 2 ... 15  0  1 ...                   <--- item 0 --->  <- item 1
@@ -16,24 +16,26 @@
 
 /* `first_line` to `end_line` are wanted. Lines and k count real numbers. */
 #define LINE_PARAMETERS                                                                            \
-    const double *from, long ld, int is_b, int k, int first_line, int end_line, line_facts *facts
+    const REAL *from, long ld, int is_b, int k, int first_line, int end_line, line_facts *facts
 #define LINE_RUN line_run(from, ld, is_b, k, first_line, end_line)
+
+/* Each method has a kernel `split_cut`. */
+#define CUT_PARAMETERS LINE_PARAMETERS, char *planes, long plane_bytes, const decision *decided
 
 struct line_run {
     double values[RUN];
-    int line, place; /* the latter in a plane's line, whose length is `pitch` */
-    int pitch, sharers;
+    int line, sharers;
+    long place; /* of its pieces in a plane */
     bool is_wanted;
 
-    __device__ __forceinline__ line_run(const double *from, long ld, bool is_b, int k,
+    __device__ __forceinline__ line_run(const REAL *from, long ld, bool is_b, int k,
                                         int first_line, int end_line) {
         const bool k_major = is_b ? B_K_MAJOR : A_K_MAJOR;
         const uint along = (k + ITEMS - 1) / ITEMS;
         const int own = k_major ? ITEM % RUN : ITEM / RUN;
         const int first = GROUP % along * ITEMS;
         line = first_line + GROUP / along * RUN + (k_major ? ITEM / RUN : ITEM % RUN);
-        place = first + own * RUN;
-        pitch = along * ITEMS;
+        place = (long)(line - first_line) * along * ITEMS + first + own * RUN;
         sharers = k_major ? RUN : 1;
         is_wanted = line < end_line;
 
@@ -63,20 +65,20 @@ struct line_run {
 
     /* `byte(i)` is from 0 to 255, and `flip` is for the bits of each. */
     template <class Byte>
-    __device__ __forceinline__ void store(char *plane, int first_line, uint flip, Byte byte) const {
+    __device__ __forceinline__ void store_bytes(char *plane, uint flip, Byte byte) const {
         uint words[RUN / 4] = {};
         UNROLL
         for (int i = 0; i < RUN; i++)
             words[i / 4] += byte(i) << 8 * (i % 4);
         flip *= 0x01010101;
         if (is_wanted)
-            *(uint4 *)(plane + (long)(line - first_line) * pitch + place) = {
-                words[0] ^ flip, words[1] ^ flip, words[2] ^ flip, words[3] ^ flip};
+            *(uint4 *)(plane + place) = {words[0] ^ flip, words[1] ^ flip, words[2] ^ flip,
+                                         words[3] ^ flip};
     }
 };
 
 /* Infinities and NaN have the highest top of all. */
-KERNEL(ITEMS, 1) modular_ranges(LINE_PARAMETERS) {
+KERNEL(ITEMS, 1) split_ranges(LINE_PARAMETERS) {
     const line_run run = LINE_RUN;
     uint top = 0, low = 0;
     UNROLL
@@ -97,54 +99,32 @@ KERNEL(ITEMS, 1) modular_ranges(LINE_PARAMETERS) {
     }
 }
 
-KERNEL(ITEMS, 1) modular_magnitudes(LINE_PARAMETERS, char *plane) {
+#if KEEPS_MAGNITUDES
+#define PLANE_PARAMETER , char *plane
+#else
+#define PLANE_PARAMETER
+#endif
+
+KERNEL(ITEMS, 1) split_magnitudes(LINE_PARAMETERS PLANE_PARAMETER) {
     const line_run run = LINE_RUN;
     const double scale =
         run.is_wanted ? power_of_two(scaling_exponent(facts[run.line], MAGNITUDE_BITS)) : 0;
-    uint sum = 0, squares = 0;
-    run.store(plane, first_line, 0, [&](int i) {
-        const uint magnitude = (uint)fmin(fabs(run.values[i]) * scale, 127.0);
-        const uint bound = magnitude + (run.values[i] != 0);
+    uint magnitudes[RUN], sum = 0, squares = 0;
+    UNROLL
+    for (int i = 0; i < RUN; i++) {
+        magnitudes[i] = (uint)fmin(fabs(run.values[i]) * scale, 127.0);
+        const uint bound = magnitudes[i] + (run.values[i] != 0);
         sum += bound;
         squares += bound * bound;
-        return magnitude;
-    });
+    }
+#if KEEPS_MAGNITUDES
+    run.store_bytes(plane, 0, [&](int i) { return magnitudes[i]; });
+#endif
     auto both = [](uint a, uint b) { return a + b; };
     sum = run.shared(sum, both);
     squares = run.shared(squares, both);
     if (run.speaks_for_its_line()) {
         atomicAdd(&facts[run.line].sum, sum);
         atomicAdd(&facts[run.line].squares, squares);
-    }
-}
-
-/* An integer plus 2^62 is positive, and is cut in three so that its residue takes only 32-bit
- * arithmetic. Residues run from -128, so each is found with 128 added, and its top bit flipped. */
-KERNEL(ITEMS, 1)
-modular_residues(LINE_PARAMETERS, char *planes, long plane_bytes, const decision *decided) {
-    const int count = decided->count, piece_bits = 21;
-    if (count == 0)
-        return;
-    const line_run run = LINE_RUN;
-    const double scale =
-        run.is_wanted ? power_of_two(scaling_exponent(facts[run.line], decided->bits[is_b])) : 0;
-    uint pieces[RUN][3];
-    UNROLL
-    for (int i = 0; i < RUN; i++) {
-        const ulong positive = (ulong)(long)rint(run.values[i] * scale) + (1UL << 62);
-        pieces[i][0] = positive % (1 << piece_bits);
-        pieces[i][1] = (positive >> piece_bits) % (1 << piece_bits);
-        pieces[i][2] = positive >> 2 * piece_bits;
-    }
-    UNROLL
-    for (int t = 0; t < MODULI; t++) {
-        const uint modulus = moduli[t];
-        const uint second = (1UL << piece_bits) % modulus, third = second * second % modulus;
-        const uint offset = 128 + modulus - (1UL << 62) % modulus;
-        if (t < count)
-            run.store(planes + t * plane_bytes, first_line, 128, [&](int i) {
-                return (pieces[i][0] + pieces[i][1] * second + pieces[i][2] * third + offset) %
-                       modulus;
-            });
     }
 }

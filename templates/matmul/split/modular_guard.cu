@@ -9,15 +9,29 @@
  * An operand whose values are all exact in fewer bits takes only those. */
 #pragma once
 
-#include "state.cu"
+#include "../../gemm/moduli.cu"
+#include "survey.cu"
 
 #define MOST_BITS 62
 #define RATIO_ROWS 8
 
+/* An integer of up to 144 bits is four limbs, the lowest first. Sums of bytes times limbs are exact
+ * in f64. */
+#define LIMBS 4
+#define LIMB_BITS 36
+
+struct modular_decision : decision {
+    uint worst_ratio;
+    double weights[MODULI][LIMBS];  /* each is 1 modulo its own modulus, and 0 modulo the others */
+    double range[LIMBS], per_range; /* the product of the moduli, and its reciprocal */
+};
+
+static_assert(sizeof(modular_decision) <= DECISION_BYTES, "frame.c reserves this");
+
 /* A group takes RATIO_ROWS rows, and an item four columns. A line of zeros has no error. */
 KERNEL(ITEMS, 1)
 modular_worst_ratio(int m, int n, const uint *products, long ld, const line_facts *rows,
-                    const line_facts *columns, decision *decided) {
+                    const line_facts *columns, modular_decision *decided) {
     const uint across = (n + 4 * ITEMS - 1) / (4 * ITEMS);
     const int first_row = GROUP / across * RATIO_ROWS, column = (GROUP % across * ITEMS + ITEM) * 4;
     uint column_sums[4];
@@ -42,28 +56,8 @@ modular_worst_ratio(int m, int n, const uint *products, long ld, const line_fact
         atomicMax(&decided->worst_ratio, BITS_OF_FLOAT(worst));
 }
 
-/* The most of any of an operand's lines. */
-struct operand_facts {
-    uint exact_bits, squares, is_out_of_range;
-};
-
-INLINE void survey(operand_facts *all, const line_facts *lines, int count) {
-    operand_facts own = {};
-    for (int i = ITEM; i < count; i += ITEMS) {
-        const line_facts line = lines[i];
-        if (line.top == 0)
-            continue;
-        own.exact_bits = MAX(own.exact_bits, line.top + 53 - (LOW_ORIGIN - line.low));
-        own.squares = MAX(own.squares, line.squares);
-        own.is_out_of_range |= line.top < LEAST_TOP || line.top > MOST_TOP;
-    }
-    atomicMax(&all->exact_bits, own.exact_bits);
-    atomicMax(&all->squares, own.squares);
-    atomicMax(&all->is_out_of_range, own.is_out_of_range);
-}
-
 /* By Cauchy and Schwarz, the lines' 2-norms bound every element of the integer product. The moduli
- * must tell it from its negative, with a margin for combine.cu's estimate. */
+ * must tell it from its negative, with a margin for modular.cu's estimate. */
 INLINE int count_moduli(const operand_facts *both, const int *bits) {
     if (both[0].is_out_of_range || both[1].is_out_of_range || MAX(bits[0], bits[1]) > MOST_BITS)
         return 0;
@@ -111,15 +105,8 @@ INLINE double value_of(const double *limbs) {
     return value;
 }
 
-KERNEL(ITEMS, 1)
-modular_decide(int m, int n, const line_facts *rows, const line_facts *columns, decision *decided) {
-    SHARED_ARRAY(operand_facts, both, 2);
-    if (ITEM < 2)
-        both[ITEM] = {};
-    BARRIER();
-    survey(both, rows, m);
-    survey(both + 1, columns, n);
-    BARRIER();
+KERNEL(ITEMS, 1) modular_decide(SURVEY_PARAMETERS, modular_decision *decided) {
+    SURVEY_BOTH();
 
     /* The ratio was rounded three times, so it gets a margin before it goes up to a power of 2. */
     const int guarded_bits = 59 + (int)((decided->worst_ratio + 16) >> 23) - 126;

@@ -1,0 +1,66 @@
+/* What `modular` and `halves` share: the passes over A and B, the guard, and the blocks of C. See
+ * state.cu. The products in between are the Hopper loop's. */
+#ifndef GT_MATMUL_SPLIT_FRAME_H
+#define GT_MATMUL_SPLIT_FRAME_H
+
+#include "../matmul.h"
+
+#include "hopper/hopper.h"
+
+/* As the kernels have them. */
+enum { SPLIT_ITEMS = 256, SPLIT_RUN = 16 };
+
+/* Both variants have these of the Hopper loop's parameters. */
+enum { SPLIT_BLOCK_N, SPLIT_CLUSTER, SPLIT_BAND, SPLIT_PARAM_COUNT };
+
+/* How many planes each operand has, and the result, and the bytes of their elements. */
+typedef struct {
+    int count, bytes, result_count, result_bytes;
+} gt_planes;
+
+/* One recipe in the making. Sizes count real numbers, as the kernels do. */
+typedef struct {
+    gt_product product;
+    const gt_caps *caps;
+    const int *values;
+    gt_recipe *recipe;
+    int program;
+    int64_t sides[2], real_k, k; /* m and n; k, and k with its padding */
+    int64_t block[2];
+    gt_argument decision, facts[2];
+    int64_t planes; /* their offset in the workspace */
+} gt_split;
+
+typedef struct {
+    const char *const *sources;
+    int real_bytes;
+    gt_planes of_block, of_guard; /* the latter are for the whole product */
+
+    /* Adds the launches from the magnitudes to the decision. */
+    const char *(*add_guard)(const gt_split *at);
+
+    /* Adds one block's products, given those of its planes. The first is the main launch. */
+    const char *(*add_products)(const gt_split *at, gt_product planes);
+
+    /* Adds what `strict` would run untuned. */
+    const char *(*add_plain)(const gt_split *at, const gt_product *plain);
+} gt_split_method;
+
+const char *gt_split_build(const gt_split_method *method, const gt_problem *problem,
+                           const gt_caps *caps, const int *values, gt_recipe *recipe);
+
+/* A batch with a product for each plane of the result. A's planes lie first, then B's, then those.
+ * The caller gives it a type. */
+gt_product gt_split_product(const gt_split *at, const int64_t *sides, gt_planes planes);
+
+const char *gt_split_add_product(const gt_split *at, const gt_product *product);
+
+gt_launch *gt_split_add_launch(const gt_split *at, const char *entry, int64_t groups);
+
+/* The pass over all of A (0) or B (1) that sums its lines' magnitudes. */
+gt_launch *gt_split_add_magnitudes(const gt_split *at, int which);
+
+/* With the arguments for survey.cu's SURVEY_PARAMETERS, and the decision. */
+void gt_split_add_decision(const gt_split *at, const char *entry);
+
+#endif
