@@ -118,6 +118,12 @@ static int rank(selection *list, const gt_paths *paths, const gt_problem *rung,
     list->neighbours = (gt_neighbours){rung, caps, only, .guess = guess_count > 0 ? guesses : NULL};
     list->reads_neighbours = true;
     read_stored(list, paths);
+    gt_problem plain;
+    if (list->count + list->neighbours.count == 0 && guess_count > 0 && rung->op->ignores_option &&
+        rung->op->ignores_option(rung, guesses[0].variant, &plain)) {
+        list->neighbours.problem = &plain;
+        read_stored(list, paths);
+    }
 
     gt_prediction predictions[GT_MOST_PREDICTIONS];
     int predicted = gt_predict(&list->neighbours, predictions);
@@ -129,6 +135,7 @@ static int rank(selection *list, const gt_paths *paths, const gt_problem *rung,
     while (next < predicted)
         add_prediction(list, &predictions[next++]);
     list->neighbours.guess = NULL;
+    list->neighbours.problem = rung;
     return list->count;
 }
 

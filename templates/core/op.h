@@ -86,6 +86,10 @@ struct gt_op {
     bool (*is_poor_guess)(const gt_problem *problem, const gt_caps *caps,
                           const gt_variant *variant);
 
+    /* Whether this variant makes no use of an option of the problem. If so, `plain` receives the
+     * problem without it, whose tunings serve as well. */
+    bool (*ignores_option)(const gt_problem *problem, const gt_variant *variant, gt_problem *plain);
+
     gt_conditions (*conditions)(const gt_problem *problem, const gt_variant *variant);
 
     /* Sizes on one ladder must differ in no operand's alignment. */

@@ -49,6 +49,16 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     return variant == &gt_matmul_direct && !is_thin && !is_small;
 }
 
+static bool ignores_split(const gt_problem *problem, const gt_variant *variant, gt_problem *plain) {
+    bool has_planes = variant == &gt_matmul_hopper || variant == &gt_matmul_mma;
+    if (problem->field[MATMUL_MATH] != GT_SPLIT || variant == &gt_matmul_modular ||
+        variant == &gt_matmul_halves || (has_planes && gt_problem_dtype(problem) == GT_F32))
+        return false;
+    *plain = *problem;
+    plain->field[MATMUL_MATH] = GT_STRICT;
+    return gt_problem_resolve(plain) == GT_OK;
+}
+
 /* A layer's tokens are the lines of C. They must be an input's lines too, or its alignment would
  * depend on their number. */
 static gt_ladder ladder(const gt_problem *problem) {
@@ -317,6 +327,7 @@ const gt_op gt_matmul = {
     .variants = variants,
     .variant_count = GT_COUNT(variants),
     .is_poor_guess = is_poor_guess,
+    .ignores_option = ignores_split,
     .ladder = ladder,
     .scalars = scalars,
     .scalar_count = GT_COUNT(scalars),

@@ -55,6 +55,12 @@ def test_neighbours_that_cancel_leave_less_than_a_rounding_of_the_terms(multiply
     assert (abs(multiply(a, b)) <= 2.0**-24 * (abs(a) @ abs(b))).all()
 
 
+def test_repeated_values_that_cancel_stay_within_the_bound_for_a_term(multiply):
+    x = 1 + 2.0**-11
+    a, b = np.tile([x, x * x], (M, K // 2)), np.tile([[x], [-1]], (K // 2, N))
+    assert (abs(multiply(a, b)) <= 2.0**-21 * (abs(a) @ abs(b))).all()
+
+
 @pytest.mark.parametrize("k, terms, has_low_product", [(256, 256, 0), (255, 128, 1), (256, 16, 1)])
 def test_only_sums_of_many_like_terms_take_three_products(multiply, k, terms, has_low_product):
     """Each value is 1 and a low part. The square of that is in no product of two planes."""

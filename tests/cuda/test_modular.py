@@ -119,7 +119,29 @@ def test_blocks_bound_the_workspace_and_change_no_bit(multiply, gputune, tmp_pat
     assert [launch["entry"] for launch in text["plans"][0]["launches"]].count("split_combine") > 2
 
 
-@pytest.mark.parametrize("size, variant", [(512, "hopper"), (8192, "modular")])
-def test_only_large_products_are_split_untuned(gputune, size, variant):
-    problem = "--op=matmul", f"--size={size}", "--dtype=f64", "--math=split"
-    assert variant in str(gputune("show", *problem, FAKE_CUDA_MEMORY=80 << 30))
+def test_copies_for_the_plain_product_may_lie_over_the_planes(multiply):
+    """An odd k makes `hopper` repack."""
+    a, b = A[:, :-1].copy(), B[:-1]
+    np.testing.assert_allclose(multiply(a, b), a @ b, atol=1e-13)
+    a[0, 0] = np.inf
+    np.testing.assert_array_equal(multiply(a, b), multiply(a, b, math="strict"))
+
+
+def choice(gputune, *flags):
+    card = {"FAKE_CUDA_NAME": "NVIDIA H200", "FAKE_CUDA_MEMORY": 80 << 30, "GPUTUNE_SHIPPED": "yes"}
+    (result,) = gputune("show", "--op=matmul", "--dtype=f64", *flags, **card)["results"]
+    return {name: (result | result["best"])[name] for name in ("variant", "params", "source")}
+
+
+@pytest.mark.parametrize(
+    "flags", [["--size=8192"], ["--size=8193"], ["--size=8192", "--unaligned"]]
+)
+def test_large_products_are_split_untuned(gputune, flags):
+    assert choice(gputune, "--math=split", *flags)["variant"] == "modular"
+
+
+def test_a_small_product_gets_the_winner_for_strict(gputune):
+    split, strict = (
+        choice(gputune, "--size=512", f"--math={math}") for math in ("split", "strict")
+    )
+    assert split == strict and strict["source"] == "shipped"

@@ -153,6 +153,7 @@ static const char *add_blocks(const gt_split *at, const gt_split_method *method)
     return NULL;
 }
 
+/* Whatever workspace it needs lies over the planes, which are done with. */
 static const char *add_plain_product(const gt_split *at, const gt_split_method *method) {
     gt_recipe *recipe = at->recipe;
     gt_product plain = at->product;
@@ -160,7 +161,9 @@ static const char *add_plain_product(const gt_split *at, const gt_split_method *
     int64_t tiles = recipe->tiles;
     plain.math = GT_STRICT;
     plain.guard = GT_IF_CLEAR;
+    recipe->workspace_bytes = at->planes;
     const char *refusal = method->add_plain(at, &plain);
+    recipe->workspace_bytes = gt_max(recipe->workspace_bytes, plain.held_bytes);
     recipe->main_launch = main_launch;
     recipe->tiles = tiles;
     return refusal;

@@ -4,8 +4,9 @@
  *     2 of f16    3 products    23 bits of a value, and no product of the two low parts
  *     3 of bf16   6 products    all 24 bits, of values down to 2^-86 of their line's largest
  *
- * Two planes (after Ootomo and Yokota) move a term by up to 2^-21. That is less than plain f32
- * loses by rounding its sum, but only where many terms share the sum. */
+ * Two planes (after Ootomo and Yokota) move a term by up to 2^-21, and a small value by 2^-39 of
+ * its line's largest. That is less than plain f32 loses by rounding its sum, but only where many
+ * terms share the sum. */
 
 #include "../../gemm/bf16_planes.cu"
 #include "combine.cu"
