@@ -68,4 +68,4 @@ def test_a_bias_or_activation_that_does_not_fit_is_refused(gputune):
     assert "--bias-file" in gputune.refusal(*words, "--bias")
     assert "none, relu" in gputune.refusal(*words, "--activation=tanh")
     assert "real types" in gputune.refusal(*words, "--activation=relu", "--dtype=c64")
-    assert "strict, tf32" in gputune.refusal("show", "--op=conv2d", "--size=8", "--math=split")
+    assert "strict, tf32" in gputune.refusal("show", "--op=conv2d", "--size=8", "--math=fast")

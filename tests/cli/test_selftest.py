@@ -13,7 +13,7 @@ VARIANTS = {
     "separable": "fused:f32 cpu:f64 two-pass:f32",
 }
 PAIRS = [(op, *pair.split(":")) for op, pairs in VARIANTS.items() for pair in pairs.split()]
-CUDA_ONLY = {"hopper", "mma", "patch", "repacked"}
+CUDA_ONLY = {"halves", "hopper", "mma", "modular", "patch", "repacked"}
 
 
 @pytest.mark.parametrize("op, variant, dtype", PAIRS)

@@ -129,6 +129,7 @@ def test_copies_for_the_plain_product_may_lie_over_the_planes(multiply):
 
 def choice(gputune, *flags):
     card = {"FAKE_CUDA_NAME": "NVIDIA H200", "FAKE_CUDA_MEMORY": 80 << 30, "GPUTUNE_SHIPPED": "yes"}
+    card["FAKE_CUDA_MULTIPROCESSORS"] = 132
     (result,) = gputune("show", "--op=matmul", "--dtype=f64", *flags, **card)["results"]
     return {name: (result | result["best"])[name] for name in ("variant", "params", "source")}
 

@@ -78,13 +78,38 @@ TEST(every_variant_reaches_the_element_at_2_to_the_31) {
     for (int i = 0; i < op->variant_count; i++) {
         char option[64];
         gputune_plan *plan;
-        snprintf(option, sizeof option, "variant=%s", op->variants[i]->name);
+        const char *name = op->variants[i]->name;
+        if (!strcmp(name, "modular") || !strcmp(name, "halves")) /* they take no f16 */
+            continue;
+        snprintf(option, sizeof option, "variant=%s", name);
         assert_ok(gputune_plan_create(&plan, gpu, problem, OPTIONS(option)));
         *third = 0;
         assert_ok(gputune_plan_run(plan, x, 3, NULL, NULL));
         require_that(*third == FIVE, "%s gave %#x", option, *third);
         gputune_plan_destroy(plan);
     }
+    gputune_problem_destroy(problem);
+    gputune_close(gpu);
+}
+
+TEST(the_passes_of_a_split_reach_the_elements_at_2_to_the_31) {
+    const int64_t ld = INT64_C(1) << 30;
+    setenv("FAKE_CUDA_MEMORY", "34359738368", 1);
+    gputune_context *gpu = open_device("cuda:0");
+    gputune_problem *problem = matmul("3x1x1");
+    assert_ok(gputune_problem_set_text(problem, "math", "split"));
+    assert_ok(gputune_problem_set(problem, "lda", ld));
+    assert_ok(gputune_problem_set(problem, "ldc", ld));
+    gputune_buffer x[] = {{0}, filled(3, 1), {0}};
+    for (int i = 0; i < 3; i += 2)
+        assert_cuda(cuMemAlloc_v2(&x[i].handle, (2 * ld + 1) * sizeof(float)));
+    for (int row = 0; row < 3; row++)
+        ((float *)x[0].handle)[row * ld] = (float)row;
+    gputune_plan *plan;
+    assert_ok(gputune_plan_create(&plan, gpu, problem, OPTIONS("variant=halves")));
+    assert_ok(gputune_plan_run(plan, x, 3, NULL, NULL));
+    assert_floats((float *)x[2].handle + 2 * ld, 6);
+    gputune_plan_destroy(plan);
     gputune_problem_destroy(problem);
     gputune_close(gpu);
 }
@@ -157,6 +182,7 @@ int main(void) {
         IN_APPLICATION(an_empty_product_launches_nothing),
         IN_APPLICATION(a_batch_of_65536_images_fits_the_grid),
         IN_APPLICATION(every_variant_reaches_the_element_at_2_to_the_31),
+        IN_APPLICATION(the_passes_of_a_split_reach_the_elements_at_2_to_the_31),
         IN_APPLICATION(haar_reaches_the_signal_at_2_to_the_31),
         IN_APPLICATION(with_no_room_for_a_workspace_a_plan_does_without),
         IN_APPLICATION(a_plan_keeps_no_large_workspace_for_unaligned_operands),
