@@ -70,7 +70,7 @@ def run_fallback(bench, label, product):
     strict = bench.planned("matmul", product.fields | {"math": "strict"}, operands.sets)
     ours = operands.ours()
     for a, b, _ in operands.sets:
-        a[0, 0, 0] = b[0, 0, 0] = torch.finfo(a.dtype).max ** 0.4
+        a[0, 0, 0] = b[0, 0, 0] = bench.device.torch.finfo(a.dtype).max ** 0.4
     bench.compare(label, ours, {"strict": strict}, len(operands.sets), flops=product.flops)
 
 
