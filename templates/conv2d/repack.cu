@@ -15,13 +15,7 @@
 #define WARP_LINES 16
 
 #if PLANES > 1
-INLINE void store_chunk(uint4 *to, E (&left)[CHUNK], long plane_chunks, uint *flag) {
-    bool sound = true;
-    UNROLL
-    for (E value : left)
-        sound &= can_split(value);
-    if (!sound)
-        *flag = 1;
+INLINE void store_chunk(uint4 *to, E (&left)[CHUNK], long plane_chunks) {
     UNROLL
     for (int plane = 0; plane < PLANES; plane++)
         to[plane * plane_chunks] = {
@@ -39,7 +33,7 @@ INLINE E rounded(E value) {
 #endif
 }
 
-INLINE void store_chunk(uint4 *to, E (&values)[CHUNK], long, uint *) {
+INLINE void store_chunk(uint4 *to, E (&values)[CHUNK], long) {
     UNROLL
     for (E &value : values)
         value = rounded(value);
@@ -53,8 +47,8 @@ INLINE void store_chunk(uint4 *to, E (&values)[CHUNK], long, uint *) {
  * that a chunk is whole, aligned vectors of the source too. */
 KERNEL(ITEMS, 1)
 conv2d_repack(INPUT(from), OUTPUT(to), uint lines, int channels, uint width, uint pixels,
-              long channel_step, long pixel_step, long row_step, long image_step, int by_vectors,
-              uint *flag) {
+              long channel_step, long pixel_step, long row_step, long image_step, int by_vectors
+              FLAG_PARAMETER) {
     GRID_DEPENDENCY_WAIT();
     GRID_DEPENDENCY_LAUNCH();
     const int chunks = (channels + CHUNK - 1) / CHUNK;
@@ -84,7 +78,11 @@ conv2d_repack(INPUT(from), OUTPUT(to), uint lines, int channels, uint width, uin
     }
     UNROLL
     for (int i = 0; i < GROUP_CHUNKS / 2; i++)
-        if (first_chunk + 2 * i < chunks)
+        if (first_chunk + 2 * i < chunks) {
+#if PLANES > 1
+            flag_unless_they_split(held[i], flag);
+#endif
             store_chunk((uint4 *)to + (long)line * chunks + first_chunk + 2 * i, held[i],
-                        (long)lines * chunks, flag);
+                        (long)lines * chunks);
+        }
 }

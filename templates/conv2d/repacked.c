@@ -33,8 +33,9 @@ static gt_argument add_repacking(gt_recipe *recipe, const gt_product *product, s
                  gt_int(pixels), gt_long(from.channels_last ? 1 : plane),
                  gt_long(from.channels_last ? from.channels : 1), gt_long(from.row_step),
                  gt_long(from.channels_last ? plane : from.channels * plane),
-                 gt_int(gt_rely_on_alignment(recipe, problem, start, by_vectors)),
-                 product->planes ? product->flag : packed /* unused */);
+                 gt_int(gt_rely_on_alignment(recipe, problem, start, by_vectors)));
+    if (product->planes)
+        GT_ARGUMENTS(launch, product->flag);
     return packed;
 }
 
@@ -46,11 +47,8 @@ static void repack_operands(gt_recipe *recipe, gt_product *product) {
     gt_define(recipe, "ITEMS", ITEMS);
     gt_define(recipe, "GROUP_CHUNKS", GROUP_CHUNKS);
     gt_define(recipe, "PLANES", gt_max(product->planes, 1));
-    if (product->planes) {
-        product->guard = GT_IF_CLEAR;
-        product->flag = gt_workspace_arg(gt_add_workspace(recipe, sizeof(uint32_t)));
-        GT_ARGUMENTS(gt_add_launch(recipe, 0, "matmul_clear_flag", 1, 1), product->flag);
-    }
+    if (product->planes)
+        gt_product_add_split_guard(recipe, product);
     source x = {CONV_X,        layer.batch, layer.in_channels, layer.rows.size, layer.columns.size,
                 layer.x_pitch, last};
     product->a.start = add_repacking(recipe, product, x);

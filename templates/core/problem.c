@@ -31,6 +31,11 @@ int gt_field_index(const gt_op *op, const char *name) {
     return -1;
 }
 
+int64_t gt_problem_field(const gt_problem *problem, const char *name) {
+    int index = gt_field_index(problem->op, name);
+    return index < 0 ? 0 : problem->field[index];
+}
+
 gt_status gt_problem_set(gt_problem *problem, int field, int64_t value) {
     const gt_field *about = &problem->op->fields[field];
     if (about->kind == GT_RESULT)

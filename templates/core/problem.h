@@ -65,6 +65,10 @@ void gt_problem_init(gt_problem *problem, const gt_op *op);
 
 /* The index of a field, or -1. Hyphens in `name` count as underscores. */
 int gt_field_index(const gt_op *op, const char *name);
+
+/* A field's value, or 0 if the op has no such field. */
+int64_t gt_problem_field(const gt_problem *problem, const char *name);
+
 gt_status gt_problem_set(gt_problem *problem, int field, int64_t value);
 
 /* Sets a field, or several through one of the op's shorthands such as "size". */

@@ -14,12 +14,21 @@ INLINE uint take_bf16_pair(float &first, float &second) {
 
 /* With no scaling, no part, product or sum of values in this range leaves the normal numbers.
  * Infinities, NaN and the rest set a flag, and the product is then made in plain f32 instead. */
-INLINE bool can_split(float value) {
-    return value == 0 || (fabsf(value) >= 0x1p-48F && fabsf(value) < 0x1p47F);
+template <int count> INLINE void flag_unless_they_split(const float (&values)[count], uint *flag) {
+    bool sound = true;
+    UNROLL
+    for (float value : values)
+        sound &= value == 0 || (fabsf(value) >= 0x1p-48F && fabsf(value) < 0x1p47F);
+    if (!sound)
+        *flag = 1;
 }
 
 #if PLANES == 3
+#define FLAG_PARAMETER , uint *flag
+
 KERNEL(1, 1) matmul_clear_flag(uint *flag) {
     *flag = 0;
 }
+#else
+#define FLAG_PARAMETER
 #endif

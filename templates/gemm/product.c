@@ -79,6 +79,12 @@ gt_launch *gt_product_add_launch(gt_recipe *recipe, const gt_product *product, c
     return launch;
 }
 
+void gt_product_add_split_guard(gt_recipe *recipe, gt_product *product) {
+    product->guard = GT_IF_CLEAR;
+    product->flag = gt_workspace_arg(gt_add_workspace(recipe, sizeof(uint32_t)));
+    GT_ARGUMENTS(gt_product_add_launch(recipe, product, "matmul_clear_flag", 1, 1), product->flag);
+}
+
 void gt_product_add_operands(gt_launch *launch, const gt_product *product) {
     const gt_gemm_operand *a = &product->a;
     const gt_gemm_operand *b = &product->b;

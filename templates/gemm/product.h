@@ -126,6 +126,10 @@ gt_product gt_product_unpack(gt_recipe *recipe, const gt_product *product, const
 int gt_product_add_program(gt_recipe *recipe, const gt_product *product,
                            const gt_gemm_output *result, const char *const *sources);
 
+/* Gives the product a flag that starts clear, and which splitting sets where it meets a value that
+ * it cannot serve. The program added last must include bf16_planes.cu. */
+void gt_product_add_split_guard(gt_recipe *recipe, gt_product *product);
+
 /* Adds a launch of the program added last, which is left out when alpha is 0. */
 gt_launch *gt_product_add_launch(gt_recipe *recipe, const gt_product *product, const char *entry,
                                  int64_t groups, int items);

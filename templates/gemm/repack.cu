@@ -55,10 +55,7 @@ matmul_repack(long extent, long k, INPUT(from), long ld, long stride, int k_majo
 #if TWO_LEVELS
               , uint inner_batch, long outer_stride
 #endif
-#if PLANES == 3
-              , uint *flag
-#endif
-) {
+              FLAG_PARAMETER) {
     SHARED_ARRAY(E, tile, TILE_SIDE * LINE);
     GRID_DEPENDENCY_WAIT();
     GRID_DEPENDENCY_LAUNCH();
@@ -87,12 +84,7 @@ matmul_repack(long extent, long k, INPUT(from), long ld, long stride, int k_majo
     for (int i = 0; i < count; i++)
         tile[k_major ? (line + i * step) * LINE + place : place * LINE + line + i * step] = held[i];
 #if PLANES == 3
-    bool sound = true;
-    UNROLL
-    for (int i = 0; i < count; i++)
-        sound &= can_split(held[i]);
-    if (!sound)
-        *flag = 1;
+    flag_unless_they_split(held, flag);
 #endif
     BARRIER();
 

@@ -124,14 +124,6 @@ static gt_tensor_operand ready_operand(const gt_product *product, const gt_gemm_
         .planes = gt_tensor_plane_count(product)};
 }
 
-/* Splitting sets a flag where it meets a value that it cannot serve: see bf16_planes.cu. */
-static void add_guard(gt_product *product, gt_recipe *recipe) {
-    product->guard = GT_IF_CLEAR;
-    product->flag = gt_workspace_arg(gt_add_workspace(recipe, sizeof(uint32_t)));
-    need_repack_program(product, recipe);
-    GT_ARGUMENTS(gt_product_add_launch(recipe, product, "matmul_clear_flag", 1, 1), product->flag);
-}
-
 bool gt_tensor_has_cores_for(const gt_product *product) {
     gt_dtype dtype = dtype_of(product);
     return gt_multiplies_bytes(product) ||
@@ -174,8 +166,10 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
     tensor->slices = (int)gt_ceil_div(tensor->steps, tensor->slice_steps);
     if (split_k > 1 && !gt_slices_fit(product, tensor->slices))
         return "the slices would take over 64 MiB";
-    if (product->math == GT_SPLIT && makes_planes(product))
-        add_guard(&tensor->product, recipe);
+    if (product->math == GT_SPLIT && makes_planes(product)) {
+        need_repack_program(product, recipe);
+        gt_product_add_split_guard(recipe, &tensor->product);
+    }
     gt_tensor_reach a_reach = reach;
     a_reach.transposed |= reach.transposed_a;
     tensor->a = ready_operand(&tensor->product, &product->a, product->m, a_reach, recipe);

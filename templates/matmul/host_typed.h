@@ -35,18 +35,20 @@ static inline void TYPED(pack)(T *restrict to, const real_view *from, int64_t li
         for (int i = lines; i < width; i++)
             to[i] = 0;
         int count = lines < width ? lines : width;
-        if (from->dtype == GT_F16)
+        if (from->dtype == GT_F16) {
             for (int i = 0; i < count; i++)
                 to[i] = (T)gt_from_f16(((const uint16_t *)from->data)[start + i * from->line_step]);
-        else if (from->dtype == GT_BF16)
+        } else if (from->dtype == GT_BF16) {
             for (int i = 0; i < count; i++)
                 to[i] =
                     (T)gt_from_bf16(((const uint16_t *)from->data)[start + i * from->line_step]);
-        else if (from->dtype >= GT_DTYPE_COUNT)
-            TYPED(widen_bytes)
-        (to, (const uint8_t *)from->data + start, from->dtype, from->line_step, count);
-        else for (int i = 0; i < count; i++) to[i] =
-            ((const T *)from->data)[start + i * from->line_step];
+        } else if (from->dtype >= GT_DTYPE_COUNT) {
+            const uint8_t *bytes = (const uint8_t *)from->data + start;
+            TYPED(widen_bytes)(to, bytes, from->dtype, from->line_step, count);
+        } else {
+            for (int i = 0; i < count; i++)
+                to[i] = ((const T *)from->data)[start + i * from->line_step];
+        }
     }
 }
 

@@ -103,14 +103,11 @@ def test_a_long_k_goes_round_the_ring(gputune, variant):
     assert best["variant"] == variant and best["time_us"] > 0
 
 
-def test_a_nan_stays_within_its_narrow_group(gputune, tmp_path):
+def test_a_nan_stays_within_its_narrow_group(gputune):
     random = np.random.default_rng(0)
     x, w = (random.integers(-2, 3, shape).astype("f2") for shape in ((1, 6, 9, 16), (16, 3, 3, 4)))
     x[0, 2, 4, 5] = np.nan
-    for name, array in ("x", x), ("w", w):
-        np.save(tmp_path / name, array)
-    files = tmp_path / "x.npy", tmp_path / "w.npy", "-o", tmp_path / "y.npy"
-    gputune("run", "--op=conv2d", "--layout=nhwc", "--groups=4", "--variant=patch", *files)
+    y = gputune.compute([x, w], "--op=conv2d", "--layout=nhwc", "--groups=4", "--variant=patch")
     windows = np.lib.stride_tricks.sliding_window_view(x.reshape(6, 9, 4, 4), (3, 3), (0, 1))
     expected = np.einsum("ijgcrs,gkrsc->ijgk", windows, w.reshape(4, 4, 3, 3, 4))
-    np.testing.assert_array_equal(np.load(tmp_path / "y.npy"), expected.reshape(1, 4, 7, 16))
+    np.testing.assert_array_equal(y, expected.reshape(1, 4, 7, 16))

@@ -167,6 +167,7 @@ def test_layers_that_share_an_input_are_one_product(has_bias):
     torch._dynamo.mark_dynamic(x, 1)
     check(attention, x, weights, biases, compiled=compiled)
     assert placed()[:3] == [("gputune", *["bias"] * has_bias, "shared input")] * 3
+    assert len(placed()) == 3 or DEVICE == "cuda"  # there, attention adds products of its own
     assert explain()[2]["problem"].startswith("matmul m=10 n=64 k=24 n2=16 n3=16 ")
     with torch.compiler.set_stance("fail_on_recompile"):
         check(attention, randn(2, 9, 24), weights, biases, compiled=compiled)

@@ -31,29 +31,27 @@ static const binding bindings[] = {
 };
 
 /* 0 if the op has no such field. */
-static int64_t option(const gt_file_run *run, const char *field) {
-    int index = gt_field_index(run->problem.op, field);
-    return index < 0 ? 0 : run->problem.field[index];
-}
-
 gt_dtype gt_run_output_dtype(const gt_file_run *run) {
     gt_dtype dtype = gt_problem_dtype(&run->problem);
-    return option(run, "out_dtype") ? gt_arithmetic_dtype(dtype) : dtype;
+    return gt_problem_field(&run->problem, "out_dtype") ? gt_arithmetic_dtype(dtype) : dtype;
 }
 
 gt_status gt_run_set_dtype(gt_file_run *run, gt_computation work) {
     const gt_arguments *arguments = run->arguments;
     work.bias = run->bias.data ? &run->bias : NULL;
     work.residual = run->residual.data ? &run->residual : NULL;
-    work.is_gated = option(run, "gated");
-    work.makes_fractions = !gt_activation_takes(option(run, "activation"), GT_I32);
-    if (option(run, "out_dtype")) /* they have that type, and not the inputs' */
+    work.is_gated = gt_problem_field(&run->problem, "gated");
+    work.makes_fractions =
+        !gt_activation_takes(gt_problem_field(&run->problem, "activation"), GT_I32);
+    if (gt_problem_field(&run->problem, "out_dtype")) /* they have that type, and not the inputs' */
         work.c = work.residual = NULL;
-    work.a_is_quantized = option(run, "a_dtype");
-    work.b_is_quantized = option(run, "b_dtype");
-    work.is_exact =
-        option(run, "a_dtype") == GT_AS_I8 && !option(run, "scale_a") && !option(run, "scale_b");
-    work.group_scales = option(run, "group_size") ? &run->scales[GT_RUN_SCALE_B] : NULL;
+    work.a_is_quantized = gt_problem_field(&run->problem, "a_dtype");
+    work.b_is_quantized = gt_problem_field(&run->problem, "b_dtype");
+    work.is_exact = gt_problem_field(&run->problem, "a_dtype") == GT_AS_I8 &&
+                    !gt_problem_field(&run->problem, "scale_a") &&
+                    !gt_problem_field(&run->problem, "scale_b");
+    work.group_scales =
+        gt_problem_field(&run->problem, "group_size") ? &run->scales[GT_RUN_SCALE_B] : NULL;
     GT_TRY(gt_choose_dtype(arguments, &work, &run->problem));
     gt_dtype dtype = gt_problem_dtype(&run->problem);
     if (work.b_is_quantized)
@@ -137,7 +135,7 @@ gt_status gt_run_check_residual(const gt_file_run *run) {
     const char *path = gt_flag_value(run->arguments, "residual-file");
     const gt_array *given = &run->residual;
     char shapes[2][192];
-    if (!path && option(run, "residual"))
+    if (!path && gt_problem_field(&run->problem, "residual"))
         return gt_fail(GT_INVALID, "run takes the residual from a file: give --residual-file FILE");
     if (path && (given->rank != run->output.rank ||
                  memcmp(given->shape, run->output.shape, given->rank * sizeof *given->shape) != 0))
@@ -193,14 +191,14 @@ gt_status gt_run_compute(gt_file_run *run, void *const *given, int count) {
     gt_problem_key(&resolved, run->key);
     void *operands[GT_MAX_OPERANDS];
     memcpy(operands, given, count * sizeof *given);
-    if (option(run, "bias")) {
+    if (gt_problem_field(&run->problem, "bias")) {
         GT_TRY(check_bias(run, &resolved.operand[count]));
         operands[count++] = run->bias.data;
     }
     for (int i = 0; i < GT_RUN_SCALE_COUNT; i++)
         if (run->scales[i].data)
             operands[count++] = run->scales[i].data;
-    if (option(run, "residual"))
+    if (gt_problem_field(&run->problem, "residual"))
         operands[count++] = run->residual.data;
     return gt_job_on_device(run->job, compute, &(computation){run, &resolved, operands, count});
 }

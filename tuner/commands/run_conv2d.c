@@ -13,18 +13,14 @@ typedef struct {
     int count, channels, rows, columns;
 } axes;
 
-static int64_t field(const gt_problem *problem, const char *name) {
-    return problem->field[gt_field_index(problem->op, name)];
-}
-
 static axes layout_axes(const gt_file_run *run) {
-    return field(&run->problem, "layout") ? (axes){0, 3, 1, 2} : (axes){0, 1, 2, 3};
+    return gt_problem_field(&run->problem, "layout") ? (axes){0, 3, 1, 2} : (axes){0, 1, 2, 3};
 }
 
 static gt_status set_sides(gt_file_run *run, const int64_t *image, const int64_t *filter) {
     /* A flag that repeats the default looks to gt_run_set_size like no flag at all. */
-    int64_t rows = field(&run->problem, "filter_height");
-    int64_t columns = field(&run->problem, "filter_width");
+    int64_t rows = gt_problem_field(&run->problem, "filter_height");
+    int64_t columns = gt_problem_field(&run->problem, "filter_width");
     if (gt_has_flag(run->arguments, "filter") && (rows != filter[0] || columns != filter[1]))
         return gt_fail(GT_INVALID, "--filter is %s, but the filter in %s is %" PRId64 "x%" PRId64,
                        gt_flag_value(run->arguments, "filter"), run->arguments->files[1], filter[0],
@@ -92,13 +88,13 @@ typedef struct {
 } middles;
 
 static middles find_middles(const gt_problem *problem, bool across) {
-    int64_t reach = (field(problem, across ? "filter_width" : "filter_height") - 1) *
-                    field(problem, across ? "dilation_width" : "dilation_height");
+    int64_t reach = (gt_problem_field(problem, across ? "filter_width" : "filter_height") - 1) *
+                    gt_problem_field(problem, across ? "dilation_width" : "dilation_height");
     /* An even filter has two middles, and flipping it swaps them. */
-    return (middles){(reach + field(problem, "flip")) / 2 -
-                         field(problem, across ? "pad_left" : "pad_top"),
-                     field(problem, across ? "stride_width" : "stride_height"),
-                     field(problem, across ? "width" : "height")};
+    return (middles){(reach + gt_problem_field(problem, "flip")) / 2 -
+                         gt_problem_field(problem, across ? "pad_left" : "pad_top"),
+                     gt_problem_field(problem, across ? "stride_width" : "stride_height"),
+                     gt_problem_field(problem, across ? "width" : "height")};
 }
 
 static int64_t nearest(const middles *along, int64_t output) {
@@ -126,7 +122,8 @@ static gt_status filter_planes(gt_file_run *run, bool has_alpha) {
     GT_TRY(set_sides(run, x->shape + stacked, run->inputs[1].shape));
     GT_TRY(set_counts(run, stacked ? x->shape[0] - has_alpha : 1, 1, 1));
     GT_TRY(resolve(run, &resolved));
-    int64_t shape[] = {x->shape[0], field(&resolved, "out_height"), field(&resolved, "out_width")};
+    int64_t shape[] = {x->shape[0], gt_problem_field(&resolved, "out_height"),
+                       gt_problem_field(&resolved, "out_width")};
     GT_TRY(compute(run, x->rank, shape + !stacked));
     if (has_alpha)
         copy_alpha(&resolved, x, &run->output);
@@ -152,7 +149,7 @@ static gt_status filter_batch(gt_file_run *run) {
     gt_problem resolved;
     GT_TRY(set_sides(run, x + at.rows, w + at.rows));
     GT_TRY(set_counts(run, x[at.count], x[at.channels], w[at.count]));
-    int64_t groups = field(&run->problem, "groups");
+    int64_t groups = gt_problem_field(&run->problem, "groups");
     if (x[at.channels] % groups == 0 && x[at.channels] / groups != w[at.channels])
         return gt_fail(GT_INVALID,
                        "the channels do not match: with --groups %" PRId64 " and --layout %s, each "
@@ -162,8 +159,8 @@ static gt_status filter_batch(gt_file_run *run) {
     GT_TRY(resolve(run, &resolved));
     int64_t shape[4] = {x[at.count]};
     shape[at.channels] = w[at.count];
-    shape[at.rows] = field(&resolved, "out_height");
-    shape[at.columns] = field(&resolved, "out_width");
+    shape[at.rows] = gt_problem_field(&resolved, "out_height");
+    shape[at.columns] = gt_problem_field(&resolved, "out_width");
     return compute(run, 4, shape);
 }
 

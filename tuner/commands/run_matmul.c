@@ -12,10 +12,6 @@ typedef struct {
     int stack_rank;
 } stack;
 
-static bool is_set(const gt_file_run *run, const char *field) {
-    return run->problem.field[gt_field_index(run->problem.op, field)] != 0;
-}
-
 /* A vector is a row on the left and a column on the right. */
 static stack as_stack(const gt_array *array, bool on_left, bool transposed) {
     int64_t last = array->shape[array->rank - 1];
@@ -79,8 +75,12 @@ static gt_status match_shapes(gt_file_run *run, gt_array *result) {
     if (a->rank == 0 || b->rank == 0)
         return gt_fail(GT_INVALID, "A is %s and B is %s, but matmul needs matrices", shapes[0],
                        shapes[1]);
-    stack left = as_stack(a, true, is_set(run, "trans_a") || is_set(run, "conj_a"));
-    stack right = as_stack(b, false, is_set(run, "trans_b") || is_set(run, "conj_b"));
+    stack left = as_stack(a, true,
+                          gt_problem_field(&run->problem, "trans_a") ||
+                              gt_problem_field(&run->problem, "conj_a"));
+    stack right = as_stack(b, false,
+                           gt_problem_field(&run->problem, "trans_b") ||
+                               gt_problem_field(&run->problem, "conj_b"));
     if (left.columns != right.rows)
         return gt_fail(GT_INVALID,
                        "the shapes do not match: A is %s and B is %s, so %" PRId64
@@ -90,7 +90,7 @@ static gt_status match_shapes(gt_file_run *run, gt_array *result) {
         return gt_fail(GT_INVALID, "the batch shapes do not match: A is %s and B is %s", shapes[0],
                        shapes[1]);
 
-    int halves = is_set(run, "gated") ? 2 : 1;
+    int halves = gt_problem_field(&run->problem, "gated") ? 2 : 1;
     if (right.columns % halves != 0)
         return gt_fail(GT_INVALID,
                        "--gated needs two halves, but B is %s, which gives %" PRId64 " column%s",
@@ -189,7 +189,7 @@ static gt_status transpose(gt_array *array, int64_t rows, int64_t columns) {
 static gt_status compute(gt_file_run *run) {
     gt_array *arrays[] = {&run->inputs[0], &run->inputs[1], &run->output};
     gt_problem resolved = run->problem;
-    bool by_columns = is_set(run, "layout");
+    bool by_columns = gt_problem_field(&run->problem, "layout");
     void *operands[GT_COUNT(arrays)];
     GT_TRY(gt_problem_resolve(&resolved));
     for (int i = 0; i < GT_COUNT(arrays); i++) {
@@ -213,13 +213,12 @@ static gt_status set_dtype(gt_file_run *run) {
     GT_TRY(read_scalar(run, "beta", &run->scalars[1]));
     if (c_path)
         GT_TRY(gt_job_read(run->job, c_path, &run->output));
-    return gt_run_set_dtype(
-        run, (gt_computation){.a = &run->inputs[0],
-                              .b = &run->inputs[1],
-                              .c = c_path ? &run->output : NULL,
-                              .terms = run->problem.field[gt_field_index(run->problem.op, "k")],
-                              .alpha = (double)run->scalars[0],
-                              .beta = (double)run->scalars[1]});
+    return gt_run_set_dtype(run, (gt_computation){.a = &run->inputs[0],
+                                                  .b = &run->inputs[1],
+                                                  .c = c_path ? &run->output : NULL,
+                                                  .terms = gt_problem_field(&run->problem, "k"),
+                                                  .alpha = (double)run->scalars[0],
+                                                  .beta = (double)run->scalars[1]});
 }
 
 gt_status gt_run_matmul(gt_file_run *run) {

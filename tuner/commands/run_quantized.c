@@ -1,14 +1,11 @@
 /* Matmul on files, where A or B has a type of its own: the scales' files, and the conversions. */
 #include "run.h"
 
+#include "epilogue.h"
 #include "storage.h"
 
 static const char *const flags[GT_RUN_SCALE_COUNT] = {"scale-a-file", "scale-b-file",
                                                       "zero-points-file"};
-
-static int64_t field(const gt_file_run *run, const char *name) {
-    return run->problem.field[gt_field_index(run->problem.op, name)];
-}
 
 static const char *path_of(const gt_file_run *run, int which) {
     return gt_flag_value(run->arguments, flags[which]);
@@ -23,27 +20,27 @@ static gt_status wrong_shape(const gt_file_run *run, int which, const char *want
 
 /* One value, or a vector in any orientation. */
 static gt_status match_scales(gt_file_run *run, int which, const char *name, int64_t lines) {
-    enum { TENSOR = 1, EACH };
     const gt_array *scales = &run->scales[which];
     int64_t longest = 1;
     for (int axis = 0; axis < scales->rank; axis++)
         longest = gt_max(longest, scales->shape[axis]);
     if (!scales->data)
-        return field(run, name)
+        return gt_problem_field(&run->problem, name)
                    ? gt_fail(GT_INVALID, "run takes scales from a file: give --%s FILE",
                              flags[which])
                    : GT_OK;
     if (gt_array_count(scales) != longest || (longest != 1 && longest != lines))
         return wrong_shape(run, which, "one value, or a vector of", lines);
-    bool is_each = longest > 1 || (lines == 1 && field(run, name) == EACH);
-    return gt_run_set_size(run, name, is_each ? EACH : TENSOR);
+    bool is_each =
+        longest > 1 || (lines == 1 && gt_problem_field(&run->problem, name) == GT_SCALE_EACH);
+    return gt_run_set_size(run, name, is_each ? GT_SCALE_EACH : GT_SCALE_ALL);
 }
 
 static gt_status match_groups(gt_file_run *run, int64_t lines) {
     const gt_array *scales = &run->scales[GT_RUN_SCALE_B];
     const gt_array *zeros = &run->scales[GT_RUN_ZERO_POINTS];
-    int64_t k = field(run, "k");
-    if (!scales->data || (!zeros->data && field(run, "zero_points")))
+    int64_t k = gt_problem_field(&run->problem, "k");
+    if (!scales->data || (!zeros->data && gt_problem_field(&run->problem, "zero_points")))
         return gt_fail(GT_INVALID, "run takes i4's groups from files: give --%s FILE",
                        flags[scales->data ? GT_RUN_ZERO_POINTS : GT_RUN_SCALE_B]);
     if (scales->rank != 2 || scales->shape[0] != lines)
@@ -58,14 +55,15 @@ static gt_status match_groups(gt_file_run *run, int64_t lines) {
 }
 
 gt_status gt_run_read_scales(gt_file_run *run) {
-    int64_t columns = field(run, "n") * (field(run, "gated") ? 2 : 1);
+    int64_t columns =
+        gt_problem_field(&run->problem, "n") * (gt_problem_field(&run->problem, "gated") ? 2 : 1);
     for (int i = 0; i < GT_RUN_SCALE_COUNT; i++)
         if (path_of(run, i))
             GT_TRY(gt_job_read(run->job, path_of(run, i), &run->scales[i]));
     if (run->scales[GT_RUN_ZERO_POINTS].data)
         GT_TRY(gt_problem_set_text(&run->problem, "zero_points", "1"));
-    GT_TRY(match_scales(run, GT_RUN_SCALE_A, "scale_a", field(run, "m")));
-    return field(run, "b_dtype") == GT_AS_I4
+    GT_TRY(match_scales(run, GT_RUN_SCALE_A, "scale_a", gt_problem_field(&run->problem, "m")));
+    return gt_problem_field(&run->problem, "b_dtype") == GT_AS_I4
                ? match_groups(run, columns)
                : match_scales(run, GT_RUN_SCALE_B, "scale_b", columns);
 }
@@ -85,15 +83,17 @@ gt_status gt_run_convert_quantized(gt_file_run *run) {
     for (int i = 0; i < GT_COUNT(run->inputs); i++)
         GT_TRY(
             gt_array_convert(&run->inputs[i], resolved.operand[i].dtype, run->arguments->files[i]));
-    const gt_operand *next = &resolved.operand[resolved.output + 1 + field(run, "bias")];
+    const gt_operand *next =
+        &resolved.operand[resolved.output + 1 + gt_problem_field(&run->problem, "bias")];
     for (int i = 0; i < GT_RUN_SCALE_COUNT; i++)
         if (run->scales[i].data)
             GT_TRY(gt_array_convert(&run->scales[i], next++->dtype, path_of(run, i)));
-    if (field(run, "b_dtype") != GT_AS_I4)
+    if (gt_problem_field(&run->problem, "b_dtype") != GT_AS_I4)
         return GT_OK;
     gt_array *b = &run->inputs[1];
     GT_TRY(check_codes(b, run->arguments->files[1]));
     if (run->scales[GT_RUN_ZERO_POINTS].data)
         GT_TRY(check_codes(&run->scales[GT_RUN_ZERO_POINTS], path_of(run, GT_RUN_ZERO_POINTS)));
-    return gt_pack_i4(b->data, resolved.operand[1].extent[2], field(run, "k"), b->data);
+    return gt_pack_i4(b->data, resolved.operand[1].extent[2], gt_problem_field(&run->problem, "k"),
+                      b->data);
 }

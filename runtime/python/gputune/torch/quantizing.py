@@ -14,6 +14,7 @@ from torch import Tensor
 from torch.fx import Graph, Node
 from torch.utils.weak import WeakIdKeyDictionary
 
+from gputune._frameworks import type_name
 from gputune._quantized import FLOATS, GROUP_SIZES, QuantizedWeight, quantize
 
 from .merges import Merge, parameter_steps
@@ -64,7 +65,7 @@ def _can_take(product: Product, kind: str, parameters: set[Node]) -> bool:
     return (
         origin in parameters
         and not is_embedding
-        and str(weight.dtype).removeprefix("torch.") in FLOATS
+        and type_name(weight) in FLOATS
         and (kind != "int4" or group_size(weight.shape[0]) > 0)
     )
 
