@@ -3,6 +3,7 @@
 import contextlib
 import copy
 import json
+import os
 import random
 import subprocess
 from pathlib import Path
@@ -36,8 +37,14 @@ def gputune(gputune, tmp_path):
     return gputune
 
 
-def tune(gputune, kernel, *flags):
-    return gputune.json(kernel, "--budget=600", "--strategy=exhaustive", *flags)["results"]
+def tune(gputune, kernel, *flags, **options):
+    words = kernel, "--budget=600", "--strategy=exhaustive", *flags
+    return gputune.json(*words, **options)["results"]
+
+
+def keep_to_one_core():
+    """With a single compiler, trials keep their order."""
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 
 
 def shown(gputune, kernel, *flags):
@@ -94,6 +101,19 @@ def test_an_edit_makes_trials_stale(gputune, tmp_path):
     assert anew[0]["params"] == old["best"]["params"]
 
 
+def test_on_a_cpu_the_compilers_stop_while_a_candidate_is_timed(gputune, device, tmp_path):
+    if device["type"] != "cpu":
+        pytest.skip("compilers share no cores with a GPU")
+    states = set()
+    with gputune.start(write(tmp_path, SOURCE, PLAIN), "--budget=600", "--quiet") as process:
+        while process.poll() is None:
+            for path in Path("/proc").glob("[0-9]*/stat"):
+                with contextlib.suppress(OSError):
+                    state, parent = path.read_text().rpartition(")")[2].split()[:2]
+                    states |= {state} if int(parent) == process.pid else set()
+    assert process.returncode == 0 and "T" in states
+
+
 def test_a_winner_from_before_an_edit_is_not_used_but_is_tried_first(gputune, tmp_path):
     def blocks(values):
         return describe({"BLOCK": values}, ARGUMENTS, {"BLOCK": 16}, LocalSize={"X": "BLOCK"})
@@ -109,7 +129,8 @@ def test_a_winner_from_before_an_edit_is_not_used_but_is_tried_first(gputune, tm
     assert choice() == choice("--size=7") == (16, "heuristic")
     assert shown(gputune, kernel)["stale"]
     assert "#define BLOCK 16" in gputune("source", kernel).stdout
-    assert tune(gputune, kernel)[0]["trials"] == {"ok": 1, "failed": 1, "reused": 0}
+    (result,) = tune(gputune, kernel, preexec_fn=keep_to_one_core)
+    assert result["trials"] == {"ok": 1, "failed": 1, "reused": 0}
     assert choice() == (16, "tuned") and not shown(gputune, kernel)["stale"]
     log = gputune.json("export")["results"][0]["log"]
     assert [trial["params"]["BLOCK"] for trial in log] == [32, 32, 16]

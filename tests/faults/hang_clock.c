@@ -30,7 +30,7 @@ bool send_noted(const gt_process *process, const void *message, size_t size) {
     const gt_request *request = message;
     if (size == sizeof *request)
         hangs[process->socket % MOST_SOCKETS] =
-            (request->kind == GT_ASK_TEST && !strcmp(request->params, "fault=6")) ||
+            (request->kind == GT_ASK_VERIFY && !strcmp(request->params, "fault=6")) ||
             (request->kind == GT_ASK_COMPILE && !strcmp(request->params, "fault=9"));
     return real_send(process, message, size);
 }

@@ -83,6 +83,8 @@ static void seed_search(gt_session *session, gt_search *search, gt_records *stor
         gt_search_seed(search, &session->stored);
     if (count > 0)
         gt_search_seed(search, &choices[0].config);
+    for (int i = 0; i < session->pool->reference.agreed; i++)
+        gt_search_seed(search, &session->pool->reference.agreeing[i]);
     seed_variants(search, problem, caps, false);
     seed_variants(search, problem, caps, true);
 

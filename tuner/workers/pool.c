@@ -86,8 +86,10 @@ static void take_reply(gt_pool *pool, gt_worker *worker, bool answered) {
         gt_process_kill(&worker->process, how, sizeof how);
         snprintf(reply->message, sizeof reply->message, "%s died: %s", who, how);
     }
-    if (worker->ticket)
+    if (worker->ticket) {
+        reply->seconds = fmin(reply->seconds, gt_now() - worker->started); /* less its pauses */
         worker->ticket->state = GT_COMPILED;
+    }
     worker->ticket = NULL;
     worker->busy = false;
 }
@@ -130,13 +132,14 @@ static gt_status poll_workers(gt_pool *pool, double seconds) {
     GT_TRY(gt_pool_poll_cancel(pool));
     if (gt_now() > pool->stop_at)
         return gt_fail(GT_INTERRUPTED, "the budget is spent");
-    GT_TRY(hand_out_tickets(pool));
+    if (!pool->compilers_are_paused)
+        GT_TRY(hand_out_tickets(pool));
     gt_worker *busy[1 + GT_MOST_COMPILERS];
     gt_process *processes[1 + GT_MOST_COMPILERS] = {0};
     bool ready[1 + GT_MOST_COMPILERS];
     int count = 0;
     for (int i = 0; i <= pool->compiler_count; i++)
-        if (pool->workers[i].busy) {
+        if (pool->workers[i].busy && (i == 0 || !pool->compilers_are_paused)) {
             busy[count] = &pool->workers[i];
             processes[count++] = &pool->workers[i].process;
         }
@@ -152,10 +155,7 @@ int gt_pool_queued(const gt_pool *pool) {
 }
 
 bool gt_pool_has_room(const gt_pool *pool) {
-    int queued = gt_pool_queued(pool);
-    if (is_cpu(pool))
-        return queued < pool->compiler_count && queued == count_tickets(pool, GT_WAITING);
-    return queued <= pool->compiler_count;
+    return gt_pool_queued(pool) < pool->compiler_count + !is_cpu(pool);
 }
 
 void gt_pool_queue(gt_pool *pool, const gt_job *job, int tag) {
@@ -164,8 +164,7 @@ void gt_pool_queue(gt_pool *pool, const gt_job *job, int tag) {
 }
 
 gt_status gt_pool_take(gt_pool *pool, gt_ticket *ticket) {
-    int needed = is_cpu(pool) ? gt_pool_queued(pool) : 1;
-    while (count_tickets(pool, GT_COMPILED) < needed)
+    while (count_tickets(pool, GT_COMPILED) == 0)
         GT_TRY(poll_workers(pool, 0.05));
     gt_ticket *compiled = oldest_ticket(pool, GT_COMPILED);
     *ticket = *compiled;
@@ -207,6 +206,28 @@ static gt_status wait_for_turn(gt_pool *pool) {
     return GT_OK;
 }
 
+static void pause_compilers(gt_pool *pool, bool are_paused) {
+    pool->compilers_are_paused = are_paused;
+    for (int i = 1; i <= pool->compiler_count; i++)
+        gt_process_pause(&pool->workers[i].process, are_paused);
+}
+
+/* On a CPU, compiling would spoil the time. The compilers' clocks stop with them. */
+static gt_status time_alone(gt_pool *pool, const gt_job *job, double timeout) {
+    if (!is_cpu(pool))
+        return call_tester(pool, GT_ASK_TIME, job, timeout);
+    double start = gt_now();
+    pause_compilers(pool, true);
+    gt_status status = call_tester(pool, GT_ASK_TIME, job, timeout);
+    pause_compilers(pool, false);
+    double pause = gt_now() - start;
+    for (int i = 1; i <= pool->compiler_count; i++) {
+        pool->workers[i].started += pause;
+        pool->workers[i].deadline += pause;
+    }
+    return status;
+}
+
 static gt_status prepare_and_test(gt_pool *pool, const gt_job *job, gt_reply *reply) {
     if (pool->tests_by_tester++ == TESTS_PER_TESTER) {
         stop_worker(&pool->workers[0]);
@@ -218,10 +239,12 @@ static gt_status prepare_and_test(gt_pool *pool, const gt_job *job, gt_reply *re
     if (pool->tester_reply.status != GT_OK)
         return gt_fail(pool->tester_reply.status, "%s", pool->tester_reply.message);
 
+    double timeout = job->timeout > 0 ? fmin(job->timeout, pool->timeout) : pool->timeout;
     gt_status status = job->effort > 0 ? wait_for_turn(pool) : GT_OK;
     if (status == GT_OK)
-        status = call_tester(pool, GT_ASK_TEST, job,
-                             job->timeout > 0 ? fmin(job->timeout, pool->timeout) : pool->timeout);
+        status = call_tester(pool, GT_ASK_VERIFY, job, timeout);
+    if (status == GT_OK && pool->tester_reply.status == GT_OK && job->effort > 0)
+        status = time_alone(pool, job, timeout);
     gt_turns_give_up(&pool->turns);
     *reply = pool->tester_reply;
     return status;

@@ -40,6 +40,7 @@ typedef struct gt_pool {
     bool temporary_cache;
     gt_turns turns;
     int compiler_count;
+    bool compilers_are_paused;
     gt_worker workers[1 + GT_MOST_COMPILERS]; /* the tester first */
     int tests_by_tester;
     gt_reply tester_reply;
@@ -53,8 +54,7 @@ gt_status gt_pool_start(gt_pool **pool, const gt_device *device, const gt_paths 
                         const char *program);
 void gt_pool_stop(gt_pool *pool);
 
-/* Whether another job would keep a compiler busy. On a CPU, where compiling would spoil timing,
- * jobs go in batches: there is no room until the last batch has been taken. */
+/* Whether another job would keep a core busy. */
 bool gt_pool_has_room(const gt_pool *pool);
 int gt_pool_queued(const gt_pool *pool);
 void gt_pool_queue(gt_pool *pool, const gt_job *job, int tag);

@@ -89,6 +89,11 @@ void gt_process_kill(gt_process *process, char *how, size_t size) {
         snprintf(how, size, "exit status %d", WEXITSTATUS(status));
 }
 
+void gt_process_pause(const gt_process *process, bool is_paused) {
+    if (process->pid)
+        kill(-process->pid, is_paused ? SIGSTOP : SIGCONT);
+}
+
 bool gt_process_send(const gt_process *process, const void *message, size_t size) {
     return TEMP_FAILURE_RETRY(send(process->socket, message, size, MSG_NOSIGNAL)) == (ssize_t)size;
 }

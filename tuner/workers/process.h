@@ -24,6 +24,9 @@ gt_process gt_process_parent(void);
 /* Kills the worker and anything that it started. `how`, if given, says how it had ended. */
 void gt_process_kill(gt_process *process, char *how, size_t size);
 
+/* Stops the worker and anything that it started, or lets them go on. */
+void gt_process_pause(const gt_process *process, bool is_paused);
+
 /* Whole messages. False if the other side is gone. */
 bool gt_process_send(const gt_process *process, const void *message, size_t size);
 bool gt_process_receive(const gt_process *process, void *message, size_t size);

@@ -10,14 +10,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum {
-    MOST_VOTERS = 48,
-    DRAWS = 256,
-    UNANIMOUS = 4,
-    HURRIED_VOTE = 7,
-    FULL_VOTE = 12,
-    MOST_HANGS = 3
-};
+enum { MOST_VOTERS = 48, DRAWS = 256, UNANIMOUS = 4, HURRIED_VOTE = 7, MOST_HANGS = 3 };
 
 #define COMPILE_TIMEOUT 120.0
 #define DEFAULT_TIMEOUT 60.0
@@ -42,8 +35,8 @@ typedef struct {
     struct {
         const gt_config *config;
         int party;
-    } ballots[FULL_VOTE];
-    party parties[FULL_VOTE];
+    } ballots[GT_FULL_VOTE];
+    party parties[GT_FULL_VOTE];
     int party_count, votes, hangs;
     gt_reply failure, dissent; /* the first of each */
 } vote;
@@ -167,9 +160,9 @@ static const party *clear_leader(const vote *poll, int64_t most_left_alone) {
 
 /* Counts for each party the values of a parameter that its voters have. False if one value is in
  * two parties, or none has been seen twice: the parameter then explains nothing. */
-static bool count_values(const vote *poll, int param, int counts[static FULL_VOTE]) {
+static bool count_values(const vote *poll, int param, int counts[static GT_FULL_VOTE]) {
     bool any_repeat = false;
-    memset(counts, 0, FULL_VOTE * sizeof *counts);
+    memset(counts, 0, GT_FULL_VOTE * sizeof *counts);
     for (int i = 0; i < poll->votes; i++) {
         int first = 0;
         while (poll->ballots[first].config->params[param] != poll->ballots[i].config->params[param])
@@ -185,7 +178,7 @@ static bool count_values(const vote *poll, int param, int counts[static FULL_VOT
 /* The parameter with the fewest values that alone says which output a voter gives, or -1. */
 static int deciding_param(const vote *poll) {
     const gt_variant *variant = gt_op_baseline(poll->problem->op);
-    int counts[FULL_VOTE];
+    int counts[GT_FULL_VOTE];
     int found = -1;
     for (int i = 0; poll->party_count > 1 && i < variant->param_count; i++)
         if (count_values(poll, i, counts) &&
@@ -197,7 +190,7 @@ static int deciding_param(const vote *poll) {
 /* A dozen votes measure a share of the space only roughly. Where one parameter decides, its values
  * measure it better. */
 static const party *leader_by_values(const vote *poll) {
-    int counts[FULL_VOTE];
+    int counts[GT_FULL_VOTE];
     int param = deciding_param(poll);
     if (param < 0 || !count_values(poll, param, counts))
         return NULL;
@@ -230,7 +223,7 @@ static bool is_decided(const vote *poll) {
     bool is_late = gt_now() > poll->hurry_at;
     if (poll->party_count == 1 && (fills_all || is_late))
         return poll->votes >= UNANIMOUS - is_late;
-    return poll->votes == FULL_VOTE ||
+    return poll->votes == GT_FULL_VOTE ||
            (is_late && poll->votes >= HURRIED_VOTE && leader_by_values(poll));
 }
 
@@ -293,7 +286,9 @@ static gt_status hold_vote(vote *poll, gt_reference *reference) {
     reference->kind = poll->file_has_all ? GT_BY_FILE : GT_BY_AGREEMENT;
     reference->pilot = winner->leader;
     reference->findings = winner->findings;
-    reference->agreed = winner->size;
+    for (int i = 0; i < poll->votes; i++)
+        if (&poll->parties[poll->ballots[i].party] == winner)
+            reference->agreeing[reference->agreed++] = *poll->ballots[i].config;
     reference->compared = poll->votes;
     return GT_OK;
 }
@@ -309,8 +304,8 @@ static gt_status try_default(const vote *blank, gt_reference *reference) {
     poll.timeout = DEFAULT_TIMEOUT;
     GT_TRY(take_votes(&poll));
     if (poll.votes > 0)
-        *reference =
-            (gt_reference){GT_BY_DEFAULT, *config, 1, 1, .findings = poll.parties->findings};
+        *reference = (gt_reference){
+            GT_BY_DEFAULT, *config, 1, 1, {*config}, .findings = poll.parties->findings};
     else
         snprintf(reference->note, sizeof reference->note, "the Default is no reference: %s",
                  refusal ? refusal : poll.failure.message);

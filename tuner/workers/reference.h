@@ -6,10 +6,13 @@
 
 typedef enum { GT_NO_REFERENCE, GT_BY_FILE, GT_BY_DEFAULT, GT_BY_AGREEMENT } gt_reference_kind;
 
+enum { GT_FULL_VOTE = 12 };
+
 typedef struct {
     gt_reference_kind kind;
-    gt_config pilot;      /* it gives the outputs that the file does not */
-    int agreed, compared; /* configurations that ran soundly, in a vote */
+    gt_config pilot;                  /* it gives the outputs that the file does not */
+    int agreed, compared;             /* configurations that ran soundly, in a vote */
+    gt_config agreeing[GT_FULL_VOTE]; /* they are compiled, so their trials cost little */
     gt_findings findings; /* with the largest difference of any right result that was measured */
     char note[GT_MESSAGE_SIZE]; /* on a Default that failed, or on what splits the vote */
 } gt_reference;

@@ -13,7 +13,7 @@ typedef struct {
     double effort;    /* seconds to spend on timing; 0 for none */
     double hopeless;  /* a time past which one run is enough */
     bool with_energy; /* measured too, unless the time is hopeless */
-    double timeout;   /* for verifying and timing it, if not 0 and less than the pool's */
+    double timeout;   /* for verifying it, and for timing it, if not 0 and less than the pool's */
 
     /* For a user's kernel, as kernel_fixture.h has it. The pool names the pilot. */
     gt_config pilot;
@@ -23,7 +23,8 @@ typedef struct {
 typedef enum {
     GT_ASK_COMPILE, /* put the configuration's programs in the binary cache */
     GT_ASK_PREPARE, /* open the device and make the case's fixture; no candidate runs */
-    GT_ASK_TEST     /* verify the configuration on the fixture just prepared, and time it */
+    GT_ASK_VERIFY,  /* the configuration, on the fixture just prepared */
+    GT_ASK_TIME     /* the configuration just verified */
 } gt_request_kind;
 
 typedef struct {

@@ -14,6 +14,7 @@ typedef struct {
     gputune_context *context;
     gt_energy_meter meter;               /* opened when first needed */
     gt_fixture *fixtures[KEPT_FIXTURES]; /* the latest used first */
+    gputune_plan *plan;                  /* from its verifying until it has been timed */
 } worker;
 
 static gt_status open_device(worker *self, const gt_request *request) {
@@ -74,8 +75,12 @@ static gt_status prepare(worker *self, const gt_request *request, const gt_job *
     return job->pilot.variant ? gt_fixture_follow(wanted, &job->pilot) : GT_OK;
 }
 
-static gt_status measure(worker *self, const gt_job *job, gputune_plan *plan, gt_reply *reply) {
+static gt_status measure(worker *self, const gt_job *job, gt_reply *reply) {
     const gt_fixture *fixture = self->fixtures[0];
+    gputune_plan *plan = self->plan;
+    if (!plan)
+        return gt_fail(GT_IO_FAILED, "the worker was asked to time what it has not verified");
+    reply->findings = fixture->findings;
     GT_TRY(gt_time_plan(fixture, plan, job->effort, job->hopeless, &reply->seconds));
     if (!job->with_energy || reply->seconds > job->hopeless)
         return GT_OK;
@@ -84,22 +89,23 @@ static gt_status measure(worker *self, const gt_job *job, gputune_plan *plan, gt
     return gt_measure_energy(fixture, plan, &self->meter, &reply->seconds, &reply->joules);
 }
 
-static gt_status test(worker *self, const gt_job *job, gt_reply *reply) {
+static gt_status verify(worker *self, const gt_job *job, gt_reply *reply) {
     gt_plan_options options = {.config = &job->config, .bare = !job->whole_plan};
     gt_fixture *fixture = self->fixtures[0];
-    gputune_plan *plan;
     if (!fixture)
         return gt_fail(GT_IO_FAILED, "the worker was given a test before its case");
     if (job->is_pilot)
         GT_TRY(gt_fixture_follow(fixture, &job->config));
-    GT_TRY(gt_plan_create(&plan, self->context, &job->of.problem, &options));
+    GT_TRY(gt_plan_create(&self->plan, self->context, &job->of.problem, &options));
     fixture->measures_differences = job->effort == 0; /* in the vote and in the last check */
-    gt_status status = gt_fixture_verify(fixture, plan);
+    gt_status status = gt_fixture_verify(fixture, self->plan);
     reply->findings = fixture->findings;
-    if (status == GT_OK && job->effort > 0)
-        status = measure(self, job, plan, reply);
-    gt_plan_release(plan);
     return status;
+}
+
+static void drop_plan(worker *self) {
+    gt_plan_release(self->plan);
+    self->plan = NULL;
 }
 
 static gt_status serve(worker *self, const gt_request *request, gt_reply *reply) {
@@ -109,7 +115,10 @@ static gt_status serve(worker *self, const gt_request *request, gt_reply *reply)
         return compile(self, request, &job, &reply->seconds);
     if (request->kind == GT_ASK_PREPARE)
         return prepare(self, request, &job);
-    return test(self, &job, reply);
+    gt_status status = (request->kind == GT_ASK_VERIFY ? verify : measure)(self, &job, reply);
+    if (status != GT_OK || request->kind == GT_ASK_TIME || job.effort <= 0)
+        drop_plan(self);
+    return status;
 }
 
 int gt_worker_main(void) {
@@ -124,6 +133,7 @@ int gt_worker_main(void) {
         if (!gt_process_send(&parent, &reply, sizeof reply))
             break;
     }
+    drop_plan(&self);
     drop_fixtures(&self, 0);
     gt_energy_meter_close(&self.meter);
     gt_context_release(self.context);
