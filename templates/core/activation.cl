@@ -39,13 +39,14 @@ INLINE T share_of(T x, T share) {
     return fmax(x, NUMBER(-1e30)) * share;
 }
 
-INLINE T sigmoid(T x) {
+/* Of x / PER_UNIT, so that callers can fold that factor into their own. */
 #if IS_ROUGH
-    return reciprocal(1 + power_of_two(-1.442695f * x));
+#define PER_UNIT 1.442695f
+#define sigmoid(x) reciprocal(1 + power_of_two(-(x)))
 #else
-    return reciprocal(1 + exp(-x));
+#define PER_UNIT 1
+#define sigmoid(x) reciprocal(1 + exp(-(x)))
 #endif
-}
 
 #if IS_ROUGH
 INLINE T positive_part(T x) {
@@ -57,19 +58,16 @@ INLINE T positive_part(T x) {
 #endif
 }
 
-/* Either GELU is max(x, 0) - |x| tail(|x|), in which nothing cancels. log2(tail) is a minimax
- * polynomial, for an error under 2^-13 (|result| + 2^-14). It ends below -200, where tail is 0. */
-INLINE T rough_gelu(T x, bool by_tanh) {
-    const T of_erf[] = {-1.0001133f,   -1.1492756f,   -0.46391395f,
-                        -0.048382561f, 0.0058675901f, -0.00032429827f};
-    const T of_tanh[] = {-0.99991947f, -1.1535658f,    -0.44696531f,   -0.074206488f,
-                         0.027328178f, -0.0082113277f, 0.00089416618f, -3.2509638e-05f};
-    const int degree = by_tanh ? 7 : 5;
+/* GELU is max(x, 0) - |x| tail(|x|), in which nothing cancels. log2(tail) is a minimax polynomial,
+ * for an error under 2^-13 (|result| + 2^-14). It ends below -200, where tail is 0. */
+INLINE T rough_gelu(T x) {
+    const T terms[] = {-1.0001133f,   -1.1492756f,   -0.46391395f,
+                       -0.048382561f, 0.0058675901f, -0.00032429827f};
     T size = fmin(fabs(x), 16.0f);
-    T log_tail = by_tanh ? of_tanh[7] : of_erf[5];
+    T log_tail = terms[5];
     UNROLL
-    for (int i = degree - 1; i >= 0; i--)
-        log_tail = log_tail * size + (by_tanh ? of_tanh[i] : of_erf[i]);
+    for (int i = 4; i >= 0; i--)
+        log_tail = log_tail * size + terms[i];
     return positive_part(x) - size * power_of_two(log_tail);
 }
 #endif
@@ -87,15 +85,16 @@ INLINE T activate(T x) {
     return (int)x < 0 ? 0 : MIN(x, 6);
 #elif ACTIVATION == 2
     return x < 0 ? 0 : x > 6 ? 6 : x;
-#elif (ACTIVATION == 3 || ACTIVATION == 4) && IS_ROUGH
-    return rough_gelu(x, ACTIVATION == 4);
+#elif ACTIVATION == 3 && IS_ROUGH
+    return rough_gelu(x);
 #elif ACTIVATION == 3 /* gelu */
     return share_of(x, erfc(NUMBER(-0.70710678118654752) * x) / 2);
 #elif ACTIVATION == 4 /* gelu_tanh, since (1 + tanh(u)) / 2 = sigmoid(2 u) */
-    T twice_u = x * (NUMBER(1.5957691216057307) + NUMBER(0.071354816272600249) * x * x);
-    return share_of(x, sigmoid(twice_u));
+    const T linear = PER_UNIT * NUMBER(1.5957691216057307);
+    const T cubic = PER_UNIT * NUMBER(0.071354816272600249);
+    return share_of(x, sigmoid(x * (linear + cubic * x * x)));
 #elif ACTIVATION == 5 /* silu */
-    return share_of(x, sigmoid(x));
+    return share_of(x, sigmoid(PER_UNIT * x));
 #else
 #error this activation has no kernel code
 #endif

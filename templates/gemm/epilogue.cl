@@ -38,8 +38,12 @@ INLINE T with_bias(T bias, T value) {
     return BIAS ? value + bias : value;
 }
 
+INLINE T finish_epilogue(T residual, T biased) {
+    return activate(RESIDUAL ? biased + residual : biased);
+}
+
 INLINE T apply_epilogue(T bias, T residual, T value) {
-    return activate(RESIDUAL ? with_bias(bias, value) + residual : with_bias(bias, value));
+    return finish_epilogue(residual, with_bias(bias, value));
 }
 
 INLINE T gated_value(T bias, T alpha, T sum) {

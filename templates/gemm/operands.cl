@@ -37,7 +37,7 @@ INLINE long operand_offset(bool k_major, long ld, long side, long depth) {
  * share what is in the L2 cache. */
 INLINE void rasterize(uint block, uint down, uint across, uint raster_group, uint *row,
                       uint *column) {
-    uint top = block / across / raster_group * raster_group;
+    uint top = block / (across * MIN(raster_group, down)) * raster_group;
     uint height = MIN(raster_group, down - top);
     *row = top + (block - top * across) % height;
     *column = (block - top * across) / height;

@@ -53,6 +53,10 @@ static int64_t fewest_slices(const gt_product *product) {
     return truncates ? gt_ceil_div(gt_tensor_step_count(product), LONGEST_TRUNCATED_SUM) : 1;
 }
 
+bool gt_tensor_takes_one_slice(const gt_product *product, int split_k) {
+    return gt_max(split_k, fewest_slices(product)) == 1;
+}
+
 static int repack_tile_side(const gt_product *product) {
     return gt_is_double(product) ? 32 : 64;
 }

@@ -70,13 +70,15 @@ INLINE block_job find_block(uint index, int block_m, int block_n, int raster_gro
     uint down = ((uint)m + block_m - 1) / block_m;
     uint across = ((uint)n + block_n - 1) / block_n;
     uint row, column;
-    rasterize(index % (down * across), down, across, raster_group, &row, &column);
-    block_job job;
-    job.result = index / (down * across);
-    job.matrix = job.result / slices;
+    block_job job = {};
+    if (index >= down * across) { /* most products are spared these divisions */
+        job.result = index / (down * across);
+        job.matrix = job.result / slices;
+        job.first_step = job.result % slices * slice_steps;
+    }
+    rasterize(index - job.result * down * across, down, across, raster_group, &row, &column);
     job.row = row * block_m;
     job.column = column * block_n;
-    job.first_step = job.result % slices * slice_steps;
     job.steps = MIN(slice_steps, all_steps - job.first_step);
     return job;
 }

@@ -58,6 +58,8 @@ int gt_tensor_plane_count(const gt_product *product);
 
 int64_t gt_tensor_step_count(const gt_product *product);
 
+bool gt_tensor_takes_one_slice(const gt_product *product, int split_k);
+
 /* The registers that one accumulator takes: fp8 and a split f32 have a short sum and a total. */
 int gt_tensor_accumulator_words(const gt_product *product);
 

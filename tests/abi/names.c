@@ -22,15 +22,13 @@ static void print_field(const gt_op *op, const gt_field *field) {
     puts("");
 }
 
-/* The parameters that a configuration must give are one word, since a further one is a break. */
+/* A stored configuration that lacks a parameter relies on its default. */
 static void print_variant(const gt_op *op, const gt_variant *variant) {
-    printf("variant %s.%s: needs", op->name, variant->name);
-    for (int i = 0; i < variant->param_count; i++)
-        printf("%c%s", i ? ',' : '=', variant->params[i].name);
-    puts("");
+    printf("variants of %s: %s\n", op->name, variant->name);
     for (int i = 0; i < variant->param_count; i++) {
         const gt_param *param = &variant->params[i];
-        printf("parameter %s.%s.%s:", op->name, variant->name, param->name);
+        printf("parameter %s.%s.%s: default=%d", op->name, variant->name, param->name,
+               param->default_value);
         for (int value = 0; value < param->count; value++)
             printf(" %d", param->values[value]);
         puts("");

@@ -1,7 +1,7 @@
 """The linear layers of language and vision models, in bf16 with the weight stored n x k.
 
-The products of --shapes run beside the faster of cuBLAS and cuBLASLt, plain and batch_invariant.
-Each fused layer runs beside gputune's own plain product of the whole weight, and beside the peer's
+The products of --shapes run beside the faster of cuBLAS and cuBLASLt: tuned, untuned, and
+batch_invariant with no tuning of its own. Each fused layer runs beside gputune's own plain product of the whole weight, and beside the peer's
 way to the same result."""
 
 import math
@@ -12,11 +12,19 @@ import cublaslt
 from harness import Runner
 from products import PEER_SLACK, TYPES, Operands, Product, make_peers
 from suite_shapes import read_products
+from suite_stalls import UNTUNED
 
 CUBLAS = "cuBLAS", "cuBLASLt"
 KIND = "bf16"
 SMALL_M = 64
 OTHERS = Product(KIND, (1, 4096, 128), "NT", batch=256), Product("tf32", (4096,) * 3)
+
+# Neither the profile nor the timings behind the guesses have these widths.
+UNSEEN = [
+    Product(KIND, (m, n, k), "NT")
+    for m in (24, 300, 2500)
+    for n, k in ((1152, 4304), (5376, 2688), (18944, 3584))
+]
 
 
 @dataclass(frozen=True)
@@ -113,36 +121,39 @@ def run_layer(bench, label, layer):
     bench.compare(label, ours, peers, len(fused.sets), flops=layer.plain.flops)
 
 
-def invariant_fields(product):
-    return product.fields | {"batch_invariant": 1}
-
-
-def run_product(bench, label, product, with_invariant):
-    """Returns the speed over the faster cuBLAS, plain and batch_invariant."""
+def run_product(bench, label, product, untuned):
+    """Returns the times. `untuned` is a context with no database."""
     operands = Operands(bench, product)
-    peers, extra = make_peers(bench, label, operands), {}
-    if with_invariant:
-        runner = bench.planned("matmul", invariant_fields(product), operands.sets)
-        peers["invariant"], extra["invariant"] = operands.check("invariant", runner), runner.choice
-    sets = len(operands.sets)
-    times = bench.compare(label, operands.ours(), peers, sets, flops=product.flops, **extra)
-    rival = min(times[name] for name in CUBLAS if name in times)
-    return rival / times["gputune"], with_invariant and rival / times["invariant"]
+    runners = {"untuned": operands.ours(untuned)}
+    if product.kind == KIND and product.batch == 1:
+        invariant = bench.planned("matmul", product.fields | {"batch_invariant": 1}, operands.sets)
+        runners["invariant"] = operands.check("invariant", invariant)
+    choices = {name: runner.choice for name, runner in runners.items()}
+    peers, sets = make_peers(bench, label, operands) | runners, len(operands.sets)
+    return bench.compare(label, operands.ours(), peers, sets, flops=product.flops, **choices)
 
 
-def run_file(bench):
-    products = [row for row in read_products(bench, KIND).values() if bench.wants(row.label)]
-    products.sort(key=lambda product: product.flops)
-    forms = [form for row in products for form in (row.fields, invariant_fields(row))]
-    bench.tune_all("matmul", forms)
-    by_m, invariant = defaultdict(list), []
-    for product in products:
-        ratios = bench.attempt_row(run_product, product.label, product, True) or (None, None)
-        by_m[max(product.size[0], SMALL_M)].append(ratios[0])
-        invariant.append(ratios[1])
-    for m, ratios in sorted(by_m.items()):
-        rows = f"m up to {m}" if m == SMALL_M else f"m of {m}"
-        bench.summarize(f"linear, {rows}, over the faster cuBLAS", ratios)
+def run_products(bench, products, untuned):
+    products = sorted((row for row in products if bench.wants(row.label)), key=lambda p: p.flops)
+    bench.tune_all("matmul", [row.fields for row in products])
+    return {row: bench.attempt_row(run_product, row.label, row, untuned) for row in products}
+
+
+def speeds(rows, side, *over):
+    """Of one side over the fastest of the others."""
+    return [times and min(times[n] for n in over if n in times) / times[side] for times in rows]
+
+
+def run_file(bench, untuned):
+    times = run_products(bench, read_products(bench, KIND).values(), untuned)
+    by_m = defaultdict(list)
+    for product, row in times.items():
+        by_m[max(product.size[0], SMALL_M)].append(row)
+    for m, rows in sorted(by_m.items()):
+        name = f"linear, m up to {m}" if m == SMALL_M else f"linear, m of {m}"
+        bench.summarize(f"{name}, over the faster cuBLAS", speeds(rows, "gputune", *CUBLAS))
+        bench.summarize(f"{name}, the same untuned", speeds(rows, "untuned", *CUBLAS))
+    invariant = speeds(times.values(), "invariant", *CUBLAS)
     bench.summarize("linear, batch_invariant, over the faster cuBLAS", invariant)
 
 
@@ -150,12 +161,14 @@ def run(bench):
     if bench.kind != "cuda":
         return
     layers = [layer for layer in LAYERS if bench.wants(layer.label)]
-    others = [product for product in OTHERS if bench.wants(product.label)]
-    rows = *dict.fromkeys(layer.plain for layer in layers), *layers, *others
+    rows = *dict.fromkeys(layer.plain for layer in layers), *layers
     bench.tune_all("matmul", [row.fields for row in rows])
     for layer in layers:
         bench.attempt_row(run_layer, layer.label, layer)
-    for product in others:
-        bench.attempt_row(run_product, product.label, product, False)
+    untuned = bench.open(**UNTUNED)
+    run_products(bench, OTHERS, untuned)
     if bench.options.shapes:
-        bench.attempt(run_file)
+        bench.attempt(run_file, untuned)
+    unseen = run_products(bench, UNSEEN, untuned).values()
+    bench.summarize("unseen widths, untuned over tuned", speeds(unseen, "untuned", "gputune"))
+    bench.summarize("unseen widths, over the faster cuBLAS", speeds(unseen, "gputune", *CUBLAS))

@@ -26,7 +26,7 @@ static void check(const char *fields, const char *params, int launches) {
     if (strstr(fields, "b_dtype")) /* nothing is unpacked first */
         assert_int_equal(recipe->main_launch, 0);
     gt_plan_release(plan);
-    for (int beta = 0; beta <= !strstr(fields, "gated"); beta++) {
+    for (int beta = 0; beta <= 1; beta++) {
         gt_case of = gt_plain_case(&problem);
         gt_fixture *fixture;
         of.scalars[1] = beta;
@@ -69,6 +69,39 @@ TEST(thin_blocks_go_round_their_stages) {
 TEST(clusters_multicast_any_width) {
     check("m=150 n=344 k=584 trans_b=1 dtype=bf16", "block_m=64 block_n=112 cluster=2", 1);
     check("m=72 n=88 k=136 trans_a=1 dtype=f16 bias=1", "block_m=64 block_n=16 cluster=2", 1);
+}
+
+TEST(clusters_share_a) {
+    check("m=150 n=232 k=584 trans_b=1 dtype=bf16 bias=1",
+          "block_m=128 block_n=80 cluster=2 share_a=1", 1);
+    check("m=100 n=136 k=136 trans_b=1 dtype=f16 gated=1",
+          "block_m=64 block_n=128 cluster=2 share_a=1", 1);
+}
+
+/* Each block has several jobs, with ragged edges. */
+static void check_deferred(int block_m, const char *options, const char *params) {
+    char fields[GT_KEY_SIZE];
+    snprintf(fields, sizeof fields, "m=%d trans_b=1 %s",
+             block_m * (gpu->device.info.caps.compute_units + 2) - 20, options);
+    check(fields, params, 1);
+}
+
+TEST(results_are_deferred_into_the_next_job) {
+    check_deferred(128, "n=392 k=520 dtype=bf16 bias=1 activation=gelu",
+                   "block_m=128 block_n=256 cluster=2 slots=2 overlap=1");
+    check_deferred(64, "n=312 k=72 dtype=f16 bias=1 residual=1",
+                   "block_m=64 block_n=208 overlap=1");
+    check_deferred(192, "n=200 k=136 dtype=bf16", "block_m=192 block_n=112 overlap=1");
+    check_deferred(128, "n=600 k=648 dtype=f16",
+                   "block_m=128 block_n=240 cluster=2 share_a=1 overlap=1");
+    check_deferred(64, "n=200 k=264 dtype=bf16 bias=1 gated=1 activation=silu",
+                   "block_m=64 block_n=256 overlap=1");
+    check_deferred(64, "n=104 k=272 a_dtype=i8 b_dtype=i8 scale_a=row scale_b=column",
+                   "block_m=64 block_n=64 overlap=1");
+}
+
+TEST(deep_pipelines_go_round_their_stages) {
+    check("m=70 n=88 k=1800 trans_b=1 dtype=bf16", "block_m=64 block_n=48 most_stages=12", 1);
 }
 
 TEST(clusters_share_out_k) {
@@ -143,6 +176,9 @@ int main(void) {
         cmocka_unit_test(stream_k_in_c128),
         cmocka_unit_test(thin_blocks_go_round_their_stages),
         cmocka_unit_test(clusters_multicast_any_width),
+        cmocka_unit_test(clusters_share_a),
+        cmocka_unit_test(results_are_deferred_into_the_next_job),
+        cmocka_unit_test(deep_pipelines_go_round_their_stages),
         cmocka_unit_test(clusters_share_out_k),
         cmocka_unit_test(parts_of_b_are_read_in_place),
         cmocka_unit_test(a_transposed_tf32_operand_goes_through_registers),

@@ -1,13 +1,15 @@
 /* Thread block clusters. Their blocks work together in one of two ways:
  *
- * CLUSTER    so many take neighbouring blocks of C along m, which need the same B. Each loads a
- *            part of those tiles, and multicasts them
+ * CLUSTER    so many take neighbouring blocks of C along m, which need the same B, or with SHARE_A
+ *            along n, which need the same A. Each loads a part of those tiles, and multicasts them
  * CLUSTER_K  so many take one block of C, and share out k: see cluster_sum.cu */
 #pragma once
 
 #include "../../core/prelude.cl"
 
 #define CLUSTER_BLOCKS (CLUSTER * CLUSTER_K)
+#define A_SHARERS (SHARE_A ? CLUSTER : 1)
+#define B_SHARERS (SHARE_A ? 1 : CLUSTER)
 #define RANK ((int)(GROUP % CLUSTER_BLOCKS))
 
 #if CLUSTER_BLOCKS > 1

@@ -22,6 +22,30 @@
 #define EPILOGUE(out) epilogue{out, m, n}
 #endif
 
+#if OVERLAP
+
+INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue results, char *memory,
+                    int warp) {
+    accumulators acc = {};
+    for (bool has_job = true; has_job;) {
+        const block_job job = jobs.job;
+        multiply_block(acc, pipe, a, memory, warp, job, [&](int pause) {
+            results.store_deferred(pause, memory, warp);
+            if (pause == PAUSES - 1) {
+                results.prepare(job, warp);
+                has_job = jobs.next();
+            }
+        });
+        results.store(acc, job, memory, warp);
+    }
+    UNROLL
+    for (int pause = 0; pause < PAUSES; pause++)
+        results.store_deferred(pause, memory, warp);
+    tma_store_wait<0>();
+}
+
+#else
+
 INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue results, char *memory,
                     int warp) {
     accumulators acc = {};
@@ -43,3 +67,5 @@ INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue res
     } while (jobs.next());
     tma_store_wait<0>();
 }
+
+#endif

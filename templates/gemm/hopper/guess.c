@@ -7,37 +7,17 @@
 
 enum { GUESSES = 6, MODELLED_GUESSES = 4 };
 
-/* Microseconds, fitted to 500 timings of 67 products in bf16 on an H200. They have a scatter of 5%,
- * and the model's choice was within 1% of the best on average. */
-static const struct {
-    double launch, multicast;
-    double least_step;      /* a consumer's loop takes no less */
-    double step_column;     /* a consumer's products, for each column */
-    double step_line;       /* filling a line of a stage */
-    double l2_line;         /* reading it, when all multiprocessors read */
-    double dram_megabyte;   /* when all multiprocessors take an equal share */
-    double imbalance_power; /* how that grows when they do not */
-    double l2_megabyte;     /* what reading from L2 adds to it */
-    double unstaged_loads;  /* of a bias or residual, for columns past the last whole stage */
-    double epilogue_column, cluster_sum, sent_sum, reduction, slice_megabyte;
-} cost = {.launch = 2.1,
-          .multicast = 0.31,
-          .least_step = 0.13,
-          .step_column = 1.1e-3,
-          .step_line = 3.1e-4,
-          .l2_line = 1.2e-3,
-          .dram_megabyte = 0.2,
-          .imbalance_power = 0.42,
-          .l2_megabyte = 0.034,
-          .unstaged_loads = 1.2,
-          .epilogue_column = 3.8e-3,
-          .cluster_sum = 0.68,
-          .sent_sum = 1.7e-4,
-          .reduction = 2,
-          .slice_megabyte = 0.5};
+/* The fewest steps that gain by OVERLAP. A residual needs more, since it is asked for later. */
+enum { OVERLAPPED_STEPS = 3, OVERLAPPED_STEPS_WITH_RESIDUAL = 8 };
 
-/* Over many waves an odd width gains little, and each is one more kernel to compile. */
-#define ODD_WIDTH 1.02
+/* The fewest that gain by DEEP_STAGES, whose first loads arrive later. */
+enum { DEEP_STEPS = 32 };
+
+/* With fewer stages, an overlapped block had better give up an epilogue stage. */
+enum { ENOUGH_STAGES = 5 };
+
+/* Over many waves an odd width or SHARE_A gains little, and each is one more kernel to compile. */
+#define RARE_KERNEL 1.01
 
 /* Less than this, and the launch is all that counts. */
 #define LEAST_STREAMED_BYTES 2e6
@@ -71,66 +51,66 @@ bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps) {
             gt_product_outputs(product) < INT64_C(1024) * caps->compute_units);
 }
 
-/* The larger, and a little more where they are close. */
-static double soft_maximum(double a, double b) {
-    double a4 = a * a * a * a;
-    double b4 = b * b * b * b;
-    return sqrt(sqrt(sqrt(a4 * a4 + b4 * b4)));
-}
-
-static int64_t block_count(const gt_product *product, const int *values) {
-    return gt_product_blocks(product, values[CLUSTER] * values[BLOCK_M], values[BLOCK_N]) *
-           values[CLUSTER] * values[CLUSTER_K] * values[SPLIT_K];
-}
-
-/* See wgmma_epilogue.cu. */
-static bool has_unstaged_loads(const gt_product *product, const int *values) {
-    const gt_gemm_output *c = &product->c;
-    int row_bytes = values[BLOCK_N] / (c->epilogue.gate ? 2 : 1) * c->element_bytes;
-    return (c->epilogue.bias || c->epilogue.has_residual) && row_bytes % TENSOR_STEP_BYTES != 0;
-}
-
-static double microseconds(const gt_product *product, const gt_caps *caps, const int *values) {
-    double blocks = (double)block_count(product, values);
-    double waves = ceil(blocks / caps->compute_units);
-    double steps = (double)gt_tensor_step_count(product) / values[CLUSTER_K] / values[SPLIT_K];
-    double columns = gt_hopper_consumers(values) * values[BLOCK_N];
-    double rows = (double)gt_min(values[BLOCK_M], product->m);
-    double a_lines = rows / (!gt_has_packed_a(product) ? 1 : product->a.storage.group_size ? 4 : 2);
-    double b_lines = (double)gt_round_up(gt_min(values[BLOCK_N], product->n),
-                                         product->b.k_major ? 1 : WGMMA_ROWS);
-    double read_lines = a_lines + b_lines / values[CLUSTER];
-
-    double step =
-        soft_maximum(soft_maximum(cost.step_column * columns + cost.step_line * (a_lines + b_lines),
-                                  cost.least_step),
-                     cost.l2_line * read_lines * fmin(1, blocks / caps->compute_units));
-    double memory = cost.dram_megabyte * product->problem->bytes / 1e6 *
-                        pow(waves * caps->compute_units / blocks, cost.imbalance_power) +
-                    cost.l2_megabyte * blocks * steps * read_lines * TENSOR_STEP_BYTES / 1e6;
-    double time = cost.launch + (values[CLUSTER] > 1) * cost.multicast +
-                  soft_maximum(waves * steps * step, memory) +
-                  waves * cost.epilogue_column * columns;
-    if (has_unstaged_loads(product, values))
-        time += waves * cost.unstaged_loads;
-    if (values[CLUSTER_K] > 1)
-        time += cost.cluster_sum +
-                cost.sent_sum * rows * values[BLOCK_N] * (1 - 1.0 / values[CLUSTER_K]);
-    if (values[SPLIT_K] > 1)
-        time += cost.reduction + cost.slice_megabyte * (double)gt_product_outputs(product) *
-                                     values[SPLIT_K] * sizeof(float) / 1e6;
-    return waves > 1 && values[BLOCK_N] % WGMMA_ROWS != 0 ? ODD_WIDTH * time : time;
+static bool has_waves(const gt_product *product, const gt_caps *caps, const int *values) {
+    return gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) > caps->compute_units;
 }
 
 /* k is split only to fill one wave. Clusters of more than two blocks cannot reach about a tenth of
  * the multiprocessors, since each must lie within one GPC. */
 static bool can_share(const gt_product *product, const gt_caps *caps, const int *values) {
     int parts = values[CLUSTER_K] * values[SPLIT_K];
+    if (values[SHARE_A] &&
+        !(has_waves(product, caps, values) && gt_hopper_can_share_a(product, values)))
+        return false;
     if (parts == 1)
-        return values[CLUSTER] == 1 || (product->m > values[BLOCK_M] && caps->compute_units > 1);
+        return values[CLUSTER] == 1 ||
+               (gt_hopper_has_neighbours(product, values) && caps->compute_units > 1);
     int room = values[CLUSTER_K] > 2 ? caps->compute_units * 9 / 10 : caps->compute_units;
-    return !product->is_invariant && block_count(product, values) <= room &&
+    return !product->is_invariant && gt_hopper_block_count(product, values) <= room &&
            gt_tensor_step_count(product) >= 2 * parts && gt_slices_fit(product, values[SPLIT_K]);
+}
+
+/* A lone consumer has no other to cover its pauses. A large block takes the same kernel for one
+ * wave as it will for more rows. */
+static void choose_overlap(const gt_product *product, const gt_caps *caps, int *values) {
+    bool is_large = values[BLOCK_M] * values[BLOCK_N] >= 128 * 160;
+    int least =
+        product->c.epilogue.has_residual ? OVERLAPPED_STEPS_WITH_RESIDUAL : OVERLAPPED_STEPS;
+    values[OVERLAP] = is_modelled(product) && (has_waves(product, caps, values) || is_large) &&
+                      gt_hopper_consumers(values) > 1 && gt_tensor_step_count(product) >= least &&
+                      gt_tensor_takes_one_slice(product, values[SPLIT_K]);
+    values[OVERLAP] = gt_hopper_deferral(product, &product->c, values).squares > 0;
+    if (!values[OVERLAP] || gt_hopper_likely_stages(product, caps, values) >= ENOUGH_STAGES)
+        return;
+    int slots = values[SLOTS];
+    values[SLOTS] = 1;
+    if (gt_hopper_likely_stages(product, caps, values) < ENOUGH_STAGES)
+        values[SLOTS] = slots;
+}
+
+static void choose_depth(const gt_product *product, const gt_caps *caps, int *values) {
+    values[MOST_STAGES] = DEEP_STAGES;
+    int64_t stages = gt_hopper_likely_stages(product, caps, values);
+    if (!is_modelled(product) || values[BLOCK_M] < WGMMA_ROWS || gt_has_packed_a(product) ||
+        stages <= USUAL_STAGES || gt_tensor_step_count(product) < DEEP_STEPS ||
+        values[CLUSTER_K] * values[SPLIT_K] > 1)
+        values[MOST_STAGES] = USUAL_STAGES;
+}
+
+/* Sets the parameters that follow from a block, and from how it shares the work. */
+static void complete(const gt_product *product, const gt_caps *caps, bool is_bold, int *values) {
+    bool is_thin = values[BLOCK_M] < WGMMA_ROWS;
+    /* A narrow thin block has stages to spare, and leaves room for the next kernel to start. */
+    bool pairs =
+        (is_bold && has_waves(product, caps, values)) || (is_thin && values[BLOCK_N] <= WGMMA_ROWS);
+    values[RESIDENT] =
+        pairs && values[CLUSTER] == 1 && gt_hopper_accumulators_fit(product, values, 2) ? 2 : 1;
+    values[SLOTS] =
+        is_thin || values[BLOCK_M] > 128 || values[RESIDENT] > 1 || gt_is_double(product) ? 1 : 2;
+    values[SHARE_TAIL] = is_bold && gt_hopper_gains_by_stream_k(product, caps, values);
+    values[BAND] = gt_is_double(product) ? 8 : 16 / gt_hopper_b_sharers(values);
+    choose_depth(product, caps, values);
+    choose_overlap(product, caps, values);
 }
 
 typedef struct {
@@ -148,12 +128,13 @@ static void offer(timed_guess *best, double time, const int *values) {
     }
 }
 
+/* Only in its best way, so that the guesses differ by more than that. */
 static void offer_block(timed_guess *best, const gt_product *product, const gt_caps *caps,
                         int *values) {
-    /* cluster, cluster_k and split_k */
-    static const int ways[][3] = {{1, 1, 1},  {2, 1, 1},  {1, 2, 1}, {1, 3, 1},
-                                  {1, 4, 1},  {1, 1, 6},  {1, 1, 8}, {1, 1, 12},
-                                  {1, 1, 16}, {1, 1, 32}, {1, 1, 64}};
+    /* cluster, cluster_k, split_k and share_a */
+    static const int ways[][4] = {{1, 1, 1},  {2, 1, 1},  {2, 1, 1, 1}, {1, 2, 1},
+                                  {1, 3, 1},  {1, 4, 1},  {1, 1, 6},    {1, 1, 8},
+                                  {1, 1, 12}, {1, 1, 16}, {1, 1, 32},   {1, 1, 64}};
     bool cuts_gate = product->c.epilogue.gate && values[BLOCK_N] % 32 != 0;
     /* Parts are read in tiles of a power of two lines, and each tile takes a request. */
     bool has_many_tiles = product->part_count > 0 && !product->c.epilogue.gate &&
@@ -161,13 +142,25 @@ static void offer_block(timed_guess *best, const gt_product *product, const gt_c
     if (!block_suits(product, values) || cuts_gate || has_many_tiles ||
         values[BLOCK_M] + values[BLOCK_N] < WGMMA_ROWS)
         return;
+    timed_guess quickest = {.time = INFINITY};
     for (int i = 0; i < GT_COUNT(ways); i++) {
         values[CLUSTER] = ways[i][0];
         values[CLUSTER_K] = ways[i][1];
         values[SPLIT_K] = ways[i][2];
-        if (can_share(product, caps, values))
-            offer(best, microseconds(product, caps, values), values);
+        values[SHARE_A] = ways[i][3];
+        if (!can_share(product, caps, values))
+            continue;
+        complete(product, caps, true, values);
+        double time = gt_hopper_microseconds(product, caps, values);
+        if (has_waves(product, caps, values) &&
+            (values[SHARE_A] || values[BLOCK_N] % WGMMA_ROWS != 0))
+            time *= RARE_KERNEL;
+        if (time < quickest.time) {
+            quickest.time = time;
+            memcpy(quickest.values, values, sizeof quickest.values);
+        }
     }
+    offer(best, quickest.time, quickest.values);
 }
 
 static bool guess_by_model(const gt_product *product, const gt_caps *caps, int number,
@@ -213,28 +206,16 @@ static bool guess_roughly(const gt_product *product, const gt_caps *caps, int nu
                     gt_product_blocks(product, block[0], block[1]) > caps->compute_units;
     values[CLUSTER] = number % 2 == 0 && pairs_up ? 2 : 1;
     values[CLUSTER_K] = 1;
+    values[SHARE_A] = 0;
+    complete(product, caps, number % 2 == 0, values);
     return true;
 }
 
 static bool guess(const gt_product *product, const gt_caps *caps, int number, int *values) {
     int modelled = is_modelled(product) ? MODELLED_GUESSES : 0;
-    bool by_model = number < modelled;
-    if (number >= GUESSES || !(by_model ? guess_by_model(product, caps, number, values)
-                                        : guess_roughly(product, caps, number - modelled, values)))
-        return false;
-    bool is_bold = by_model || number % 2 == 0;
-    bool is_thin = values[BLOCK_M] < WGMMA_ROWS;
-    bool has_waves =
-        gt_product_blocks(product, values[BLOCK_M], values[BLOCK_N]) > caps->compute_units;
-    /* A narrow thin block has stages to spare, and leaves room for the next kernel to start. */
-    bool pairs = (is_bold && has_waves) || (is_thin && values[BLOCK_N] <= WGMMA_ROWS);
-    values[RESIDENT] =
-        pairs && values[CLUSTER] == 1 && gt_hopper_accumulators_fit(product, values, 2) ? 2 : 1;
-    values[SLOTS] =
-        is_thin || values[BLOCK_M] > 128 || values[RESIDENT] > 1 || gt_is_double(product) ? 1 : 2;
-    values[SHARE_TAIL] = is_bold && gt_hopper_gains_by_stream_k(product, caps, values);
-    values[BAND] = gt_is_double(product) ? 8 : 16 / values[CLUSTER];
-    return true;
+    if (number < modelled)
+        return guess_by_model(product, caps, number, values);
+    return number < GUESSES && guess_roughly(product, caps, number - modelled, values);
 }
 
 /* Repacking B moves it twice, while a C by columns is written a little more slowly. The rough

@@ -3,17 +3,6 @@
 /* A tile starts where the swizzle's pattern does. */
 enum { SWIZZLE_LINES = 8 };
 
-enum { EPILOGUE_STAGE_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_PAIR_BYTES = 16 };
-
-/* What widening packed weights takes beside the accumulators. */
-enum { WIDENING_WORDS = 32 };
-
-/* A thin block's stages are small, and few have packed weights in them, so both get more. */
-enum { MOST_STAGES = 8, MOST_THIN_STAGES = 16 };
-
-/* The shared memory that the system keeps for each block. */
-enum { RESERVED_BYTES = 1024 };
-
 /* A shared job has about so many pieces at most. Adding them up takes as long as FIXUP_COST steps
  * of one register of accumulators: some 20 us. */
 enum { MOST_PIECES = 8, FIXUP_COST = 600000 };
@@ -30,29 +19,26 @@ const gt_param gt_hopper_params[] = {
     [RESIDENT] = GT_PARAM("resident", 1, 2),
     [SHARE_TAIL] = GT_PARAM("share_tail", 0, 1),
     [SWAP] = GT_PARAM("swap", 0, 1),
+    [SHARE_A] = GT_PARAM("share_a", 0, 1),
+    [OVERLAP] = GT_PARAM("overlap", 0, 1),
+    [MOST_STAGES] = GT_PARAM("most_stages", USUAL_STAGES, DEEP_STAGES),
     [BAND] = GT_PARAM("band", 2, 4, 8, 16),
     [SPLIT_K] = TENSOR_SPLIT_PARAM,
 };
-
-bool gt_hopper_accumulators_fit(const gt_product *product, const int *values, int resident) {
-    /* An item's words, by resident blocks and by consuming warpgroups. The second table is for
-     * doubles, which need room for their operands too. */
-    static const int most[][2][3] = {{{192, 192, 96}, {64, 32, 0}}, {{160, 160, 64}, {64, 0, 0}}};
-    int words = values[BLOCK_N] / 2 * gt_tensor_accumulator_words(product) +
-                (gt_has_packed_a(product) ? WIDENING_WORDS : 0);
-    return words <= most[gt_is_double(product)][resident - 1][(values[BLOCK_M] - 1) / WGMMA_ROWS];
-}
-
-bool gt_hopper_block_fits(const gt_product *product, const int *block) {
-    return gt_hopper_accumulators_fit(product, block, 1) &&
-           !(product->a.gathered && block[BLOCK_M] > 128) &&
-           !(gt_has_packed_a(product) && block[BLOCK_M] < WGMMA_ROWS);
-}
 
 static bool has_transposed_tf32_a(const gt_product *product) {
     const gt_gemm_operand *a = &product->a;
     return product->math == GT_TF32 && !a->k_major && a->aligned && !a->gathered &&
            !product->is_invariant;
+}
+
+bool gt_hopper_has_a_in_registers(const gt_product *product) {
+    return has_transposed_tf32_a(product) || gt_has_packed_a(product);
+}
+
+bool gt_hopper_can_share_a(const gt_product *product, const int *values) {
+    return !product->a.gathered && !gt_is_double(product) &&
+           !gt_hopper_has_a_in_registers(product) && values[BLOCK_M] >= WGMMA_ROWS;
 }
 
 /* An invariant product must sum alike however its operands lie, so it always takes the copies. */
@@ -135,7 +121,9 @@ static const char *check_cluster(const gt_product *product, const gt_caps *caps,
                                  const int *values) {
     if (values[RESIDENT] > 1 && values[CLUSTER] > 1)
         return "the blocks of a cluster do not share a multiprocessor";
-    if ((values[CLUSTER] > 1 && product->m <= values[BLOCK_M]) ||
+    if (values[SHARE_A] && (values[CLUSTER] == 1 || !gt_hopper_can_share_a(product, values)))
+        return "it takes a cluster to share A, and one that wgmma reads in whole tiles";
+    if ((values[CLUSTER] > 1 && !gt_hopper_has_neighbours(product, values)) ||
         caps->compute_units < values[CLUSTER] * values[CLUSTER_K])
         return "half of the cluster would be idle";
     if (values[CLUSTER_K] == 1)
@@ -167,13 +155,16 @@ static const char *check_product(const gt_product *product, const gt_caps *caps,
     return values[SHARE_TAIL] ? check_stream_k(product, caps, values) : NULL;
 }
 
-/* `side` is the block's. Its two `halves` lie apart, and its `sharers` need a tile each. */
-static int tma_lines_of(const gt_tensor_product *tensor, const gt_tensor_operand *operand, int side,
-                        int halves, int sharers) {
+/* `side` is the block's. Its two `halves` lie apart, and its `sharers` need a tile each. With
+ * OVERLAP the producer must compete with the epilogue, and gains by fewer and larger tiles. The
+ * widest blocks leave it time enough. */
+static int tma_lines_of(const gt_tensor_product *tensor, const gt_tensor_operand *operand,
+                        const int *values, int side, int halves, int sharers) {
     if (operand->transposed)
         return TENSOR_STEP_BYTES / tensor->input_bytes;
-    return side % (64 * halves) == 0 && side >= 64 * sharers ? 64
-                                                             : side / (int)gt_max(halves, sharers);
+    bool is_whole = side % (64 * halves) != 0 || side < 64 * sharers ||
+                    (values[OVERLAP] && values[BLOCK_N] < 256);
+    return is_whole ? side / (int)gt_max(halves, sharers) : 64;
 }
 
 /* The most lines, up to 64, of which a block's `side` and each part's start are multiples. Then no
@@ -218,41 +209,42 @@ static void add_fixup_launch(const gt_launch *main_launch, int first, const gt_p
 /* As pipeline.cu lays it out. */
 typedef struct {
     int a_tma_lines, b_tma_lines;
-    bool tma_store;
-    int64_t stages, stage_bytes, other_bytes;
+    gt_pipeline pipeline;
 } shared_memory;
 
 static shared_memory lay_out(const gt_tensor_product *tensor, const gt_caps *caps,
                              const int *values) {
     int halves = tensor->result.epilogue.gate ? 2 : 1;
     shared_memory memory = {
-        .a_tma_lines = tma_lines_of(tensor, &tensor->a, values[BLOCK_M], 1, 1),
-        .b_tma_lines = tma_lines_of(tensor, &tensor->b, values[BLOCK_N], halves, values[CLUSTER]),
-        .tma_store = tensor->result.aligned && tensor->result.gap_count == 0 &&
-                     !gt_is_double(&tensor->product)};
+        tma_lines_of(tensor, &tensor->a, values, values[BLOCK_M], 1, gt_hopper_a_sharers(values)),
+        tma_lines_of(tensor, &tensor->b, values, values[BLOCK_N], halves,
+                     gt_hopper_b_sharers(values)),
+        {0}};
     if (tensor->product.part_count > 0 && halves == 1)
         memory.b_tma_lines = lines_between_parts(&tensor->product, values[BLOCK_N]);
-    int most = values[BLOCK_M] < WGMMA_ROWS || gt_has_packed_a(&tensor->product) ? MOST_THIN_STAGES
-                                                                                 : MOST_STAGES;
-    memory.stage_bytes =
-        (values[BLOCK_M] + gt_round_up(values[BLOCK_N], memory.b_tma_lines)) * TENSOR_STEP_BYTES;
-    memory.other_bytes =
-        memory.tma_store * 4 * gt_hopper_consumers(values) * values[SLOTS] * EPILOGUE_STAGE_BYTES +
-        most * BARRIER_PAIR_BYTES;
-    int64_t room = (caps->shared_bytes + RESERVED_BYTES) / values[RESIDENT] - RESERVED_BYTES;
-    memory.stages = gt_max(2, gt_min(most, (room - memory.other_bytes) / memory.stage_bytes));
+    memory.pipeline =
+        gt_hopper_pipeline(&tensor->product, &tensor->result, caps, values, memory.b_tma_lines);
     return memory;
 }
 
-/* See cluster_sum.cu. */
-static const char *check_cluster_sum(const gt_tensor_product *tensor, const shared_memory *memory,
-                                     const int *values) {
+static int64_t shortest_slice(const gt_tensor_product *tensor) {
+    return tensor->steps - (tensor->slices - 1) * tensor->slice_steps;
+}
+
+static const char *check_resources(const gt_tensor_product *tensor, const gt_pipeline *pipeline,
+                                   const int *values) {
+    if (values[OVERLAP] && !gt_hopper_deferral(&tensor->product, &tensor->result, values).squares)
+        return "this block cannot leave its results to the next";
+    if (values[MOST_STAGES] > USUAL_STAGES &&
+        (pipeline->stages <= USUAL_STAGES || pipeline->stages > values[MOST_STAGES]))
+        return "it would have no more stages than usual";
+    /* See cluster_sum.cu. */
     int blocks = values[CLUSTER_K];
     int64_t senders = gt_ceil_div(values[BLOCK_M] / 16, blocks) * (blocks - 1);
-    if (blocks > 1 && tensor->steps - (tensor->slices - 1) * tensor->slice_steps < blocks)
+    if (blocks > 1 && shortest_slice(tensor) < blocks)
         return "k is too short to split so far";
     if (senders * 16 * values[BLOCK_N] * sizeof(float) >
-        (size_t)(memory->stages * memory->stage_bytes))
+        (size_t)(pipeline->stages * pipeline->stage_bytes))
         return "the partial sums do not fit in the stages";
     return NULL;
 }
@@ -264,20 +256,31 @@ static int64_t block_count(int64_t jobs, const gt_caps *caps, const int *values)
     return values[CLUSTER_K] > 1 ? jobs * values[CLUSTER_K] : gt_min(jobs, clusters) * size;
 }
 
+/* A pause for several squares sends a stage, which needs two steps to leave. */
+static void define_deferral(const gt_tensor_product *tensor, const int *values, gt_recipe *recipe) {
+    gt_deferral deferral = gt_hopper_deferral(&tensor->product, &tensor->result, values);
+    int64_t steps = shortest_slice(tensor);
+    bool is_spread = deferral.pauses < deferral.squares && 2 * deferral.pauses < steps;
+    gt_define(recipe, "DEFERRED_SQUARES", deferral.squares);
+    gt_define(recipe, "DEFERS_RESULTS", deferral.as_results);
+    gt_define(recipe, "PAUSES", gt_min(deferral.pauses, steps));
+    gt_define(recipe, "STEPS_TO_A_PAUSE", is_spread ? 2 : 1);
+}
+
 static void add_program(const gt_tensor_product *tensor, const shared_memory *memory,
                         const int *values, const char *const *sources, gt_recipe *recipe) {
     gt_tensor_add_program(tensor, sources, recipe);
-    gt_define_params(recipe, gt_hopper_params, BAND, values);
-    gt_define(recipe, "STAGES", memory->stages);
+    gt_define_params(recipe, gt_hopper_params, MOST_STAGES, values);
+    gt_define(recipe, "STAGES", memory->pipeline.stages);
+    define_deferral(tensor, values, recipe);
     gt_define(recipe, "A_TRANSPOSED", tensor->a.transposed);
-    gt_define(recipe, "A_IN_REGISTERS",
-              has_transposed_tf32_a(&tensor->product) || gt_has_packed_a(&tensor->product));
+    gt_define(recipe, "A_IN_REGISTERS", gt_hopper_has_a_in_registers(&tensor->product));
     gt_define(recipe, "B_TRANSPOSED", tensor->b.transposed);
     gt_define(recipe, "A_TMA_LINES", memory->a_tma_lines);
     gt_define(recipe, "B_TMA_LINES", memory->b_tma_lines);
     gt_define(recipe, "B_PARTS", gt_max(1, tensor->product.part_count));
     gt_define(recipe, "MODULI", tensor->result.element_bytes == 1 ? GT_MODULI : 0);
-    gt_define(recipe, "TMA_STORE", memory->tma_store);
+    gt_define(recipe, "TMA_STORE", gt_hopper_stores_by_tma(&tensor->product, &tensor->result));
     gt_define(recipe, "HAS_BETA", tensor->result.beta.kind == GT_ARG_SCALAR);
 }
 
@@ -298,10 +301,9 @@ static const char *build(const gt_product *product, const gt_caps *caps, const i
     if (gt_hopper_has_too_many_layers(&tensor))
         return "the batch's strides are too long for 32 bits";
     shared_memory memory = lay_out(&tensor, caps, values);
-    if ((refusal = check_cluster_sum(&tensor, &memory, values)))
+    if ((refusal = check_resources(&tensor, &memory.pipeline, values)))
         return refusal;
-    int64_t jobs = tensor.slices *
-                   gt_product_blocks(product, values[CLUSTER] * values[BLOCK_M], values[BLOCK_N]);
+    int64_t jobs = tensor.slices * gt_hopper_cluster_count(product, values);
     recipe->tiles = jobs * values[CLUSTER] * values[CLUSTER_K];
     if (jobs > INT32_MAX / 4 ||
         (values[SPLIT_K] > 1 && recipe->tiles > 8 * gt_max(caps->compute_units, 16)))
@@ -314,7 +316,7 @@ static const char *build(const gt_product *product, const gt_caps *caps, const i
     gt_launch *launch =
         gt_product_add_launch(recipe, product, "matmul_hopper", blocks, 128 * (consumers + 1));
     launch->is_dependent = true;
-    launch->shared_bytes = memory.stages * memory.stage_bytes + memory.other_bytes;
+    launch->shared_bytes = memory.pipeline.all_bytes;
     if (product->a.gathered)
         GT_ARGUMENTS(launch, tensor.a.start);
     else
@@ -328,7 +330,7 @@ static const char *build(const gt_product *product, const gt_caps *caps, const i
         add_stream_k(launch, product, values, &last, recipe);
     GT_ARGUMENTS(launch, gt_int(values[BAND]), gt_int(jobs));
     gt_tensor_add_job(launch, &tensor, recipe);
-    if (memory.tma_store)
+    if (gt_hopper_stores_by_tma(product, &tensor.result))
         gt_hopper_add_result(launch, product, &tensor.result, recipe);
     if (values[SHARE_TAIL])
         add_fixup_launch(launch, first_shared, product, last.count * 4 * consumers, recipe);

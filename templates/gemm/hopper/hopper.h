@@ -1,5 +1,6 @@
-/* What the Hopper loop's host files share: hopper.c makes recipes, guess.c chooses parameters for
- * an untuned product, and tensor_maps.c describes memory to the TMA. */
+/* What the Hopper loop's host files share: hopper.c makes recipes, resources.c budgets registers
+ * and shared memory, and tensor_maps.c describes memory to the TMA. guess.c chooses parameters for
+ * an untuned product, by the times of time_model.c. */
 #ifndef GT_HOPPER_H
 #define GT_HOPPER_H
 
@@ -16,6 +17,9 @@ enum {
     RESIDENT,
     SHARE_TAIL,
     SWAP,
+    SHARE_A,
+    OVERLAP,
+    MOST_STAGES,
     BAND,
     SPLIT_K,
     PARAM_COUNT
@@ -24,14 +28,63 @@ enum {
 /* A block with fewer rows is thin. */
 enum { WGMMA_ROWS = 64 };
 
+/* The values of MOST_STAGES. */
+enum { USUAL_STAGES = 8, DEEP_STAGES = 12 };
+
 static inline int gt_hopper_consumers(const int *values) {
     return (int)gt_ceil_div(values[BLOCK_M], WGMMA_ROWS);
+}
+
+/* The blocks of a cluster that need the same tiles of A, and of B. */
+static inline int gt_hopper_a_sharers(const int *values) {
+    return values[SHARE_A] ? values[CLUSTER] : 1;
+}
+
+static inline int gt_hopper_b_sharers(const int *values) {
+    return values[SHARE_A] ? 1 : values[CLUSTER];
+}
+
+/* How many times a cluster's blocks go into C. */
+static inline int64_t gt_hopper_cluster_count(const gt_product *product, const int *values) {
+    return gt_product_blocks(product, gt_hopper_b_sharers(values) * values[BLOCK_M],
+                             gt_hopper_a_sharers(values) * values[BLOCK_N]);
+}
+
+/* Whether C has a second block in the direction in which a cluster lies. */
+static inline bool gt_hopper_has_neighbours(const gt_product *product, const int *values) {
+    return values[SHARE_A] ? product->n > values[BLOCK_N] : product->m > values[BLOCK_M];
 }
 
 /* Whether they fit in the registers of a multiprocessor that has `resident` blocks. */
 bool gt_hopper_accumulators_fit(const gt_product *product, const int *values, int resident);
 
 bool gt_hopper_block_fits(const gt_product *product, const int *block);
+
+/* See wgmma_epilogue.cu for these two. */
+bool gt_hopper_stores_by_tma(const gt_product *product, const gt_gemm_output *result);
+
+typedef struct {
+    int squares;  /* that wait for the next job: as many as there are registers for, with OVERLAP */
+    int of_block; /* all of a warp's squares */
+    int pauses;   /* that they would best be spread over */
+    bool as_results;
+} gt_deferral;
+
+gt_deferral gt_hopper_deferral(const gt_product *product, const gt_gemm_output *result,
+                               const int *values);
+
+/* See pipeline.cu. */
+typedef struct {
+    int64_t stages, stage_bytes, all_bytes;
+} gt_pipeline;
+
+gt_pipeline gt_hopper_pipeline(const gt_product *product, const gt_gemm_output *result,
+                               const gt_caps *caps, const int *values, int b_tma_lines);
+
+/* See register_steps.cu. */
+bool gt_hopper_has_a_in_registers(const gt_product *product);
+
+bool gt_hopper_can_share_a(const gt_product *product, const int *values);
 
 /* Whether exchanging A and B spares a copy of packed weights, or of a transposed tf32 operand. The
  * consumers can take those through registers only as their A. */
@@ -41,6 +94,15 @@ bool gt_hopper_can_swap(const gt_product *product);
 bool gt_hopper_takes_as_it_is(const gt_product *product);
 
 bool gt_hopper_gains_by_stream_k(const gt_product *product, const gt_caps *caps, const int *values);
+
+/* Blocks in all their waves. */
+int64_t gt_hopper_block_count(const gt_product *product, const int *values);
+
+/* The pipeline's stages, if the operands need no repacking. */
+int64_t gt_hopper_likely_stages(const gt_product *product, const gt_caps *caps, const int *values);
+
+/* For a product with one plane, no doubles and no gathering. */
+double gt_hopper_microseconds(const gt_product *product, const gt_caps *caps, const int *values);
 
 /* Appends the arguments for producer.cu's TMA_PARAMETERS: the map, one for the TMA tile at the
  * operand's edge, and the layers from one matrix to the next. */

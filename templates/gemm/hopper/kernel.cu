@@ -13,7 +13,7 @@
  *
  * CLUSTER     and CLUSTER_K: see cluster.cu
  * RESIDENT    blocks on each multiprocessor, so that one's stalls hide behind the other
- * SLOTS       epilogue stages: see wgmma_epilogue.cu
+ * SLOTS       epilogue stages, and OVERLAP: see wgmma_epilogue.cu
  * SHARE_TAIL  see stream_k.cu
  * SWAP        the host has exchanged A and B, so C is written by columns: see register_steps.cu
  * GATED       a block's left half is from the first n columns of B, and its right half the same
@@ -27,7 +27,7 @@
 #define ITEMS (128 * (CONSUMERS + 1))
 #define TRADES_REGISTERS (CONSUMERS > 1 && RESIDENT == 1)
 #define REGISTERS_AT_LAUNCH (65536 / ITEMS / 8 * 8)
-#define PRODUCER_REGISTERS (A_GATHERED ? 72 : 56)
+#define PRODUCER_REGISTERS (A_GATHERED ? 72 : OVERLAP ? 40 : 56)
 #define CONSUMER_REGISTERS                                                                         \
     (REGISTERS_AT_LAUNCH + (REGISTERS_AT_LAUNCH - PRODUCER_REGISTERS) / CONSUMERS / 8 * 8)
 

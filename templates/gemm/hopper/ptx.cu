@@ -111,6 +111,21 @@ template <int pending> INLINE void tma_store_wait() {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(pending) : "memory");
 }
 
+/* ---- Four matrices of 8 x 8 halves. Each lane gives the address of one row ---- */
+
+INLINE void load_matrices(uint (&pairs)[4], uint row) {
+    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(pairs[0]), "=r"(pairs[1]), "=r"(pairs[2]), "=r"(pairs[3])
+                 : "r"(row)
+                 : "memory");
+}
+
+INLINE void store_matrices(uint row, const uint (&pairs)[4]) {
+    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row),
+                 "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3])
+                 : "memory");
+}
+
 /* ---- Registers, which warpgroups of 128 threads can trade ---- */
 
 template <int count> INLINE void give_up_registers() {

@@ -18,9 +18,10 @@ struct scheduler {
     block_job job;
 
     __device__ __forceinline__ void find(int number) {
-        job = find_block(number, CLUSTER * BLOCK_M, JOB_COLUMNS, raster_group, m, n, all_steps,
-                         slices, slice_steps);
-        job.row += GROUP % CLUSTER * BLOCK_M;
+        job = find_block(number, B_SHARERS * BLOCK_M, A_SHARERS * JOB_COLUMNS, raster_group, m, n,
+                         all_steps, slices, slice_steps);
+        job.row += GROUP % B_SHARERS * BLOCK_M;
+        job.column += GROUP % A_SHARERS * JOB_COLUMNS;
         if constexpr (CLUSTER_K > 1) {
             int before = job.steps * RANK / CLUSTER_K;
             job.first_step += before;

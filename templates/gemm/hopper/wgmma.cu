@@ -112,10 +112,11 @@ typedef T wgmma_sum;
 #define NAMES_240 NAMES_224 ",%118,%119,%120,%121,%122,%123,%124,%125"
 #define NAMES_256 NAMES_240 ",%126,%127,%128,%129,%130,%131,%132,%133"
 
-#define WGMMA(a_names)                                                                             \
-    "{ .reg .pred p; setp.ne.b32 p, %5, 0;"                                                        \
+#define PRODUCT_OF(a_names, adds)                                                                  \
     "wgmma.mma_async.sync.aligned.m64n" QUOTE(BLOCK_N) PRODUCT_TYPES                               \
-    " {" PASTE(NAMES_, BLOCK_N) "}, " a_names ", %4, p" PRODUCT_OPTIONS "; }"
+    " {" PASTE(NAMES_, BLOCK_N) "}, " a_names ", %4, " adds PRODUCT_OPTIONS ";"
+#define WGMMA(a_names) "{ .reg .pred p; setp.ne.b32 p, %5, 0;" PRODUCT_OF(a_names, "p") "}"
+#define NEXT_WGMMA "add.s64 %0, %0, %1; add.s64 %4, %4, %2;" PRODUCT_OF("%0", "1")
 
 /* Starts acc = A B, or acc += A B if `add`, over 64 x BLOCK_N and 32 bytes of k. */
 #if !A_IN_REGISTERS
@@ -123,6 +124,16 @@ INLINE void wgmma(wgmma_sum (&acc)[BLOCK_N / 2], ulong a, ulong b, int add) {
     uint unused[3] = {};
     asm volatile(WGMMA("%0")
                  : "+l"(a), "+r"(unused[0]), "+r"(unused[1]), "+r"(unused[2]), "+l"(b), "+r"(add),
+                   PASTE(ACCS_FOR_, BLOCK_N));
+}
+
+/* The same four times, over a whole step, with descriptors that move on by `a_next` and `b_next`.
+ * One statement compiles far quicker than four. */
+INLINE void wgmma_step(wgmma_sum (&acc)[BLOCK_N / 2], ulong a, ulong a_next, ulong b, ulong b_next,
+                       int add) {
+    uint unused = 0;
+    asm volatile(WGMMA("%0") NEXT_WGMMA NEXT_WGMMA NEXT_WGMMA
+                 : "+l"(a), "+l"(a_next), "+l"(b_next), "+r"(unused), "+l"(b), "+r"(add),
                    PASTE(ACCS_FOR_, BLOCK_N));
 }
 #else

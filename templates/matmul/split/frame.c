@@ -65,6 +65,7 @@ const char *gt_split_add_product(const gt_split *at, const gt_product *product) 
                                      [CLUSTER_K] = 1,
                                      [SLOTS] = 2,
                                      [RESIDENT] = 1,
+                                     [MOST_STAGES] = USUAL_STAGES,
                                      [BAND] = at->values[SPLIT_BAND],
                                      [SPLIT_K] = 1};
     gt_recipe *recipe = at->recipe;

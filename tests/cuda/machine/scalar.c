@@ -83,6 +83,10 @@ static void larger_or_nan(thread *self) {
     put(self, 0, float_bits(isunordered(a, b) ? NAN : fmaxf(a, b)));
 }
 
+static void add_integers(thread *self) {
+    put(self, 0, get(self, 1) + get(self, 2));
+}
+
 static void move(thread *self) {
     put(self, 0, get(self, 1));
 }
@@ -126,6 +130,7 @@ const ptx_instruction scalar_instructions[] = {
     {"ex2.approx.ftz.f32", SM_ANY, 2, 2, power_of_two, 0},
     {"rcp.approx.ftz.f32", SM_ANY, 2, 2, reciprocal, 0},
     {"max.NaN.f32", SM_80, 3, 3, larger_or_nan, 0},
+    {"add.[us]@(32|64)", SM_ANY, 3, 3, add_integers, 0},
     {"mov.[bus]@(16|32|64)", SM_ANY, 2, 2, move, 0},
     {"setp.eq.[bus]32", SM_ANY, 3, 3, compare, true},
     {"setp.ne.[bus]32", SM_ANY, 3, 3, compare, false},

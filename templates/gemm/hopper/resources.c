@@ -1,0 +1,78 @@
+/* What a block of the Hopper loop takes of a multiprocessor's registers and shared memory. */
+#include "hopper.h"
+
+enum { EPILOGUE_STAGE_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_PAIR_BYTES = 16 };
+
+/* A thin block's stages are small, and few have packed weights in them, so both get more. */
+enum { THIN_STAGES = 16 };
+
+/* The shared memory that the system keeps for each block. */
+enum { RESERVED_BYTES = 1024 };
+
+/* What widening packed weights takes beside the accumulators. */
+enum { WIDENING_WORDS = 32 };
+
+bool gt_hopper_accumulators_fit(const gt_product *product, const int *values, int resident) {
+    /* An item's words, by resident blocks and by consuming warpgroups. The second table is for
+     * doubles, which need room for their operands too. */
+    static const int most[][2][3] = {{{192, 192, 96}, {64, 32, 0}}, {{160, 160, 64}, {64, 0, 0}}};
+    int words = values[BLOCK_N] / 2 * gt_tensor_accumulator_words(product) +
+                (gt_has_packed_a(product) ? WIDENING_WORDS : 0);
+    return words <= most[gt_is_double(product)][resident - 1][(values[BLOCK_M] - 1) / WGMMA_ROWS];
+}
+
+bool gt_hopper_block_fits(const gt_product *product, const int *block) {
+    return gt_hopper_accumulators_fit(product, block, 1) &&
+           !(product->a.gathered && block[BLOCK_M] > 128) &&
+           !(gt_has_packed_a(product) && block[BLOCK_M] < WGMMA_ROWS);
+}
+
+bool gt_hopper_stores_by_tma(const gt_product *product, const gt_gemm_output *result) {
+    return result->aligned && result->gap_count == 0 && !gt_is_double(product);
+}
+
+static bool can_pause(const gt_product *product, const gt_gemm_output *result, const int *values) {
+    return gt_hopper_stores_by_tma(product, result) && result->element_bytes > 1 &&
+           gt_tensor_plane_count(product) == 1 && gt_tensor_accumulator_words(product) == 1 &&
+           !gt_hopper_has_a_in_registers(product) && values[BLOCK_M] >= WGMMA_ROWS &&
+           values[CLUSTER_K] == 1 && values[RESIDENT] == 1;
+}
+
+/* The registers that an item's epilogue takes beside the sums. */
+static int epilogue_words(const gt_product *product, const gt_epilogue *epilogue) {
+    int words = epilogue->activation > GT_RELU6 ? 16 : epilogue->bias ? 8 : 4;
+    return words + (epilogue->has_residual ? 24 : 0) + (product->b.storage.format ? 16 : 0);
+}
+
+gt_deferral gt_hopper_deferral(const gt_product *product, const gt_gemm_output *result,
+                               const int *values) {
+    /* An item's words for both, by consuming warpgroups. A producer that gathers keeps more. */
+    static const int most[] = {216, 208, 136};
+    if (!values[OVERLAP] || !can_pause(product, result, values))
+        return (gt_deferral){0};
+    const gt_epilogue *epilogue = &result->epilogue;
+    bool as_results = result->element_bytes == 2 && epilogue->activation <= GT_RELU6 &&
+                      !epilogue->has_residual && !epilogue->gate;
+    int spare = most[gt_hopper_consumers(values) - 1] - (product->a.gathered ? 16 : 0) -
+                values[BLOCK_N] / 2 - epilogue_words(product, epilogue);
+    int square_words = as_results ? 4 : epilogue->gate ? 16 : 8;
+    int of_block = values[BLOCK_N] / (epilogue->gate ? 32 : 16);
+    int squares = (int)gt_max(0, gt_min(of_block, spare / square_words));
+    /* Each pause adds a step to the code, and so to the time that compiling takes. */
+    int in_a_pause = as_results ? 4 : epilogue->activation > GT_RELU6 ? 1 : 2;
+    return (gt_deferral){squares, of_block, (int)gt_ceil_div(squares, in_a_pause), as_results};
+}
+
+gt_pipeline gt_hopper_pipeline(const gt_product *product, const gt_gemm_output *result,
+                               const gt_caps *caps, const int *values, int b_tma_lines) {
+    bool is_thin = values[BLOCK_M] < WGMMA_ROWS || gt_has_packed_a(product);
+    int most = is_thin ? THIN_STAGES : values[MOST_STAGES];
+    int epilogue_stages =
+        gt_hopper_stores_by_tma(product, result) * 4 * gt_hopper_consumers(values) * values[SLOTS];
+    int64_t others = epilogue_stages * EPILOGUE_STAGE_BYTES + most * BARRIER_PAIR_BYTES;
+    int64_t room = (caps->shared_bytes + RESERVED_BYTES) / values[RESIDENT] - RESERVED_BYTES;
+    int64_t stage_bytes =
+        (values[BLOCK_M] + gt_round_up(values[BLOCK_N], b_tma_lines)) * TENSOR_STEP_BYTES;
+    int64_t stages = gt_max(2, gt_min(most, (room - others) / stage_bytes));
+    return (gt_pipeline){stages, stage_bytes, stages * stage_bytes + others};
+}
