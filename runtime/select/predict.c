@@ -4,6 +4,7 @@
 #include "predict.h"
 
 #include "cost.h"
+#include "epilogue.h"
 
 #include <math.h>
 
@@ -15,8 +16,9 @@
 #define GUESS_BEHIND 1.04
 #define VARIANT_BEHIND 1.25
 
-/* Added to the distance where only one of the two problems lets the kernel move whole vectors. */
-#define OTHER_ALIGNMENT 2.0
+/* Added to the distance where only one of the two problems lets the kernel move whole vectors, or
+ * has a smooth activation. Either may call for other tiles. */
+#define OTHER_KIND 2.0
 
 /* How far to extrapolate a variant not made for the device: it may be very slow on other sizes. */
 #define ODD_VARIANT_DISTANCE 0.5
@@ -127,10 +129,12 @@ static void add_candidate(forecast *state, const gt_neighbour *from, const gt_ti
     double time = refit(state, &step, &config);
     if (!isfinite(time) || gt_config_build(&config, list->problem, list->caps, &recipe))
         return;
-    bool is_alike = recipe.aligned_operands == timed->aligned_operands &&
-                    (recipe.aligned_operands ||
-                     has_aligned_output(list->problem) == has_aligned_output(&from->problem));
-    double distance = from->distance + (is_alike ? 0 : OTHER_ALIGNMENT);
+    bool is_alike =
+        gt_has_smooth_activation(list->problem) == gt_has_smooth_activation(&from->problem) &&
+        recipe.aligned_operands == timed->aligned_operands &&
+        (recipe.aligned_operands ||
+         has_aligned_output(list->problem) == has_aligned_output(&from->problem));
+    double distance = from->distance + (is_alike ? 0 : OTHER_KIND);
 
     candidate *entry = state->candidates;
     candidate *end = entry + state->count;

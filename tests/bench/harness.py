@@ -76,8 +76,11 @@ class Cuda:
 
         if runner.capturable:
             graph = self.torch.cuda.CUDAGraph()
-            with self.torch.cuda.graph(graph, stream=self.torch.cuda.current_stream()):
+            graph.capture_begin()  # torch.cuda.graph would first spend 0.2 s on freeing memory
+            try:
                 repeat()
+            finally:
+                graph.capture_end()
             repeat = graph.replay
 
         def measure():

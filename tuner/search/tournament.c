@@ -10,7 +10,8 @@
 static const double least_gains[] = {0.2, 0.06, 0.004};
 enum { DECISIVE_ROUNDS = GT_COUNT(least_gains) };
 
-/* When time is short, only so many challengers start, and the race may end this late. */
+/* When time is short, only so many challengers start. The decisive rounds may then end this long
+ * after the budget, or after the first round if that was later. */
 enum { HURRIED_CHALLENGERS = 2 };
 #define OVERTIME 0.5
 
@@ -20,7 +21,7 @@ enum { HURRIED_CHALLENGERS = 2 };
  * milliseconds, and the thriftier kernel then wins. */
 #define LONGEST_TURN 0.05
 #define LEAST_LONG_TURN 0.03
-#define LONG_KERNEL_US 100
+#define LONG_KERNEL_US 30
 
 /* The clock takes longer still to settle, and that can cost a kernel up to this share of its speed
  * beside another. */
@@ -202,13 +203,13 @@ static gt_status drop_fading_leaders(gt_tournament *race, double end) {
 static gt_status run_rounds(gt_tournament *race, double end) {
     double spare = (end - gt_now()) / (GT_ROUNDS * race->count + 1);
     double last_round = 0;
+    double latest = race->session->end + OVERTIME;
     if (gt_now() + DECISIVE_ROUNDS * race->count * turn_seconds(race->session) > end)
         rest_last_challengers(race);
     for (int round = 0; round < GT_ROUNDS; round++) {
         double start = gt_now();
         double finish = start + last_round;
-        bool may_run_late =
-            round == 0 || (round < DECISIVE_ROUNDS && finish < race->session->end + OVERTIME);
+        bool may_run_late = round == 0 || (round < DECISIVE_ROUNDS && finish < latest);
         if (finish >= end && !(may_run_late && is_undecided(race)))
             break;
         for (int i = 0; i < race->count; i++) {
@@ -219,6 +220,8 @@ static gt_status run_rounds(gt_tournament *race, double end) {
         rest_stragglers(race);
         /* The first round may have had to compile. */
         last_round = round > 0 ? gt_now() - start : race->count * turn_seconds(race->session);
+        if (round == 0)
+            latest = fmax(latest, gt_now() + OVERTIME);
     }
     return GT_OK;
 }

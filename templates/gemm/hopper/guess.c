@@ -19,6 +19,9 @@ enum { ENOUGH_STAGES = 5 };
 /* Over many waves an odd width or SHARE_A gains little, and each is one more kernel to compile. */
 #define RARE_KERNEL 1.01
 
+/* Where an H200 goes from waiting for memory to waiting for its tensor cores, in halves. */
+#define FLOPS_PER_BYTE 200
+
 /* Less than this, and the launch is all that counts. */
 #define LEAST_STREAMED_BYTES 2e6
 
@@ -70,14 +73,22 @@ static bool can_share(const gt_product *product, const gt_caps *caps, const int 
            gt_tensor_step_count(product) >= 2 * parts && gt_slices_fit(product, values[SPLIT_K]);
 }
 
+/* Its kernels take longer to compile, which is wasted where memory is the limit. */
+static bool gains_by_overlap(const gt_product *product) {
+    const gt_epilogue *epilogue = &product->c.epilogue;
+    int least_steps = epilogue->has_residual ? OVERLAPPED_STEPS_WITH_RESIDUAL : OVERLAPPED_STEPS;
+    bool is_bound_by_memory = !gt_activation_is_smooth(epilogue->activation) &&
+                              product->problem->flops < FLOPS_PER_BYTE * product->problem->bytes;
+    return is_modelled(product) && gt_tensor_step_count(product) >= least_steps &&
+           !is_bound_by_memory;
+}
+
 /* A lone consumer has no other to cover its pauses. A large block takes the same kernel for one
  * wave as it will for more rows. */
 static void choose_overlap(const gt_product *product, const gt_caps *caps, int *values) {
     bool is_large = values[BLOCK_M] * values[BLOCK_N] >= 128 * 160;
-    int least =
-        product->c.epilogue.has_residual ? OVERLAPPED_STEPS_WITH_RESIDUAL : OVERLAPPED_STEPS;
-    values[OVERLAP] = is_modelled(product) && (has_waves(product, caps, values) || is_large) &&
-                      gt_hopper_consumers(values) > 1 && gt_tensor_step_count(product) >= least &&
+    values[OVERLAP] = gains_by_overlap(product) && gt_hopper_consumers(values) > 1 &&
+                      (has_waves(product, caps, values) || is_large) &&
                       gt_tensor_takes_one_slice(product, values[SPLIT_K]);
     values[OVERLAP] = gt_hopper_deferral(product, &product->c, values).squares > 0;
     if (!values[OVERLAP] || gt_hopper_likely_stages(product, caps, values) >= ENOUGH_STAGES)
@@ -148,7 +159,8 @@ static void offer_block(timed_guess *best, const gt_product *product, const gt_c
         values[CLUSTER_K] = ways[i][1];
         values[SPLIT_K] = ways[i][2];
         values[SHARE_A] = ways[i][3];
-        if (!can_share(product, caps, values))
+        if (!can_share(product, caps, values) ||
+            gt_hopper_least_microseconds(product, caps, values) >= best[MODELLED_GUESSES - 1].time)
             continue;
         complete(product, caps, true, values);
         double time = gt_hopper_microseconds(product, caps, values);

@@ -104,6 +104,10 @@ int64_t gt_hopper_likely_stages(const gt_product *product, const gt_caps *caps, 
 /* For a product with one plane, no doubles and no gathering. */
 double gt_hopper_microseconds(const gt_product *product, const gt_caps *caps, const int *values);
 
+/* A quick lower bound on that, from the block and its way of sharing alone. */
+double gt_hopper_least_microseconds(const gt_product *product, const gt_caps *caps,
+                                    const int *values);
+
 /* Appends the arguments for producer.cu's TMA_PARAMETERS: the map, one for the TMA tile at the
  * operand's edge, and the layers from one matrix to the next. */
 void gt_hopper_add_operand(gt_launch *launch, const gt_tensor_product *tensor,

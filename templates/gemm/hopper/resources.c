@@ -40,7 +40,7 @@ static bool can_pause(const gt_product *product, const gt_gemm_output *result, c
 
 /* The registers that an item's epilogue takes beside the sums. */
 static int epilogue_words(const gt_product *product, const gt_epilogue *epilogue) {
-    int words = epilogue->activation > GT_RELU6 ? 16 : epilogue->bias ? 8 : 4;
+    int words = gt_activation_is_smooth(epilogue->activation) ? 16 : epilogue->bias ? 8 : 4;
     return words + (epilogue->has_residual ? 24 : 0) + (product->b.storage.format ? 16 : 0);
 }
 
@@ -51,15 +51,16 @@ gt_deferral gt_hopper_deferral(const gt_product *product, const gt_gemm_output *
     if (!values[OVERLAP] || !can_pause(product, result, values))
         return (gt_deferral){0};
     const gt_epilogue *epilogue = &result->epilogue;
-    bool as_results = result->element_bytes == 2 && epilogue->activation <= GT_RELU6 &&
-                      !epilogue->has_residual && !epilogue->gate;
+    bool as_results = result->element_bytes == 2 &&
+                      !gt_activation_is_smooth(epilogue->activation) && !epilogue->has_residual &&
+                      !epilogue->gate;
     int spare = most[gt_hopper_consumers(values) - 1] - (product->a.gathered ? 16 : 0) -
                 values[BLOCK_N] / 2 - epilogue_words(product, epilogue);
     int square_words = as_results ? 4 : epilogue->gate ? 16 : 8;
     int of_block = values[BLOCK_N] / (epilogue->gate ? 32 : 16);
     int squares = (int)gt_max(0, gt_min(of_block, spare / square_words));
     /* Each pause adds a step to the code, and so to the time that compiling takes. */
-    int in_a_pause = as_results ? 4 : epilogue->activation > GT_RELU6 ? 1 : 2;
+    int in_a_pause = as_results ? 4 : gt_activation_is_smooth(epilogue->activation) ? 1 : 2;
     return (gt_deferral){squares, of_block, (int)gt_ceil_div(squares, in_a_pause), as_results};
 }
 

@@ -58,6 +58,14 @@ int64_t gt_hopper_likely_stages(const gt_product *product, const gt_caps *caps, 
     return gt_hopper_pipeline(product, &product->c, caps, values, b_tma_lines).stages;
 }
 
+double gt_hopper_least_microseconds(const gt_product *product, const gt_caps *caps,
+                                    const int *values) {
+    int64_t waves = gt_ceil_div(gt_hopper_block_count(product, values), caps->compute_units);
+    double steps = (double)gt_tensor_step_count(product) / values[CLUSTER_K] / values[SPLIT_K];
+    double step = cost.step_column * gt_hopper_consumers(values) * values[BLOCK_N];
+    return cost.launch + (double)waves * steps * fmax(step, cost.least_step);
+}
+
 /* What a job's `epilogue` costs if another job follows. Sums that get no pause are not hidden. */
 static double between_jobs(const gt_product *product, const int *values, double epilogue,
                            double steps) {
