@@ -1,14 +1,14 @@
 # Measured by gputune 0.1.0 with driver 580.178.04, CUDA 13.0 and NVRTC 13.0.88.
 device cuda arch=90 units=132 NVIDIA H200
 matmul m=4096 n=4096 k=4096 dtype=f16
- 183563 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 203277 hopper block_m=128 block_n=192 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 322688 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
- 208269 hopper block_m=128 block_n=160 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 185399 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 201158 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 share_tail=0 band=8 split_k=1
- 196428 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 435296 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
+ 177251 hopper block_m=128 block_n=256 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 241689 hopper block_m=128 block_n=96 cluster=2 cluster_k=1 slots=4 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=2 split_k=1
+ 207472 hopper block_m=192 block_n=144 cluster=2 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 share_a=1 overlap=1 most_stages=8 band=4 split_k=1
+ 179024 hopper block_m=128 block_n=256 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=2 split_k=1
+ 188241 hopper block_m=128 block_n=128 cluster=1 cluster_k=1 slots=4 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 194935 hopper block_m=192 block_n=176 cluster=1 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 218998 hopper block_m=128 block_n=208 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 200397 hopper block_m=192 block_n=128 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
 matmul m=4096 n=4096 k=4096
  2624768 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
  3226528 tiled block_m=64 block_n=64 block_k=16 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=1
@@ -19,14 +19,14 @@ matmul m=4096 n=4096 k=4096
  3058464 tiled block_m=192 block_n=192 block_k=8 tile_m=12 tile_n=12 lanes_n=8 order=3 split_k=1
  2651016 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=2 split_k=1
 matmul m=4096 n=4096 k=4096 dtype=bf16
- 175608 hopper block_m=128 block_n=256 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 201408 hopper block_m=128 block_n=160 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 316489 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
- 194576 hopper block_m=128 block_n=192 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 177364 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 192663 hopper block_m=192 block_n=192 cluster=2 slots=1 resident=1 share_tail=0 band=8 split_k=1
- 188492 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 224359 hopper block_m=192 block_n=160 cluster=2 slots=2 resident=1 share_tail=0 band=8 split_k=1
+ 168805 hopper block_m=128 block_n=256 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 170493 hopper block_m=128 block_n=256 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=8 split_k=1
+ 311781 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
+ 192783 hopper block_m=192 block_n=128 cluster=1 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 191549 hopper block_m=128 block_n=128 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 182845 hopper block_m=192 block_n=176 cluster=2 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 219021 hopper block_m=128 block_n=208 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 197120 hopper block_m=192 block_n=144 cluster=2 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 share_a=1 overlap=1 most_stages=8 band=4 split_k=1
 matmul m=4096 n=4096 k=4096 dtype=f64
  2172480 hopper block_m=128 block_n=128 cluster=1 slots=1 resident=1 share_tail=1 band=8 split_k=1
  2257664 hopper block_m=128 block_n=64 cluster=1 slots=1 resident=1 share_tail=1 band=8 split_k=1
@@ -82,14 +82,14 @@ matmul m=2048 n=2048 k=2048 trans_b=1
  370885 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=4 order=1 split_k=3
  347380 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=0 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1 dtype=f16
- 25103 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 33732 hopper block_m=128 block_n=192 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 34979 hopper block_m=128 block_n=64 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 27091 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
- 26112 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=8 split_k=1
- 74009 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
- 95827 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 32792 hopper block_m=128 block_n=160 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
+ 24262 hopper block_m=128 block_n=256 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 359557 tiled block_m=64 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
+ 24754 hopper block_m=128 block_n=128 cluster=1 cluster_k=1 slots=4 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=4 split_k=1
+ 73543 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
+ 95153 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
+ 32141 hopper block_m=192 block_n=128 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=4 split_k=1
+ 365056 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
+ 25878 hopper block_m=192 block_n=176 cluster=1 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1
  339451 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
  455814 tiled block_m=256 block_n=96 block_k=32 tile_m=4 tile_n=12 lanes_n=8 order=3 split_k=4
@@ -100,14 +100,14 @@ matmul m=2048 n=2048 k=2048 trans_a=1
  368469 tiled block_m=128 block_n=96 block_k=16 tile_m=8 tile_n=12 lanes_n=8 order=2 split_k=3
  342846 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=3 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1 dtype=bf16
- 24212 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 95545 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
- 25017 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=2 split_k=1
- 73821 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
- 378976 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
- 374880 tiled block_m=128 block_n=64 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
- 25969 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
- 33096 hopper block_m=192 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=2 split_k=1
+ 23234 hopper block_m=128 block_n=256 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 95211 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
+ 53968 mma block_m=128 block_n=128 warp_m=64 warp_n=64 stages=3 split_k=1
+ 366080 tiled block_m=128 block_n=64 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=2 split_k=1
+ 23789 hopper block_m=128 block_n=128 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=2 split_k=1
+ 24907 hopper block_m=192 block_n=176 cluster=1 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 73665 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
+ 362112 tiled block_m=64 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=2 split_k=1
 matmul m=2048 n=2048 k=2048 trans_b=1 math=tf32
  49653 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
  50150 hopper block_m=128 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
@@ -126,6 +126,77 @@ matmul m=2048 n=2048 k=2048 trans_b=1 dtype=f64
  291817 hopper block_m=128 block_n=96 cluster=1 slots=1 resident=1 share_tail=1 band=16 split_k=1
  301925 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
  309673 hopper block_m=128 block_n=32 cluster=1 slots=1 resident=1 share_tail=0 band=8 split_k=1
+matmul m=1 n=2048 k=2048 trans_b=1 dtype=bf16
+ 3769 direct tile_m=1 tile_n=4 items=128 sharers=128 ahead=2 split_k=1
+ 4714 hopper block_m=16 block_n=64 cluster=1 cluster_k=3 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=8 split_k=1
+ 3874 direct tile_m=1 tile_n=2 items=128 sharers=128 ahead=2 split_k=1
+ 4010 direct tile_m=1 tile_n=5 items=256 sharers=128 ahead=2 split_k=1
+ 3814 direct tile_m=1 tile_n=1 items=256 sharers=32 ahead=8 split_k=1
+ 4322 direct tile_m=1 tile_n=4 items=512 sharers=128 ahead=2 split_k=1
+ 3867 direct tile_m=1 tile_n=5 items=128 sharers=128 ahead=2 split_k=1
+ 3924 direct tile_m=1 tile_n=6 items=128 sharers=128 ahead=2 split_k=1
+matmul m=16 n=2048 k=2048 trans_b=1 dtype=bf16
+ 4930 hopper block_m=16 block_n=64 cluster=1 cluster_k=3 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+ 5322 hopper block_m=16 block_n=48 cluster=1 cluster_k=2 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+ 5158 hopper block_m=16 block_n=64 cluster=1 cluster_k=2 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=12 band=16 split_k=1
+ 4979 hopper block_m=16 block_n=64 cluster=1 cluster_k=3 slots=4 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+ 5452 hopper block_m=16 block_n=96 cluster=1 cluster_k=3 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+ 5317 hopper block_m=16 block_n=80 cluster=1 cluster_k=3 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+ 5369 hopper block_m=16 block_n=80 cluster=1 cluster_k=4 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+ 5295 hopper block_m=16 block_n=96 cluster=1 cluster_k=4 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+matmul m=256 n=2048 k=2048 trans_b=1 dtype=bf16
+ 6734 hopper block_m=64 block_n=64 cluster=1 cluster_k=1 slots=4 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=12 band=4 split_k=1
+ 7076 hopper block_m=64 block_n=112 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=12 band=16 split_k=1
+ 6801 hopper block_m=64 block_n=64 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=12 band=16 split_k=1
+ 14520 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
+ 55303 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=4
+ 6906 hopper block_m=64 block_n=96 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=12 band=16 split_k=1
+ 6941 hopper block_m=64 block_n=64 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=8 split_k=1
+ 6801 hopper block_m=64 block_n=80 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=12 band=16 split_k=1
+matmul m=2048 n=2048 k=2048 trans_b=1 dtype=bf16
+ 24512 hopper block_m=128 block_n=256 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 27326 hopper block_m=128 block_n=160 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 29503 hopper block_m=128 block_n=176 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 26428 hopper block_m=128 block_n=144 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+ 24757 hopper block_m=128 block_n=128 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 24757 hopper block_m=192 block_n=176 cluster=1 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 29445 hopper block_m=128 block_n=96 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 24757 hopper block_m=128 block_n=256 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+matmul m=1 n=8192 k=8192 trans_b=1 dtype=bf16
+ 32671 direct tile_m=1 tile_n=5 items=128 sharers=128 ahead=2 split_k=1
+ 35393 direct tile_m=1 tile_n=1 items=256 sharers=32 ahead=8 split_k=1
+ 38370 direct tile_m=1 tile_n=4 items=256 sharers=32 ahead=4 split_k=2
+ 33469 hopper block_m=16 block_n=64 cluster=1 cluster_k=1 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+ 58261 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
+ 199424 tiled block_m=32 block_n=128 block_k=8 tile_m=4 tile_n=8 lanes_n=8 order=2 split_k=4
+ 757640991 per-row group_m=32 tile_n=16
+matmul m=16 n=8192 k=8192 trans_b=1 dtype=bf16
+ 33575 hopper block_m=64 block_n=64 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 34094 hopper block_m=16 block_n=64 cluster=1 cluster_k=2 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=12 band=16 split_k=1
+ 37168 mma block_m=16 block_n=128 warp_m=16 warp_n=32 stages=6 split_k=4
+ 33911 hopper block_m=16 block_n=64 cluster=1 cluster_k=1 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+ 35345 hopper block_m=64 block_n=144 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=8 split_k=1
+ 37937 mma block_m=64 block_n=64 warp_m=32 warp_n=64 stages=3 split_k=4
+ 38753 mma block_m=16 block_n=128 warp_m=16 warp_n=32 stages=4 split_k=6
+ 37737 hopper block_m=16 block_n=144 cluster=1 cluster_k=2 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+matmul m=256 n=8192 k=8192 trans_b=1 dtype=bf16
+ 50191 hopper block_m=128 block_n=128 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 57222 hopper block_m=128 block_n=176 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 50693 hopper block_m=128 block_n=128 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=8 split_k=1
+ 57067 hopper block_m=128 block_n=64 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=8 split_k=1
+ 51804 hopper block_m=128 block_n=144 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=2 split_k=1
+ 60633 hopper block_m=128 block_n=192 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=8 split_k=1
+ 63476 hopper block_m=128 block_n=80 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=8 split_k=1
+ 54788 hopper block_m=128 block_n=160 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=8 split_k=1
+matmul m=2048 n=8192 k=8192 trans_b=1 dtype=bf16
+ 398442 hopper block_m=128 block_n=176 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 402426 hopper block_m=128 block_n=160 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 402426 hopper block_m=128 block_n=256 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 402426 hopper block_m=192 block_n=176 cluster=1 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 402426 hopper block_m=128 block_n=256 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=8 split_k=1
+ 402426 hopper block_m=128 block_n=144 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
+ 402426 hopper block_m=128 block_n=128 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=8 split_k=1
+ 402426 hopper block_m=128 block_n=208 cluster=1 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
 conv2d height=4096 width=4096 pad_top=1 pad_left=1 pad_bottom=1 pad_right=1
  33517 registers group_rows=4 group_columns=64 tile_rows=4 tile_vectors=1 band=3 registers=64
  33852 registers group_rows=1 group_columns=256 tile_rows=4 tile_vectors=1 band=3 registers=168
@@ -496,14 +567,14 @@ matmul m=2048 n=2048 k=2048 trans_a=1 dtype=f64
  314697 mma block_m=128 block_n=64 warp_m=64 warp_n=32 stages=3 split_k=1
  307470 hopper block_m=128 block_n=160 cluster=1 slots=1 resident=1 share_tail=1 band=16 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1 trans_b=1 dtype=f16
- 25262 hopper block_m=128 block_n=256 cluster=1 slots=2 resident=1 share_tail=0 band=16 split_k=1
- 32800 hopper block_m=128 block_n=96 cluster=1 slots=2 resident=1 share_tail=0 band=4 split_k=1
- 26210 hopper block_m=128 block_n=128 cluster=1 slots=4 resident=1 share_tail=0 band=4 split_k=1
- 50545 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
- 29267 hopper block_m=128 block_n=160 cluster=1 slots=2 resident=1 share_tail=0 band=4 split_k=1
- 33123 hopper block_m=64 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=4 split_k=1
- 33725 hopper block_m=192 block_n=128 cluster=1 slots=2 resident=1 share_tail=0 band=4 split_k=1
- 27093 hopper block_m=192 block_n=192 cluster=1 slots=1 resident=1 share_tail=0 band=16 split_k=1
+ 24234 hopper block_m=128 block_n=256 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
+ 28517 hopper block_m=128 block_n=96 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=2 split_k=1
+ 54241 mma block_m=64 block_n=128 warp_m=32 warp_n=64 stages=3 split_k=1
+ 24777 hopper block_m=128 block_n=128 cluster=2 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=2 split_k=1
+ 32307 hopper block_m=192 block_n=128 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=2 split_k=1
+ 70438 mma block_m=64 block_n=64 warp_m=32 warp_n=32 stages=3 split_k=1
+ 364992 tiled block_m=128 block_n=128 block_k=8 tile_m=8 tile_n=8 lanes_n=8 order=3 split_k=1
+ 25304 hopper block_m=192 block_n=176 cluster=1 cluster_k=1 slots=1 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
 matmul m=2048 n=2048 k=2048 trans_a=1 trans_b=1
  346720 tiled block_m=128 block_n=256 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=1 split_k=1
  369200 tiled block_m=128 block_n=128 block_k=8 tile_m=16 tile_n=8 lanes_n=8 order=3 split_k=3

@@ -23,6 +23,9 @@
 /* How far to extrapolate a variant not made for the device: it may be very slow on other sizes. */
 #define ODD_VARIANT_DISTANCE 0.5
 
+/* Up to here, a measurement counts for more than what the op knows of its guess. */
+#define SAME_SIZE_DISTANCE 0.1
+
 /* How far a measurement of the guess itself counts as its origin. */
 #define CONFIRMING_DISTANCE 2.0
 
@@ -114,11 +117,20 @@ static bool has_aligned_output(const gt_problem *problem) {
     return gt_operand_is_aligned(problem, problem->output);
 }
 
+static bool is_overruled(const gt_neighbours *list, const gt_neighbour *from,
+                         const gt_config *config) {
+    const gt_op *op = list->problem->op;
+    return from->distance > SAME_SIZE_DISTANCE && list->guess && op->trusts_guess &&
+           !gt_config_equal(list->guess, config) &&
+           op->trusts_guess(list->problem, list->guess->variant, config->variant);
+}
+
 static void add_candidate(forecast *state, const gt_neighbour *from, const gt_timed *timed) {
     const gt_neighbours *list = state->list;
     const gt_variant *variant = timed->config.variant;
     extrapolation step;
-    if ((list->only ? variant != list->only
+    if (is_overruled(list, from, &timed->config) ||
+        (list->only ? variant != list->only
                     : !gt_variant_suits(variant, list->caps) &&
                           (timed != from->timed || from->distance > ODD_VARIANT_DISTANCE)) ||
         !start_extrapolation(&step, from, timed))

@@ -86,6 +86,11 @@ struct gt_op {
     bool (*is_poor_guess)(const gt_problem *problem, const gt_caps *caps,
                           const gt_variant *variant);
 
+    /* Whether the guess, of variant `guessed`, is better than what other sizes suggest for `other`.
+     */
+    bool (*trusts_guess)(const gt_problem *problem, const gt_variant *guessed,
+                         const gt_variant *other);
+
     /* Whether this variant makes no use of an option of the problem. If so, `plain` receives the
      * problem without it, whose tunings serve as well. */
     bool (*ignores_option)(const gt_problem *problem, const gt_variant *variant, gt_problem *plain);

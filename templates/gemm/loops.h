@@ -28,6 +28,10 @@ bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps);
 /* Whether `hopper` has a thin block for the product's few rows, and enough to stream through it. */
 bool gt_hopper_streams(const gt_product *product, const gt_caps *caps);
 
+/* Whether the product is a linear layer in halves, like those that `hopper`'s guesses were fitted
+ * to. */
+bool gt_hopper_guesses_well(const gt_product *product);
+
 /* Whether the operands are in parts or have a format, and `hopper` can read them where they are.
  * It calls gt_product_unpack itself where it must. The other loops take only what that gives. */
 bool gt_hopper_reads_in_place(const gt_product *product, const gt_caps *caps);

@@ -49,6 +49,14 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     return variant == &gt_matmul_direct && !is_thin && !is_small;
 }
 
+/* `hopper`'s model of its time beats any extrapolation. Only `direct` outruns it, on one row. */
+static bool trusts_guess(const gt_problem *problem, const gt_variant *guessed,
+                         const gt_variant *other) {
+    gt_product product = gt_matmul_product(problem);
+    return guessed == &gt_matmul_hopper && gt_hopper_guesses_well(&product) &&
+           !(other == &gt_matmul_direct && product.m == 1);
+}
+
 static bool ignores_split(const gt_problem *problem, const gt_variant *variant, gt_problem *plain) {
     bool has_planes = variant == &gt_matmul_hopper || variant == &gt_matmul_mma;
     if (problem->field[MATMUL_MATH] != GT_SPLIT || variant == &gt_matmul_modular ||
@@ -327,6 +335,7 @@ const gt_op gt_matmul = {
     .variants = variants,
     .variant_count = GT_COUNT(variants),
     .is_poor_guess = is_poor_guess,
+    .trusts_guess = trusts_guess,
     .ignores_option = ignores_split,
     .ladder = ladder,
     .scalars = scalars,

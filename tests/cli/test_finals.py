@@ -35,6 +35,13 @@ def test_a_lead_that_fades_under_sustained_load_does_not_count(instant, budget):
     assert sql(instant.db, "SELECT params FROM winners") == [(untuned,)]
 
 
+def test_a_card_that_warms_up_does_not_favour_the_untuned_choice(instant):
+    _, untuned = choice(instant)
+    instant(*WHOLE_SEARCH, env={"SLOWEST": untuned})
+    source, winner = choice(instant)
+    assert source == "tuned" and winner != untuned
+
+
 def test_one_variant_is_not_stored_over_a_faster_untuned_choice(instant):
     _, untuned = choice(instant)
     report = instant.json(*WHOLE_SEARCH, "--variant=per-level", env={"FASTEST": untuned})

@@ -50,13 +50,20 @@ static bool is_named(const gt_request *request, const char *variable) {
 
 /* With FASTEST=PARAMS all others are a tenth slower, but unless NO_LUCK is set they look far
  * quicker when first timed. With THRIFTIEST=PARAMS they are a little quicker in short turns, and a
- * tenth slower in long ones. */
+ * tenth slower in long ones. With SLOWEST=PARAMS they are a twentieth quicker, on a card that is
+ * a tenth slower once a long turn has warmed it. */
 static double seconds_of(const gt_request *request, uint64_t hash) {
     static bool seen[1 << 16];
+    static bool is_warm;
     bool is_lucky = !seen[hash % sizeof seen] && !gt_getenv("NO_LUCK");
     seen[hash % sizeof seen] = true;
     if (gt_getenv("THRIFTIEST"))
         return is_named(request, "THRIFTIEST") ? 200e-6 : request->effort < 0.1 ? 185e-6 : 220e-6;
+    if (gt_getenv("SLOWEST")) {
+        double seconds = (is_named(request, "SLOWEST") ? 200e-6 : 190e-6) * (is_warm ? 1.1 : 1);
+        is_warm = request->effort >= 0.1;
+        return seconds;
+    }
     if (!gt_getenv("FASTEST"))
         return 1e-6 * (double)(1 + hash % 9);
     return is_named(request, "FASTEST") ? 10e-6 : is_lucky ? 5e-6 : 11e-6;

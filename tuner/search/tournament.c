@@ -35,7 +35,7 @@ static bool may_throttle(const gt_session *session) {
 }
 
 static double sustained_seconds(const gt_session *session) {
-    return may_throttle(session) ? 2 * SUSTAINED_TURN : 0;
+    return may_throttle(session) ? 3 * SUSTAINED_TURN : 0;
 }
 
 static bool has_long_turns(const gt_session *session) {
@@ -170,7 +170,7 @@ static void rest_stragglers(gt_tournament *race) {
 }
 
 static gt_status time_sustained(gt_tournament *race, gt_runner *who) {
-    if (who->sustained_time > 0)
+    if (who->sustained_time > 0 || who->failure)
         return GT_OK;
     gt_job job = gt_session_job(race->session, &who->config);
     gt_reply reply;
@@ -188,6 +188,10 @@ static gt_status drop_fading_leaders(gt_tournament *race, double end) {
         gt_runner *leader = gt_tournament_leader(race);
         if (!incumbent || leader == incumbent || leader->time < (1 - MOST_FADING) * incumbent->time)
             return GT_OK;
+        if (is_first) { /* or the first to be timed would have the cooler card */
+            GT_TRY(time_sustained(race, leader));
+            leader->sustained_time = 0;
+        }
         if (is_first || gt_now() + SUSTAINED_TURN < end) {
             GT_TRY(time_sustained(race, incumbent));
             GT_TRY(time_sustained(race, leader));

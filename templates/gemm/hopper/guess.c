@@ -48,6 +48,13 @@ bool gt_hopper_streams(const gt_product *product, const gt_caps *caps) {
            product->problem->bytes >= LEAST_STREAMED_BYTES;
 }
 
+bool gt_hopper_guesses_well(const gt_product *product) {
+    const gt_gemm_operand *a = &product->a, *b = &product->b;
+    return gt_element_bytes(product->problem) == 2 && product->batch == 1 && a->k_major &&
+           a->aligned && !a->storage.format && b->k_major && b->aligned && !b->storage.format &&
+           product->problem->bytes >= LEAST_STREAMED_BYTES;
+}
+
 bool gt_hopper_wastes_doubles(const gt_product *product, const gt_caps *caps) {
     return gt_is_double(product) &&
            (gt_min(product->m, product->n) < 64 ||
@@ -86,7 +93,7 @@ static bool gains_by_overlap(const gt_product *product) {
 /* A lone consumer has no other to cover its pauses. A large block takes the same kernel for one
  * wave as it will for more rows. */
 static void choose_overlap(const gt_product *product, const gt_caps *caps, int *values) {
-    bool is_large = values[BLOCK_M] * values[BLOCK_N] >= 128 * 160;
+    bool is_large = values[BLOCK_M] * values[BLOCK_N] >= 128 * 128;
     values[OVERLAP] = gains_by_overlap(product) && gt_hopper_consumers(values) > 1 &&
                       (has_waves(product, caps, values) || is_large) &&
                       gt_tensor_takes_one_slice(product, values[SPLIT_K]);
