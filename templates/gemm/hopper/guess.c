@@ -97,7 +97,8 @@ static void choose_overlap(const gt_product *product, const gt_caps *caps, int *
     values[OVERLAP] = gains_by_overlap(product) && gt_hopper_consumers(values) > 1 &&
                       (has_waves(product, caps, values) || is_large) &&
                       gt_tensor_takes_one_slice(product, values[SPLIT_K]);
-    values[OVERLAP] = gt_hopper_deferral(product, &product->c, values).squares > 0;
+    if (gt_hopper_deferral(product, &product->c, values).squares == 0)
+        values[OVERLAP] = false;
     if (!values[OVERLAP] || gt_hopper_likely_stages(product, caps, values) >= ENOUGH_STAGES)
         return;
     int slots = values[SLOTS];

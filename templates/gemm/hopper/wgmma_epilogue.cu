@@ -5,8 +5,8 @@
  * A last stage that the block does not fill leaves by plain stores.
  *
  * Those buffers hold only a part of a block, and results take time to compute. So with OVERLAP, the
- * sums of the last DEFERRED_SQUARES move to spare registers as they get their bias. They are finished
- * and stored in the pauses of the next job:
+ * sums of the last DEFERRED_SQUARES move to spare registers as they get their bias. They are
+ * finished and stored in the pauses of the next job:
  *
  *     tensor cores   ... job 0 |       | job 1: step 0 | step 1 | step 2 | step 3 | ...
  *     consumer                 | 0 | 1 |        | 2 |    | 3 |    | 4 |                          */
@@ -134,14 +134,16 @@ struct epilogue {
         for (int within = 0; within * pauses < DEFERRED_SQUARES; within++) {
             const int i = pause * DEFERRED_SQUARES / pauses + within;
             if (i < (pause + 1) * DEFERRED_SQUARES / pauses)
-                store_square(deferred[i], deferred_corner, FIRST_DEFERRED + i * SQUARE, memory, warp);
+                store_square(deferred[i], deferred_corner, FIRST_DEFERRED + i * SQUARE, memory,
+                             warp);
         }
     }
 
     __device__ __forceinline__ void defer(const accumulators &acc, T alpha) {
         UNROLL
         for (int i = 0; i < DEFERRED_SQUARES; i++)
-            deferred[i] = TO_DEFERRED(start_square(acc, vectors, alpha, FIRST_DEFERRED + i * SQUARE));
+            deferred[i] =
+                TO_DEFERRED(start_square(acc, vectors, alpha, FIRST_DEFERRED + i * SQUARE));
     }
 
     __device__ __forceinline__ void store_directly(const accumulators &acc, warp_corner at) const {
