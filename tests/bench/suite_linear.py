@@ -1,8 +1,8 @@
 """The linear layers of language and vision models, in bf16 with the weight stored n x k.
 
 The products of --shapes run beside the faster of cuBLAS and cuBLASLt: tuned, untuned, and
-batch_invariant with no tuning of its own. Each fused layer runs beside gputune's own plain product of the whole weight, and beside the peer's
-way to the same result."""
+batch_invariant with no tuning of its own. Each fused layer runs beside gputune's own plain product
+of the whole weight, and beside the peer's way to the same result."""
 
 import math
 from collections import defaultdict
