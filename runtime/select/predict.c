@@ -3,8 +3,8 @@
  * others must beat it by a margin that grows with the distance that they came from. */
 #include "predict.h"
 
+#include "activation.h"
 #include "cost.h"
-#include "epilogue.h"
 
 #include <math.h>
 
@@ -117,6 +117,10 @@ static bool has_aligned_output(const gt_problem *problem) {
     return gt_operand_is_aligned(problem, problem->output);
 }
 
+static bool has_smooth_activation(const gt_problem *problem) {
+    return gt_activation_is_smooth(gt_problem_field(problem, "activation"));
+}
+
 static bool is_overruled(const gt_neighbours *list, const gt_neighbour *from,
                          const gt_config *config) {
     const gt_op *op = list->problem->op;
@@ -141,11 +145,10 @@ static void add_candidate(forecast *state, const gt_neighbour *from, const gt_ti
     double time = refit(state, &step, &config);
     if (!isfinite(time) || gt_config_build(&config, list->problem, list->caps, &recipe))
         return;
-    bool is_alike =
-        gt_has_smooth_activation(list->problem) == gt_has_smooth_activation(&from->problem) &&
-        recipe.aligned_operands == timed->aligned_operands &&
-        (recipe.aligned_operands ||
-         has_aligned_output(list->problem) == has_aligned_output(&from->problem));
+    bool is_alike = has_smooth_activation(list->problem) == has_smooth_activation(&from->problem) &&
+                    recipe.aligned_operands == timed->aligned_operands &&
+                    (recipe.aligned_operands ||
+                     has_aligned_output(list->problem) == has_aligned_output(&from->problem));
     double distance = from->distance + (is_alike ? 0 : OTHER_KIND);
 
     candidate *entry = state->candidates;

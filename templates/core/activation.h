@@ -64,12 +64,12 @@ static inline gt_number gt_activate_number(gt_activation activation, gt_number x
     return activation == GT_NO_ACTIVATION ? x : gt_activate(activation, (double)x);
 }
 
-/* The smooth ones take about ten instructions for each result. */
-static inline bool gt_activation_is_smooth(gt_activation activation) {
-    return activation > GT_RELU6;
-}
-
 bool gt_activation_takes(gt_activation activation, gt_dtype dtype);
+
+/* The smooth ones, which i32 cannot have, take about ten instructions for each result. */
+static inline bool gt_activation_is_smooth(gt_activation activation) {
+    return !gt_activation_takes(activation, GT_I32);
+}
 
 /* Fails if the activation is not for this type. */
 gt_status gt_activation_check(gt_activation activation, gt_dtype dtype);

@@ -1,17 +1,8 @@
 #include "epilogue.h"
 
-#include "op.h"
-
 bool gt_has_epilogue(const gt_epilogue *epilogue) {
     return epilogue->bias || epilogue->activation || epilogue->has_residual || epilogue->gate ||
            epilogue->row_scales.scaling || epilogue->column_scales.scaling;
-}
-
-bool gt_has_smooth_activation(const gt_problem *problem) {
-    for (int i = 0; i < problem->op->field_count; i++)
-        if (problem->op->fields[i].choices == gt_activation_names)
-            return gt_activation_is_smooth(problem->field[i]);
-    return false;
 }
 
 void gt_problem_add_residual(gt_problem *problem) {

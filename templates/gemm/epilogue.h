@@ -36,8 +36,6 @@ static inline int gt_residual_operand(const gt_problem *problem) {
 
 bool gt_has_epilogue(const gt_epilogue *epilogue);
 
-bool gt_has_smooth_activation(const gt_problem *problem);
-
 /* For an op's `resolve`: appends the residual to the operands. */
 void gt_problem_add_residual(gt_problem *problem);
 

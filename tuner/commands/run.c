@@ -30,7 +30,6 @@ static const binding bindings[] = {
     {"haar", 1, "one file", " channel-axis ", gt_run_haar},
 };
 
-/* 0 if the op has no such field. */
 gt_dtype gt_run_output_dtype(const gt_file_run *run) {
     gt_dtype dtype = gt_problem_dtype(&run->problem);
     return gt_problem_field(&run->problem, "out_dtype") ? gt_arithmetic_dtype(dtype) : dtype;
@@ -41,8 +40,7 @@ gt_status gt_run_set_dtype(gt_file_run *run, gt_computation work) {
     work.bias = run->bias.data ? &run->bias : NULL;
     work.residual = run->residual.data ? &run->residual : NULL;
     work.is_gated = gt_problem_field(&run->problem, "gated");
-    work.makes_fractions =
-        !gt_activation_takes(gt_problem_field(&run->problem, "activation"), GT_I32);
+    work.makes_fractions = gt_activation_is_smooth(gt_problem_field(&run->problem, "activation"));
     if (gt_problem_field(&run->problem, "out_dtype")) /* they have that type, and not the inputs' */
         work.c = work.residual = NULL;
     work.a_is_quantized = gt_problem_field(&run->problem, "a_dtype");

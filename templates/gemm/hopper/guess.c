@@ -108,11 +108,11 @@ static void choose_overlap(const gt_product *product, const gt_caps *caps, int *
 }
 
 static void choose_depth(const gt_product *product, const gt_caps *caps, int *values) {
+    bool may_gain = is_modelled(product) && values[BLOCK_M] >= WGMMA_ROWS &&
+                    !gt_has_packed_a(product) && values[CLUSTER_K] * values[SPLIT_K] == 1 &&
+                    gt_tensor_step_count(product) >= DEEP_STEPS;
     values[MOST_STAGES] = DEEP_STAGES;
-    int64_t stages = gt_hopper_likely_stages(product, caps, values);
-    if (!is_modelled(product) || values[BLOCK_M] < WGMMA_ROWS || gt_has_packed_a(product) ||
-        stages <= USUAL_STAGES || gt_tensor_step_count(product) < DEEP_STEPS ||
-        values[CLUSTER_K] * values[SPLIT_K] > 1)
+    if (!may_gain || gt_hopper_likely_stages(product, caps, values) <= USUAL_STAGES)
         values[MOST_STAGES] = USUAL_STAGES;
 }
 
