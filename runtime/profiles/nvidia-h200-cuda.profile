@@ -138,7 +138,7 @@ matmul m=1 n=2048 k=2048 trans_b=1 dtype=bf16
 matmul m=16 n=2048 k=2048 trans_b=1 dtype=bf16
  4930 hopper block_m=16 block_n=64 cluster=1 cluster_k=3 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
  5322 hopper block_m=16 block_n=48 cluster=1 cluster_k=2 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
- 5158 hopper block_m=16 block_n=64 cluster=1 cluster_k=2 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=12 band=16 split_k=1
+ 5158 hopper block_m=16 block_n=64 cluster=1 cluster_k=2 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
  4979 hopper block_m=16 block_n=64 cluster=1 cluster_k=3 slots=4 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
  5452 hopper block_m=16 block_n=96 cluster=1 cluster_k=3 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
  5317 hopper block_m=16 block_n=80 cluster=1 cluster_k=3 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
@@ -172,7 +172,7 @@ matmul m=1 n=8192 k=8192 trans_b=1 dtype=bf16
  757640991 per-row group_m=32 tile_n=16
 matmul m=16 n=8192 k=8192 trans_b=1 dtype=bf16
  33575 hopper block_m=64 block_n=64 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=16 split_k=1
- 34094 hopper block_m=16 block_n=64 cluster=1 cluster_k=2 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=12 band=16 split_k=1
+ 34094 hopper block_m=16 block_n=64 cluster=1 cluster_k=2 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
  37168 mma block_m=16 block_n=128 warp_m=16 warp_n=32 stages=6 split_k=4
  33911 hopper block_m=16 block_n=64 cluster=1 cluster_k=1 slots=1 resident=2 share_tail=0 swap=0 share_a=0 overlap=0 most_stages=8 band=16 split_k=1
  35345 hopper block_m=64 block_n=144 cluster=1 cluster_k=1 slots=2 resident=1 share_tail=0 swap=0 share_a=0 overlap=1 most_stages=8 band=8 split_k=1

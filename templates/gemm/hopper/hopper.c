@@ -236,7 +236,7 @@ static const char *check_resources(const gt_tensor_product *tensor, const gt_pip
     if (values[OVERLAP] && !gt_hopper_deferral(&tensor->product, &tensor->result, values).squares)
         return "this block cannot leave its results to the next";
     if (values[MOST_STAGES] > USUAL_STAGES &&
-        (pipeline->stages <= USUAL_STAGES || pipeline->stages > values[MOST_STAGES]))
+        (pipeline->stages <= USUAL_STAGES || values[BLOCK_M] < WGMMA_ROWS))
         return "it would have no more stages than usual";
     /* See cluster_sum.cu. */
     int blocks = values[CLUSTER_K];
@@ -270,7 +270,7 @@ static void define_deferral(const gt_tensor_product *tensor, const int *values, 
 static void add_program(const gt_tensor_product *tensor, const shared_memory *memory,
                         const int *values, const char *const *sources, gt_recipe *recipe) {
     gt_tensor_add_program(tensor, sources, recipe);
-    gt_define_params(recipe, gt_hopper_params, MOST_STAGES, values);
+    gt_define_params(recipe, gt_hopper_params, BAND, values);
     gt_define(recipe, "STAGES", memory->pipeline.stages);
     define_deferral(tensor, values, recipe);
     gt_define(recipe, "A_TRANSPOSED", tensor->a.transposed);

@@ -3,7 +3,7 @@
 
 enum { EPILOGUE_STAGE_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_PAIR_BYTES = 16 };
 
-/* A thin block's stages are small, and few have packed weights in them, so both get more. */
+/* A thin block's stages are small, so it gets more. */
 enum { THIN_STAGES = 16 };
 
 /* The shared memory that the system keeps for each block. */
@@ -66,8 +66,7 @@ gt_deferral gt_hopper_deferral(const gt_product *product, const gt_gemm_output *
 
 gt_pipeline gt_hopper_pipeline(const gt_product *product, const gt_gemm_output *result,
                                const gt_caps *caps, const int *values, int b_tma_lines) {
-    bool is_thin = values[BLOCK_M] < WGMMA_ROWS || gt_has_packed_a(product);
-    int most = is_thin ? THIN_STAGES : values[MOST_STAGES];
+    int most = values[BLOCK_M] < WGMMA_ROWS ? THIN_STAGES : values[MOST_STAGES];
     int epilogue_stages =
         gt_hopper_stores_by_tma(product, result) * 4 * gt_hopper_consumers(values) * values[SLOTS];
     int64_t others = epilogue_stages * EPILOGUE_STAGE_BYTES + most * BARRIER_PAIR_BYTES;
