@@ -228,10 +228,19 @@ static gt_status run_trial(gt_session *session, gt_search *search, const gt_tick
                              compile_seconds);
 }
 
+/* The problem's seconds in all. */
+static double share_of(const gt_session *session, double start) {
+    return session->least_search > 0 ? session->least_search : session->end - start;
+}
+
+static double finals_start(const gt_session *session, double share) {
+    return session->end - fmin(share / 3, gt_session_finals_seconds(session));
+}
+
 /* The timeout for one candidate, and when the search must stop for the finals. */
 static void set_deadlines(gt_session *session, double start) {
     gt_pool *pool = session->pool;
-    double share = session->least_search > 0 ? session->least_search : session->end - start;
+    double share = share_of(session, start);
     bool has_best = isfinite(session->best_us);
     double run = has_best ? 1e-6 * session->best_us : session->problem->flops / 1e11;
     pool->timeout =
@@ -239,7 +248,8 @@ static void set_deadlines(gt_session *session, double start) {
     if (gt_session_is_for_energy(session))
         pool->timeout += 2 * GT_LONGEST_LOAD_SECONDS;
     if (has_best && session->trials.count >= session->least_trials)
-        pool->stop_at = session->end - fmin(share / 3, gt_session_finals_seconds(session));
+        pool->stop_at =
+            finals_start(session, share) - gt_session_second_looks_seconds(session, share);
     else
         pool->stop_at = fmax(session->end, start + 3 * pool->timeout);
 }
@@ -283,5 +293,13 @@ gt_status gt_session_explore(gt_session *session) {
     session->searched |= !session->first_valid && session->trials.count >= GT_LEAST_SEARCH_TRIALS;
     gt_pool_clear(session->pool);
     gt_search_free(search);
-    return status == GT_INTERRUPTED && !session->pool->cancelled ? GT_OK : status;
+    if (status == GT_INTERRUPTED && !session->pool->cancelled)
+        status = GT_OK;
+    double share = share_of(session, start);
+    double for_looks = gt_session_second_looks_seconds(session, share);
+    if (status != GT_OK || for_looks <= 0 || session->trials.count < GT_LEAST_SEARCH_TRIALS)
+        return status;
+    session->pool->stop_at = INFINITY;
+    return gt_session_second_looks(session,
+                                   fmin(gt_now() + for_looks, finals_start(session, share)));
 }

@@ -1,5 +1,6 @@
-/* Tuning one problem: search (explore.c), then race the best (tournament.c), and check and store
- * the winner (finals.c). blame.c tells a failing candidate from a failing device. */
+/* Tuning one problem: search (explore.c and second_looks.c), then race the best (tournament.c), and
+ * check and store the winner (finals.c). blame.c tells a failing candidate from a failing device.
+ */
 #ifndef GT_SESSION_H
 #define GT_SESSION_H
 
@@ -84,6 +85,12 @@ const gt_record *gt_session_trial(const gt_session *session, const gt_config *co
 
 /* False if the record names no configuration that the device accepts for the problem. */
 bool gt_session_config(const gt_session *session, const gt_record *record, gt_config *config);
+
+/* How much of a problem's time goes to those; 0 if there are none. */
+double gt_session_second_looks_seconds(const gt_session *session, double all_seconds);
+
+/* Times the hopeful trials again, until `end` at the latest. */
+gt_status gt_session_second_looks(gt_session *session, double end);
 
 /* About how long the finals will take. */
 double gt_session_finals_seconds(const gt_session *session);
