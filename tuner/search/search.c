@@ -9,8 +9,9 @@
 
 enum { MOST_SEEDS = 64 };
 
-/* Trials without a gain after which a variant is left: one near the leader, and one far behind. */
-enum { PATIENCE_NEAR = 200, PATIENCE_FAR = 12 };
+/* Trials without a gain after which a variant is left: one near the leader, and one far behind. A
+ * user's kernel has no good guesses to start from, so its best may lie far from the first gains. */
+enum { PATIENCE_NEAR = 200, PATIENCE_FAR = 12, PATIENCE_UNGUESSED = 2000 };
 #define GAIN 0.995
 
 typedef struct {
@@ -24,6 +25,7 @@ typedef struct {
 
 struct gt_search {
     bool gives_up; /* on a variant that has stopped improving */
+    int patience;  /* with the leader */
     gt_config seeds[MOST_SEEDS];
     int seed_count, seeds_used;
     gt_config varied;
@@ -39,6 +41,7 @@ gt_status gt_search_create(gt_search **search, const gt_problem *problem, const 
     if (!made)
         return gt_out_of_memory();
     made->gives_up = strategy == GT_BY_MODEL;
+    made->patience = op->kernel ? PATIENCE_UNGUESSED : PATIENCE_NEAR;
     for (int i = 0; i < op->variant_count; i++) {
         if (only && op->variants[i] != only)
             continue;
@@ -97,7 +100,7 @@ static space *neediest(gt_search *search) {
     double least = INFINITY;
     for (space *in = search->spaces; in < search->spaces + search->space_count; in++) {
         double closeness = isfinite(in->best) ? leader / in->best : in->told ? 0 : 0.5;
-        int patience = closeness > 0.6 ? PATIENCE_NEAR : PATIENCE_FAR;
+        int patience = closeness > 0.6 ? search->patience : PATIENCE_FAR;
         if (in->exhausted || in->waits ||
             (search->gives_up && in->fruitless + (in->asked - in->told) >= patience))
             continue;
