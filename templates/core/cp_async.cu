@@ -1,4 +1,4 @@
-/* Copies to shared memory that do not pass through registers, from sm_80 on. */
+/* Loads that do not pass through registers. Those to shared memory are for sm_80 and later. */
 #pragma once
 
 #include "prelude.cl"
@@ -30,3 +30,7 @@ INLINE void fence_proxy_async() {
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
 }
 #endif
+
+INLINE void prefetch_to_l2(const void *from) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(from));
+}

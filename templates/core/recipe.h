@@ -6,7 +6,7 @@
 
 enum {
     GT_MAX_PROGRAMS = 9,
-    GT_MAX_DEFINES = 64,
+    GT_MAX_DEFINES = 72,
     GT_MAX_LAUNCHES = 100,
     GT_MAX_ARGUMENTS = 48,
     GT_MAX_SYMBOLS = 8,

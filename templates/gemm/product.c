@@ -6,6 +6,12 @@
 
 const char *const gt_math_names[] = {"strict", "tf32", "split"};
 
+void gt_define_moduli(gt_recipe *recipe, int64_t planes) {
+    int each = planes == GT_COMPLEX_PLANES ? 2 : 1;
+    gt_define(recipe, "MODULI", planes / each);
+    gt_define(recipe, "MODULUS_PLANES", each);
+}
+
 int64_t gt_product_blocks(const gt_product *product, int block_m, int block_n) {
     return product->batch * gt_ceil_div(product->m, block_m) * gt_ceil_div(product->n, block_n);
 }
@@ -21,6 +27,7 @@ gt_product gt_product_transposed(const gt_product *product) {
     other.a = product->b;
     other.b = product->a;
     other.c.by_columns = true;
+    other.c.columns_aligned = product->c.aligned;
     other.c.aligned = false;
     other.c.gaps_in_rows = !product->c.gaps_in_rows;
     other.c.epilogue.row_scales = product->c.epilogue.column_scales;

@@ -50,7 +50,8 @@ typedef struct {
     gt_argument start, alpha, beta;
     int element_bytes; /* 1 for residues, which only `hopper` writes: see consumer.cu */
     bool aligned;
-    bool by_columns; /* it is column-major, and then not `aligned` */
+    bool by_columns;      /* it is column-major, and then not `aligned` */
+    bool columns_aligned; /* but its columns are */
     int64_t ld, stride, count;
     int64_t inner_batch, outer_stride; /* as the product has them, or 0 */
     gt_epilogue epilogue;
@@ -86,8 +87,11 @@ struct gt_product {
     int64_t held_bytes; /* of the workspace, which do not count against a loop's limit */
 };
 
-/* How many moduli.cu has. */
-enum { GT_MODULI = 18 };
+/* The planes that moduli.cu has for a real product, and for a complex one. */
+enum { GT_REAL_PLANES = 18, GT_COMPLEX_PLANES = 2 * 20 };
+
+/* For the program added last. `planes` is one of those, or 0. */
+void gt_define_moduli(gt_recipe *recipe, int64_t planes);
 
 int64_t gt_product_blocks(const gt_product *product, int block_m, int block_n);
 

@@ -2,6 +2,7 @@
  * is bound by memory, and could not afford to wait for it there. */
 #pragma once
 
+#include "../core/cp_async.cu"
 #include "output.cl"
 
 /* Brings `rows` x `columns` of it, from (`row`, `column`) on, into the L2 cache. `items` threads
@@ -15,7 +16,6 @@ INLINE void prefetch_residual(target out, int row, int column, int m, int n) {
     for (uint i = (uint)ITEM % items; RESIDUAL && i < (rows + tall - 1) / tall * across; i += items) {
         int down = row + i / across * tall, right = column + i % across * wide;
         if (down < m && right < n)
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(
-                residual_of(out, element_at(out, down, right).c)));
+            prefetch_to_l2(residual_of(out, element_at(out, down, right).c));
     }
 }

@@ -37,13 +37,21 @@ static int input_bytes(const gt_product *product) {
     return planes == 1 ? gt_element_bytes(product->problem) : planes == 4 ? 1 : 2;
 }
 
+bool gt_tensor_has_short_sums(const gt_product *product) {
+    return product->math == GT_SPLIT || gt_format_is_fp8(product->b.storage.format);
+}
+
 int gt_tensor_accumulator_words(const gt_product *product) {
-    bool has_short_sums = product->math == GT_SPLIT || gt_format_is_fp8(product->b.storage.format);
-    return has_short_sums ? 2 : gt_sum_bytes(product->problem) / 4;
+    return gt_tensor_has_short_sums(product) ? 2 : gt_sum_bytes(product->problem) / 4;
+}
+
+int gt_tensor_run_steps(const gt_product *product) {
+    return !gt_has_packed_a(product) ? 1 : product->a.storage.format == GT_AS_I4 ? 4 : 2;
 }
 
 int64_t gt_tensor_step_count(const gt_product *product) {
-    return gt_ceil_div(product->k * input_bytes(product), TENSOR_STEP_BYTES);
+    return gt_round_up(gt_ceil_div(product->k * input_bytes(product), TENSOR_STEP_BYTES),
+                       gt_tensor_run_steps(product));
 }
 
 static int64_t fewest_slices(const gt_product *product) {
@@ -166,7 +174,9 @@ const char *gt_tensor_prepare(gt_tensor_product *tensor, const gt_product *produ
                                   .steps = gt_tensor_step_count(product)};
     if (split_k > 1 && tensor->steps < 2 * split_k)
         return "k is too short to split so far";
-    tensor->slice_steps = gt_ceil_div(tensor->steps, gt_max(split_k, fewest_slices(product)));
+    tensor->slice_steps =
+        gt_round_up(gt_ceil_div(tensor->steps, gt_max(split_k, fewest_slices(product))),
+                    gt_tensor_run_steps(product));
     tensor->slices = (int)gt_ceil_div(tensor->steps, tensor->slice_steps);
     if (split_k > 1 && !gt_slices_fit(product, tensor->slices))
         return "the slices would take over 64 MiB";

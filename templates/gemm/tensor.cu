@@ -11,7 +11,8 @@
  * rounding, which would add up over a long k, so they only ever make short sums, and plain
  * additions the rest. For `hopper`, it may also come as a0 + a1 in f16, with i + j <= 1.
  *
- * So k is walked PASSES times. Every other type has one plane, one weight and one pass.
+ * So a step has PASSES products, and k may be walked once for each. Every other type has one plane,
+ * one weight and one pass.
  *
  * FORMAT and B_FORMAT are how A and B are stored: see storage.cl. If both are bytes, tensor cores
  * take them as they are. Their sums of fp8 keep only 14 bits, and so last for just one step. */

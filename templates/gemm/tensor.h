@@ -56,11 +56,17 @@ bool gt_tensor_has_cores_for(const gt_product *product);
 /* An i32 becomes four bytes, and a split f32 three bf16. */
 int gt_tensor_plane_count(const gt_product *product);
 
+/* The steps that 128 bytes of A serve. Steps and slices come in whole runs of these. */
+int gt_tensor_run_steps(const gt_product *product);
+
 int64_t gt_tensor_step_count(const gt_product *product);
+
+/* fp8 and a split f32 have a short sum and a total. */
+bool gt_tensor_has_short_sums(const gt_product *product);
 
 bool gt_tensor_takes_one_slice(const gt_product *product, int split_k);
 
-/* The registers that one accumulator takes: fp8 and a split f32 have a short sum and a total. */
+/* The registers that one accumulator takes. */
 int gt_tensor_accumulator_words(const gt_product *product);
 
 /* Adds the launches that repack the operands that are out of the kernel's reach. Returns NULL, or

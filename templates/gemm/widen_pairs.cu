@@ -29,19 +29,57 @@ INLINE uint multiply_pairs(uint a, uint b) {
     return product;
 }
 
-/* bits & mask | MAGIC in each half, as one instruction. The compiler would make two. */
-INLINE uint plus_magic(uint bits, uint mask) {
+INLINE uint multiply_add_pairs(uint a, uint b, uint c) {
+    uint sum;
+    asm("fma.rn." PAIR_TYPE " %0, %1, %2, %3;" : "=r"(sum) : "r"(a), "r"(b), "r"(c));
+    return sum;
+}
+
+/* bits & mask | magic in each half, as one instruction. The compiler would make two. */
+INLINE uint plus_magic(uint bits, uint mask, uint magic = MAGIC) {
     uint both;
     asm("lop3.b32 %0, %1, %2, %3, 0xEA;"
         : "=r"(both)
-        : "r"(bits), "r"(TWICE(mask)), "r"(TWICE(MAGIC)));
+        : "r"(bits), "r"(TWICE(mask)), "r"(TWICE(magic)));
     return both;
 }
 
-/* The codes are the lowest four bits of each half. `zeros` has MAGIC added. */
-INLINE uint widen_i4_pair(uint codes, uint zeros, uint scales) {
-    return multiply_pairs(subtract_pairs(plus_magic(codes, 15), zeros), scales);
-}
+/* A byte's upper code is not shifted down either, but scaled in the step that takes its zero point
+ * away. In bf16 it reaches into the exponent, which only a subnormal number allows. No factor takes
+ * that further than to a quarter, so there all weights are a quarter, and their sums need I4_GAIN. */
+#ifdef IS_F16
+#define LOWER_MAGIC MAGIC
+#define UPPER_MAGIC MAGIC
+#define UPPER_FACTOR 0x2C00U /* 1 / 16 */
+#define UPPER_BASE 0x6380U   /* 1024 - 1024 / 16 */
+#define I4_GAIN 1
+#else
+#define LOWER_MAGIC 0x4200U /* 32 */
+#define UPPER_MAGIC 0
+#define UPPER_FACTOR 0x7F00U /* 2^127 */
+#define UPPER_BASE LOWER_MAGIC
+#define I4_GAIN 4
+#endif
+
+/* What a group's codes need, each twice over. */
+struct i4_group {
+    uint scales, zeros, upper_offsets;
+
+    /* From the scale, and above it LOWER_MAGIC + the zero point. */
+    __device__ __forceinline__ void set(uint both) {
+        scales = __byte_perm(both, 0, 0x1010);
+        zeros = __byte_perm(both, 0, 0x3232);
+        upper_offsets = subtract_pairs(TWICE(UPPER_BASE), zeros);
+    }
+
+    /* Of the `upper` or lower code in the low byte of each half. */
+    __device__ __forceinline__ uint widen_pair(uint codes, bool upper) const {
+        const uint steps = upper ? multiply_add_pairs(plus_magic(codes, 0xF0, UPPER_MAGIC),
+                                                      TWICE(UPPER_FACTOR), upper_offsets)
+                                 : subtract_pairs(plus_magic(codes, 0x0F, LOWER_MAGIC), zeros);
+        return multiply_pairs(steps, scales);
+    }
+};
 
 /* Of the word's `upper` or lower two bytes. An i8 is its low seven bits less its highest. */
 INLINE uint widen_byte_pair(uint word, bool upper) {

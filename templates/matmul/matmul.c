@@ -18,8 +18,8 @@ static const gt_variant *const variants[] = {
 /* `batched` and `direct` are for where a block would be mostly padding, of which tensor cores have
  * more to spare. `hopper` takes longer to start than a short, thin product is worth, unless
  * it has a thin block for it. `modular` and `halves` make several passes over each matrix, which
- * only a long product in every direction pays for. In f32, `halves` must beat `hopper` in the
- * tuner. */
+ * only a long product in every direction pays for. In f32, `halves` also needs sums
+ * that are long enough for two planes. */
 static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
                           const gt_variant *variant) {
     const int64_t *field = problem->field;
@@ -34,7 +34,7 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     if (variant == &gt_matmul_modular)
         return gt_min(narrow, field[MATMUL_K]) < (dtype == GT_C128 ? 2048 : 4096);
     if (variant == &gt_matmul_halves)
-        return dtype == GT_F32 || gt_min(narrow, field[MATMUL_K]) < 1024;
+        return gt_min(narrow, field[MATMUL_K]) < (dtype == GT_F32 ? 2048 : 1024);
     if (variant == &gt_matmul_batched)
         return gt_mul(field[MATMUL_BATCH], field[MATMUL_OUTER_BATCH]) < 2 * caps->compute_units ||
                !(is_small || pads_blocks);

@@ -379,6 +379,14 @@ class Bench:
         self.save()
 
 
+def speeds(rows, side, *over):
+    """For each row's times, one side's speed over the fastest of the others that ran, or None."""
+    others = ([times[name] for name in over if name in (times or ())] for times in rows)
+    return [
+        min(known) / row[side] if known else None for row, known in zip(rows, others, strict=True)
+    ]
+
+
 def as_flags(fields):
     return [f"--{name.replace('_', '-')}={value}" for name, value in fields.items()]
 

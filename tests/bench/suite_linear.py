@@ -9,7 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 import cublaslt
-from harness import Runner
+from harness import Runner, speeds
 from products import PEER_SLACK, TYPES, Operands, Product, make_peers
 from suite_shapes import read_products
 from suite_stalls import UNTUNED
@@ -137,11 +137,6 @@ def run_products(bench, products, untuned):
     products = sorted((row for row in products if bench.wants(row.label)), key=lambda p: p.flops)
     bench.tune_all("matmul", [row.fields for row in products])
     return {row: bench.attempt_row(run_product, row.label, row, untuned) for row in products}
-
-
-def speeds(rows, side, *over):
-    """Of one side over the fastest of the others."""
-    return [times and min(times[n] for n in over if n in times) / times[side] for times in rows]
 
 
 def run_file(bench, untuned):

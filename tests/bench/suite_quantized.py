@@ -4,7 +4,7 @@ are those of --shapes, and a cube. It needs the Python package, which packs the 
 import math
 from dataclasses import dataclass
 
-from harness import Runner
+from harness import Runner, speeds
 from products import CHECK_VECTORS, PEER_SLACK, TYPES, Operands, Product, make_peers
 from suite_shapes import read_products
 
@@ -151,11 +151,7 @@ def run_row(bench, label, row):
 
 
 def summarize(bench, label, times, rows, *peers):
-    def ratio(found):
-        known = [found[name] for name in peers if name in (found or ())]
-        return min(known) / found["gputune"] if known else None
-
-    bench.summarize(label, [ratio(times[row]) for row in rows])
+    bench.summarize(label, speeds([times[row] for row in rows], "gputune", *peers))
 
 
 def run(bench):

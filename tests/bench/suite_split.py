@@ -24,7 +24,7 @@ ROWS = [
 # So many rows and columns are judged, against a product in the host's extended precision.
 SAMPLED = 96
 
-JOB_SIDES = defaultdict(lambda: 512, cuda=8192)
+JOB_SIDES = defaultdict(lambda: 512, cuda=4096)
 
 
 def normal(torch, a, b):

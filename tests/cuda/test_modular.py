@@ -107,6 +107,25 @@ def test_each_part_of_a_complex_product_is_accurate(multiply, flags):
         assert (errors(part, exact_product(wide, np.vstack(tall))) <= ROUNDOFF * size / 2).all()
 
 
+@pytest.mark.parametrize("bits", [1, 20, 45, 53])
+def test_complex_values_of_few_bits_give_the_exact_product_rounded(multiply, bits):
+    ar, ai, br, bi = (
+        np.trunc(np.random.default_rng(seed).uniform(-1, 1, shape) * 2.0**bits)
+        for seed, shape in enumerate([(M, K), (M, K), (K, N), (K, N)])
+    )
+    result, wide = multiply(ar + 1j * ai, br + 1j * bi), np.hstack([ar, ai])
+    for part, tall in (result.real, [br, -bi]), (result.imag, [bi, br]):
+        exact = exact_product(wide, np.vstack(tall))
+        assert (errors(part, exact) <= 1.5 * ROUNDOFF * abs(exact).astype(float)).all()
+
+
+def test_complex_blocks_change_no_bit(multiply):
+    a, b = (normal(*shape) + 1j * normal(*shape, seed=1) for shape in ((90, 200), (200, 75)))
+    whole = multiply(a, b)
+    np.testing.assert_allclose(whole, a @ b, atol=1e-12)
+    np.testing.assert_array_equal(multiply(a, b, FAKE_CUDA_MEMORY=16 << 20), whole)
+
+
 def test_blocks_bound_the_workspace_and_change_no_bit(multiply, gputune, tmp_path):
     a, b, c = normal(150, 256), normal(256, 70), normal(150, 70)
     np.save(tmp_path / "old.npy", c)
@@ -146,3 +165,15 @@ def test_a_small_product_gets_the_winner_for_strict(gputune):
         choice(gputune, "--size=512", f"--math={math}") for math in ("split", "strict")
     )
     assert split == strict and strict["source"] == "shipped"
+
+
+def test_the_widest_complex_values_take_all_the_moduli(multiply):
+    """Lines of 62 bits that are full of their largest, under a guard that asks for all those."""
+    a = np.full((3, 8192), (1 + 1j) * (2.0**62 - 2.0**9))
+    b = a.T.copy()
+    a[0], b[:, 0], a[1, 0], b[0, 1] = 0, 0, 1, 1
+    a[0, 1], b[2, 0] = 1 + 2.0**61 * 1j, 1 + 2.0**61 * 1j
+    result, wide = multiply(a, b), np.hstack([a.real, a.imag])
+    for part, tall in (result.real, [b.real, -b.imag]), (result.imag, [b.imag, b.real]):
+        exact = exact_product(wide, np.vstack(tall))
+        assert (errors(part, exact) <= 1.5 * ROUNDOFF * abs(exact).astype(float)).all()

@@ -112,6 +112,18 @@ def test_a_cupy_graph():
         check(kind, out, a @ b)
 
 
+@pytest.mark.skipif(torch.cuda.get_device_capability() < (8, 9), reason="cuBLAS has no fp8 here")
+@pytest.mark.parametrize("m, n, k", [(16, 256, 8192), (512, 512, 1024), (2048, 4096, 4096)])
+def test_fp8_is_as_accurate_as_the_accurate_mode_of_cublas(m, n, k):
+    a, b = (torch.rand(side, k, device="cuda").to(torch.float8_e4m3fn) for side in (m, n))
+    one, exact = torch.ones((), device="cuda"), a.double() @ b.double().T
+    ours, theirs = (
+        (multiply(a, b.T, one, one, out_dtype=torch.float32) / exact - 1).abs().max()
+        for multiply in (gputune.scaled_matmul, torch._scaled_mm)
+    )
+    assert ours <= theirs + 2**-20  # the f32 additions may come in another order
+
+
 def test_host_and_device_do_not_mix():
     with pytest.raises(ValueError, match="b is on cpu, but a is on cuda:0"):
         gputune.matmul(torch.ones(4, 4, device="cuda"), torch.ones(4, 4))

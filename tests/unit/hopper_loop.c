@@ -141,7 +141,25 @@ TEST(bytes_go_to_the_tensor_cores_as_they_are) {
           "block_m=64 block_n=48 split_k=2", 2);
 }
 
-/* Jobs and slices start and end within a run of steps, and within a group. */
+TEST(the_widest_blocks_make_short_sums_of_each_half) {
+    check("m=150 n=296 k=400 trans_b=1 dtype=bf16 a_dtype=e4m3 b_dtype=e4m3 scale_a=row "
+          "scale_b=column",
+          "block_m=128 block_n=256", 1);
+    check("m=70 n=232 k=200 math=split", "block_m=64 block_n=224 cluster=2", 2);
+}
+
+TEST(warps_exchange_their_squares_of_a_result_by_columns) {
+    int units = gpu->device.info.caps.compute_units;
+    char fields[GT_KEY_SIZE];
+    snprintf(fields, sizeof fields,
+             "m=171 n=%d k=384 trans_b=1 dtype=bf16 b_dtype=i4 bias=1 residual=1 activation=relu",
+             128 * units + 24);
+    check(fields, "block_m=128 block_n=96 slots=2 swap=1", 1);
+    check("m=9 n=200 k=2432 trans_b=1 dtype=f16 b_dtype=i4 zero_points=1",
+          "block_m=128 block_n=16 resident=2 swap=1", 1);
+}
+
+/* k ends within a run of steps, and slices start within the groups that a warp holds at once. */
 TEST(packed_weights_are_widened_in_registers) {
     int units = gpu->device.info.caps.compute_units;
     char fields[GT_KEY_SIZE];
@@ -157,6 +175,16 @@ TEST(packed_weights_are_widened_in_registers) {
           "block_m=192 block_n=48 swap=1", 1);
     check("m=72 n=70 k=176 layout=col trans_a=1 dtype=f16 b_dtype=e4m3 scale_b=column",
           "block_m=64 block_n=80", 1);
+}
+
+/* In the second, some consumers are left with no run at all. */
+TEST(consumers_share_out_k) {
+    check("m=9 n=200 k=5504 trans_b=1 dtype=bf16 b_dtype=i4 zero_points=1 bias=1 residual=1",
+          "block_m=64 block_n=16 consumer_k=2 swap=1", 1);
+    check("m=20 n=100 k=1344 trans_b=1 dtype=f16 b_dtype=i4 group_size=64 zero_points=1",
+          "block_m=64 block_n=32 cluster_k=2 consumer_k=4 swap=1", 1);
+    check("m=3 n=136 k=1200 trans_b=1 dtype=bf16 b_dtype=i8 scale_b=column",
+          "block_m=128 block_n=16 consumer_k=2 swap=1", 1);
 }
 
 /* Small blocks have several producer warps, whose turns go on from job to job. */
@@ -183,7 +211,10 @@ int main(void) {
         cmocka_unit_test(parts_of_b_are_read_in_place),
         cmocka_unit_test(a_transposed_tf32_operand_goes_through_registers),
         cmocka_unit_test(bytes_go_to_the_tensor_cores_as_they_are),
+        cmocka_unit_test(the_widest_blocks_make_short_sums_of_each_half),
+        cmocka_unit_test(warps_exchange_their_squares_of_a_result_by_columns),
         cmocka_unit_test(packed_weights_are_widened_in_registers),
+        cmocka_unit_test(consumers_share_out_k),
         cmocka_unit_test(producer_warps_take_turns),
     };
     int result = SKIPPED;

@@ -122,21 +122,30 @@ TEST(every_8_bit_value_is_exact) {
     }
 }
 
-/* Tensor cores' own sums would be short by several per cent. */
-TEST(a_long_sum_of_positive_fp8_stays_accurate) {
-    enum { M = 4, N = 8, K = 8192 };
-    static uint8_t a[M][K], b[N][K];
-    float c[M][N];
+/* Left to the tensor cores it would be short by several per cent. python/test_gpu.py holds the
+ * error that remains against cuBLAS's. */
+TEST(a_long_sum_of_fp8_loses_no_more_than_its_sums_of_128) {
+    enum { M = 4, N = 8, K = 8192, PARTS = K / 128 };
+    static uint8_t a[M][K], masked[M][K], b[N][K];
+    float c[M][N], parts[PARTS][M][N];
     uint64_t random = 0;
     for (int i = 0; i < (M + N) * K; i++)
         gt_store(GT_E4M3, i < M * K ? a[i / K] : b[i / K - M], i % K,
                  (double)gt_random_between(&random, 0, 1000) / 1000);
-    compute("m=4 n=8 k=8192 trans_b=1 a_dtype=e4m3 b_dtype=e4m3", (void *[]){a, b, c}, 3);
+    const char *fields = "m=4 n=8 k=8192 trans_b=1 a_dtype=e4m3 b_dtype=e4m3";
+    compute(fields, (void *[]){a, b, c}, 3);
+    for (int part = 0; part < PARTS; part++) {
+        for (int i = 0; i < M * K; i++)
+            masked[i / K][i % K] = i % K / 128 == part ? a[i / K][i % K] : 0;
+        compute(fields, (void *[]){masked, b, parts[part]}, 3);
+    }
     for (int i = 0; i < M * N; i++) {
-        double exact = 0;
+        double exact = 0, of_parts = 0;
         for (int depth = 0; depth < K; depth++)
             exact += gt_load(GT_E4M3, a[i / N], depth) * gt_load(GT_E4M3, b[i % N], depth);
-        assert_true(fabs(c[i / N][i % N] - exact) < 5e-4 * exact);
+        for (int part = 0; part < PARTS; part++)
+            of_parts += parts[part][i / N][i % N];
+        assert_true(fabs(c[i / N][i % N] - exact) < fabs(of_parts - exact) + 2e-5 * exact);
     }
 }
 
@@ -197,7 +206,7 @@ int main(void) {
         cmocka_unit_test(i4_is_packed_as_documented),
         cmocka_unit_test(fields_that_do_not_go_together_are_refused),
         cmocka_unit_test(every_8_bit_value_is_exact),
-        cmocka_unit_test(a_long_sum_of_positive_fp8_stays_accurate),
+        cmocka_unit_test(a_long_sum_of_fp8_loses_no_more_than_its_sums_of_128),
         cmocka_unit_test(a_sum_of_i8_does_not_wrap_before_it_is_scaled),
         cmocka_unit_test(every_variant_scales_rows_and_columns),
         cmocka_unit_test(every_variant_takes_i4),

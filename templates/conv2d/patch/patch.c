@@ -200,7 +200,7 @@ static const char *build(const gt_problem *problem, const gt_caps *caps, const i
     gt_define(recipe, "CHUNK_BYTES", chunk_bytes(&layer, values));
     gt_define(recipe, "PATCH_BYTES", patch_bytes(&layer, values));
     gt_define(recipe, "A_IN_REGISTERS", 1);
-    gt_define(recipe, "BLOCK_N", values[BY_WGMMA] * values[TILE_ROWS] * STRIP_COLUMNS);
+    gt_define(recipe, "WGMMA_N", values[BY_WGMMA] * values[TILE_ROWS] * STRIP_COLUMNS);
     gt_define(recipe, "WIDTH", 2);
     gt_define(recipe, "BORDER", layer.border);
     gt_define(recipe, "FLIP", layer.flip);

@@ -3,26 +3,30 @@
  *
  *                  block 0   block 1          A warp's rows belong to block `warp % CLUSTER_K`.
  *     warp 0        keeps <-- sends           That adds the others' sums to its own, always in the
- *     warp 1        sends --> keeps           same order, and runs the epilogue. */
+ *     warp 1        sends --> keeps           same order, and runs the epilogue.
+ *
+ * Within a block, CONSUMER_K consumers may have the same rows too, and take the stages in turn. That
+ * gives a narrow block enough warps to widen packed weights. The first `share` keeps the sums. */
 #pragma once
 
 #include "pipeline.cu"
 
-#if CLUSTER_K > 1
+#if K_SHARERS > 1
 
 #define SUM_VECTORS (BLOCK_N / 8) /* of 16 bytes, for each thread */
 
-/* Where the owner keeps a thread's vector `i` from the block that is `distance` ranks after it. */
+/* Where the owner keeps a thread's vector `i` from the sharer that is `distance` after it. */
 INLINE int partial_sum_offset(int warp, int distance, int i) {
-    int sender = warp / CLUSTER_K * (CLUSTER_K - 1) + distance - 1;
+    int sender = warp / CLUSTER_K * (K_SHARERS - 1) + distance - 1;
     return ((sender * SUM_VECTORS + i) * 32 + ITEM % 32) * 16;
 }
 
 /* Every thread of the cluster must meet the same two barriers: see pass_cluster_sum. Returns whether
  * this warp now has whole sums. */
-INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], char *memory, int warp, bool has_rows) {
+INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], char *memory, int warp, int share,
+                           bool has_rows) {
     int owner = warp % CLUSTER_K;
-    int distance = (RANK + CLUSTER_K - owner) % CLUSTER_K;
+    int distance = (RANK + CLUSTER_K - owner) % CLUSTER_K + share * CLUSTER_K;
     meet_cluster();
     if (has_rows && distance > 0) {
         uint to = in_block(shared_address(memory), owner);
@@ -34,7 +38,7 @@ INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], char *memory, int warp, bool h
     if (!has_rows || distance > 0)
         return false;
     NO_UNROLL
-    for (int from = 1; from < CLUSTER_K; from++) {
+    for (int from = 1; from < K_SHARERS; from++) {
         UNROLL
         for (int i = 0; i < SUM_VECTORS; i++) {
             uint4 bits = *(const uint4 *)(memory + partial_sum_offset(warp, from, i));
@@ -52,7 +56,7 @@ INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], char *memory, int warp, bool h
 
 /* For the producer's threads. */
 INLINE void pass_cluster_sum() {
-    if constexpr (CLUSTER_K > 1) {
+    if constexpr (K_SHARERS > 1) {
         meet_cluster();
         sync_cluster();
     }

@@ -2,7 +2,7 @@
  * chooses one of two families of instructions. Each defines `accumulators`, `multiply_block` and
  * `epilogue`.
  *
- * With BYTE_RESULTS, each matrix of the batch has its own modulus, and its results are residues. */
+ * With BYTE_RESULTS, each matrix of the batch is a plane of moduli.cu, and its results are residues. */
 #pragma once
 
 #include "../moduli.cu"
@@ -49,16 +49,24 @@ INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue res
 INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue results, char *memory,
                     int warp) {
     accumulators acc = {};
+    const int share = CONSUMER_K > 1 ? warp / ROW_WARPS : 0;
+    if constexpr (CONSUMER_K > 1) { /* the block has only this job, and a run to a stage */
+        warp %= ROW_WARPS;
+        pipe.stage = share;
+        jobs.job.first_step += share * RUN_STEPS;
+        jobs.job.steps -= share * RUN_STEPS;
+    }
     do {
         bool has_rows = BLOCK_M >= 64 || 16 * warp < BLOCK_M;
         if (has_rows)
             results.prepare(jobs.job, warp);
         multiply_block(acc, pipe, a, memory, warp, jobs.job);
-#if CLUSTER_K > 1
-        has_rows = sum_in_cluster(acc, memory, warp, has_rows && jobs.job.row + 16 * warp < jobs.m);
+#if K_SHARERS > 1
+        has_rows &= CLUSTER_K == 1 || jobs.job.row + 16 * warp < jobs.m;
+        has_rows = sum_in_cluster(acc, memory, warp, share, has_rows);
 #endif
 #if BYTE_RESULTS
-        take_residues(acc, moduli[jobs.job.matrix]);
+        take_residues(acc, jobs.job.matrix);
 #endif
         if (SHARE_TAIL && jobs.shared.part >= 0)
             jobs.shared.store_part(acc, warp);

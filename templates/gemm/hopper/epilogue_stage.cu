@@ -4,7 +4,14 @@
  * writes its results over it:
  *
  *     memory --prefetch--> L2 --16-byte loads--> registers --> stage --TMA--> C
- *            before the job     one stage ahead */
+ *            before the job     one stage ahead
+ *
+ * With C_BY_COLUMNS, which is for halves, a stage's lines are 16 columns of a consumer's 64 rows.
+ * Its four warps then write to each other's buffers, and transpose their squares on the way:
+ *
+ *                 columns 0..15   16..31     32..47     48..63
+ *     warp 0      | buffer 0    | buffer 1 | buffer 2 | buffer 3 |     bytes 0..31 of their lines
+ *     warp 1      |             |          |          |          |     bytes 32..63, and so on */
 #pragma once
 
 #include "../residual.cu"
@@ -30,17 +37,18 @@ INLINE int fresh_lane() {
 struct stage_chunks {
     uint4 chunks[4];
 
-    /* Calls `use(chunk, place)` for those that lie before row m and column n of C. */
+    /* Calls `use(chunk, place)` for those that lie before row m and column n of C, in a stage with
+     * its corner at `row` and `column`. */
     template <class Use>
     __device__ __forceinline__ void for_each_in_c(target out, int row, int column, int m, int n,
                                                   Use use) {
-        int lane = fresh_lane();
-        row += lane / 8;
-        column += lane % 8 * CHUNK_COLUMNS;
+        const int lane = fresh_lane(), line = lane / 8, along = lane % 8 * CHUNK_COLUMNS;
+        row += C_BY_COLUMNS ? along : line;
+        column += C_BY_COLUMNS ? line : along;
         RESULT *place = moved(out, row, column).c;
         UNROLL
         for (int i = 0; i < 4; i++)
-            if (row + 4 * i < m && column < n)
+            if (C_BY_COLUMNS ? row < m && column + 4 * i < n : row + 4 * i < m && column < n)
                 use(chunks[i], place + 4 * i * out.ld);
     }
 
@@ -171,7 +179,10 @@ struct square_pairs {
 
     static __device__ __forceinline__ uint address(const char *stage, int right) {
         const int lane = fresh_lane();
-        return shared_address(stage + swizzle(lane % 16, (right + lane / 16 * 8) * sizeof(RESULT)));
+        const int down = lane / 8 % 2 * 8, across = lane / 16 * 8;
+        const int line = lane % 8 + (C_BY_COLUMNS ? across : down);
+        right += C_BY_COLUMNS ? down : across;
+        return shared_address(stage + swizzle(line, right * sizeof(RESULT)));
     }
 
     __device__ __forceinline__ void set(int pair, const T *two) {
@@ -183,11 +194,11 @@ struct square_pairs {
     }
 
     __device__ __forceinline__ void read(const char *stage, int right) {
-        load_matrices(pairs, address(stage, right));
+        load_matrices<C_BY_COLUMNS>(pairs, address(stage, right));
     }
 
     __device__ __forceinline__ void write(char *stage, int right) const {
-        store_matrices(address(stage, right), pairs);
+        store_matrices<C_BY_COLUMNS>(address(stage, right), pairs);
     }
 };
 #else

@@ -27,7 +27,7 @@ enum { ENOUGH_STAGES = 5 };
 
 /* In doubles, a lone consumer leaves the tensor cores idle while it loads. */
 static bool block_suits(const gt_product *product, const int *block) {
-    bool is_lone = block[BLOCK_M] == 64 && !gt_hopper_accumulators_fit(product, block, 2);
+    bool is_lone = block[BLOCK_M] == 64 && !gt_hopper_accumulators_fit(product, block, 1, 2);
     bool cuts_a_tile = product->c.epilogue.gate == GT_GATED_BY_COLUMN && !product->b.k_major &&
                        gt_element_bytes(product->problem) == 2 && block[BLOCK_N] % 128 != 0;
     return gt_hopper_block_fits(product, block) && !cuts_a_tile &&
@@ -66,18 +66,25 @@ static bool has_waves(const gt_product *product, const gt_caps *caps, const int 
 }
 
 /* k is split only to fill one wave. Clusters of more than two blocks cannot reach about a tenth of
- * the multiprocessors, since each must lie within one GPC. */
+ * the multiprocessors, since each must lie within one GPC. With packed weights, they lose to
+ * pairs unless those leave most of the device idle. */
 static bool can_share(const gt_product *product, const gt_caps *caps, const int *values) {
     int parts = values[CLUSTER_K] * values[SPLIT_K];
     if (values[SHARE_A] &&
         !(has_waves(product, caps, values) && gt_hopper_can_share_a(product, values)))
         return false;
+    if (values[CONSUMER_K] > 1 &&
+        !(gt_hopper_stages_runs(product, values) &&
+          gt_hopper_accumulators_fit(product, values, values[CONSUMER_K], 1)))
+        return false;
     if (parts == 1)
         return values[CLUSTER] == 1 ||
                (gt_hopper_has_neighbours(product, values) && caps->compute_units > 1);
-    int room = values[CLUSTER_K] > 2 ? caps->compute_units * 9 / 10 : caps->compute_units;
+    int tenths = values[CLUSTER_K] <= 2 ? 10 : gt_has_packed_a(product) ? 5 : 9;
+    int room = caps->compute_units * tenths / 10;
     return !product->is_invariant && gt_hopper_block_count(product, values) <= room &&
-           gt_tensor_step_count(product) >= 2 * parts && gt_slices_fit(product, values[SPLIT_K]);
+           gt_tensor_step_count(product) >= gt_max(2, gt_tensor_run_steps(product)) * parts &&
+           gt_slices_fit(product, values[SPLIT_K]);
 }
 
 /* Its kernels take longer to compile, which is wasted where memory is the limit. */
@@ -112,7 +119,8 @@ static void choose_depth(const gt_product *product, const gt_caps *caps, int *va
                     !gt_has_packed_a(product) && values[CLUSTER_K] * values[SPLIT_K] == 1 &&
                     gt_tensor_step_count(product) >= DEEP_STEPS;
     values[MOST_STAGES] = DEEP_STAGES;
-    if (!may_gain || gt_hopper_likely_stages(product, caps, values) <= USUAL_STAGES)
+    if (!(may_gain || values[CONSUMER_K] > 1) ||
+        gt_hopper_likely_stages(product, caps, values) <= USUAL_STAGES)
         values[MOST_STAGES] = USUAL_STAGES;
 }
 
@@ -122,10 +130,16 @@ static void complete(const gt_product *product, const gt_caps *caps, bool is_bol
     /* A narrow thin block has stages to spare, and leaves room for the next kernel to start. */
     bool pairs =
         (is_bold && has_waves(product, caps, values)) || (is_thin && values[BLOCK_N] <= WGMMA_ROWS);
-    values[RESIDENT] =
-        pairs && values[CLUSTER] == 1 && gt_hopper_accumulators_fit(product, values, 2) ? 2 : 1;
-    values[SLOTS] =
-        is_thin || values[BLOCK_M] > 128 || values[RESIDENT] > 1 || gt_is_double(product) ? 1 : 2;
+    if (gt_has_packed_a(product)) /* a wider block, or more sharers, would have too few stages */
+        pairs = values[BLOCK_N] * values[CONSUMER_K] <= WGMMA_ROWS / 2;
+    values[RESIDENT] = pairs && values[CLUSTER] == 1 &&
+                               gt_hopper_accumulators_fit(product, values, values[CONSUMER_K], 2)
+                           ? 2
+                           : 1;
+    values[SLOTS] = is_thin || values[CONSUMER_K] > 1 || values[BLOCK_M] > 128 ||
+                            values[RESIDENT] > 1 || gt_is_double(product)
+                        ? 1
+                        : 2;
     values[SHARE_TAIL] = is_bold && gt_hopper_gains_by_stream_k(product, caps, values);
     values[BAND] = gt_is_double(product) ? 8 : 16 / gt_hopper_b_sharers(values);
     choose_depth(product, caps, values);
@@ -150,10 +164,12 @@ static void offer(timed_guess *best, double time, const int *values) {
 /* Only in its best way, so that the guesses differ by more than that. */
 static void offer_block(timed_guess *best, const gt_product *product, const gt_caps *caps,
                         int *values) {
-    /* cluster, cluster_k, split_k and share_a */
-    static const int ways[][4] = {{1, 1, 1},  {2, 1, 1},  {2, 1, 1, 1}, {1, 2, 1},
-                                  {1, 3, 1},  {1, 4, 1},  {1, 1, 6},    {1, 1, 8},
-                                  {1, 1, 12}, {1, 1, 16}, {1, 1, 32},   {1, 1, 64}};
+    /* cluster, cluster_k, split_k, share_a and consumer_k */
+    static const int ways[][5] = {
+        {1, 1, 1, 0, 1},  {2, 1, 1, 0, 1},  {2, 1, 1, 1, 1}, {1, 2, 1, 0, 1},  {1, 3, 1, 0, 1},
+        {1, 4, 1, 0, 1},  {1, 1, 6, 0, 1},  {1, 1, 8, 0, 1}, {1, 1, 12, 0, 1}, {1, 1, 16, 0, 1},
+        {1, 1, 32, 0, 1}, {1, 1, 64, 0, 1}, {1, 1, 1, 0, 2}, {1, 2, 1, 0, 2},  {1, 4, 1, 0, 2},
+        {1, 1, 1, 0, 4},  {1, 2, 1, 0, 4}};
     bool cuts_gate = product->c.epilogue.gate && values[BLOCK_N] % 32 != 0;
     /* Parts are read in tiles of a power of two lines, and each tile takes a request. */
     bool has_many_tiles = product->part_count > 0 && !product->c.epilogue.gate &&
@@ -167,6 +183,7 @@ static void offer_block(timed_guess *best, const gt_product *product, const gt_c
         values[CLUSTER_K] = ways[i][1];
         values[SPLIT_K] = ways[i][2];
         values[SHARE_A] = ways[i][3];
+        values[CONSUMER_K] = ways[i][4];
         if (!can_share(product, caps, values) ||
             gt_hopper_least_microseconds(product, caps, values) >= best[MODELLED_GUESSES - 1].time)
             continue;
@@ -225,7 +242,7 @@ static bool guess_roughly(const gt_product *product, const gt_caps *caps, int nu
                     (down % 2 == 0 || down > 40) &&
                     gt_product_blocks(product, block[0], block[1]) > caps->compute_units;
     values[CLUSTER] = number % 2 == 0 && pairs_up ? 2 : 1;
-    values[CLUSTER_K] = 1;
+    values[CLUSTER_K] = values[CONSUMER_K] = 1;
     values[SHARE_A] = 0;
     complete(product, caps, number % 2 == 0, values);
     return true;

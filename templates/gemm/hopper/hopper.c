@@ -22,6 +22,7 @@ const gt_param gt_hopper_params[] = {
     [SHARE_A] = GT_PARAM("share_a", 0, 1),
     [OVERLAP] = GT_PARAM("overlap", 0, 1),
     [MOST_STAGES] = GT_PARAM("most_stages", USUAL_STAGES, DEEP_STAGES),
+    [CONSUMER_K] = GT_PARAM("consumer_k", 1, 2, 4),
     [BAND] = GT_PARAM("band", 2, 4, 8, 16),
     [SPLIT_K] = TENSOR_SPLIT_PARAM,
 };
@@ -106,7 +107,7 @@ bool gt_hopper_gains_by_stream_k(const gt_product *product, const gt_caps *caps,
 static const char *check_block(const gt_product *product, const int *values) {
     bool is_thin = values[BLOCK_M] < WGMMA_ROWS;
     if (!gt_hopper_block_fits(product, values) ||
-        !gt_hopper_accumulators_fit(product, values, values[RESIDENT]))
+        !gt_hopper_accumulators_fit(product, values, values[CONSUMER_K], values[RESIDENT]))
         return "the block does not fit in registers";
     if (gt_is_double(product) && (is_thin || values[BLOCK_N] % 32 != 0))
         return "doubles take blocks in multiples of 64 x 32";
@@ -126,7 +127,9 @@ static const char *check_cluster(const gt_product *product, const gt_caps *caps,
     if ((values[CLUSTER] > 1 && !gt_hopper_has_neighbours(product, values)) ||
         caps->compute_units < values[CLUSTER] * values[CLUSTER_K])
         return "half of the cluster would be idle";
-    if (values[CLUSTER_K] == 1)
+    if (values[CONSUMER_K] > 1 && !gt_hopper_stages_runs(product, values))
+        return "consumers share out k only in a narrow block of packed weights";
+    if (gt_hopper_k_sharers(values) == 1)
         return NULL;
     if (gt_is_double(product) || values[CLUSTER] > 1)
         return "a cluster shares out k only with no multicast or doubles";
@@ -240,8 +243,8 @@ static const char *check_resources(const gt_tensor_product *tensor, const gt_pip
         return "it would have no more stages than usual";
     /* See cluster_sum.cu. */
     int blocks = values[CLUSTER_K];
-    int64_t senders = gt_ceil_div(values[BLOCK_M] / 16, blocks) * (blocks - 1);
-    if (blocks > 1 && shortest_slice(tensor) < blocks)
+    int64_t senders = gt_ceil_div(values[BLOCK_M] / 16, blocks) * (gt_hopper_k_sharers(values) - 1);
+    if (blocks > 1 && shortest_slice(tensor) < blocks * gt_tensor_run_steps(&tensor->product))
         return "k is too short to split so far";
     if (senders * 16 * values[BLOCK_N] * sizeof(float) >
         (size_t)(pipeline->stages * pipeline->stage_bytes))
@@ -253,7 +256,8 @@ static const char *check_resources(const gt_tensor_product *tensor, const gt_pip
 static int64_t block_count(int64_t jobs, const gt_caps *caps, const int *values) {
     int size = values[CLUSTER];
     int64_t clusters = caps->compute_units * values[RESIDENT] / size;
-    return values[CLUSTER_K] > 1 ? jobs * values[CLUSTER_K] : gt_min(jobs, clusters) * size;
+    return gt_hopper_k_sharers(values) > 1 ? jobs * values[CLUSTER_K]
+                                           : gt_min(jobs, clusters) * size;
 }
 
 /* A pause for several squares sends a stage, which needs two steps to leave. */
@@ -272,6 +276,8 @@ static void add_program(const gt_tensor_product *tensor, const shared_memory *me
     gt_tensor_add_program(tensor, sources, recipe);
     gt_define_params(recipe, gt_hopper_params, BAND, values);
     gt_define(recipe, "STAGES", memory->pipeline.stages);
+    gt_define(recipe, "STAGE_STEPS", memory->pipeline.stage_steps);
+    gt_define(recipe, "WGMMA_N", gt_hopper_wgmma_columns(&tensor->product, values));
     define_deferral(tensor, values, recipe);
     gt_define(recipe, "A_TRANSPOSED", tensor->a.transposed);
     gt_define(recipe, "A_IN_REGISTERS", gt_hopper_has_a_in_registers(&tensor->product));
@@ -279,8 +285,11 @@ static void add_program(const gt_tensor_product *tensor, const shared_memory *me
     gt_define(recipe, "A_TMA_LINES", memory->a_tma_lines);
     gt_define(recipe, "B_TMA_LINES", memory->b_tma_lines);
     gt_define(recipe, "B_PARTS", gt_max(1, tensor->product.part_count));
-    gt_define(recipe, "MODULI", tensor->result.element_bytes == 1 ? GT_MODULI : 0);
-    gt_define(recipe, "TMA_STORE", gt_hopper_stores_by_tma(&tensor->product, &tensor->result));
+    gt_define_moduli(recipe, tensor->result.element_bytes == 1 ? tensor->result.count : 0);
+    gt_define(
+        recipe, "TMA_STORE",
+        gt_rely_on_alignment(recipe, tensor->product.problem, tensor->result.start,
+                             gt_hopper_stores_by_tma(&tensor->product, &tensor->result, values)));
     gt_define(recipe, "HAS_BETA", tensor->result.beta.kind == GT_ARG_SCALAR);
 }
 
@@ -294,7 +303,7 @@ static const char *build(const gt_product *product, const gt_caps *caps, const i
     gt_tensor_product tensor;
     const char *refusal = check_product(product, caps, values);
     gt_summation sums =
-        values[SPLIT_K] * values[CLUSTER_K] > 1 ? GT_SUMS_OTHERWISE : GT_SUMS_BY_WGMMA;
+        values[SPLIT_K] * gt_hopper_k_sharers(values) > 1 ? GT_SUMS_OTHERWISE : GT_SUMS_BY_WGMMA;
     if (refusal || (refusal = gt_check_summation(product, caps, sums)) ||
         (refusal = gt_tensor_prepare(&tensor, product, reach, values[SPLIT_K], recipe)))
         return refusal;
@@ -330,7 +339,7 @@ static const char *build(const gt_product *product, const gt_caps *caps, const i
         add_stream_k(launch, product, values, &last, recipe);
     GT_ARGUMENTS(launch, gt_int(values[BAND]), gt_int(jobs));
     gt_tensor_add_job(launch, &tensor, recipe);
-    if (gt_hopper_stores_by_tma(product, &tensor.result))
+    if (gt_hopper_stores_by_tma(product, &tensor.result, values))
         gt_hopper_add_result(launch, product, &tensor.result, recipe);
     if (values[SHARE_TAIL])
         add_fixup_launch(launch, first_shared, product, last.count * 4 * consumers, recipe);

@@ -20,6 +20,7 @@ enum {
     SHARE_A,
     OVERLAP,
     MOST_STAGES,
+    CONSUMER_K,
     BAND,
     SPLIT_K,
     PARAM_COUNT
@@ -31,8 +32,18 @@ enum { WGMMA_ROWS = 64 };
 /* The values of MOST_STAGES. */
 enum { USUAL_STAGES = 8, DEEP_STAGES = 12 };
 
+/* Whether a stage holds a whole run of steps of packed weights: see packed_fragments.cu. */
+static inline bool gt_hopper_stages_runs(const gt_product *product, const int *values) {
+    return gt_has_packed_a(product) && values[BLOCK_N] <= 64;
+}
+
 static inline int gt_hopper_consumers(const int *values) {
-    return (int)gt_ceil_div(values[BLOCK_M], WGMMA_ROWS);
+    return (int)gt_ceil_div(values[BLOCK_M], WGMMA_ROWS) * values[CONSUMER_K];
+}
+
+/* How many share out a job's k: see cluster_sum.cu. */
+static inline int gt_hopper_k_sharers(const int *values) {
+    return values[CLUSTER_K] * values[CONSUMER_K];
 }
 
 /* The blocks of a cluster that need the same tiles of A, and of B. */
@@ -55,13 +66,19 @@ static inline bool gt_hopper_has_neighbours(const gt_product *product, const int
     return values[SHARE_A] ? product->n > values[BLOCK_N] : product->m > values[BLOCK_M];
 }
 
-/* Whether they fit in the registers of a multiprocessor that has `resident` blocks. */
-bool gt_hopper_accumulators_fit(const gt_product *product, const int *values, int resident);
+/* Whether they fit in the registers of a multiprocessor that has `resident` blocks. A `block` is
+ * just the first two parameters. */
+bool gt_hopper_accumulators_fit(const gt_product *product, const int *block, int consumer_k,
+                                int resident);
+
+/* The columns of one wgmma: see short_sums.cu and register_steps.cu. */
+int gt_hopper_wgmma_columns(const gt_product *product, const int *values);
 
 bool gt_hopper_block_fits(const gt_product *product, const int *block);
 
 /* See wgmma_epilogue.cu for these two. */
-bool gt_hopper_stores_by_tma(const gt_product *product, const gt_gemm_output *result);
+bool gt_hopper_stores_by_tma(const gt_product *product, const gt_gemm_output *result,
+                             const int *values);
 
 typedef struct {
     int squares;  /* that wait for the next job: as many as there are registers for, with OVERLAP */
@@ -76,6 +93,7 @@ gt_deferral gt_hopper_deferral(const gt_product *product, const gt_gemm_output *
 /* See pipeline.cu. */
 typedef struct {
     int64_t stages, stage_bytes, all_bytes;
+    int stage_steps;
 } gt_pipeline;
 
 gt_pipeline gt_hopper_pipeline(const gt_product *product, const gt_gemm_output *result,

@@ -12,6 +12,7 @@
  *                       ^------------------empty--------+
  *
  * CLUSTER     and CLUSTER_K: see cluster.cu
+ * CONSUMER_K  see cluster_sum.cu
  * RESIDENT    blocks on each multiprocessor, so that one's stalls hide behind the other
  * SLOTS       epilogue stages, and OVERLAP: see wgmma_epilogue.cu
  * SHARE_TAIL  see stream_k.cu
@@ -25,9 +26,9 @@
 #include "producer.cu"
 
 #define ITEMS (128 * (CONSUMERS + 1))
-#define TRADES_REGISTERS (CONSUMERS > 1 && RESIDENT == 1)
-#define REGISTERS_AT_LAUNCH (65536 / ITEMS / 8 * 8)
-#define PRODUCER_REGISTERS (A_GATHERED ? 72 : OVERLAP ? 40 : 56)
+#define TRADES_REGISTERS (CONSUMERS > 1 && (RESIDENT == 1 || A_IS_PACKED))
+#define REGISTERS_AT_LAUNCH (65536 / RESIDENT / ITEMS / 8 * 8)
+#define PRODUCER_REGISTERS (A_GATHERED ? 72 : OVERLAP || CONSUMERS * RESIDENT > 3 ? 40 : 56)
 #define CONSUMER_REGISTERS                                                                         \
     (REGISTERS_AT_LAUNCH + (REGISTERS_AT_LAUNCH - PRODUCER_REGISTERS) / CONSUMERS / 8 * 8)
 
@@ -43,6 +44,9 @@ matmul_hopper(A_PARAMETERS GROUP_PARAMETERS, B_PARAMETERS, SCHEDULER_PARAMETERS,
     init_barriers(pipe);
     jobs.take();
     loads.prefetch(jobs.job);
+#if GROUP_SIZE
+    A_FRAGMENTS.groups.prefetch(jobs.job);
+#endif
     sync_pipelines();
     GRID_DEPENDENCY_WAIT();
     GRID_DEPENDENCY_LAUNCH();

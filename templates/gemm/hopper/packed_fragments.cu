@@ -6,6 +6,8 @@
  *     stage     | A, B | ., B | ., B | ., B | A, B | ...        in i4
  *     words       0 1    2 3    4 5    6 7                      for each of the lane's two rows
  *
+ * A narrow block's steps are too short for that, so there one stage holds the whole run.
+ *
  * A word has the lane's part of one 16-byte chunk: four pairs in i4, or two in 8 bits. */
 #pragma once
 
@@ -16,59 +18,77 @@
 
 #if GROUP_SIZE
 
-#define STEP_GROUPS MAX(1, STEP_DEPTH / GROUP_SIZE)
+#define RUN_GROUPS (RUN_STEPS * STEP_DEPTH / GROUP_SIZE)
+#define HELD_GROUPS 8
 
-/* The scales and zero points of a lane's two rows. Four lanes share those rows, and each fetches
- * for one of a run's four steps, a run ahead. */
+/* The scales and zero points of a lane's two rows. The four lanes that share those rows hold two
+ * groups each, and fetch the next eight while these are used. */
 struct weight_groups {
     int rows, groups;
     const E *group_scales;
     const unsigned char *zero_points;
 
-    int row, step;
-    E next_scales[2][STEP_GROUPS];
-    unsigned char next_zeros[2][STEP_GROUPS];
-    uint held[2][STEP_GROUPS]; /* the scale, and above it MAGIC + the zero point */
+    int row, next_group;
+    int used; /* of the held groups, by the runs before this one */
+    uint next_scales[2][2], next_zeros[2][2]; /* narrower types would wait for their loads */
+    uint held[2][2]; /* the scale, and above it LOWER_MAGIC + the zero point */
+
+    /* Into the L2 cache, as the producer does with its first tiles. */
+    __device__ __forceinline__ void prefetch(const block_job &job) const {
+        const long place = (long)(job.row + ITEM) * groups + job.first_step / RUN_STEPS * RUN_GROUPS;
+        if (ITEM >= MIN(BLOCK_M, rows - job.row))
+            return;
+        prefetch_to_l2(group_scales + place);
+        if (ZERO_POINTS)
+            prefetch_to_l2(zero_points + place);
+    }
 
     /* Past the end of k the weights meet zeros, and must be finite. */
     __device__ __forceinline__ void fetch() {
         UNROLL
-        for (int i = 0; i < 2 * STEP_GROUPS; i++) {
-            const int below = i % 2, group = (uint)step * STEP_DEPTH / GROUP_SIZE + i / 2;
+        for (int i = 0; i < 4; i++) {
+            const int below = i / 2, group = next_group + i % 2;
             const bool is_inside = row + 8 * below < rows && group < groups;
-            const long place = (long)(row + 8 * below) * groups + group;
-            next_scales[below][i / 2] = is_inside ? group_scales[place] : (E)0;
-            next_zeros[below][i / 2] = is_inside ? ZERO_POINT(place) : USUAL_ZERO;
+            const long place = (long)(row + 8 * below) * groups + next_group + i % 2;
+            next_scales[below][i % 2] = is_inside ? group_scales[place] : 0;
+            next_zeros[below][i % 2] = is_inside ? ZERO_POINT(place) : USUAL_ZERO;
         }
+        next_group += HELD_GROUPS * CONSUMER_K;
     }
 
     __device__ __forceinline__ void start_job(const block_job &job, int warp) {
+        const uint own = (uint)ITEM % 4 * 2;
+        const int run = job.first_step / RUN_STEPS + own / RUN_GROUPS * CONSUMER_K;
         row = job.row + 16 * warp + ITEM % 32 / 4;
-        step = job.first_step + ITEM % 4;
+        next_group = run * RUN_GROUPS + own % RUN_GROUPS;
+        used = HELD_GROUPS - RUN_GROUPS;
         fetch();
     }
 
     __device__ __forceinline__ void start_run() {
+        used = RUN_GROUPS == HELD_GROUPS ? 0 : (used + RUN_GROUPS) & (HELD_GROUPS - 1);
+        if (used > 0)
+            return;
         UNROLL
-        for (int i = 0; i < 2 * STEP_GROUPS; i++)
-            held[i % 2][i / 2] =
-                next_scales[i % 2][i / 2] | (MAGIC + next_zeros[i % 2][i / 2]) << 16;
-        step += RUN_STEPS;
+        for (int i = 0; i < 4; i++)
+            held[i / 2][i % 2] =
+                next_scales[i / 2][i % 2] | (LOWER_MAGIC + next_zeros[i / 2][i % 2]) << 16;
         fetch();
     }
 
-    /* For one of the run's eight words. The whole warp must ask together. */
-    __device__ __forceinline__ uint of(int below, int word) const {
-        return __shfl_sync(~0U, held[below][word % STEP_GROUPS], ITEM % 32 / 4 * 4 + word / 2);
+    /* For one of the run's groups. The whole warp must ask together. */
+    __device__ __forceinline__ uint of(int below, int group) const {
+        return __shfl_sync(~0U, held[below][group % 2], used / 2 + group / 2, 4);
     }
 };
 
 #endif
 
 struct a_fragments {
+    static constexpr T gain = GROUP_SIZE ? I4_GAIN : 1; /* that the sums still need */
 #if GROUP_SIZE
     weight_groups groups;
-    uint scales[2], zeros[2]; /* each twice over */
+    i4_group current[2];
 #endif
     uint words[8][2];
 
@@ -79,18 +99,27 @@ struct a_fragments {
     }
 
     /* In 8 bits, a lane's pairs are bytes 2 (lane % 4) and 8 further on. */
-    static __device__ __forceinline__ uint load_word(const char *stage, int line, int chunk) {
+    static __device__ __forceinline__ uint load_bytes(const char *stage, int line, int chunk) {
         const int place = ITEM % 4;
         const uint *all = (const uint *)(stage + swizzle(line, 16 * chunk));
-        if (FORMAT == AS_I4)
-            return all[place];
         return __byte_perm(all[place / 2], all[2 + place / 2], place % 2 ? 0x7632 : 0x5410);
     }
 
     __device__ __forceinline__ void start_run(const char *stage, int warp) {
+        const int lane = (uint)ITEM % 32;
         UNROLL
-        for (int i = 0; i < 16; i++)
-            words[i / 2][i % 2] = load_word(stage, 16 * warp + i % 2 * 8 + ITEM % 32 / 4, i / 2);
+        for (int chunk = 0; chunk < 8; chunk += 2) {
+            uint four[4];
+            if (FORMAT == AS_I4)
+                load_matrices(four, shared_address(stage + swizzle(16 * warp + lane % 16,
+                                                                   16 * (chunk + lane / 16))));
+            UNROLL
+            for (int i = 0; i < 4; i++)
+                words[chunk + i / 2][i % 2] =
+                    FORMAT == AS_I4
+                        ? four[i]
+                        : load_bytes(stage, 16 * warp + i % 2 * 8 + lane / 4, chunk + i / 2);
+        }
 #if GROUP_SIZE
         groups.start_run();
 #endif
@@ -101,14 +130,11 @@ struct a_fragments {
         UNROLL
         for (int below = 0; below < 2; below++) {
 #if GROUP_SIZE
-            if (number % (4 / STEP_GROUPS) == 0) {
-                const uint both = groups.of(below, number / 2);
-                scales[below] = __byte_perm(both, 0, 0x1010);
-                zeros[below] = __byte_perm(both, 0, 0x3232);
-            }
+            if (16 * number % GROUP_SIZE == 0)
+                current[below].set(groups.of(below, 16 * number / GROUP_SIZE));
             const uint word = words[number / 2][below] >> number % 2 * 8;
-            fragment[below] = widen_i4_pair(word, zeros[below], scales[below]);
-            fragment[2 + below] = widen_i4_pair(word >> 4, zeros[below], scales[below]);
+            fragment[below] = current[below].widen_pair(word, false);
+            fragment[2 + below] = current[below].widen_pair(word, true);
 #else
             fragment[below] = widen_byte_pair(words[number][below], 0);
             fragment[2 + below] = widen_byte_pair(words[number][below], 1);

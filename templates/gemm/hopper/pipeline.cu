@@ -8,6 +8,7 @@
  *                             each k
  * A_TMA_LINES, B_TMA_LINES    lines in a TMA tile: STEP_DEPTH if transposed; else 64, or the block's
  *                             whole share of the operand
+ * STAGE_STEPS                 with packed weights, a narrow block's stage has B for a whole run
  *
  * A wgmma always reads 64 lines of A. In a thinner block the rest are B's, and give rows that are
  * never stored. */
@@ -17,23 +18,26 @@
 #include "../tensor.cu"
 #include "ptx.cu"
 
-#define CONSUMERS ((BLOCK_M + 63) / 64) /* warpgroups */
+#define ROW_WARPS ((BLOCK_M + 63) / 64 * 4) /* that take a stage, 16 rows each */
+#define CONSUMERS (ROW_WARPS / 4 * CONSUMER_K) /* warpgroups */
 #define CONSUMER_WARPS (4 * CONSUMERS)
 /* One warp needs some 300 cycles to ask for a step, which is too long for a small block. */
 #define IS_SMALL (BLOCK_M * BLOCK_N < 128 * 128 && !A_GATHERED && !IS_DOUBLE)
 #define PRODUCER_WARPS (!IS_SMALL ? 1 : STAGES >= 6 ? 4 : STAGES >= 4 ? 2 : 1)
 #define GATHERERS (A_GATHERED ? 128 : 0) /* threads that fill a stage by cp.async */
+#define HAS_SHORT_SUMS (IS_SPLIT || (B_FORMAT && B_FORMAT != AS_I8)) /* see short_sums.cu */
 #define A_IS_PACKED (FORMAT && !B_FORMAT) /* see packed_fragments.cu */
 #define RUN_STEPS (!A_IS_PACKED ? 1 : FORMAT == AS_I4 ? 4 : 2) /* that one tile of A serves */
 #define TMA_TILE_BYTES (64 * STEP_BYTES)
 #define B_START (BLOCK_M * STEP_BYTES)
 #define WHOLE_TILES(lines) (((lines) + STEP_DEPTH - 1) / STEP_DEPTH * STEP_DEPTH)
-#define STAGE_BYTES ((BLOCK_M + (B_TRANSPOSED ? WHOLE_TILES(BLOCK_N) : BLOCK_N)) * STEP_BYTES)
+#define B_STEP_BYTES ((B_TRANSPOSED ? WHOLE_TILES(BLOCK_N) : BLOCK_N) * STEP_BYTES)
+#define STAGE_BYTES (B_START + STAGE_STEPS * B_STEP_BYTES)
 #define EPILOGUE_STAGES SLOTS /* for each consumer warp */
 #define EPILOGUE_STAGE_BYTES (16 * STEP_BYTES)
 #define EPILOGUE_START (STAGES * STAGE_BYTES)
 #define BARRIERS_START                                                                             \
-    (EPILOGUE_START + TMA_STORE * CONSUMER_WARPS * EPILOGUE_STAGES * EPILOGUE_STAGE_BYTES)
+    (EPILOGUE_START + TMA_STORE * ROW_WARPS * EPILOGUE_STAGES * EPILOGUE_STAGE_BYTES)
 
 /* A thread's place in the pipeline. The phase flips each time that it goes round. */
 struct pipeline {
@@ -53,9 +57,10 @@ struct pipeline {
         return full() + 8;
     }
 
-    __device__ void advance() {
-        if (++stage == STAGES) {
-            stage = 0;
+    __device__ void advance(int stages = 1) {
+        stage += stages;
+        if (stages == 1 ? stage == STAGES : stage >= STAGES) {
+            stage = stages == 1 ? 0 : stage - STAGES;
             phase ^= 1;
         }
     }
@@ -65,7 +70,7 @@ INLINE void init_barriers(const pipeline &pipe) {
     if (ITEM < STAGES) {
         pipeline mine{pipe.start, ITEM};
         mbarrier_init(mine.full(), 1 + GATHERERS);
-        mbarrier_init(mine.empty(), CONSUMER_WARPS * CLUSTER);
+        mbarrier_init(mine.empty(), ROW_WARPS * CLUSTER);
         if (CLUSTER > 1)
             fence_mbarrier_init();
         fence_proxy_async();
@@ -80,12 +85,35 @@ INLINE void sync_pipelines() {
         BARRIER();
 }
 
-/* For the producer: calls `fill` for each step of a job, once its stage is empty. Of PRODUCER_WARPS
- * steps it takes one, and `wait` counts those before its next. */
+/* What a job's stages hold, in turn. */
+#if IS_SPLIT
+#define STAGE_COUNT(steps) (PLANES * (steps))
+struct stage_cursor {
+    int a_plane = PLANES - 1;
+    int step = 0;
+
+    __device__ int b_plane() const {
+        return a_plane;
+    }
+
+    __device__ void advance(int) {
+        if (a_plane-- == 0) {
+            a_plane = PLANES - 1;
+            step++;
+        }
+    }
+};
+#else
+#define STAGE_COUNT(steps) (PASSES * (steps) / STAGE_STEPS)
+typedef step_cursor stage_cursor;
+#endif
+
+/* For the producer: calls `fill` for each stage of a job, once that is empty. Of PRODUCER_WARPS
+ * stages it takes one, and `wait` counts those before its next. */
 template <class Fill> INLINE void fill_stages(pipeline &pipe, int steps, uint &wait, Fill fill) {
-    step_cursor at;
+    stage_cursor at;
     NO_UNROLL
-    for (int left = PASSES * steps; left > 0; left--, at.advance(steps), pipe.advance()) {
+    for (int left = STAGE_COUNT(steps); left > 0; left--, at.advance(steps), pipe.advance()) {
         if (wait-- % PRODUCER_WARPS != 0)
             continue;
         mbarrier_wait_or_trap(pipe.empty(), pipe.phase ^ 1);

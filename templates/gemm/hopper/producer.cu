@@ -163,13 +163,17 @@ template <class A> struct producer {
     }
 
     __device__ __forceinline__ void request_tiles(const pipeline &pipe, const block_job &job,
-                                                  const step_cursor &at) const {
-        int step = job.first_step + at.step;
-        const bool has_a = at.step % RUN_STEPS == 0;
-        mbarrier_expect(pipe.full(), has_a * a_tiles(job).step_bytes() + b_tiles(job).step_bytes());
+                                                  const stage_cursor &at) const {
+        const int step = job.first_step + at.step * STAGE_STEPS;
+        const bool has_a = at.step * STAGE_STEPS % RUN_STEPS == 0;
+        mbarrier_expect(pipe.full(), has_a * a_tiles(job).step_bytes() +
+                                         STAGE_STEPS * b_tiles(job).step_bytes());
         if (has_a)
             a_tiles(job).request(pipe.data(), at.a_plane, step, pipe.full());
-        b_tiles(job).request(pipe.data() + B_START, at.b_plane(), step, pipe.full());
+        UNROLL
+        for (int i = 0; i < STAGE_STEPS; i++)
+            b_tiles(job).request(pipe.data() + B_START + i * B_STEP_BYTES, at.b_plane(), step + i,
+                                 pipe.full());
     }
 
     __device__ __forceinline__ void run(pipeline &pipe, scheduler &jobs, char *memory) const {
@@ -178,7 +182,7 @@ template <class A> struct producer {
         if constexpr (A_GATHERED) {
             do {
                 auto lines = a.open(job);
-                fill_stages(pipe, job.steps, wait, [&](const step_cursor &at) {
+                fill_stages(pipe, job.steps, wait, [&](const stage_cursor &at) {
                     if (is_first_warp && elect_one())
                         request_tiles(pipe, job, at);
                     lines.request(memory + pipe.stage * STAGE_BYTES, at.a_plane,
@@ -192,7 +196,7 @@ template <class A> struct producer {
         } else if (place < PRODUCER_WARPS && elect_one()) {
             do
                 fill_stages(pipe, job.steps, wait,
-                            [&](const step_cursor &at) { request_tiles(pipe, job, at); });
+                            [&](const stage_cursor &at) { request_tiles(pipe, job, at); });
             while (jobs.next());
             if (is_first_warp)
                 drain(pipe);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../core/cp_async.cu"
+#include "../matrices.cu"
 #include "cluster.cu"
 
 struct __align__(64) tensor_map {
@@ -111,22 +112,12 @@ template <int pending> INLINE void tma_store_wait() {
     asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(pending) : "memory");
 }
 
-/* ---- Four matrices of 8 x 8 halves. Each lane gives the address of one row ---- */
+/* ---- Warpgroups, of 128 threads ---- */
 
-INLINE void load_matrices(uint (&pairs)[4], uint row) {
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%0, %1, %2, %3}, [%4];"
-                 : "=r"(pairs[0]), "=r"(pairs[1]), "=r"(pairs[2]), "=r"(pairs[3])
-                 : "r"(row)
-                 : "memory");
+/* Barrier 0 is the whole block's. */
+INLINE void sync_warpgroup(int number) {
+    asm volatile("bar.sync %0, 128;" ::"r"(1 + number) : "memory");
 }
-
-INLINE void store_matrices(uint row, const uint (&pairs)[4]) {
-    asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(row),
-                 "r"(pairs[0]), "r"(pairs[1]), "r"(pairs[2]), "r"(pairs[3])
-                 : "memory");
-}
-
-/* ---- Registers, which warpgroups of 128 threads can trade ---- */
 
 template <int count> INLINE void give_up_registers() {
     asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(count));

@@ -1,5 +1,5 @@
 /* The consumers' steps for an A that wgmma cannot read from shared memory. Each warp brings its 16
- * rows to registers, half a step at a time, while the products of the half before are still
+ * rows to registers, for a batch of wgmmas at a time, while those of the batch before are still
  * running. `a_fragments` knows how. */
 #pragma once
 
@@ -17,51 +17,64 @@
 
 #if A_IN_REGISTERS
 
-#define HALF_STEP 2 /* wgmmas */
+/* Counts of wgmmas. Where few warps hide each other's waits, and registers allow, a batch is long. */
+#define STEP_WGMMAS 4
+#define STAGE_WGMMAS (STAGE_STEPS * STEP_WGMMAS)
+#define BATCH (A_IS_PACKED && CONSUMERS * RESIDENT <= 2 && BLOCK_N * RESIDENT <= 128 ? 4 : 2)
 
 INLINE void release_stage(uint empty) {
     (A_IS_PACKED ? release_after_loads : release)(empty);
 }
 
+/* For wgmma `number` of a stage. */
+INLINE ulong b_descriptor(const pipeline &pipe, int number) {
+    return matrix_descriptor(pipe.data() + B_START, TMA_TILE_BYTES) +
+           number / STEP_WGMMAS * (B_STEP_BYTES / 16) + number % STEP_WGMMAS * DESCRIPTOR_ALONG;
+}
+
+/* `steps` are whole runs, of which it takes every CONSUMER_K-th. Of up to 8 columns, WGMMA_N may
+ * leave out half the block. */
 INLINE void multiply_steps_from_registers(T (&acc)[BLOCK_N / 2], pipeline &pipe, a_fragments &a,
                                           const char *memory, int warp, int steps) {
     uint previous = 0;
-    uint fragments[2][HALF_STEP][4];
-    fence_accumulators(acc);
+    uint fragments[2][BATCH][4];
+    wgmma_sums sums = {};
+    fence_accumulators(sums);
     NO_UNROLL
-    for (int first = 0; first < steps; first += RUN_STEPS) {
+    for (int step = 0; step < steps; step += RUN_STEPS * CONSUMER_K) {
         UNROLL
-        for (int within = 0; within < RUN_STEPS; within++) {
-            const int step = first + within;
-            if (within > 0 && step >= steps)
-                break;
-            const ulong b = matrix_descriptor(pipe.data() + B_START, TMA_TILE_BYTES);
+        for (int first = 0; first < RUN_STEPS * STEP_WGMMAS; first += BATCH) {
             const char *stage = memory + pipe.stage * STAGE_BYTES;
-            mbarrier_wait(pipe.full(), pipe.phase);
-            if (within == 0)
+            const int in_stage = first % STAGE_WGMMAS;
+            auto &batch = fragments[first / BATCH % 2];
+            if (in_stage == 0)
+                mbarrier_wait(pipe.full(), pipe.phase);
+            if (first == 0)
                 a.start_run(stage, warp);
             UNROLL
-            for (int half = 0; half < 2; half++) {
-                UNROLL
-                for (int i = 0; i < HALF_STEP; i++)
-                    a.load(fragments[half][i], stage, warp, (2 * within + half) * HALF_STEP + i);
-                wgmma_fence();
-                UNROLL
-                for (int i = 0; i < HALF_STEP; i++)
-                    wgmma(acc, fragments[half][i], b + (half * HALF_STEP + i) * DESCRIPTOR_ALONG,
-                          step + half + i > 0);
-                wgmma_commit();
-                wgmma_wait<1>();
-                if (half == 0 && step > 0)
-                    release_stage(previous);
+            for (int i = 0; i < BATCH; i++)
+                a.load(batch[i], stage, warp, first + i);
+            wgmma_fence();
+            UNROLL
+            for (int i = 0; i < BATCH; i++)
+                wgmma(sums, batch[i], b_descriptor(pipe, in_stage + i), true);
+            wgmma_commit();
+            wgmma_wait<1>();
+            if (in_stage == 0 && step + first > 0)
+                release_stage(previous);
+            if (in_stage + BATCH == STAGE_WGMMAS) {
+                previous = pipe.empty();
+                pipe.advance(CONSUMER_K);
             }
-            previous = pipe.empty();
-            pipe.advance();
         }
     }
     wgmma_wait<0>();
-    fence_accumulators(acc);
-    release_stage(previous);
+    fence_accumulators(sums);
+    if (CONSUMER_K == 1 || steps > 0)
+        release_stage(previous);
+    UNROLL
+    for (int i = 0; i < WGMMA_N / 2; i++)
+        acc[i] = sums[i] * a_fragments::gain;
 }
 
 #else

@@ -6,33 +6,59 @@ enum { EPILOGUE_STAGE_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_PAIR_BYTES = 16 };
 /* A thin block's stages are small, so it gets more. */
 enum { THIN_STAGES = 16 };
 
+enum { MOST_CONSUMERS = 4, LEAST_WGMMA_COLUMNS = 8 };
+
 /* The shared memory that the system keeps for each block. */
 enum { RESERVED_BYTES = 1024 };
 
 /* What widening packed weights takes beside the accumulators. */
-enum { WIDENING_WORDS = 32 };
+enum { WIDENING_WORDS = 16 };
 
-bool gt_hopper_accumulators_fit(const gt_product *product, const int *values, int resident) {
+/* The widest that has registers for all its short sums. */
+enum { WIDEST_SHORT_SUM = 192 };
+
+int gt_hopper_wgmma_columns(const gt_product *product, const int *values) {
+    int columns = values[BLOCK_N];
+    if (gt_has_packed_a(product) && product->n <= LEAST_WGMMA_COLUMNS)
+        return LEAST_WGMMA_COLUMNS;
+    bool halves =
+        gt_tensor_has_short_sums(product) && columns > WIDEST_SHORT_SUM && columns % 32 == 0;
+    return halves ? columns / 2 : columns;
+}
+
+static int sum_words(const gt_product *product, const int *values) {
+    return gt_tensor_has_short_sums(product)
+               ? (values[BLOCK_N] + gt_hopper_wgmma_columns(product, values)) / 2
+               : values[BLOCK_N] / 2 * gt_tensor_accumulator_words(product);
+}
+
+bool gt_hopper_accumulators_fit(const gt_product *product, const int *block, int consumer_k,
+                                int resident) {
     /* An item's words, by resident blocks and by consuming warpgroups. The second table is for
      * doubles, which need room for their operands too. */
-    static const int most[][2][3] = {{{192, 192, 96}, {64, 32, 0}}, {{160, 160, 64}, {64, 0, 0}}};
-    int words = values[BLOCK_N] / 2 * gt_tensor_accumulator_words(product) +
-                (gt_has_packed_a(product) ? WIDENING_WORDS : 0);
-    return words <= most[gt_is_double(product)][resident - 1][(values[BLOCK_M] - 1) / WGMMA_ROWS];
+    static const int most[][2][MOST_CONSUMERS] = {{{192, 192, 96, 32}, {64, 32}},
+                                                  {{160, 160, 64}, {64}}};
+    int consumers = (int)gt_ceil_div(block[BLOCK_M], WGMMA_ROWS) * consumer_k;
+    int words = sum_words(product, block) + (gt_has_packed_a(product) ? WIDENING_WORDS : 0);
+    return consumers <= MOST_CONSUMERS &&
+           words <= most[gt_is_double(product)][resident - 1][consumers - 1];
 }
 
 bool gt_hopper_block_fits(const gt_product *product, const int *block) {
-    return gt_hopper_accumulators_fit(product, block, 1) &&
+    return gt_hopper_accumulators_fit(product, block, 1, 1) &&
            !(product->a.gathered && block[BLOCK_M] > 128) &&
            !(gt_has_packed_a(product) && block[BLOCK_M] < WGMMA_ROWS);
 }
 
-bool gt_hopper_stores_by_tma(const gt_product *product, const gt_gemm_output *result) {
-    return result->aligned && result->gap_count == 0 && !gt_is_double(product);
+bool gt_hopper_stores_by_tma(const gt_product *product, const gt_gemm_output *result,
+                             const int *values) {
+    bool by_columns =
+        result->columns_aligned && result->element_bytes == 2 && values[CLUSTER_K] == 1;
+    return (result->aligned || by_columns) && result->gap_count == 0 && !gt_is_double(product);
 }
 
 static bool can_pause(const gt_product *product, const gt_gemm_output *result, const int *values) {
-    return gt_hopper_stores_by_tma(product, result) && result->element_bytes > 1 &&
+    return gt_hopper_stores_by_tma(product, result, values) && result->element_bytes > 1 &&
            gt_tensor_plane_count(product) == 1 && gt_tensor_accumulator_words(product) == 1 &&
            !gt_hopper_has_a_in_registers(product) && values[BLOCK_M] >= WGMMA_ROWS &&
            values[CLUSTER_K] == 1 && values[RESIDENT] == 1;
@@ -67,12 +93,15 @@ gt_deferral gt_hopper_deferral(const gt_product *product, const gt_gemm_output *
 gt_pipeline gt_hopper_pipeline(const gt_product *product, const gt_gemm_output *result,
                                const gt_caps *caps, const int *values, int b_tma_lines) {
     int most = values[BLOCK_M] < WGMMA_ROWS ? THIN_STAGES : values[MOST_STAGES];
-    int epilogue_stages =
-        gt_hopper_stores_by_tma(product, result) * 4 * gt_hopper_consumers(values) * values[SLOTS];
+    int epilogue_stages = gt_hopper_stores_by_tma(product, result, values) * 4 *
+                          gt_hopper_consumers(values) / values[CONSUMER_K] * values[SLOTS];
     int64_t others = epilogue_stages * EPILOGUE_STAGE_BYTES + most * BARRIER_PAIR_BYTES;
     int64_t room = (caps->shared_bytes + RESERVED_BYTES) / values[RESIDENT] - RESERVED_BYTES;
+    int steps = gt_hopper_stages_runs(product, values) ? gt_tensor_run_steps(product) : 1;
     int64_t stage_bytes =
-        (values[BLOCK_M] + gt_round_up(values[BLOCK_N], b_tma_lines)) * TENSOR_STEP_BYTES;
-    int64_t stages = gt_max(2, gt_min(most, (room - others) / stage_bytes));
-    return (gt_pipeline){stages, stage_bytes, stages * stage_bytes + others};
+        (values[BLOCK_M] + steps * gt_round_up(values[BLOCK_N], b_tma_lines)) * TENSOR_STEP_BYTES;
+    int least = product->math == GT_SPLIT ? gt_tensor_plane_count(product) : 2;
+    int64_t stages = gt_max(least, gt_min(most, (room - others) / stage_bytes));
+    stages = gt_max(2, stages / values[CONSUMER_K]) * values[CONSUMER_K]; /* each has its own */
+    return (gt_pipeline){stages, stage_bytes, stages * stage_bytes + others, steps};
 }

@@ -3,7 +3,7 @@
  * so agree on the jobs without speaking. */
 #pragma once
 
-#include "../tensor.cu"
+#include "pipeline.cu"
 #include "stream_k.cu"
 
 /* JOB_PARAMETERS must follow. */
@@ -23,9 +23,9 @@ struct scheduler {
         job.row += GROUP % B_SHARERS * BLOCK_M;
         job.column += GROUP % A_SHARERS * JOB_COLUMNS;
         if constexpr (CLUSTER_K > 1) {
-            int before = job.steps * RANK / CLUSTER_K;
-            job.first_step += before;
-            job.steps = job.steps * (RANK + 1) / CLUSTER_K - before;
+            const int runs = job.steps / RUN_STEPS, before = runs * RANK / CLUSTER_K;
+            job.first_step += before * RUN_STEPS;
+            job.steps = (runs * (RANK + 1) / CLUSTER_K - before) * RUN_STEPS;
         }
     }
 
@@ -44,6 +44,6 @@ struct scheduler {
 
     __device__ __forceinline__ bool next() {
         index += GROUPS / CLUSTER_BLOCKS;
-        return CLUSTER_K == 1 && (SHARE_TAIL || index < job_count) && take();
+        return K_SHARERS == 1 && (SHARE_TAIL || index < job_count) && take();
     }
 };

@@ -62,10 +62,12 @@ void gt_hopper_add_result(gt_launch *launch, const gt_product *product,
                           const gt_gemm_output *result, gt_recipe *recipe) {
     map_layers layers = result_layers(product, result);
     int64_t pitch = gt_round_up(result->ld * result->element_bytes, GT_VECTOR_BYTES);
+    int64_t columns = gt_result_columns(product, result);
+    int64_t lines = result->by_columns ? columns : product->m;
     gt_tensor_map map = {.start = result->start,
                          .element_bytes = result->element_bytes,
-                         .extent = {gt_result_columns(product, result), product->m, layers.count},
-                         .stride = {pitch, layers.bytes ? layers.bytes : product->m * pitch},
+                         .extent = {result->by_columns ? product->m : columns, lines, layers.count},
+                         .stride = {pitch, layers.bytes ? layers.bytes : lines * pitch},
                          .box_lines = 16};
     GT_ARGUMENTS(launch, gt_add_tensor_map(recipe, &map));
     if (result->inner_batch)

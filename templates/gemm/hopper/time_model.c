@@ -1,4 +1,5 @@
-/* The time of a product in halves or tf32 on the Hopper loop, from which its guesses are chosen. */
+/* The time of a product in halves, tf32 or packed weights on the Hopper loop, from which its
+ * guesses are chosen. */
 #include "hopper.h"
 
 #include <math.h>
@@ -41,6 +42,21 @@ static const struct {
           .reduction = 2,
           .slice_megabyte = 0.5};
 
+/* With packed weights, a step is mostly their widening. Fitted to 250 timings of i4 in 30 products,
+ * on which the model's choice was within 1% of the best on average. */
+static const struct {
+    double launch;
+    double step, step_column; /* of one consumer */
+    double step_line;         /* of B, which a block's consumers share */
+    double stall; /* of a step, which a multiprocessor's consumers hide for each other */
+    double sharing_consumer;
+} packed = {.launch = 1.55,
+            .step = 0.056,
+            .step_column = 7.7e-4,
+            .step_line = 3.3e-4,
+            .stall = 0.032,
+            .sharing_consumer = 0.33};
+
 /* The larger, and a little more where they are close. */
 static double soft_maximum(double a, double b) {
     double a4 = a * a * a * a;
@@ -60,6 +76,8 @@ int64_t gt_hopper_likely_stages(const gt_product *product, const gt_caps *caps, 
 
 double gt_hopper_least_microseconds(const gt_product *product, const gt_caps *caps,
                                     const int *values) {
+    if (gt_has_packed_a(product))
+        return packed.launch;
     int64_t waves = gt_ceil_div(gt_hopper_block_count(product, values), caps->compute_units);
     double steps = (double)gt_tensor_step_count(product) / values[CLUSTER_K] / values[SPLIT_K];
     double step = cost.step_column * gt_hopper_consumers(values) * values[BLOCK_N];
@@ -78,14 +96,29 @@ static double between_jobs(const gt_product *product, const int *values, double 
     return epilogue + (values[BLOCK_N] % WGMMA_ROWS != 0) * cost.part_stage;
 }
 
-double gt_hopper_microseconds(const gt_product *product, const gt_caps *caps, const int *values) {
+static double widening_loop(const gt_product *product, const gt_caps *caps, const int *values) {
+    int64_t waves = gt_ceil_div(gt_hopper_block_count(product, values), caps->compute_units);
+    int64_t steps = gt_round_up(
+        gt_ceil_div(gt_tensor_step_count(product), (int64_t)values[CLUSTER_K] * values[SPLIT_K]),
+        (int64_t)gt_tensor_run_steps(product) * values[CONSUMER_K]);
+    int row_consumers = values[BLOCK_M] / WGMMA_ROWS;
+    int64_t at_once = gt_hopper_consumers(values) * gt_min(values[RESIDENT], waves);
+    double step = row_consumers * (packed.step + packed.stall / (double)at_once +
+                                   packed.step_column * gt_hopper_wgmma_columns(product, values)) +
+                  packed.step_line * (double)gt_min(values[BLOCK_N], product->n);
+    double job = cost.epilogue_column * row_consumers * values[BLOCK_N] +
+                 packed.sharing_consumer * (values[CONSUMER_K] - 1);
+    return packed.launch + (double)(waves * steps) * step +
+           (double)gt_ceil_div(waves, values[RESIDENT]) * job;
+}
+
+static double plain_loop(const gt_product *product, const gt_caps *caps, const int *values) {
     double blocks = (double)gt_hopper_block_count(product, values);
     double waves = ceil(blocks / caps->compute_units);
     double steps = (double)gt_tensor_step_count(product) / values[CLUSTER_K] / values[SPLIT_K];
     int consumers = gt_hopper_consumers(values);
     double columns = consumers * values[BLOCK_N];
-    double rows = (double)gt_min(values[BLOCK_M], product->m);
-    double a_lines = rows / (!gt_has_packed_a(product) ? 1 : product->a.storage.group_size ? 4 : 2);
+    double a_lines = (double)gt_min(values[BLOCK_M], product->m);
     double b_lines = (double)gt_round_up(gt_min(values[BLOCK_N], product->n),
                                          product->b.k_major ? 1 : WGMMA_ROWS);
     double read_lines =
@@ -101,12 +134,18 @@ double gt_hopper_microseconds(const gt_product *product, const gt_caps *caps, co
                         pow(waves * caps->compute_units / blocks, cost.imbalance_power) +
                     cost.l2_megabyte * blocks * steps * read_lines * TENSOR_STEP_BYTES / 1e6;
     double epilogue = cost.epilogue_column * columns;
-    double time = cost.launch + (values[CLUSTER] > 1) * cost.multicast +
-                  soft_maximum(waves * steps * step, memory) + epilogue +
+    double time = cost.launch + soft_maximum(waves * steps * step, memory) + epilogue +
                   (waves - 1) * between_jobs(product, values, epilogue, steps);
     if (values[BLOCK_M] >= WGMMA_ROWS && values[BLOCK_N] < WGMMA_ROWS &&
         gt_has_epilogue(&product->c.epilogue))
         time += cost.narrow_epilogue;
+    return time;
+}
+
+double gt_hopper_microseconds(const gt_product *product, const gt_caps *caps, const int *values) {
+    double rows = (double)gt_min(values[BLOCK_M], product->m);
+    double time = (gt_has_packed_a(product) ? widening_loop : plain_loop)(product, caps, values) +
+                  (values[CLUSTER] > 1) * cost.multicast;
     if (values[CLUSTER_K] > 1)
         time += cost.cluster_sum +
                 cost.sent_sum * rows * values[BLOCK_N] * (1 - 1.0 / values[CLUSTER_K]);

@@ -10,6 +10,8 @@
 #if A_IN_REGISTERS && !A_IS_PACKED
 
 struct a_fragments {
+    static constexpr T gain = 1;
+
     __device__ __forceinline__ void start_job(const block_job &, int) {}
 
     __device__ __forceinline__ void start_run(const char *, int) {}

@@ -1,9 +1,9 @@
-/* The instructions by which a warpgroup multiplies 64 x BLOCK_N. */
+/* The instructions by which a warpgroup multiplies 64 x WGMMA_N. */
 #pragma once
 
 #include "../storage.cl"
 
-#if BLOCK_N && !defined(IS_F64) && !defined(IS_C128)
+#if WGMMA_N && !defined(IS_F64) && !defined(IS_C128)
 
 INLINE void wgmma_fence() {
     asm volatile("wgmma.fence.sync.aligned;" ::: "memory");
@@ -38,9 +38,9 @@ INLINE ulong plain_descriptor(uint address, int along_bytes, int down_bytes) {
 #define QUOTE(text) QUOTE_(text)
 
 #if B_FORMAT == AS_I8
-typedef uint wgmma_sum;
+typedef uint wgmma_sums[WGMMA_N / 2];
 #else
-typedef T wgmma_sum;
+typedef T wgmma_sums[WGMMA_N / 2];
 #endif
 
 #define FP8_NAME_1 "e4m3"
@@ -76,9 +76,10 @@ typedef T wgmma_sum;
 #endif
 #endif
 
-/* The instruction lists every accumulator: BLOCK_N / 2 for each thread, as operands 6 and on. */
+/* The instruction lists every accumulator: WGMMA_N / 2 for each thread, as operands 6 and on. */
 #define ACCS_4(i) ACC(i), ACC(i + 1), ACC(i + 2), ACC(i + 3)
 #define ACCS_8(i) ACCS_4(i), ACCS_4(i + 4)
+#define ACCS_FOR_8 ACCS_4(0)
 #define ACCS_FOR_16 ACCS_8(0)
 #define ACCS_FOR_32 ACCS_FOR_16, ACCS_8(8)
 #define ACCS_FOR_48 ACCS_FOR_32, ACCS_8(16)
@@ -95,7 +96,8 @@ typedef T wgmma_sum;
 #define ACCS_FOR_224 ACCS_FOR_208, ACCS_8(104)
 #define ACCS_FOR_240 ACCS_FOR_224, ACCS_8(112)
 #define ACCS_FOR_256 ACCS_FOR_240, ACCS_8(120)
-#define NAMES_16 "%6,%7,%8,%9,%10,%11,%12,%13"
+#define NAMES_8 "%6,%7,%8,%9"
+#define NAMES_16 NAMES_8 ",%10,%11,%12,%13"
 #define NAMES_32 NAMES_16 ",%14,%15,%16,%17,%18,%19,%20,%21"
 #define NAMES_48 NAMES_32 ",%22,%23,%24,%25,%26,%27,%28,%29"
 #define NAMES_64 NAMES_48 ",%30,%31,%32,%33,%34,%35,%36,%37"
@@ -113,43 +115,43 @@ typedef T wgmma_sum;
 #define NAMES_256 NAMES_240 ",%126,%127,%128,%129,%130,%131,%132,%133"
 
 #define PRODUCT_OF(a_names, adds)                                                                  \
-    "wgmma.mma_async.sync.aligned.m64n" QUOTE(BLOCK_N) PRODUCT_TYPES                               \
-    " {" PASTE(NAMES_, BLOCK_N) "}, " a_names ", %4, " adds PRODUCT_OPTIONS ";"
+    "wgmma.mma_async.sync.aligned.m64n" QUOTE(WGMMA_N) PRODUCT_TYPES                               \
+    " {" PASTE(NAMES_, WGMMA_N) "}, " a_names ", %4, " adds PRODUCT_OPTIONS ";"
 #define WGMMA(a_names) "{ .reg .pred p; setp.ne.b32 p, %5, 0;" PRODUCT_OF(a_names, "p") "}"
 #define NEXT_WGMMA "add.s64 %0, %0, %1; add.s64 %4, %4, %2;" PRODUCT_OF("%0", "1")
 
-/* Starts acc = A B, or acc += A B if `add`, over 64 x BLOCK_N and 32 bytes of k. */
+/* Starts acc = A B, or acc += A B if `add`, over 64 x WGMMA_N and 32 bytes of k. */
 #if !A_IN_REGISTERS
-INLINE void wgmma(wgmma_sum (&acc)[BLOCK_N / 2], ulong a, ulong b, int add) {
+INLINE void wgmma(wgmma_sums &acc, ulong a, ulong b, int add) {
     uint unused[3] = {};
     asm volatile(WGMMA("%0")
                  : "+l"(a), "+r"(unused[0]), "+r"(unused[1]), "+r"(unused[2]), "+l"(b), "+r"(add),
-                   PASTE(ACCS_FOR_, BLOCK_N));
+                   PASTE(ACCS_FOR_, WGMMA_N));
 }
 
 /* The same four times, over a whole step, with descriptors that move on by `a_next` and `b_next`.
  * One statement compiles far quicker than four. */
-INLINE void wgmma_step(wgmma_sum (&acc)[BLOCK_N / 2], ulong a, ulong a_next, ulong b, ulong b_next,
+INLINE void wgmma_step(wgmma_sums &acc, ulong a, ulong a_next, ulong b, ulong b_next,
                        int add) {
     uint unused = 0;
     asm volatile(WGMMA("%0") NEXT_WGMMA NEXT_WGMMA NEXT_WGMMA
                  : "+l"(a), "+l"(a_next), "+l"(b_next), "+r"(unused), "+l"(b), "+r"(add),
-                   PASTE(ACCS_FOR_, BLOCK_N));
+                   PASTE(ACCS_FOR_, WGMMA_N));
 }
 #else
 /* Each warp has its rows of A as mma.sync does. They must stay as they are until the product has
  * ended. */
-INLINE void wgmma(T (&acc)[BLOCK_N / 2], uint (&a)[4], ulong b, int add) {
+INLINE void wgmma(wgmma_sums &acc, uint (&a)[4], ulong b, int add) {
     asm volatile(WGMMA("{%0,%1,%2,%3}")
                  : "+r"(a[0]), "+r"(a[1]), "+r"(a[2]), "+r"(a[3]), "+l"(b), "+r"(add),
-                   PASTE(ACCS_FOR_, BLOCK_N));
+                   PASTE(ACCS_FOR_, WGMMA_N));
 }
 #endif
 
 /* Keeps the compiler from moving uses of the accumulators across a wait. */
-INLINE void fence_accumulators(wgmma_sum (&acc)[BLOCK_N / 2]) {
+INLINE void fence_accumulators(wgmma_sums &acc) {
     UNROLL
-    for (int i = 0; i < BLOCK_N / 2; i++)
+    for (int i = 0; i < WGMMA_N / 2; i++)
         asm volatile("" : ACC(i)::"memory");
 }
 

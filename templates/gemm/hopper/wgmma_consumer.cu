@@ -3,6 +3,7 @@
 
 #include "pipeline.cu"
 #include "register_steps.cu"
+#include "short_sums.cu"
 #include "wgmma.cu"
 
 #if !IS_DOUBLE
@@ -13,9 +14,7 @@ struct no_work {
     __device__ void operator()(int) const {}
 };
 
-#if !A_IN_REGISTERS
-
-typedef wgmma_sum wgmma_sums[BLOCK_N / 2];
+#if !A_IN_REGISTERS && !HAS_SHORT_SUMS
 
 INLINE void start_step(wgmma_sums &acc, const pipeline &pipe, int consumer, bool add) {
     ulong a = matrix_descriptor(pipe.data() + consumer * TMA_TILE_BYTES, TMA_TILE_BYTES);
@@ -76,20 +75,8 @@ INLINE void multiply_block(accumulators &acc, pipeline &pipe, a_fragments &a, co
     UNROLL
     for (int i = 0; i < BLOCK_N / 2; i++)
         acc[i] = (T)(int)exact[i];
-#elif IS_SPLIT || B_FORMAT
-    const int longest_small_sum = 32;
-    T part[BLOCK_N / 2] = {};
-    UNROLL
-    for (T &sum : acc)
-        sum = 0;
-    NO_UNROLL
-    for (int left = PASSES * steps, run; left > 0; left -= run) {
-        run = left > steps ? MIN(longest_small_sum, left - steps) : 1;
-        multiply_steps(part, pipe, warp / 4, run, false);
-        UNROLL
-        for (int i = 0; i < BLOCK_N / 2; i++)
-            acc[i] += part[i];
-    }
+#elif HAS_SHORT_SUMS
+    multiply_in_short_sums(acc, pipe, warp / 4, steps);
 #else
     NO_UNROLL
     for (int weight = PLANES - 1; weight >= 0; weight--) {

@@ -27,7 +27,24 @@
 /* The corner of a warp's 16 rows of a job. */
 struct warp_corner {
     int result, row, column;
+
+    /* The first row of those that share the warp's stages. */
+    __device__ int first_sharer() const {
+        return TMA_STORE && C_BY_COLUMNS ? row & -64 : row;
+    }
+
+    /* The corner of its own buffer, among the job's columns from `first` on. */
+    __device__ warp_corner of_stage(int first) const {
+        return {result, first_sharer(), column + first + row - first_sharer()};
+    }
 };
+
+INLINE void sync_sharers(int warp) {
+    if (C_BY_COLUMNS)
+        sync_warpgroup(warp / 4);
+    else
+        __syncwarp();
+}
 
 /* Where little is left to compute, squares wait as results, which take half the registers. */
 #if DEFERS_RESULTS
@@ -61,7 +78,8 @@ struct epilogue {
     warp_corner deferred_corner = {0, m, 0}; /* past the last row if nothing is deferred */
 
     __device__ __forceinline__ void fetch_residual(warp_corner at, int first) {
-        residual.fetch_residual(of_matrix(c, at.result), at.row, at.column + first, m, n);
+        const warp_corner own = at.of_stage(first);
+        residual.fetch_residual(of_matrix(c, at.result), own.row, own.column, m, n);
     }
 
     /* What the first stage needs. */
@@ -79,25 +97,32 @@ struct epilogue {
         prefetch_residual<16, JOB_COLUMNS, 32>(of_matrix(c, at.result), at.row, at.column, m, n);
     }
 
+    __device__ __forceinline__ char *buffer_of(char *memory, int warp) const {
+        return memory + EPILOGUE_START + (warp * EPILOGUE_STAGES + stage) * EPILOGUE_STAGE_BYTES;
+    }
+
     /* These are for the stage whose columns start at `first`. */
-    __device__ __forceinline__ void open_stage(char *buffer, warp_corner at, int first) {
+    __device__ __forceinline__ void open_stage(char *buffer, warp_corner at, int first, int warp) {
         if (ITEM % 32 == 0)
             tma_store_wait<EPILOGUE_STAGES - 1>();
-        __syncwarp();
         if (RESIDUAL) {
+            __syncwarp();
             residual.write(buffer);
             if (first + STAGE_COLUMNS < JOB_COLUMNS)
                 fetch_residual(at, first + STAGE_COLUMNS);
-            __syncwarp();
         }
+        sync_sharers(warp);
     }
 
-    __device__ __forceinline__ void send_stage(char *buffer, warp_corner at, int first) {
+    /* Columns that are not the job's go past C's edge. They still count as a store. */
+    __device__ __forceinline__ void send_stage(char *buffer, warp_corner at, int first, int warp) {
+        const warp_corner own = at.of_stage(first);
+        const int column = own.column < at.column + JOB_COLUMNS ? own.column : n;
         fence_proxy_async();
-        __syncwarp();
+        sync_sharers(warp);
         if (ITEM % 32 == 0)
-            tma_store(c_map, at.column + first, at.row, layers.of<C_TWO_LEVELS>(at.result),
-                      shared_address(buffer));
+            tma_store(c_map, C_BY_COLUMNS ? own.row : own.column, C_BY_COLUMNS ? column : own.row,
+                      layers.of<C_TWO_LEVELS>(at.result), shared_address(buffer));
         stage = (stage + 1) % EPILOGUE_STAGES;
     }
 
@@ -114,14 +139,18 @@ struct epilogue {
     __device__ __forceinline__ void store_square(const Square &square, warp_corner at, int first,
                                                  char *memory, int warp) {
         const int stage_start = first / STAGE_COLUMNS * STAGE_COLUMNS;
-        char *buffer =
-            memory + EPILOGUE_START + (warp * EPILOGUE_STAGES + stage) * EPILOGUE_STAGE_BYTES;
-        if (first == stage_start)
-            open_stage(buffer, at, stage_start);
-        write_square(buffer, first - stage_start, square);
-        if (first + SQUARE == stage_start + STAGE_COLUMNS)
-            send_stage(buffer, at, stage_start);
-        else if (first + SQUARE == JOB_COLUMNS)
+        const int right = first - stage_start;
+        const bool is_last = first + SQUARE == JOB_COLUMNS;
+        char *buffer = buffer_of(memory, warp);
+        if (right == 0)
+            open_stage(buffer, at, stage_start, warp);
+        if (C_BY_COLUMNS)
+            write_square(buffer_of(memory, (warp & -4) + right / SQUARE), (warp & 3) * SQUARE, square);
+        else
+            write_square(buffer, right, square);
+        if (right + SQUARE == STAGE_COLUMNS || (is_last && C_BY_COLUMNS))
+            send_stage(buffer, at, stage_start, warp);
+        else if (is_last)
             store_last_stage(buffer, at, stage_start);
     }
 
@@ -167,10 +196,12 @@ struct epilogue {
             const int half = i / 4 * 8 / JOB_COLUMNS, right = i / 4 * 8 % JOB_COLUMNS;
             const int below = i / 2 % 2;
             T old[2] = {};
-            if (half == 0 && right < rooms[below])
+            if (!C_BY_COLUMNS && half == 0 && right < rooms[below])
                 read_pair(old, out.c + 8 * below * out.ld + right);
             UNROLL
             for (int e = 0; e < 2; e++) {
+                if (C_BY_COLUMNS && right + e < rooms[below])
+                    load_results(old + e, moved(out, 8 * below, right + e).c, 1);
                 const T sum = with_scales(vectors.row_scales[below],
                                           vectors.scale_of(half, lane, right, e), acc[i + e]);
                 acc[i + e] = scale(c.alpha, sum);
@@ -204,7 +235,7 @@ struct epilogue {
     __device__ __forceinline__ void store(accumulators &acc, const block_job &job, char *memory,
                                           int warp) {
         const warp_corner at = {job.result, job.row + 16 * warp, job.column};
-        if (!OVERLAP && at.row >= m)
+        if (!OVERLAP && at.first_sharer() >= m)
             return;
         if constexpr (TMA_STORE)
             store_by_stages(acc, at, memory, warp);

@@ -13,6 +13,7 @@
 #pragma once
 
 #include "../doubles.cu"
+#include "../matrices.cu"
 #include "../tensor.cu"
 
 #define TILES_M (WARP_M / 16)
@@ -110,15 +111,9 @@ INLINE void ldmatrix(uint &w, uint &x, uint &y, uint &z, const char *lines, int 
         lines + (transposed
                      ? (8 * along + row) * TRANSPOSED_PITCH(side) + (first + 8 * down) * INPUT_BYTES
                      : (first + 8 * down) * STEP_BYTES + swizzle(row, 16 * along)));
-#define LDMATRIX(how)                                                                              \
-    asm volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0,%1,%2,%3}, [%4];"            \
-                 : "=r"(w), "=r"(x), "=r"(y), "=r"(z)                                              \
-                 : "r"(address)                                                                    \
-                 : "memory")
-    if constexpr (transposed)
-        LDMATRIX(".trans");
-    else
-        LDMATRIX("");
+    uint pairs[4];
+    load_matrices<transposed>(pairs, address);
+    w = pairs[0], x = pairs[1], y = pairs[2], z = pairs[3];
 #if defined(IS_F32) && !IS_SPLIT
     round_to_tf32(w), round_to_tf32(x), round_to_tf32(y), round_to_tf32(z);
 #endif

@@ -13,9 +13,10 @@ enum { SPLIT_ITEMS = 256, SPLIT_RUN = 16 };
 /* Both variants have these of the Hopper loop's parameters. */
 enum { SPLIT_BLOCK_N, SPLIT_CLUSTER, SPLIT_BAND, SPLIT_PARAM_COUNT };
 
-/* How many planes each operand has, and the result, and the bytes of their elements. */
+/* How many planes each operand has, and the result, and the bytes of each place in them. A place
+ * stands for so many `reals`: one, or a whole complex element. */
 typedef struct {
-    int count, bytes, result_count, result_bytes;
+    int count, bytes, result_count, result_bytes, reals;
 } gt_planes;
 
 /* One recipe in the making. Sizes count real numbers, as the kernels do. */
@@ -25,7 +26,7 @@ typedef struct {
     const int *values;
     gt_recipe *recipe;
     int program;
-    int64_t sides[2], real_k, k; /* m and n; k, and k with its padding */
+    int64_t sides[2], real_k;
     int64_t block[2];
     gt_argument decision, facts[2];
     int64_t planes; /* their offset in the workspace */
@@ -34,10 +35,10 @@ typedef struct {
 typedef struct {
     const char *const *sources;
     int real_bytes;
-    gt_planes of_block, of_guard; /* the latter are for the whole product */
+    gt_planes of_block, of_guard; /* the latter are magnitudes, of the whole product */
 
-    /* Adds the launches from the magnitudes to the decision. */
-    const char *(*add_guard)(const gt_split *at);
+    /* Adds the launches from the magnitudes, which are its operands, to the decision. */
+    const char *(*add_guard)(const gt_split *at, gt_product magnitudes);
 
     /* Adds one block's products, given those of its planes. The first is the main launch. */
     const char *(*add_products)(const gt_split *at, gt_product planes);
@@ -49,16 +50,10 @@ typedef struct {
 const char *gt_split_build(const gt_split_method *method, const gt_problem *problem,
                            const gt_caps *caps, const int *values, gt_recipe *recipe);
 
-/* A batch with a product for each plane of the result. A's planes lie first, then B's, then those.
- * The caller gives it a type. */
-gt_product gt_split_product(const gt_split *at, const int64_t *sides, gt_planes planes);
-
+/* The caller gives it a type. */
 const char *gt_split_add_product(const gt_split *at, const gt_product *product);
 
 gt_launch *gt_split_add_launch(const gt_split *at, const char *entry, int64_t groups);
-
-/* The pass over all of A (0) or B (1) that sums its lines' magnitudes. */
-gt_launch *gt_split_add_magnitudes(const gt_split *at, int which);
 
 /* With the arguments for survey.cu's SURVEY_PARAMETERS, and the decision. */
 void gt_split_add_decision(const gt_split *at, const char *entry);

@@ -8,14 +8,13 @@ enum { FLAGS_OFFSET = 12 }; /* of halves_decision's `has_planes` */
 enum { BITS_OF_ONE = 0x3F800000 }; /* as a float, also where the problem's sums are complex */
 
 static const gt_param params[] = {
-    [SPLIT_BLOCK_N] = GT_PARAM("block_n", 128, 160, 192),
+    [SPLIT_BLOCK_N] = GT_PARAM("block_n", 128, 160, 192, 256),
     [SPLIT_CLUSTER] = GT_PARAM("cluster", 1, 2),
     [SPLIT_BAND] = GT_PARAM("band", 4, 8, 16),
 };
 
-static const char *add_guard(const gt_split *at) {
-    gt_split_add_magnitudes(at, 0);
-    gt_split_add_magnitudes(at, 1);
+static const char *add_guard(const gt_split *at, gt_product magnitudes) {
+    (void)magnitudes;
     gt_split_add_decision(at, "halves_decide");
     return NULL;
 }
@@ -44,14 +43,15 @@ static const char *add_plain(const gt_split *at, const gt_product *plain) {
 static const gt_split_method method = {
     .sources = gt_source_matmul_split_halves,
     .real_bytes = sizeof(float),
-    .of_block = {3, 2, 1, sizeof(float)},
+    .of_block = {3, 2, 1, sizeof(float), 1},
+    .of_guard = {1, 1, 0, 0, 1},
     .add_guard = add_guard,
     .add_products = add_products,
     .add_plain = add_plain,
 };
 
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
-    static const int table[][SPLIT_PARAM_COUNT] = {{128, 2, 8}, {192, 2, 8}, {128, 1, 16}};
+    static const int table[][SPLIT_PARAM_COUNT] = {{128, 2, 8}, {256, 2, 8}, {128, 1, 16}};
     (void)problem, (void)caps;
     return GT_SUGGEST_FROM(table, number, values);
 }

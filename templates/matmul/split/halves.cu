@@ -10,7 +10,7 @@
 
 #include "../../gemm/bf16_planes.cu"
 #include "combine.cu"
-#include "lines.cu"
+#include "magnitudes.cu"
 #include "survey.cu"
 
 /* An f16 stays finite, and a product of two bf16 stays normal. */
@@ -67,14 +67,14 @@ KERNEL(ITEMS, 1) split_cut(CUT_PARAMETERS) {
     const int count = decided->count;
     if (count == 0)
         return;
-    const line_run run = LINE_RUN;
+    const line_run<1> run(LINE_ARGUMENTS);
     if (!run.is_wanted)
         return;
-    const double scale = power_of_two(scaling_exponent(facts[run.line], decided->bits[is_b]));
+    const double scale = power_of_two(scaling_exponent(facts[run.real_line], decided->bits[is_b]));
     float left[RUN];
     UNROLL
     for (int i = 0; i < RUN; i++)
-        left[i] = (float)(run.values[i] * scale);
+        left[i] = (float)(run.values[0][i] * scale);
     for (int plane = 0; plane < count; plane++) {
         uint pairs[RUN / 2];
         UNROLL

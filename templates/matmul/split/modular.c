@@ -11,8 +11,6 @@ static const gt_param params[] = {
     [SPLIT_BAND] = GT_PARAM("band", 4, 8, 16),
 };
 
-static const gt_split_method method;
-
 static const char *add_products(const gt_split *at, gt_product planes) {
     static const gt_problem integers = {.field[GT_FIELD_DTYPE] = GT_I32};
     planes.problem = &integers;
@@ -22,12 +20,8 @@ static const char *add_products(const gt_split *at, gt_product planes) {
     return gt_split_add_product(at, &planes);
 }
 
-static const char *add_guard(const gt_split *at) {
+static const char *add_guard(const gt_split *at, gt_product sizes) {
     int64_t m = at->sides[0], n = at->sides[1];
-    gt_product sizes =
-        gt_split_product(at, (int64_t[]){m, gt_round_up(n, SPLIT_RUN)}, method.of_guard);
-    GT_ARGUMENTS(gt_split_add_magnitudes(at, 0), sizes.a.start);
-    GT_ARGUMENTS(gt_split_add_magnitudes(at, 1), sizes.b.start);
     const char *refusal = add_products(at, sizes);
     int64_t groups = gt_ceil_div(m, RATIO_ROWS) * gt_ceil_div(n, 4 * SPLIT_ITEMS);
     GT_ARGUMENTS(gt_split_add_launch(at, "modular_worst_ratio", groups), gt_int(m), gt_int(n),
@@ -43,16 +37,6 @@ static const char *add_plain(const gt_split *at, const gt_product *plain) {
     return gt_hopper_build(plain, at->caps, values, gt_source_gemm_hopper_kernel, at->recipe);
 }
 
-static const gt_split_method method = {
-    .sources = gt_source_matmul_split_modular,
-    .real_bytes = sizeof(double),
-    .of_block = {GT_MODULI, 1, GT_MODULI, 1},
-    .of_guard = {1, 1, 1, sizeof(int32_t)},
-    .add_guard = add_guard,
-    .add_products = add_products,
-    .add_plain = add_plain,
-};
-
 static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, int *values) {
     static const int table[][SPLIT_PARAM_COUNT] = {{256, 2, 8}, {256, 1, 16}};
     (void)problem, (void)caps;
@@ -61,6 +45,17 @@ static bool suggest(const gt_problem *problem, const gt_caps *caps, int number, 
 
 static const char *build(const gt_problem *problem, const gt_caps *caps, const int *values,
                          gt_recipe *recipe) {
+    bool is_complex = gt_dtype_is_complex(gt_problem_dtype(problem));
+    int planes = is_complex ? GT_COMPLEX_PLANES : GT_REAL_PLANES;
+    const gt_split_method method = {
+        .sources = gt_source_matmul_split_modular,
+        .real_bytes = sizeof(double),
+        .of_block = {planes, 1, planes, 1, is_complex ? 2 : 1},
+        .of_guard = {1, 1, 1, sizeof(int32_t), 1},
+        .add_guard = add_guard,
+        .add_products = add_products,
+        .add_plain = add_plain,
+    };
     return gt_split_build(&method, problem, caps, values, recipe);
 }
 

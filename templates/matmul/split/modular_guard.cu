@@ -10,6 +10,7 @@
 #pragma once
 
 #include "../../gemm/moduli.cu"
+#include "magnitudes.cu"
 #include "survey.cu"
 
 #define MOST_BITS 62
@@ -20,9 +21,27 @@
 #define LIMBS 4
 #define LIMB_BITS 36
 
+/* A residue's bits are a subnormal f64 as they are, which spares a slow conversion. The weights
+ * make up for most of that factor. */
+#define SUBNORMAL_BITS 1074
+#define WEIGHT_BITS 974
+
+/* It makes every integer positive. */
+#define OFFSET (1UL << MOST_BITS)
+
+/* What takes an integer's eight bytes to a small number of the same residue. */
+struct __align__(16) folding {
+    uint places[2]; /* for each byte, the residue of what it is worth */
+    uint start;
+    uint inverse; /* 2^32 over the modulus, rounded up: it divides numbers under 2^24 exactly */
+};
+
+/* Each weight is 0 modulo the other moduli. Modulo its own it is 1, or in a complex product 1 / 2
+ * and 1 / 2 r. */
 struct modular_decision : decision {
     uint worst_ratio;
-    double weights[MODULI][LIMBS];  /* each is 1 modulo its own modulus, and 0 modulo the others */
+    folding foldings[MODULI][PARTS];
+    double weights[MODULI][PARTS][LIMBS];
     double range[LIMBS], per_range; /* the product of the moduli, and its reciprocal */
 };
 
@@ -38,22 +57,28 @@ modular_worst_ratio(int m, int n, const uint *products, long ld, const line_fact
     UNROLL
     for (int j = 0; j < 4; j++)
         column_sums[j] = column + j < n ? columns[column + j].sum : 0;
-    float worst = 0;
+    uint4 fours[RATIO_ROWS] = {};
+    uint row_sums[RATIO_ROWS] = {};
     UNROLL
-    for (int row = first_row; row < first_row + RATIO_ROWS; row++) {
-        if (row >= m || column >= n)
-            continue;
-        const uint4 four = *(const uint4 *)(products + row * ld + column);
-        const uint bounds[] = {four.x, four.y, four.z, four.w}, row_sum = rows[row].sum;
+    for (int i = 0; i < RATIO_ROWS; i++)
+        if (first_row + i < m && column < n) {
+            fours[i] = *(const uint4 *)(products + (first_row + i) * ld + column);
+            row_sums[i] = rows[first_row + i].sum;
+        }
+    uint worst = 0; /* positive floats are in the order of their bits */
+    UNROLL
+    for (int i = 0; i < RATIO_ROWS; i++) {
+        const uint bounds[] = {fours[i].x, fours[i].y, fours[i].z, fours[i].w};
         UNROLL
-        for (int j = 0; j < 4; j++)
-            if (row_sum > 0 && column_sums[j] > 0)
-                worst = fmaxf(worst, (float)(row_sum + column_sums[j]) / (float)bounds[j]);
+        for (int j = 0; j < 4; j++) {
+            const float ratio = __fdividef((float)(row_sums[i] + column_sums[j]), (float)bounds[j]);
+            if (row_sums[i] > 0 && column_sums[j] > 0)
+                worst = MAX(worst, BITS_OF_FLOAT(ratio));
+        }
     }
-    for (int distance = 1; distance < 32; distance *= 2)
-        worst = fmaxf(worst, __shfl_xor_sync(~0U, worst, distance));
-    if (ITEM % 32 == 0) /* positive floats are in the order of their bits */
-        atomicMax(&decided->worst_ratio, BITS_OF_FLOAT(worst));
+    worst = over_warp(worst, [](uint a, uint b) { return MAX(a, b); });
+    if (ITEM % 32 == 0 && worst > *(volatile uint *)&decided->worst_ratio)
+        atomicMax(&decided->worst_ratio, worst);
 }
 
 /* By Cauchy and Schwarz, the lines' 2-norms bound every element of the integer product. The moduli
@@ -80,11 +105,12 @@ INLINE void multiply_limbs(ulong (&limbs)[LIMBS], uint factor) {
     }
 }
 
-/* The weight of modulus `own`. For one past the last, it is the product of all. */
-INLINE void find_weight(double *weight, int own, int count) {
+/* A weight of modulus `own`, which is 1 over `divisor` there. For one past the last, it is the
+ * product of all. */
+INLINE void find_weight(double *weight, int own, int count, uint divisor, double scale) {
     const uint modulus = moduli[MIN(own, count - 1)];
     ulong limbs[LIMBS] = {1};
-    uint residue = 1, inverse = 1;
+    uint residue = divisor, inverse = 1;
     for (int t = 0; t < count; t++) {
         multiply_limbs(limbs, t == own ? 1 : moduli[t]);
         residue = t == own ? residue : residue * moduli[t] % modulus;
@@ -94,7 +120,16 @@ INLINE void find_weight(double *weight, int own, int count) {
     multiply_limbs(limbs, inverse);
     UNROLL
     for (int i = 0; i < LIMBS; i++)
-        weight[i] = (double)limbs[i];
+        weight[i] = (double)limbs[i] * scale;
+}
+
+/* For `factor` times the integer, plus `extra`. */
+INLINE folding find_folding(uint modulus, uint factor, uint extra) {
+    folding found = {{}, extra + (uint)(modulus - OFFSET % modulus) * factor % modulus, ~0U / modulus + 1};
+    UNROLL
+    for (int byte = 0; byte < 8; byte++, factor = factor * 256 % modulus)
+        found.places[byte / 4] |= factor << 8 * (byte % 4);
+    return found;
 }
 
 INLINE double value_of(const double *limbs) {
@@ -108,15 +143,20 @@ INLINE double value_of(const double *limbs) {
 KERNEL(ITEMS, 1) modular_decide(SURVEY_PARAMETERS, modular_decision *decided) {
     SURVEY_BOTH();
 
-    /* The ratio was rounded three times, so it gets a margin before it goes up to a power of 2. */
+    /* The ratio may be a few last places short, so it gets a margin before it goes up to a power of 2. */
     const int guarded_bits = 59 + (int)((decided->worst_ratio + 16) >> 23) - 126;
     const int bits[] = {MIN(MAX(guarded_bits, MAGNITUDE_BITS), (int)both[0].exact_bits),
                         MIN(MAX(guarded_bits, MAGNITUDE_BITS), (int)both[1].exact_bits)};
     const int count = count_moduli(both, bits);
-    if (ITEM < count)
-        find_weight(decided->weights[ITEM], ITEM, count);
-    if (ITEM == count && count > 0) {
-        find_weight(decided->range, count, count);
+    const int own = ITEM / PARTS, part = ITEM % PARTS;
+    if (own < count) {
+        const uint factor = part ? roots[own] : 1;
+        decided->foldings[own][part] = find_folding(moduli[own], factor, part ? 0 : 128);
+        find_weight(decided->weights[own][part], own, count, PARTS * factor,
+                    power_of_two(WEIGHT_BITS));
+    }
+    if (ITEM == ITEMS - 1 && count > 0) {
+        find_weight(decided->range, count, count, 1, 1);
         decided->per_range = 1 / value_of(decided->range);
         decided->count = count;
         decided->bits[0] = bits[0];

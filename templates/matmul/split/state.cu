@@ -1,24 +1,26 @@
 /* A product from narrower ones. Each line, a row of A or a column of B, is scaled by a power of two
  * and cut into planes of pieces. A method, modular.cu or halves.cu, has the guard and the pieces.
  *
- *     A, B --> ranges --> magnitudes --> the guard --------------------+
+ *     A, B --> magnitudes --> the guard -------------------------------+
  *                                                                      |
  *          for each block of C:   cut --> [products] --> combine <-----+ so many planes
  *                                                [plain product] <-----+ or none
  *
- * Here is what the kernels tell each other through the workspace. It starts as zeros. Atomics on it
- * take maxima and add integers, so their order changes nothing. */
+ * Here is what the kernels tell each other through the workspace. The decision starts as zeros.
+ * Atomics take only maxima, so their order changes nothing. */
 #pragma once
 
 #include "../../gemm/product.cl"
 
 #define ITEMS 256
+#define RUN 16
+#define EACH_BYTE 0x01010101U
 #define PARTS (int)(sizeof(T) / sizeof(REAL))
 
 /* A line's values are under 2^(top - 1022), and multiples of 2^(LOW_ORIGIN - low - 1075). Over that
  * first power, a value's magnitude is its size in whole 128ths. The sums are of each magnitude plus
  * one, for the values that are not 0, and so bound the line's norms. */
-struct line_facts {
+struct __align__(16) line_facts {
     uint top, low, sum, squares;
 };
 
@@ -45,8 +47,7 @@ INLINE int scaling_exponent(const line_facts &line, int bits) {
     return bits + 1022 - (int)MIN(MAX(line.top, LEAST_TOP), MOST_TOP);
 }
 
-KERNEL(ITEMS, 1) split_clear(uint *words, long count) {
-    const long i = (long)GROUP * ITEMS + ITEM;
-    if (i < count)
+KERNEL(ITEMS, 1) split_clear(uint *words) {
+    for (int i = ITEM; i < DECISION_BYTES / sizeof *words; i += ITEMS)
         words[i] = 0;
 }

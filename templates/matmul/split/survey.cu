@@ -23,19 +23,28 @@ struct operand_facts {
     survey(both + 1, columns, n, k);                                                               \
     BARRIER()
 
+INLINE void take_line(operand_facts &own, const line_facts &line, int k) {
+    const float per_mean = (float)k / line.sum;
+    const float spread = fmaxf(0, per_mean * line.squares / line.sum - 1);
+    own.exact_bits = MAX(own.exact_bits, line.top + 53 - (LOW_ORIGIN - line.low));
+    own.squares = MAX(own.squares, line.squares);
+    own.is_out_of_range |= line.top < LEAST_TOP || line.top > MOST_TOP;
+    own.per_mean = MAX(own.per_mean, BITS_OF_FLOAT(per_mean));
+    own.spread = MAX(own.spread, BITS_OF_FLOAT(spread));
+}
+
 INLINE void survey(operand_facts *all, const line_facts *lines, int count, int k) {
     operand_facts own = {};
-    for (int i = ITEM; i < count; i += ITEMS) {
-        const line_facts line = lines[i];
-        if (line.top == 0)
-            continue;
-        const float per_mean = (float)k / line.sum;
-        const float spread = fmaxf(0, per_mean * line.squares / line.sum - 1);
-        own.exact_bits = MAX(own.exact_bits, line.top + 53 - (LOW_ORIGIN - line.low));
-        own.squares = MAX(own.squares, line.squares);
-        own.is_out_of_range |= line.top < LEAST_TOP || line.top > MOST_TOP;
-        own.per_mean = MAX(own.per_mean, BITS_OF_FLOAT(per_mean));
-        own.spread = MAX(own.spread, BITS_OF_FLOAT(spread));
+    const int at_once = 8;
+    for (int first = ITEM; first < count; first += at_once * ITEMS) {
+        line_facts some[at_once];
+        UNROLL
+        for (int i = 0; i < at_once; i++)
+            some[i] = lines[MIN(first + i * ITEMS, count - 1)];
+        UNROLL
+        for (const line_facts &line : some)
+            if (line.top > 0)
+                take_line(own, line, k);
     }
     atomicMax(&all->exact_bits, own.exact_bits);
     atomicMax(&all->squares, own.squares);

@@ -203,12 +203,19 @@ FAKE_FUNCTION(unsigned, __float_as_uint, (float x), __builtin_bit_cast(unsigned,
 FAKE_FUNCTION(int, __float_as_int, (float x), __builtin_bit_cast(int, x))
 FAKE_FUNCTION(double, __longlong_as_double, (long long x), __builtin_bit_cast(double, x))
 FAKE_FUNCTION(long long, __double_as_longlong, (double x), __builtin_bit_cast(long long, x))
+FAKE_FUNCTION(float, __fdividef, (float x, float y), x / y)
 FAKE_FUNCTION(int, __clz, (int x), x ? __builtin_clz(x) : 32)
 FAKE_FUNCTION(int, __ffs, (int x), __builtin_ffs(x))
 FAKE_FUNCTION(int, __ffsll, (long long x), __builtin_ffsll(x))
 FAKE_FUNCTION(int, __popc, (unsigned x), __builtin_popcount(x))
 FAKE_FUNCTION(int, __popcll, (unsigned long long x), __builtin_popcountll(x))
 FAKE_FUNCTION(unsigned, __umulhi, (unsigned x, unsigned y), (unsigned long)x *y >> 32)
+
+inline unsigned __dp4a(unsigned x, unsigned y, unsigned sum) {
+    for (int shift = 0; shift < 32; shift += 8)
+        sum += (x >> shift & 255) * (y >> shift & 255);
+    return sum;
+}
 
 template <class A, class B> auto min(A a, B b) {
     return b < a || a != a ? +b : +a;

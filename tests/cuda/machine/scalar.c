@@ -30,7 +30,10 @@ static void combine_pairs(thread *self, bool multiplies) {
     for (int shift = 0; shift < 32; shift += 16) {
         double a = input_value(detail(self), get(self, 1) >> shift);
         double b = input_value(detail(self), get(self, 2) >> shift);
-        halves |= to_half(detail(self), (float)(multiplies ? a * b : a - b)) << shift;
+        double result = multiplies ? a * b : a - b;
+        if (self->statement->count > 3)
+            result += input_value(detail(self), get(self, 3) >> shift);
+        halves |= to_half(detail(self), (float)result) << shift;
     }
     put(self, 0, halves);
 }
@@ -124,6 +127,8 @@ const ptx_instruction scalar_instructions[] = {
     {"sub.rn.bf16x2", SM_90, 3, 3, subtract_pairs, BF16},
     {"mul.rn.f16x2", SM_ANY, 3, 3, multiply_pairs, F16},
     {"mul.rn.bf16x2", SM_90, 3, 3, multiply_pairs, BF16},
+    {"fma.rn.f16x2", SM_ANY, 4, 4, multiply_pairs, F16},
+    {"fma.rn.bf16x2", SM_80, 4, 4, multiply_pairs, BF16},
     {"lop3.b32", SM_ANY, 5, 5, look_up_bits, 0},
     {"cvt.rn.tf32.f32", SM_90, 2, 2, round_to_even_tf32, 0},
     {"cvt.rna.tf32.f32", SM_80, 2, 2, round_away_tf32, 0},
