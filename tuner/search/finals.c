@@ -24,8 +24,9 @@ typedef struct {
     int fallen_count;
 } finals;
 
+/* A user's kernel has no other cases to compile. */
 static double check_seconds(const gt_session *session) {
-    return 0.3 + 1.5 * session->compile_seconds;
+    return 0.3 + (session->problem->op->kernel ? 0 : 1.5 * session->compile_seconds);
 }
 
 double gt_session_finals_seconds(const gt_session *session) {

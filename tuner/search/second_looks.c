@@ -10,21 +10,34 @@
 
 enum { MOST_LOOKS = 3 };
 
-/* Of the time for the whole problem. */
+/* The most that they get of the time for the whole problem. */
 #define SHARE 0.1
 
 /* Seconds of timing. */
 #define LOOK 0.04
 
-double gt_session_second_looks_seconds(const gt_session *session, double all_seconds) {
-    bool applies = session->device->info.caps.is_cpu && !gt_session_is_for_energy(session) &&
-                   !session->first_valid;
-    return applies ? SHARE * all_seconds : 0;
-}
-
 /* The least that a trial may turn out to take, after so many readings. */
 static double hope(double time, int readings) {
     return time / (1 + 1.0 / readings);
+}
+
+/* With the check of the result, and the runs that size the timing. */
+static double look_seconds(const gt_session *session) {
+    return LOOK + 6e-6 * session->best_us;
+}
+
+double gt_session_second_looks_seconds(const gt_session *session, double all_seconds) {
+    if (!session->device->info.caps.is_cpu || gt_session_is_for_energy(session) ||
+        session->first_valid)
+        return 0;
+    int looks = 0;
+    for (int i = 0; i < session->trials.count; i++) {
+        const gt_record *trial = &session->trials.at[i];
+        for (int readings = 1; readings <= MOST_LOOKS && gt_record_is(trial, GT_OUTCOME_OK);
+             readings++)
+            looks += hope(trial->time_us, readings) < session->best_us;
+    }
+    return looks > 0 ? fmin(SHARE * all_seconds, looks * look_seconds(session)) : 0;
 }
 
 /* The place of the most hopeful trial that could beat the best, or -1. `looks` has a count for each
@@ -63,7 +76,7 @@ gt_status gt_session_second_looks(gt_session *session, double end) {
     int count = session->trials.count;
     int *looks = calloc(count + 1, sizeof *looks);
     gt_status status = looks ? GT_OK : gt_out_of_memory();
-    for (int place; status == GT_OK && gt_now() + 6e-6 * session->best_us < end &&
+    for (int place; status == GT_OK && gt_now() + look_seconds(session) < end &&
                     (place = most_hopeful(session, looks, count)) >= 0;
          looks[place]++)
         status = look_again(session, &session->trials.at[place]);
