@@ -49,12 +49,13 @@ static bool is_poor_guess(const gt_problem *problem, const gt_caps *caps,
     return variant == &gt_matmul_direct && !is_thin && !is_small;
 }
 
-/* `hopper`'s model of its time beats any extrapolation. Only `direct` outruns it, on one row. */
+/* `hopper`'s model of its time beats any extrapolation. Only `direct` outruns it, on one row and
+ * weights so few that `hopper`'s slower start counts. */
 static bool trusts_guess(const gt_problem *problem, const gt_variant *guessed,
                          const gt_variant *other) {
     gt_product product = gt_matmul_product(problem);
     return guessed == &gt_matmul_hopper && gt_hopper_guesses_well(&product) &&
-           !(other == &gt_matmul_direct && product.m == 1);
+           !(other == &gt_matmul_direct && product.m == 1 && problem->bytes < 2e7);
 }
 
 static bool ignores_split(const gt_problem *problem, const gt_variant *variant, gt_problem *plain) {
