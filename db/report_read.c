@@ -192,6 +192,8 @@ static bool read_document(gt_report_reader *reader, const cJSON *report) {
     const cJSON *break_even;
     if (!format || strcmp(format, "gputune-report") != 0 || !member(report, "results"))
         return fail(reader, "it is JSON, but no gputune report");
+    if (!cJSON_IsNumber(member(report, "version")))
+        return fail(reader, "the report's version is missing or is not a number");
     if (version != 1)
         return fail(reader, "the report's version is %g, and this gputune reads 1", version);
     bool read = check_names(reader, report) && read_list(reader, report, "results", &result) &&

@@ -125,6 +125,7 @@ def test_one_bad_row_stops_everything(gputune, result, change, cause):
         (b'{"format": "gputune-report",\n"version": 1, "resu', "line 2"),
         (b"[]", "no gputune report"),
         (b'{"format": "gputune-report", "version": 2, "results": []}', "version is 2"),
+        (b'{"format": "gputune-report", "version": "1", "results": []}', "not a number"),
         (b"SQLite format 3\0" + bytes(200), "not a database"),
     ],
 )
