@@ -149,9 +149,10 @@ TEST(gated_and_invariant_plans_keep_the_best_kernel) {
         assert_string_equal(own_plan(keys[i], 2048).config.variant->name, "hopper");
 }
 
-TEST(the_profile_changes_a_linear_layers_guess_only_for_one_row) {
-    assert_string_equal(plan(LINEAR, 1).config.variant->name, "direct");
-    for (int64_t m = 16; m <= 8192; m *= 2) {
+TEST(the_profile_changes_a_linear_layers_guess_only_for_a_small_gemv) {
+    assert_string_equal(
+        plan("matmul m=1 n=2560 k=2048 trans_b=1 dtype=bf16", 1).config.variant->name, "direct");
+    for (int64_t m = 1; m <= 8192; m = gt_max(16, 2 * m)) {
         gt_problem problem = sized(LINEAR, m);
         gt_config guess;
         assert_int_equal(gt_config_suggest(&problem, &gpu->device.info.caps, NULL, &guess, 1), 1);
@@ -279,7 +280,7 @@ int main(void) {
         ON_GPU(after_the_second_m_no_other_compiles),
         ON_GPU(the_callers_own_plans_compile_ahead_too),
         ON_GPU(gated_and_invariant_plans_keep_the_best_kernel),
-        ON_GPU(the_profile_changes_a_linear_layers_guess_only_for_one_row),
+        ON_GPU(the_profile_changes_a_linear_layers_guess_only_for_a_small_gemv),
         ON_GPU(many_sizes_that_share_a_kernel_foretell_the_rest),
         ON_GPU(after_the_third_batch_no_other_compiles),
         ON_GPU(one_core_compiles_only_what_is_asked_for),
