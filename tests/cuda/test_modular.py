@@ -21,6 +21,19 @@ def errors(result, exact):
     return abs(np.frompyfunc(Fraction, 1, 1)(result) - exact).astype(float)
 
 
+def real_products(result, a, b):
+    """Each part of a complex result, with the two real matrices whose product it should be."""
+    wide = np.hstack([a.real, a.imag])
+    yield result.real, wide, np.vstack([b.real, -b.imag])
+    yield result.imag, wide, np.vstack([b.imag, b.real])
+
+
+def assert_parts_are_exact_but_rounded(result, a, b):
+    for part, wide, tall in real_products(result, a, b):
+        exact = exact_product(wide, tall)
+        assert (errors(part, exact) <= 1.5 * ROUNDOFF * abs(exact).astype(float)).all()
+
+
 @pytest.fixture
 def multiply(gputune):
     def run(a, b, *flags, math="split", **settings):
@@ -101,10 +114,9 @@ def test_each_part_of_a_complex_product_is_accurate(multiply, flags):
     stored = {"--conj-a": a.conj().T, "--trans-b": b.T, "--conj-b": b.conj().T}
     left = stored["--conj-a"] if "--conj-a" in flags else a
     right = next((stored[flag] for flag in flags if flag.endswith("b")), b)
-    result, wide = multiply(left, right, *flags), np.hstack([a.real, a.imag])
-    for part, tall in (result.real, [b.real, -b.imag]), (result.imag, [b.imag, b.real]):
-        size = abs(wide) @ abs(np.vstack(tall))
-        assert (errors(part, exact_product(wide, np.vstack(tall))) <= ROUNDOFF * size / 2).all()
+    for part, wide, tall in real_products(multiply(left, right, *flags), a, b):
+        size = abs(wide) @ abs(tall)
+        assert (errors(part, exact_product(wide, tall)) <= ROUNDOFF * size / 2).all()
 
 
 @pytest.mark.parametrize("bits", [1, 20, 45, 53])
@@ -113,10 +125,8 @@ def test_complex_values_of_few_bits_give_the_exact_product_rounded(multiply, bit
         np.trunc(np.random.default_rng(seed).uniform(-1, 1, shape) * 2.0**bits)
         for seed, shape in enumerate([(M, K), (M, K), (K, N), (K, N)])
     )
-    result, wide = multiply(ar + 1j * ai, br + 1j * bi), np.hstack([ar, ai])
-    for part, tall in (result.real, [br, -bi]), (result.imag, [bi, br]):
-        exact = exact_product(wide, np.vstack(tall))
-        assert (errors(part, exact) <= 1.5 * ROUNDOFF * abs(exact).astype(float)).all()
+    a, b = ar + 1j * ai, br + 1j * bi
+    assert_parts_are_exact_but_rounded(multiply(a, b), a, b)
 
 
 def test_complex_blocks_change_no_bit(multiply):
@@ -173,7 +183,4 @@ def test_the_widest_complex_values_take_all_the_moduli(multiply):
     b = a.T.copy()
     a[0], b[:, 0], a[1, 0], b[0, 1] = 0, 0, 1, 1
     a[0, 1], b[2, 0] = 1 + 2.0**61 * 1j, 1 + 2.0**61 * 1j
-    result, wide = multiply(a, b), np.hstack([a.real, a.imag])
-    for part, tall in (result.real, [b.real, -b.imag]), (result.imag, [b.imag, b.real]):
-        exact = exact_product(wide, np.vstack(tall))
-        assert (errors(part, exact) <= 1.5 * ROUNDOFF * abs(exact).astype(float)).all()
+    assert_parts_are_exact_but_rounded(multiply(a, b), a, b)

@@ -86,7 +86,7 @@ const gt_record *gt_session_trial(const gt_session *session, const gt_config *co
 /* False if the record names no configuration that the device accepts for the problem. */
 bool gt_session_config(const gt_session *session, const gt_record *record, gt_config *config);
 
-/* How much of a problem's time goes to those; 0 if there are none. */
+/* How much of a problem's time goes to second looks; 0 if there are none. */
 double gt_session_second_looks_seconds(const gt_session *session, double all_seconds);
 
 /* Times the hopeful trials again, until `end` at the latest. */

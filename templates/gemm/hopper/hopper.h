@@ -37,8 +37,13 @@ static inline bool gt_hopper_stages_runs(const gt_product *product, const int *v
     return gt_has_packed_a(product) && values[BLOCK_N] <= 64;
 }
 
+/* The consumers that it takes to cover a block's rows. */
+static inline int gt_hopper_row_consumers(const int *block) {
+    return (int)gt_ceil_div(block[BLOCK_M], WGMMA_ROWS);
+}
+
 static inline int gt_hopper_consumers(const int *values) {
-    return (int)gt_ceil_div(values[BLOCK_M], WGMMA_ROWS) * values[CONSUMER_K];
+    return gt_hopper_row_consumers(values) * values[CONSUMER_K];
 }
 
 /* How many share out a job's k: see cluster_sum.cu. */

@@ -38,7 +38,7 @@ bool gt_hopper_accumulators_fit(const gt_product *product, const int *block, int
      * doubles, which need room for their operands too. */
     static const int most[][2][MOST_CONSUMERS] = {{{192, 192, 96, 32}, {64, 32}},
                                                   {{160, 160, 64}, {64}}};
-    int consumers = (int)gt_ceil_div(block[BLOCK_M], WGMMA_ROWS) * consumer_k;
+    int consumers = gt_hopper_row_consumers(block) * consumer_k;
     int words = sum_words(product, block) + (gt_has_packed_a(product) ? WIDENING_WORDS : 0);
     return consumers <= MOST_CONSUMERS &&
            words <= most[gt_is_double(product)][resident - 1][consumers - 1];
@@ -94,7 +94,7 @@ gt_pipeline gt_hopper_pipeline(const gt_product *product, const gt_gemm_output *
                                const gt_caps *caps, const int *values, int b_tma_lines) {
     int most = values[BLOCK_M] < WGMMA_ROWS ? THIN_STAGES : values[MOST_STAGES];
     int epilogue_stages = gt_hopper_stores_by_tma(product, result, values) * 4 *
-                          gt_hopper_consumers(values) / values[CONSUMER_K] * values[SLOTS];
+                          gt_hopper_row_consumers(values) * values[SLOTS];
     int64_t others = epilogue_stages * EPILOGUE_STAGE_BYTES + most * BARRIER_PAIR_BYTES;
     int64_t room = (caps->shared_bytes + RESERVED_BYTES) / values[RESIDENT] - RESERVED_BYTES;
     int steps = gt_hopper_stages_runs(product, values) ? gt_tensor_run_steps(product) : 1;

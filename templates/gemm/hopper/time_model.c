@@ -101,7 +101,7 @@ static double widening_loop(const gt_product *product, const gt_caps *caps, cons
     int64_t steps = gt_round_up(
         gt_ceil_div(gt_tensor_step_count(product), (int64_t)values[CLUSTER_K] * values[SPLIT_K]),
         (int64_t)gt_tensor_run_steps(product) * values[CONSUMER_K]);
-    int row_consumers = values[BLOCK_M] / WGMMA_ROWS;
+    int row_consumers = gt_hopper_row_consumers(values);
     int64_t at_once = gt_hopper_consumers(values) * gt_min(values[RESIDENT], waves);
     double step = row_consumers * (packed.step + packed.stall / (double)at_once +
                                    packed.step_column * gt_hopper_wgmma_columns(product, values)) +
