@@ -54,6 +54,23 @@ TEST(a_good_seed_is_improved_on_at_once) {
     gt_model_free(model);
 }
 
+/* From the seed, a ridge of slightly slower points leads to the best, one axis at a time. */
+TEST(a_ridge_is_followed_out_of_a_local_optimum) {
+    static const int ridge[] = {1600, 1596, 1568, 1421, 49};
+    gt_model *model = gt_model_create(positions[0], COUNT, AXES, GT_BY_MODEL, 0);
+    int point = ridge[0];
+    for (int trial = 0; trial < 250 && point != ridge[AXES]; trial++) {
+        double time = 3 + 0.1 * (point * 37 % 11);
+        for (int step = 0; step < AXES; step++)
+            time = point == ridge[step] ? 2 + 0.1 * step : time;
+        gt_model_take(model, point);
+        gt_model_tell(model, point, time);
+        point = gt_model_next(model);
+    }
+    assert_int_equal(point, ridge[AXES]);
+    gt_model_free(model);
+}
+
 TEST(it_offers_each_point_once_with_results_outstanding) {
     enum { FEW = 500, OUTSTANDING = 8 };
     gt_model *model = gt_model_create(positions[0], FEW, AXES, GT_BY_MODEL, 0);
@@ -74,6 +91,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(it_finds_the_best_of_2401_points_in_60_trials),
         cmocka_unit_test(a_good_seed_is_improved_on_at_once),
+        cmocka_unit_test(a_ridge_is_followed_out_of_a_local_optimum),
         cmocka_unit_test(it_offers_each_point_once_with_results_outstanding),
     };
     return cmocka_run_group_tests(tests, fill_positions, NULL);

@@ -9,8 +9,11 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Past this many points the model stops growing, and guides moves from the best one. */
+/* Past this many points the model stops growing, and guides moves from the best ones. */
 enum { MOST_MODELLED = 400, RANDOM_STARTS = 4, DRAWS_FOR_A_START = 8, LANES = 8 };
+
+/* In place of a point to stay near. */
+enum { ANYWHERE = -1 };
 
 /* Larger values mostly mean more reuse of data. So points start out this many deviations of speed
  * faster for each deviation of their values, until measurements say otherwise. */
@@ -40,6 +43,7 @@ struct gt_model {
 
     double *time; /* 0 until told */
     bool *taken;
+    bool *surrounded; /* all its neighbours are known to be taken */
     int untaken;
     int best; /* -1 until a point has worked */
 
@@ -124,10 +128,12 @@ gt_model *gt_model_create(const uint8_t *positions, int count, int axes, gt_stra
                         .best = -1,
                         .time = calloc(padded, sizeof(double)),
                         .taken = calloc(padded, sizeof(bool)),
+                        .surrounded = calloc(padded, sizeof(bool)),
                         .prior = calloc(padded, sizeof(float)),
                         .explained = calloc(padded, sizeof(float)),
                         .mean = calloc(padded, sizeof(float))};
-    if (!model->time || !model->taken || !model->prior || !model->explained || !model->mean) {
+    if (!model->time || !model->taken || !model->surrounded || !model->prior || !model->explained ||
+        !model->mean) {
         gt_model_free(model);
         return NULL;
     }
@@ -143,6 +149,7 @@ void gt_model_free(gt_model *model) {
         free(model->rows[i]);
     free(model->time);
     free(model->taken);
+    free(model->surrounded);
     free(model->prior);
     free(model->explained);
     free(model->mean);
@@ -258,13 +265,37 @@ static int changes_between(const gt_model *model, int a, int b) {
     return changes;
 }
 
-/* To stay near is to change the best point as little as is still possible. */
-static int most_promising(const gt_model *model, bool stay_near) {
+/* A neighbour differs along one axis. */
+static bool has_untaken_neighbour(const gt_model *model, int point) {
+    for (int i = 0; i < model->count; i++)
+        if (!model->taken[i] && changes_between(model, i, point) == 1)
+            return true;
+    return false;
+}
+
+/* The fastest point that has a neighbour left to try, or ANYWHERE. */
+static int frontier(gt_model *model) {
+    for (;;) {
+        int fastest = ANYWHERE;
+        double least = INFINITY;
+        for (int i = 0; i < model->count; i++)
+            if (model->time[i] > 0 && model->time[i] < least && !model->surrounded[i]) {
+                fastest = i;
+                least = model->time[i];
+            }
+        if (fastest == ANYWHERE || has_untaken_neighbour(model, fastest))
+            return fastest;
+        model->surrounded[fastest] = true;
+    }
+}
+
+/* Of the points that differ from `centre` as little as is still possible. */
+static int most_promising(const gt_model *model, int centre) {
     int pick = -1;
     int fewest = GT_MODEL_AXES + 1;
     float most = -INFINITY;
     for (int i = 0; i < model->count; i++) {
-        int changes = stay_near ? changes_between(model, i, model->best) : 0;
+        int changes = centre == ANYWHERE ? 0 : changes_between(model, i, centre);
         if (model->taken[i] || changes > fewest)
             continue;
         float promise =
@@ -288,7 +319,10 @@ int gt_model_next(gt_model *model) {
     if (model->best < 0 || (!model->seeded && model->modelled < RANDOM_STARTS))
         return pick_at_random(model, model->modelled < RANDOM_STARTS ? DRAWS_FOR_A_START : 1);
     predict(model);
-    /* A seed is a good guess, so then two picks in three stay near the best point. */
+    /* A seed is a good guess, so then two picks in three stay near good points. One widens the ring
+     * around the best. The other moves on to the next best, and so can leave a local optimum. */
     bool local = model->seeded || model->modelled == MOST_MODELLED;
-    return most_promising(model, local && model->picks % 3 != 0);
+    if (!local || model->picks % 3 == 0)
+        return most_promising(model, ANYWHERE);
+    return most_promising(model, model->picks % 3 == 1 ? model->best : frontier(model));
 }
