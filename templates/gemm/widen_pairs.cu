@@ -65,10 +65,13 @@ INLINE uint plus_magic(uint bits, uint mask, uint magic = MAGIC) {
 struct i4_group {
     uint scales, zeros, upper_offsets;
 
-    /* From the scale, and above it LOWER_MAGIC + the zero point. */
+    /* From the scale, and above it LOWER_MAGIC + the zero point. These moves cost nothing, since an
+     * instruction can take one half of a register twice. */
     __device__ __forceinline__ void set(uint both) {
-        scales = __byte_perm(both, 0, 0x1010);
-        zeros = __byte_perm(both, 0, 0x3232);
+        asm("{ .reg .b16 low, high; mov.b32 {low, high}, %2;"
+            "mov.b32 %0, {low, low}; mov.b32 %1, {high, high}; }"
+            : "=r"(scales), "=r"(zeros)
+            : "r"(both));
         upper_offsets = subtract_pairs(TWICE(UPPER_BASE), zeros);
     }
 

@@ -157,6 +157,11 @@ TEST(warps_exchange_their_squares_of_a_result_by_columns) {
     check(fields, "block_m=128 block_n=96 slots=2 swap=1", 1);
     check("m=9 n=200 k=2432 trans_b=1 dtype=f16 b_dtype=i4 zero_points=1",
           "block_m=128 block_n=16 resident=2 swap=1", 1);
+    snprintf(fields, sizeof fields, "m=8 n=%d k=256 trans_b=1 dtype=bf16 b_dtype=i4 bias=1",
+             256 * units + 72);
+    check(fields, "block_m=256 block_n=16 swap=1", 1);
+    check("m=27 n=600 k=1408 trans_b=1 dtype=bf16 b_dtype=i4 zero_points=1 residual=1",
+          "block_m=256 block_n=32 cluster=2 swap=1", 1);
 }
 
 /* k ends within a run of steps, and slices start within the groups that a warp holds at once. */
@@ -183,6 +188,8 @@ TEST(consumers_share_out_k) {
           "block_m=64 block_n=16 consumer_k=2 swap=1", 1);
     check("m=20 n=100 k=1344 trans_b=1 dtype=f16 b_dtype=i4 group_size=64 zero_points=1",
           "block_m=64 block_n=32 cluster_k=2 consumer_k=4 swap=1", 1);
+    check("m=7 n=300 k=1792 trans_b=1 dtype=bf16 b_dtype=i4",
+          "block_m=256 block_n=16 cluster_k=3 swap=1", 1);
     check("m=3 n=136 k=1200 trans_b=1 dtype=bf16 b_dtype=i8 scale_b=column",
           "block_m=128 block_n=16 consumer_k=2 swap=1", 1);
 }

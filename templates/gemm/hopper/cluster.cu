@@ -13,7 +13,8 @@
 #define B_SHARERS (SHARE_A ? 1 : CLUSTER)
 #define RANK ((int)(GROUP % CLUSTER_BLOCKS))
 
-#if CLUSTER_BLOCKS > 1
+/* Even within one block, send_in_cluster needs a cluster. */
+#if CLUSTER > 1 || K_SHARERS > 1
 #define CLUSTER_DIMS __cluster_dims__(CLUSTER_BLOCKS, 1, 1)
 #else
 #define CLUSTER_DIMS
@@ -25,19 +26,18 @@ INLINE uint in_block(uint address, int rank) {
     return address;
 }
 
-INLINE void store_in_cluster(uint to, const void *sixteen_bytes) {
+/* The mbarrier, which is in the same block, counts the bytes as they land. A plain store would need
+ * a fence of the whole memory, which takes half a microsecond. */
+INLINE void send_in_cluster(uint to, const void *sixteen_bytes, uint barrier) {
     uint4 bits;
     memcpy(&bits, sixteen_bytes, sizeof bits);
-    asm volatile("st.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(to), "r"(bits.x),
-                 "r"(bits.y), "r"(bits.z), "r"(bits.w)
+    asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32"
+                 " [%0], {%1, %2, %3, %4}, [%5];" ::"r"(to),
+                 "r"(bits.x), "r"(bits.y), "r"(bits.z), "r"(bits.w), "r"(barrier)
                  : "memory");
 }
 
-INLINE void sync_cluster() {
-    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
-}
-
-/* The same, but quicker, since it publishes no writes. */
+/* A barrier for all its threads, which publishes no writes. */
 INLINE void meet_cluster() {
     asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }

@@ -13,7 +13,7 @@
 
 #if K_SHARERS > 1
 
-#define SUM_VECTORS (BLOCK_N / 8) /* of 16 bytes, for each thread */
+#define SUM_VECTORS ((A_IS_PACKED ? WGMMA_N : BLOCK_N) / 8) /* of 16 bytes, for each thread */
 
 /* Where the owner keeps a thread's vector `i` from the sharer that is `distance` after it. */
 INLINE int partial_sum_offset(int warp, int distance, int i) {
@@ -21,23 +21,27 @@ INLINE int partial_sum_offset(int warp, int distance, int i) {
     return ((sender * SUM_VECTORS + i) * 32 + ITEM % 32) * 16;
 }
 
-/* Every thread of the cluster must meet the same two barriers: see pass_cluster_sum. Returns whether
- * this warp now has whole sums. */
-INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], char *memory, int warp, int share,
-                           bool has_rows) {
+/* Every thread of the cluster must meet here first: see pass_cluster_sum. Returns whether this warp
+ * now has whole sums. */
+INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], const pipeline &pipe, const char *memory, int warp,
+                           int share, bool has_rows) {
     int owner = warp % CLUSTER_K;
     int distance = (RANK + CLUSTER_K - owner) % CLUSTER_K + share * CLUSTER_K;
     meet_cluster();
-    if (has_rows && distance > 0) {
-        uint to = in_block(shared_address(memory), owner);
+    if (!has_rows)
+        return false;
+    if (distance > 0) {
+        const pipeline to{in_block(pipe.start, owner)};
         UNROLL
         for (int i = 0; i < SUM_VECTORS; i++)
-            store_in_cluster(to + partial_sum_offset(warp, distance, i), acc + 4 * i);
-    }
-    sync_cluster();
-    if (!has_rows || distance > 0)
+            send_in_cluster(to.start + partial_sum_offset(warp, distance, i), acc + 4 * i,
+                            to.partial_sums(warp));
         return false;
-    NO_UNROLL
+    }
+    if (ITEM % 32 == 0)
+        mbarrier_expect(pipe.partial_sums(warp), (K_SHARERS - 1) * SUM_VECTORS * 32 * 16);
+    mbarrier_wait(pipe.partial_sums(warp), 0);
+    UNROLL_BY(MAX(1, 8 / SUM_VECTORS))
     for (int from = 1; from < K_SHARERS; from++) {
         UNROLL
         for (int i = 0; i < SUM_VECTORS; i++) {
@@ -56,8 +60,6 @@ INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], char *memory, int warp, int sh
 
 /* For the producer's threads. */
 INLINE void pass_cluster_sum() {
-    if constexpr (K_SHARERS > 1) {
+    if constexpr (K_SHARERS > 1)
         meet_cluster();
-        sync_cluster();
-    }
 }

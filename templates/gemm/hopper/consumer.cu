@@ -63,7 +63,7 @@ INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue res
         multiply_block(acc, pipe, a, memory, warp, jobs.job);
 #if K_SHARERS > 1
         has_rows &= CLUSTER_K == 1 || jobs.job.row + 16 * warp < jobs.m;
-        has_rows = sum_in_cluster(acc, memory, warp, share, has_rows);
+        has_rows = sum_in_cluster(acc, pipe, memory, warp, share, has_rows);
 #endif
 #if BYTE_RESULTS
         take_residues(acc, jobs.job.matrix);

@@ -10,7 +10,7 @@ enum { MOST_PIECES = 8, FIXUP_COST = 600000 };
 _Static_assert((int)PARAM_COUNT == GT_HOPPER_PARAM_COUNT, "loops.h has the count");
 
 const gt_param gt_hopper_params[] = {
-    [BLOCK_M] = GT_PARAM_WITH_DEFAULT("block_m", 64, 16, 32, 64, 128, 192),
+    [BLOCK_M] = GT_PARAM_WITH_DEFAULT("block_m", 64, 16, 32, 64, 128, 192, 256),
     [BLOCK_N] = GT_PARAM_WITH_DEFAULT("block_n", 32, 16, 32, 48, 64, 80, 96, 112, 128, 144, 160,
                                       176, 192, 208, 224, 240, 256),
     [CLUSTER] = GT_PARAM("cluster", 1, 2),
@@ -276,6 +276,8 @@ static void add_program(const gt_tensor_product *tensor, const shared_memory *me
     gt_tensor_add_program(tensor, sources, recipe);
     gt_define_params(recipe, gt_hopper_params, BAND, values);
     gt_define(recipe, "STAGES", memory->pipeline.stages);
+    gt_define(recipe, "RUN_STEPS", gt_tensor_run_steps(&tensor->product));
+    gt_define(recipe, "HAS_SHORT_SUMS", gt_tensor_has_short_sums(&tensor->product));
     gt_define(recipe, "STAGE_STEPS", memory->pipeline.stage_steps);
     gt_define(recipe, "WGMMA_N", gt_hopper_wgmma_columns(&tensor->product, values));
     define_deferral(tensor, values, recipe);

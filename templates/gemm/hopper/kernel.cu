@@ -41,7 +41,7 @@ matmul_hopper(A_PARAMETERS GROUP_PARAMETERS, B_PARAMETERS, SCHEDULER_PARAMETERS,
     scheduler jobs = SCHEDULER;
     const producer loads(A_OPERAND, B_OPERAND, warp);
 
-    init_barriers(pipe);
+    init_barriers(pipe, warp);
     jobs.take();
     loads.prefetch(jobs.job);
 #if GROUP_SIZE

@@ -20,16 +20,17 @@
 
 #define RUN_GROUPS (RUN_STEPS * STEP_DEPTH / GROUP_SIZE)
 #define HELD_GROUPS 8
+#define SPAN_RUNS (HELD_GROUPS / RUN_GROUPS)
 
 /* The scales and zero points of a lane's two rows. The four lanes that share those rows hold two
- * groups each, and fetch the next eight while these are used. */
+ * groups each, for a span of runs, and fetch the next eight while these are used. */
 struct weight_groups {
     int rows, groups;
     const E *group_scales;
     const unsigned char *zero_points;
 
     int row, next_group;
-    int used; /* of the held groups, by the runs before this one */
+    uint holder; /* which of the four has the first groups of this run */
     uint next_scales[2][2], next_zeros[2][2]; /* narrower types would wait for their loads */
     uint held[2][2]; /* the scale, and above it LOWER_MAGIC + the zero point */
 
@@ -61,14 +62,11 @@ struct weight_groups {
         const int run = job.first_step / RUN_STEPS + own / RUN_GROUPS * CONSUMER_K;
         row = job.row + 16 * warp + ITEM % 32 / 4;
         next_group = run * RUN_GROUPS + own % RUN_GROUPS;
-        used = HELD_GROUPS - RUN_GROUPS;
         fetch();
     }
 
-    __device__ __forceinline__ void start_run() {
-        used = RUN_GROUPS == HELD_GROUPS ? 0 : (used + RUN_GROUPS) & (HELD_GROUPS - 1);
-        if (used > 0)
-            return;
+    __device__ __forceinline__ void start_span() {
+        holder = -RUN_GROUPS / 2;
         UNROLL
         for (int i = 0; i < 4; i++)
             held[i / 2][i % 2] =
@@ -76,9 +74,13 @@ struct weight_groups {
         fetch();
     }
 
+    __device__ __forceinline__ void start_run() {
+        holder += RUN_GROUPS / 2;
+    }
+
     /* For one of the run's groups. The whole warp must ask together. */
     __device__ __forceinline__ uint of(int below, int group) const {
-        return __shfl_sync(~0U, held[below][group % 2], used / 2 + group / 2, 4);
+        return __shfl_sync(~0U, held[below][group % 2], holder + group / 2, 4);
     }
 };
 
@@ -107,12 +109,12 @@ struct a_fragments {
 
     __device__ __forceinline__ void start_run(const char *stage, int warp) {
         const int lane = (uint)ITEM % 32;
+        const uint line = shared_address(stage) + swizzle(16 * warp + lane % 16, lane & 16);
         UNROLL
         for (int chunk = 0; chunk < 8; chunk += 2) {
             uint four[4];
             if (FORMAT == AS_I4)
-                load_matrices(four, shared_address(stage + swizzle(16 * warp + lane % 16,
-                                                                   16 * (chunk + lane / 16))));
+                load_matrices(four, line ^ 16 * chunk);
             UNROLL
             for (int i = 0; i < 4; i++)
                 words[chunk + i / 2][i % 2] =

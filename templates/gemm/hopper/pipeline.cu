@@ -1,6 +1,6 @@
 /* The shared memory of the Hopper kernel, and the pipeline of STAGES stages in it. Each stage holds
  * one step of k, and has two mbarriers: `full`, at which consumers wait, and `empty`, at which the
- * producer does.
+ * producer does. After those comes one for each warp's rows: see cluster_sum.cu.
  *
  *     | stage 0: A, B | stage 1 | ... | epilogue stages | mbarriers |
  *
@@ -8,6 +8,7 @@
  *                             each k
  * A_TMA_LINES, B_TMA_LINES    lines in a TMA tile: STEP_DEPTH if transposed; else 64, or the block's
  *                             whole share of the operand
+ * RUN_STEPS                   that one tile of A serves: see packed_fragments.cu
  * STAGE_STEPS                 with packed weights, a narrow block's stage has B for a whole run
  *
  * A wgmma always reads 64 lines of A. In a thinner block the rest are B's, and give rows that are
@@ -21,13 +22,13 @@
 #define ROW_WARPS ((BLOCK_M + 63) / 64 * 4) /* that take a stage, 16 rows each */
 #define CONSUMERS (ROW_WARPS / 4 * CONSUMER_K) /* warpgroups */
 #define CONSUMER_WARPS (4 * CONSUMERS)
+/* Such a stage keeps the consumers busy for as long as a load takes. */
+#define HAS_SLOW_STAGES (STAGE_STEPS == 4 && ROW_WARPS * RESIDENT >= 16)
 /* One warp needs some 300 cycles to ask for a step, which is too long for a small block. */
 #define IS_SMALL (BLOCK_M * BLOCK_N < 128 * 128 && !A_GATHERED && !IS_DOUBLE)
-#define PRODUCER_WARPS (!IS_SMALL ? 1 : STAGES >= 6 ? 4 : STAGES >= 4 ? 2 : 1)
+#define PRODUCER_WARPS (!IS_SMALL || HAS_SLOW_STAGES ? 1 : STAGES >= 6 ? 4 : STAGES >= 4 ? 2 : 1)
 #define GATHERERS (A_GATHERED ? 128 : 0) /* threads that fill a stage by cp.async */
-#define HAS_SHORT_SUMS (IS_SPLIT || (B_FORMAT && B_FORMAT != AS_I8)) /* see short_sums.cu */
 #define A_IS_PACKED (FORMAT && !B_FORMAT) /* see packed_fragments.cu */
-#define RUN_STEPS (!A_IS_PACKED ? 1 : FORMAT == AS_I4 ? 4 : 2) /* that one tile of A serves */
 #define TMA_TILE_BYTES (64 * STEP_BYTES)
 #define B_START (BLOCK_M * STEP_BYTES)
 #define WHOLE_TILES(lines) (((lines) + STEP_DEPTH - 1) / STEP_DEPTH * STEP_DEPTH)
@@ -57,6 +58,10 @@ struct pipeline {
         return full() + 8;
     }
 
+    __device__ uint partial_sums(int warp) const {
+        return start + BARRIERS_START + 16 * STAGES + 8 * warp;
+    }
+
     __device__ void advance(int stages = 1) {
         stage += stages;
         if (stages == 1 ? stage == STAGES : stage >= STAGES) {
@@ -66,15 +71,21 @@ struct pipeline {
     }
 };
 
-INLINE void init_barriers(const pipeline &pipe) {
-    if (ITEM < STAGES) {
-        pipeline mine{pipe.start, ITEM};
-        mbarrier_init(mine.full(), 1 + GATHERERS);
-        mbarrier_init(mine.empty(), ROW_WARPS * CLUSTER);
-        if (CLUSTER > 1)
-            fence_mbarrier_init();
-        fence_proxy_async();
+/* The lanes of one warp would take turns, so the consumers' warps share this out. */
+INLINE void init_barriers(const pipeline &pipe, int warp) {
+    if (warp >= CONSUMER_WARPS || !elect_one())
+        return;
+    UNROLL
+    for (int first = 0; first < STAGES; first += CONSUMER_WARPS) {
+        const pipeline mine{pipe.start, first + warp};
+        if (mine.stage < STAGES) {
+            mbarrier_init(mine.full(), 1 + GATHERERS);
+            mbarrier_init(mine.empty(), ROW_WARPS * CLUSTER);
+        }
     }
+    if (K_SHARERS > 1 && warp < ROW_WARPS)
+        mbarrier_init(pipe.partial_sums(warp), 1);
+    fence_mbarrier_init();
 }
 
 /* Waits for all the blocks that use these mbarriers. */

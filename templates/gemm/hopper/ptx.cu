@@ -25,7 +25,7 @@ INLINE void mbarrier_init(uint barrier, int arrivals) {
     asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(barrier), "r"(arrivals));
 }
 
-/* Makes this thread's new mbarriers visible at the cluster's next meeting. */
+/* Makes this thread's new mbarriers visible after the next barrier, to the TMA and the cluster too. */
 INLINE void fence_mbarrier_init() {
     asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
 }
@@ -49,9 +49,11 @@ INLINE void mbarrier_arrive_after_copies(uint barrier) {
     asm volatile("cp.async.mbarrier.arrive.noinc.shared::cta.b64 [%0];" ::"r"(barrier) : "memory");
 }
 
+/* Sleeps until the phase ends, for up to about 1000 ns. With no such hint a warp spins, which takes
+ * instruction slots and power from the others. */
 INLINE bool mbarrier_try_wait(uint barrier, int parity) {
     int passed;
-    asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2;"
+    asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2, 1000;"
                  "selp.b32 %0, 1, 0, p; }"
                  : "=r"(passed)
                  : "r"(barrier), "r"(parity)
@@ -65,14 +67,13 @@ INLINE void mbarrier_wait(uint barrier, int parity) {
 }
 
 /* The same, but a wait that never ends traps. It counts attempts, since a clock also runs while a
- * debugger or another process has the GPU. Each attempt takes tens of cycles at the least, so the
- * limit is many seconds. This is not for consumers: ptxas holds code that can reach a trap to the
- * registers that the kernel starts with. */
+ * debugger or another process has the GPU. The limit is about a minute. This is not for consumers:
+ * ptxas holds code that can reach a trap to the registers that the kernel starts with. */
 INLINE void mbarrier_wait_or_trap(uint barrier, int parity) {
     if (mbarrier_try_wait(barrier, parity))
         return;
     NO_UNROLL
-    for (int attempts = 1 << 28; !mbarrier_try_wait(barrier, parity); attempts--)
+    for (int attempts = 1 << 26; !mbarrier_try_wait(barrier, parity); attempts--)
         if (attempts == 0)
             __trap();
 }

@@ -39,9 +39,7 @@ INLINE void multiply_steps_from_registers(T (&acc)[BLOCK_N / 2], pipeline &pipe,
     uint previous = 0;
     uint fragments[2][BATCH][4];
     wgmma_sums sums = {};
-    fence_accumulators(sums);
-    NO_UNROLL
-    for (int step = 0; step < steps; step += RUN_STEPS * CONSUMER_K) {
+    auto take_run = [&](int step) {
         UNROLL
         for (int first = 0; first < RUN_STEPS * STEP_WGMMAS; first += BATCH) {
             const char *stage = memory + pipe.stage * STAGE_BYTES;
@@ -67,6 +65,19 @@ INLINE void multiply_steps_from_registers(T (&acc)[BLOCK_N / 2], pipeline &pipe,
                 pipe.advance(CONSUMER_K);
             }
         }
+    };
+    fence_accumulators(sums);
+    NO_UNROLL
+    for (int step = 0; step < steps;) {
+#if GROUP_SIZE
+        const int end = MIN(steps, step + SPAN_RUNS * RUN_STEPS * CONSUMER_K);
+        a.groups.start_span();
+#else
+        const int end = steps;
+#endif
+        NO_UNROLL
+        for (; step < end; step += RUN_STEPS * CONSUMER_K)
+            take_run(step);
     }
     wgmma_wait<0>();
     fence_accumulators(sums);

@@ -1,7 +1,7 @@
 /* What a block of the Hopper loop takes of a multiprocessor's registers and shared memory. */
 #include "hopper.h"
 
-enum { EPILOGUE_STAGE_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_PAIR_BYTES = 16 };
+enum { EPILOGUE_STAGE_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_BYTES = 8 };
 
 /* A thin block's stages are small, so it gets more. */
 enum { THIN_STAGES = 16 };
@@ -45,8 +45,8 @@ bool gt_hopper_accumulators_fit(const gt_product *product, const int *block, int
 }
 
 bool gt_hopper_block_fits(const gt_product *product, const int *block) {
-    return gt_hopper_accumulators_fit(product, block, 1, 1) &&
-           !(product->a.gathered && block[BLOCK_M] > 128) &&
+    int tallest = product->a.gathered ? 128 : gt_has_packed_a(product) ? 256 : 192;
+    return gt_hopper_accumulators_fit(product, block, 1, 1) && block[BLOCK_M] <= tallest &&
            !(gt_has_packed_a(product) && block[BLOCK_M] < WGMMA_ROWS);
 }
 
@@ -93,9 +93,11 @@ gt_deferral gt_hopper_deferral(const gt_product *product, const gt_gemm_output *
 gt_pipeline gt_hopper_pipeline(const gt_product *product, const gt_gemm_output *result,
                                const gt_caps *caps, const int *values, int b_tma_lines) {
     int most = values[BLOCK_M] < WGMMA_ROWS ? THIN_STAGES : values[MOST_STAGES];
-    int epilogue_stages = gt_hopper_stores_by_tma(product, result, values) * 4 *
-                          gt_hopper_row_consumers(values) * values[SLOTS];
-    int64_t others = epilogue_stages * EPILOGUE_STAGE_BYTES + most * BARRIER_PAIR_BYTES;
+    int row_warps = 4 * gt_hopper_row_consumers(values);
+    int epilogue_stages =
+        gt_hopper_stores_by_tma(product, result, values) * row_warps * values[SLOTS];
+    int64_t others =
+        epilogue_stages * EPILOGUE_STAGE_BYTES + (2 * most + row_warps) * BARRIER_BYTES;
     int64_t room = (caps->shared_bytes + RESERVED_BYTES) / values[RESIDENT] - RESERVED_BYTES;
     int steps = gt_hopper_stages_runs(product, values) ? gt_tensor_run_steps(product) : 1;
     int64_t stage_bytes =

@@ -50,12 +50,14 @@ static const struct {
     double step_line;         /* of B, which a block's consumers share */
     double stall; /* of a step, which a multiprocessor's consumers hide for each other */
     double sharing_consumer;
+    double pair; /* of two resident blocks, one falls behind and ends alone */
 } packed = {.launch = 1.55,
             .step = 0.056,
             .step_column = 7.7e-4,
             .step_line = 3.3e-4,
             .stall = 0.032,
-            .sharing_consumer = 0.33};
+            .sharing_consumer = 0.33,
+            .pair = 0.6};
 
 /* The larger, and a little more where they are close. */
 static double soft_maximum(double a, double b) {
@@ -107,7 +109,8 @@ static double widening_loop(const gt_product *product, const gt_caps *caps, cons
                                    packed.step_column * gt_hopper_wgmma_columns(product, values)) +
                   packed.step_line * (double)gt_min(values[BLOCK_N], product->n);
     double job = cost.epilogue_column * row_consumers * values[BLOCK_N] +
-                 packed.sharing_consumer * (values[CONSUMER_K] - 1);
+                 packed.sharing_consumer * (values[CONSUMER_K] - 1) +
+                 packed.pair * (gt_min(values[RESIDENT], waves) > 1);
     return packed.launch + (double)(waves * steps) * step +
            (double)gt_ceil_div(waves, values[RESIDENT]) * job;
 }

@@ -1,5 +1,5 @@
-/* Copies to shared memory. One by cp.async poisons its destination at once, and lands only when
- * something waits for it. */
+/* Copies to shared memory. One by cp.async or st.async poisons its destination at once, and lands
+ * only when something waits for it. */
 #include "ptx.h"
 
 #include <limits.h>
@@ -63,9 +63,19 @@ static void arrive_later(thread *self) {
     mbarrier_defer(signal, &(deferred){land_and_arrive, .copies = {self, self->copies_issued}});
 }
 
-static void store_vector(thread *self) {
-    uint32_t words[] = {get(self, 1), get(self, 2), get(self, 3), get(self, 4)};
-    memcpy(cluster_bytes(get(self, 0), sizeof words, sizeof words), words, sizeof words);
+static void land_vector(const deferred *work, mbarrier *signal) {
+    memcpy(work->vector.to, work->vector.words, WIDEST);
+    mbarrier_update(signal, 0, WIDEST);
+}
+
+static void send_vector(thread *self) {
+    if (block_at(get(self, 0)) != block_at(get(self, 5)))
+        fault(ILLEGAL_INSTRUCTION, "the vector and its barrier are in different blocks");
+    deferred work = {land_vector,
+                     .vector = {cluster_bytes(get(self, 0), WIDEST, WIDEST),
+                                {get(self, 1), get(self, 2), get(self, 3), get(self, 4)}}};
+    memset(work.vector.to, POISON, WIDEST);
+    mbarrier_defer(mbarrier_at(get(self, 5)), &work);
 }
 
 #define SPACES ".shared?(::cta).global?(.L2::64B|.L2::128B|.L2::256B)"
@@ -78,6 +88,7 @@ const ptx_instruction copy_instructions[] = {
     {"cp.async.wait_all", SM_80, 0, 0, wait_all, 0},
     {"cp.async.mbarrier.arrive.noinc.shared?(::cta).b64", SM_80, 1, 1, arrive_later, 0},
     {"cp.async.mbarrier.arrive.shared?(::cta).b64", SM_80, 1, 1, arrive_later, 1},
-    {"st.shared::cluster.v4.b32", SM_90, 5, 5, store_vector, 0},
+    {"st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32", SM_90, 6, 6, send_vector,
+     0},
     {0},
 };

@@ -151,6 +151,10 @@ typedef struct deferred {
             thread *issuer;
             long issued;
         } copies;
+        struct {
+            char *to;
+            uint32_t words[4];
+        } vector;
         struct box_copy {
             tensor_map map;
             int corner[MOST_RANK];

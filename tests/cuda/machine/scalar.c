@@ -94,6 +94,19 @@ static void move(thread *self) {
     put(self, 0, get(self, 1));
 }
 
+/* Between a word and its two halves, which are in braces. */
+static void move_word(thread *self) {
+    if (self->statement->count == 2) {
+        move(self);
+    } else if (self->statement->operands[0].is_in_braces) {
+        uint32_t word = get(self, 2);
+        put(self, 0, (uint16_t)word);
+        put(self, 1, word >> 16);
+    } else {
+        put(self, 0, get(self, 1) | get(self, 2) << 16);
+    }
+}
+
 static void compare(thread *self) {
     put(self, 0, ((uint32_t)get(self, 1) == (uint32_t)get(self, 2)) == detail(self));
 }
@@ -136,6 +149,7 @@ const ptx_instruction scalar_instructions[] = {
     {"rcp.approx.ftz.f32", SM_ANY, 2, 2, reciprocal, 0},
     {"max.NaN.f32", SM_80, 3, 3, larger_or_nan, 0},
     {"add.[us]@(32|64)", SM_ANY, 3, 3, add_integers, 0},
+    {"mov.b32", SM_ANY, 2, 3, move_word, 0},
     {"mov.[bus]@(16|32|64)", SM_ANY, 2, 2, move, 0},
     {"setp.eq.[bus]32", SM_ANY, 3, 3, compare, true},
     {"setp.ne.[bus]32", SM_ANY, 3, 3, compare, false},
