@@ -14,7 +14,7 @@ import torch
 import torch.nn.functional as F
 from gputune.torch import backend, explain, records, routes
 from gputune.torch.activations import find_activation
-from gputune.torch.race import Times
+from gputune.torch.race import Times, _take_turns
 from torch._inductor.decomposition import select_decomp_table
 from torch.fx.experimental.proxy_tensor import make_fx
 
@@ -308,6 +308,16 @@ def test_the_faster_side_is_chosen_and_remembered(races, tmp_path):
         record.write_text("[1.")
     compile_anew()
     assert races == [8, 300] * 2
+
+
+def test_one_slow_reading_does_not_lose_a_race():
+    readings = [130, 44, 44, 44, 44], [60] * 5
+    assert _take_turns(lambda side, replays: readings[side].pop(0), 4) == (11, 15)
+
+
+def test_a_clear_loser_gets_one_turn():
+    readings = [9000], [400]
+    assert _take_turns(lambda side, replays: readings[side].pop(), 4) == (2250, 100)
 
 
 def test_the_layers_of_a_merge_that_loses_race_alone(races, monkeypatch):

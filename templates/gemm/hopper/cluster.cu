@@ -13,8 +13,7 @@
 #define B_SHARERS (SHARE_A ? 1 : CLUSTER)
 #define RANK ((int)(GROUP % CLUSTER_BLOCKS))
 
-/* Even within one block, send_in_cluster needs a cluster. */
-#if CLUSTER > 1 || K_SHARERS > 1
+#if CLUSTER_BLOCKS > 1
 #define CLUSTER_DIMS __cluster_dims__(CLUSTER_BLOCKS, 1, 1)
 #else
 #define CLUSTER_DIMS
@@ -27,10 +26,8 @@ INLINE uint in_block(uint address, int rank) {
 }
 
 /* The mbarrier, which is in the same block, counts the bytes as they land. A plain store would need
- * a fence of the whole memory, which takes half a microsecond. */
-INLINE void send_in_cluster(uint to, const void *sixteen_bytes, uint barrier) {
-    uint4 bits;
-    memcpy(&bits, sixteen_bytes, sizeof bits);
+ * a fence of the whole memory, which takes half a microsecond. It is only for two blocks or more. */
+INLINE void send_in_cluster(uint to, uint4 bits, uint barrier) {
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32"
                  " [%0], {%1, %2, %3, %4}, [%5];" ::"r"(to),
                  "r"(bits.x), "r"(bits.y), "r"(bits.z), "r"(bits.w), "r"(barrier)

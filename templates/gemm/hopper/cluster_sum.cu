@@ -21,9 +21,27 @@ INLINE int partial_sum_offset(int warp, int distance, int i) {
     return ((sender * SUM_VECTORS + i) * 32 + ITEM % 32) * 16;
 }
 
+/* The owner's mbarrier counts bytes in a cluster, and threads within one block. */
+INLINE void send_sums(const T (&acc)[BLOCK_N / 2], const pipeline &pipe, char *memory, int warp,
+                      int distance) {
+    const pipeline owner{CLUSTER_K > 1 ? in_block(pipe.start, warp % CLUSTER_K) : pipe.start};
+    UNROLL
+    for (int i = 0; i < SUM_VECTORS; i++) {
+        const int offset = partial_sum_offset(warp, distance, i);
+        uint4 bits;
+        memcpy(&bits, acc + 4 * i, sizeof bits);
+        if constexpr (CLUSTER_K > 1)
+            send_in_cluster(owner.start + offset, bits, owner.partial_sums(warp));
+        else
+            *(uint4 *)(memory + offset) = bits;
+    }
+    if (CLUSTER_K == 1)
+        mbarrier_arrive(owner.partial_sums(warp));
+}
+
 /* Every thread of the cluster must meet here first: see pass_cluster_sum. Returns whether this warp
  * now has whole sums. */
-INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], const pipeline &pipe, const char *memory, int warp,
+INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], const pipeline &pipe, char *memory, int warp,
                            int share, bool has_rows) {
     int owner = warp % CLUSTER_K;
     int distance = (RANK + CLUSTER_K - owner) % CLUSTER_K + share * CLUSTER_K;
@@ -31,14 +49,10 @@ INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], const pipeline &pipe, const ch
     if (!has_rows)
         return false;
     if (distance > 0) {
-        const pipeline to{in_block(pipe.start, owner)};
-        UNROLL
-        for (int i = 0; i < SUM_VECTORS; i++)
-            send_in_cluster(to.start + partial_sum_offset(warp, distance, i), acc + 4 * i,
-                            to.partial_sums(warp));
+        send_sums(acc, pipe, memory, warp, distance);
         return false;
     }
-    if (ITEM % 32 == 0)
+    if (CLUSTER_K > 1 && ITEM % 32 == 0)
         mbarrier_expect(pipe.partial_sums(warp), (K_SHARERS - 1) * SUM_VECTORS * 32 * 16);
     mbarrier_wait(pipe.partial_sums(warp), 0);
     UNROLL_BY(MAX(1, 8 / SUM_VECTORS))

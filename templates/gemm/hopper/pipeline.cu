@@ -84,7 +84,7 @@ INLINE void init_barriers(const pipeline &pipe, int warp) {
         }
     }
     if (K_SHARERS > 1 && warp < ROW_WARPS)
-        mbarrier_init(pipe.partial_sums(warp), 1);
+        mbarrier_init(pipe.partial_sums(warp), CLUSTER_K > 1 ? 1 : 32 * (CONSUMER_K - 1));
     fence_mbarrier_init();
 }
 

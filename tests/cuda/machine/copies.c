@@ -69,6 +69,8 @@ static void land_vector(const deferred *work, mbarrier *signal) {
 }
 
 static void send_vector(thread *self) {
+    if (cluster.size < 2)
+        fault(ILLEGAL_INSTRUCTION, "st.async needs a cluster of two blocks or more");
     if (block_at(get(self, 0)) != block_at(get(self, 5)))
         fault(ILLEGAL_INSTRUCTION, "the vector and its barrier are in different blocks");
     deferred work = {land_vector,

@@ -17,6 +17,9 @@ _MOST_SETS = 32
 _LONG_KERNEL_US = 100
 _SHORT_TURN_US, _LONG_TURN_US = 1_000, 30_000
 
+# What a pause of the host may add to one reading.
+_PAUSE_US = 1_000
+
 
 class Times(NamedTuple):
     gputune_us: float
@@ -57,6 +60,19 @@ def _microseconds(graph: torch.cuda.CUDAGraph, replays: int) -> float:
     return float(1e3 * start.elapsed_time(end) / replays)
 
 
+def _take_turns(read: Callable[[int, int], float], runs: int) -> Times:
+    """`read(side, replays)` times a side's graph of `runs` runs. A clear loser gets only one turn."""
+    firsts = [read(side, 1) for side in (0, 1)]
+    times = [[first] for first in firsts]
+    if max(firsts) < 2 * min(firsts) + _PAUSE_US:
+        is_long = min(firsts) >= _LONG_KERNEL_US * runs
+        replays = math.ceil((_LONG_TURN_US if is_long else _SHORT_TURN_US) / max(firsts))
+        for number in range(_ROUNDS - 1):
+            for side in (0, 1) if number % 2 else (1, 0):
+                times[side].append(read(side, replays))
+    return Times(*(statistics.median(side) / runs for side in times))
+
+
 def race(call: Call) -> Times:
     """Runs rotate through more operands than the L2 cache holds, as a model's layers do."""
     cache_bytes = torch.cuda.get_device_properties(call.device).L2_cache_size
@@ -66,12 +82,4 @@ def race(call: Call) -> Times:
         sets = [call.random_operands(generator) for _ in range(count)]
         sets *= math.ceil(4 / count)  # neighbours in a graph overlap, as they do in a model
         graphs = [_capture(run, sets) for run in (call.run_gputune, call.run_torch)]
-        firsts = [_microseconds(graph, 1) for graph in graphs]
-        times: list[list[float]] = [[first] for first in firsts]
-        if max(firsts) < 2 * min(firsts):
-            is_long = min(firsts) >= _LONG_KERNEL_US * len(sets)
-            replays = math.ceil((_LONG_TURN_US if is_long else _SHORT_TURN_US) / max(firsts))
-            for number in range(_ROUNDS - 1):
-                for side in (0, 1) if number % 2 else (1, 0):
-                    times[side].append(_microseconds(graphs[side], replays))
-    return Times(*(statistics.median(side) / len(sets) for side in times))
+        return _take_turns(lambda side, replays: _microseconds(graphs[side], replays), len(sets))
