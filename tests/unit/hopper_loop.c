@@ -178,6 +178,8 @@ TEST(packed_weights_are_widened_in_registers) {
           "block_m=64 block_n=32 cluster=2 split_k=2 swap=1", 2);
     check("m=33 n=200 k=304 batch=2 trans_b=1 dtype=bf16 b_dtype=i8 scale_b=column bias=1",
           "block_m=192 block_n=48 swap=1", 1);
+    check("m=6 n=300 k=1200 trans_b=1 dtype=bf16 b_dtype=e4m3 scale_b=column out_dtype=f32",
+          "block_m=256 block_n=16 swap=1", 1);
     check("m=72 n=70 k=176 layout=col trans_a=1 dtype=f16 b_dtype=e4m3 scale_b=column",
           "block_m=64 block_n=80", 1);
 }

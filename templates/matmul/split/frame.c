@@ -31,7 +31,7 @@ static int64_t range_bytes(const gt_split *at, gt_planes magnitudes, int64_t lin
 /* Halves the longer side of the blocks until their planes fit. Returns their bytes, or 0. */
 static int64_t choose_blocks(gt_split *at, const gt_split_method *method) {
     int64_t room = gt_min(LARGEST_WORKSPACE, at->caps->memory_bytes / 16);
-    int64_t whole[] = {at->sides[0], gt_round_up(at->sides[1], SPLIT_RUN)};
+    const int64_t *whole = at->padded;
     int64_t guard_bytes = bytes_of(at, method->of_guard, whole) +
                           range_bytes(at, method->of_guard, gt_max(whole[0], whole[1]));
     int64_t counts[] = {1, 1};
@@ -117,9 +117,8 @@ static gt_launch *add_pass(const gt_split *at, const char *entry, gt_planes plan
 }
 
 static const char *add_guard(const gt_split *at, const gt_split_method *method) {
-    int64_t whole[] = {at->sides[0], gt_round_up(at->sides[1], SPLIT_RUN)};
-    gt_product magnitudes = product_of(at, whole, method->of_guard);
-    gt_argument ranges = gt_workspace_arg(at->planes + bytes_of(at, method->of_guard, whole));
+    gt_product magnitudes = product_of(at, at->padded, method->of_guard);
+    gt_argument ranges = gt_workspace_arg(at->planes + bytes_of(at, method->of_guard, at->padded));
     GT_ARGUMENTS(gt_split_add_launch(at, "split_clear", 1), at->decision);
     for (int which = 0; which < 2; which++) {
         int64_t lines = at->sides[which];
@@ -241,6 +240,8 @@ const char *gt_split_build(const gt_split_method *method, const gt_problem *prob
     const gt_product *product = &at.product;
     at.sides[0] = product->m;
     at.sides[1] = product->n * parts;
+    at.padded[0] = at.sides[0];
+    at.padded[1] = gt_round_up(at.sides[1], SPLIT_RUN);
     at.real_k = product->k * parts;
     const char *refusal = check(&at);
     if (refusal)

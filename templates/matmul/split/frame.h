@@ -27,6 +27,7 @@ typedef struct {
     gt_recipe *recipe;
     int program;
     int64_t sides[2], real_k;
+    int64_t padded[2]; /* the sides, with whole runs of columns */
     int64_t block[2];
     gt_argument decision, facts[2];
     int64_t planes; /* their offset in the workspace */
