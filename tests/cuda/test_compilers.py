@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 
+import numpy as np
 import pytest
 from conftest import LIBRARIES
 
@@ -17,6 +18,15 @@ ONLY_12 = {"GPUTUNE_NVRTC": LIBRARIES / "12" / "libnvrtc.so.12"}
 def test_a_card_newer_than_nvrtc_gets_a_cubin_of_its_family(gputune, tmp_path, arch):
     report = gputune(*BENCH, GPUTUNE_CACHE=tmp_path, FAKE_CUDA_ARCH=arch, **ONLY_12)
     assert report["results"][0]["best"]["time_us"] > 0
+
+
+def test_a_cluster_sums_without_what_nvrtc_12_0_lacks(gputune, tmp_path):
+    a, b = np.random.default_rng(0).integers(-2, 3, (2, 64, 4096)).astype("f2")
+    old = {"GPUTUNE_CACHE": tmp_path / "cache", "FAKE_NVRTC_VERSION": "12.0", **ONLY_12}
+    result = gputune.compute((a, b), "--op=matmul", "--trans-b", "--variant=hopper", **old)
+    np.testing.assert_array_equal(result, a @ b.T)
+    binaries = b"".join(path.read_bytes() for path in (tmp_path / "cache").rglob("*.cuda"))
+    assert b"st.shared::cluster" in binaries and b"st.async" not in binaries
 
 
 def test_a_card_too_old_for_nvrtc_is_named_with_it(gputune):

@@ -25,16 +25,34 @@ INLINE uint in_block(uint address, int rank) {
     return address;
 }
 
-/* The mbarrier, which is in the same block, counts the bytes as they land. A plain store would need
- * a fence of the whole memory, which takes half a microsecond. It is only for two blocks or more. */
+/* CUDA 12.0 lacks st.async. Its plain stores are published by sync_cluster, whose fence of the whole
+ * memory takes half a microsecond. */
+#if CLUSTER_K > 1 && __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ == 0
+#define SENDS_NEED_SYNC 1
+#else
+#define SENDS_NEED_SYNC 0
+#endif
+
+/* The mbarrier, which is in the same block, counts the bytes as they land. It is only for a cluster of
+ * two blocks or more. */
 INLINE void send_in_cluster(uint to, uint4 bits, uint barrier) {
+#if SENDS_NEED_SYNC
+    asm volatile("st.shared::cluster.v4.b32 [%0], {%1, %2, %3, %4};" ::"r"(to), "r"(bits.x),
+                 "r"(bits.y), "r"(bits.z), "r"(bits.w)
+                 : "memory");
+#else
     asm volatile("st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32"
                  " [%0], {%1, %2, %3, %4}, [%5];" ::"r"(to),
                  "r"(bits.x), "r"(bits.y), "r"(bits.z), "r"(bits.w), "r"(barrier)
                  : "memory");
+#endif
 }
 
-/* A barrier for all its threads, which publishes no writes. */
+INLINE void sync_cluster() {
+    asm volatile("barrier.cluster.arrive; barrier.cluster.wait;" ::: "memory");
+}
+
+/* The same, but quicker, since it publishes no writes. */
 INLINE void meet_cluster() {
     asm volatile("barrier.cluster.arrive.relaxed; barrier.cluster.wait;" ::: "memory");
 }

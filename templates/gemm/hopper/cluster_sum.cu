@@ -46,6 +46,13 @@ INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], const pipeline &pipe, char *me
     int owner = warp % CLUSTER_K;
     int distance = (RANK + CLUSTER_K - owner) % CLUSTER_K + share * CLUSTER_K;
     meet_cluster();
+#if SENDS_NEED_SYNC
+    if (has_rows && distance > 0)
+        send_sums(acc, pipe, memory, warp, distance);
+    sync_cluster();
+    if (!has_rows || distance > 0)
+        return false;
+#else
     if (!has_rows)
         return false;
     if (distance > 0) {
@@ -55,6 +62,7 @@ INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], const pipeline &pipe, char *me
     if (CLUSTER_K > 1 && ITEM % 32 == 0)
         mbarrier_expect(pipe.partial_sums(warp), (K_SHARERS - 1) * SUM_VECTORS * 32 * 16);
     mbarrier_wait(pipe.partial_sums(warp), 0);
+#endif
     UNROLL_BY(MAX(1, 8 / SUM_VECTORS))
     for (int from = 1; from < K_SHARERS; from++) {
         UNROLL
@@ -76,4 +84,6 @@ INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], const pipeline &pipe, char *me
 INLINE void pass_cluster_sum() {
     if constexpr (K_SHARERS > 1)
         meet_cluster();
+    if constexpr (SENDS_NEED_SYNC)
+        sync_cluster();
 }

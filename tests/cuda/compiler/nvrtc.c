@@ -165,6 +165,10 @@ static bool run(const char *const *words, const scratch *files) {
 
 static bool expand(const program *unit, const scratch *files) {
     FILE *file = checked(fopen(files->paths[SOURCE], "we"));
+    int major = 0, minor = 0;
+    nvrtcVersion(&major, &minor);
+    fprintf(file, "#define __CUDACC_VER_MAJOR__ %d\n#define __CUDACC_VER_MINOR__ %d\n", major,
+            minor);
     fprintf(file, "#define __CUDACC__ 1\n#define __CUDACC_RTC__ 1\n#define __CUDA_ARCH__ %d0\n",
             unit->header.arch);
     fprintf(file, "#include \"%s\"\n#line 1 \"kernel.cu\"\n%s\n", DEVICE_HEADER, unit->source);

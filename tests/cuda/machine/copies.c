@@ -63,6 +63,11 @@ static void arrive_later(thread *self) {
     mbarrier_defer(signal, &(deferred){land_and_arrive, .copies = {self, self->copies_issued}});
 }
 
+static void store_vector(thread *self) {
+    uint32_t words[] = {get(self, 1), get(self, 2), get(self, 3), get(self, 4)};
+    memcpy(cluster_bytes(get(self, 0), sizeof words, sizeof words), words, sizeof words);
+}
+
 static void land_vector(const deferred *work, mbarrier *signal) {
     memcpy(work->vector.to, work->vector.words, WIDEST);
     mbarrier_update(signal, 0, WIDEST);
@@ -90,6 +95,7 @@ const ptx_instruction copy_instructions[] = {
     {"cp.async.wait_all", SM_80, 0, 0, wait_all, 0},
     {"cp.async.mbarrier.arrive.noinc.shared?(::cta).b64", SM_80, 1, 1, arrive_later, 0},
     {"cp.async.mbarrier.arrive.shared?(::cta).b64", SM_80, 1, 1, arrive_later, 1},
+    {"st.shared::cluster.v4.b32", SM_90, 5, 5, store_vector, 0},
     {"st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32", SM_90, 6, 6, send_vector,
      0},
     {0},
