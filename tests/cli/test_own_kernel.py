@@ -94,7 +94,8 @@ def test_an_edit_makes_trials_stale(gputune, tmp_path):
     old = shown(gputune, kernel)
     assert not old["stale"]
     (tmp_path / "inc/factor.h").write_text("#define FACTOR 3\n")
-    assert tune(gputune, kernel)[0]["trials"] == {"ok": 3, "failed": 0, "reused": 0}
+    (result,) = tune(gputune, kernel, preexec_fn=keep_to_one_core)
+    assert result["trials"] == {"ok": 3, "failed": 0, "reused": 0}
     gputune("export", kernel, "-o", "all.json")
     log = json.loads((tmp_path / "all.json").read_text())["results"][0]["log"]
     anew = [trial for trial in log if trial["source_hash"] != old["best"]["source_hash"]]

@@ -11,7 +11,7 @@
 
 /* The last rows of the largest product are computed again, in products of these sizes. */
 static const int sizes[] = {150, 1, 2, 7, 16, 65};
-enum { A, B, C, BIAS, RESIDUAL, OPERANDS, MOST_DRAWS = 2000 };
+enum { A, B, C, BIAS, RESIDUAL, OPERANDS, MOST_DRAWS = 20000 };
 
 static gputune_context *device;
 
