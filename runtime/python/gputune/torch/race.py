@@ -61,7 +61,7 @@ def _microseconds(graph: torch.cuda.CUDAGraph, replays: int) -> float:
 
 
 def _take_turns(read: Callable[[int, int], float], runs: int) -> Times:
-    """`read(side, replays)` times a side's graph of `runs` runs. A clear loser gets only one turn."""
+    """`read(side, replays)` times a side's graph of `runs` runs. A clear loser gets one turn."""
     firsts = [read(side, 1) for side in (0, 1)]
     times = [[first] for first in firsts]
     if max(firsts) < 2 * min(firsts) + _PAUSE_US:
