@@ -28,7 +28,7 @@ static bool show_progress(const gt_session *session, double fraction, void *clos
     char key[GT_KEY_SIZE];
     char best[32] = "-";
     gt_problem_key(session->problem, key);
-    if (session->trials.count > 0 && isfinite(session->best_cost))
+    if (isfinite(session->best_cost))
         (gt_session_is_for_energy(session) ? gt_energy_text : gt_time_text)(session->best_cost,
                                                                             best);
     gt_progress(fraction, "%d trials%s, best %s: %s", session->trials.count,

@@ -37,7 +37,7 @@ static void announce(const tuning *run, const gt_session *session) {
 
 static gt_status run_session(tuning *run, gt_session *session, double seconds) {
     session->end = gt_now() + seconds;
-    session->best_us = INFINITY;
+    session->best_cost = session->best_us = INFINITY;
     run->session = session;
     GT_TRY(gt_pool_poll_cancel(session->pool));
     GT_TRY(gt_pool_settle_reference(session->pool, session->problem, session->timeout,

@@ -284,7 +284,6 @@ static gt_status run_trials(gt_session *session, gt_search *search, double start
 gt_status gt_session_explore(gt_session *session) {
     double start = gt_now();
     gt_search *search;
-    session->best_cost = session->best_us = INFINITY;
     GT_TRY(gt_search_create(&search, session->problem, &session->device->info.caps, session->only,
                             session->strategy, session->seed));
     gt_status status = load_history(session, search);

@@ -43,7 +43,7 @@ static const struct {
           .slice_megabyte = 0.5};
 
 /* With packed weights, a step is mostly their widening. Fitted to 250 timings of i4 in 30 products,
- * on which the model's choice was within 1% of the best on average. */
+ * on which the model's choice was within 1% of the best on average. `pair` is from one product. */
 static const struct {
     double launch;
     double step, step_column; /* of one consumer */

@@ -31,14 +31,13 @@ static int64_t range_bytes(const gt_split *at, gt_planes magnitudes, int64_t lin
 /* Halves the longer side of the blocks until their planes fit. Returns their bytes, or 0. */
 static int64_t choose_blocks(gt_split *at, const gt_split_method *method) {
     int64_t room = gt_min(LARGEST_WORKSPACE, at->caps->memory_bytes / 16);
-    const int64_t *whole = at->padded;
-    int64_t guard_bytes = bytes_of(at, method->of_guard, whole) +
-                          range_bytes(at, method->of_guard, gt_max(whole[0], whole[1]));
+    int64_t guard_bytes = bytes_of(at, method->of_guard, at->padded) +
+                          range_bytes(at, method->of_guard, gt_max(at->padded[0], at->padded[1]));
     int64_t counts[] = {1, 1};
     while (counts[0] * counts[1] <= MOST_BLOCKS) {
         int reals = method->of_block.reals;
-        at->block[0] = gt_ceil_div(whole[0], counts[0]);
-        at->block[1] = gt_round_up(gt_ceil_div(whole[1], counts[1]), SPLIT_RUN * reals);
+        at->block[0] = gt_ceil_div(at->padded[0], counts[0]);
+        at->block[1] = gt_round_up(gt_ceil_div(at->padded[1], counts[1]), SPLIT_RUN * reals);
         int64_t bytes = gt_max(bytes_of(at, method->of_block, at->block), guard_bytes);
         if (bytes <= room)
             return bytes;
