@@ -184,10 +184,12 @@ static gt_status encode_map(encoded_map *encoded, const gt_tensor_map *map, void
                                 [8] = CU_TENSOR_MAP_UINT64};
     const int box[] = {128 / map->element_bytes, map->box_lines, 1};
     const int every_element[] = {1, 1, 1};
+    int promotion =
+        map->reads_ahead ? CU_TENSOR_MAP_L2_PROMOTION_256B : CU_TENSOR_MAP_L2_PROMOTION_128B;
     return CU_CALL(cuTensorMapEncodeTiled, encoded,
                    map->rounds_to_tf32 ? CU_TENSOR_MAP_TFLOAT32 : types[map->element_bytes], 3,
                    start, map->extent, map->stride, box, every_element, 0,
-                   CU_TENSOR_MAP_SWIZZLE_128B, CU_TENSOR_MAP_L2_PROMOTION_256B, 0);
+                   CU_TENSOR_MAP_SWIZZLE_128B, promotion, 0);
 }
 
 /* Before CUDA 12.3, a graph could not capture such a launch. */

@@ -66,6 +66,7 @@ typedef struct {
     int64_t extent[3]; /* the innermost first */
     int64_t stride[2]; /* of the outer two, in bytes: multiples of 16 */
     int box_lines;
+    bool reads_ahead; /* a miss in the L2 cache brings 256 bytes, and not just the line */
 } gt_tensor_map;
 
 /* Alpha is a run's first scalar. The numbers are those of the public gputune_condition. */

@@ -117,7 +117,9 @@ static void add_tensor_maps(cJSON *object, const plan *of) {
         add_ints(entry, "elementStrides", (int64_t[]){1, 1, 1}, 3);
         cJSON_AddStringToObject(entry, "interleave", "CU_TENSOR_MAP_INTERLEAVE_NONE");
         cJSON_AddStringToObject(entry, "swizzle", "CU_TENSOR_MAP_SWIZZLE_128B");
-        cJSON_AddStringToObject(entry, "l2Promotion", "CU_TENSOR_MAP_L2_PROMOTION_L2_256B");
+        cJSON_AddStringToObject(entry, "l2Promotion",
+                                map->reads_ahead ? "CU_TENSOR_MAP_L2_PROMOTION_L2_256B"
+                                                 : "CU_TENSOR_MAP_L2_PROMOTION_L2_128B");
         cJSON_AddStringToObject(entry, "oobFill", "CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE");
     }
 }

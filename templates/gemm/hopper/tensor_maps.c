@@ -42,6 +42,13 @@ static void add_layers(gt_launch *launch, map_layers layers, int64_t inner_batch
         GT_ARGUMENTS(launch, gt_int(inner_batch), gt_int(layers.outer_step));
 }
 
+/* Reading ahead brings a small product its next step sooner. One that streams large weights keeps
+ * memory busy anyway, and there it only holds up what is needed first. */
+static bool streams_weights(const gt_product *product) {
+    return product->problem->bytes >= 8e6 &&
+           (gt_has_packed_a(product) || gt_min(product->m, product->n) <= 128);
+}
+
 static gt_argument map_operand(gt_recipe *recipe, const gt_tensor_product *tensor,
                                const gt_tensor_operand *operand, int box_lines) {
     map_layers layers = operand_layers(&tensor->product, operand);
@@ -55,7 +62,8 @@ static gt_argument map_operand(gt_recipe *recipe, const gt_tensor_product *tenso
                                             lines, layers.count},
                                  .stride = {operand->pitch,
                                             layers.bytes ? layers.bytes : lines * operand->pitch},
-                                 .box_lines = box_lines});
+                                 .box_lines = box_lines,
+                                 .reads_ahead = !streams_weights(&tensor->product)});
 }
 
 void gt_hopper_add_result(gt_launch *launch, const gt_product *product,
