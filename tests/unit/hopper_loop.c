@@ -196,6 +196,18 @@ TEST(consumers_share_out_k) {
           "block_m=128 block_n=16 consumer_k=2 swap=1", 1);
 }
 
+/* Some consumers have a tile fewer than others, some have no run, and the last block is ragged. */
+TEST(warps_share_out_k) {
+    check("m=13 n=300 k=2432 trans_b=1 dtype=bf16 b_dtype=i4 zero_points=1 bias=1 residual=1",
+          "block_m=144 block_n=16 warp_k=4 swap=1", 1);
+    check("m=5 n=250 k=1312 trans_b=1 dtype=f16 b_dtype=i4 group_size=32 zero_points=1",
+          "block_m=224 block_n=16 warp_k=4 cluster_k=2 swap=1", 1);
+    check("m=20 n=101 k=2880 trans_b=1 dtype=bf16 b_dtype=i4 group_size=64 out_dtype=f32",
+          "block_m=80 block_n=16 warp_k=4 consumer_k=2 swap=1", 1);
+    check("m=8 n=72 k=1536 trans_b=1 dtype=f16 b_dtype=i4 gated=1 activation=silu",
+          "block_m=48 block_n=16 warp_k=4 consumer_k=4 cluster_k=3 swap=1", 2);
+}
+
 /* Small blocks have several producer warps, whose turns go on from job to job. */
 TEST(producer_warps_take_turns) {
     int units = gpu->device.info.caps.compute_units;
@@ -224,6 +236,7 @@ int main(void) {
         cmocka_unit_test(warps_exchange_their_squares_of_a_result_by_columns),
         cmocka_unit_test(packed_weights_are_widened_in_registers),
         cmocka_unit_test(consumers_share_out_k),
+        cmocka_unit_test(warps_share_out_k),
         cmocka_unit_test(producer_warps_take_turns),
     };
     int result = SKIPPED;

@@ -6,15 +6,10 @@
  * group's results. Zeros in A would be less work, but would let a NaN into other groups. */
 #pragma once
 
+#include "../../gemm/matrices.cu"
 #include "tiles.cu"
 
 #if !BY_WGMMA
-
-#ifdef IS_F16
-#define PRODUCT "m16n8k16.row.col.f32.f16.f16.f32"
-#else
-#define PRODUCT "m16n8k16.row.col.f32.bf16.bf16.f32"
-#endif
 
 /* Where a lane's quad of one step lies along a row of the filter. */
 struct quad_place {
@@ -51,10 +46,7 @@ struct filters {
     }
 
     __device__ __forceinline__ void multiply(T (&sums)[4], int row, int step, uint2 pixels) const {
-        const uint *a = fragments[row][step];
-        asm("mma.sync.aligned." PRODUCT " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-            : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-            : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(pixels.x), "r"(pixels.y));
+        multiply_halves(sums, fragments[row][step], pixels.x, pixels.y);
     }
 };
 

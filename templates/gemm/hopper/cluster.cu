@@ -8,7 +8,7 @@
 #include "../../core/prelude.cl"
 
 #define CLUSTER_BLOCKS (CLUSTER * CLUSTER_K)
-#define K_SHARERS (CLUSTER_K * CONSUMER_K)
+#define K_SHARERS (CLUSTER_K * CONSUMER_K * WARP_K)
 #define A_SHARERS (SHARE_A ? CLUSTER : 1)
 #define B_SHARERS (SHARE_A ? 1 : CLUSTER)
 #define RANK ((int)(GROUP % CLUSTER_BLOCKS))

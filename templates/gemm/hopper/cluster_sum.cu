@@ -5,8 +5,9 @@
  *     warp 0        keeps <-- sends           That adds the others' sums to its own, always in the
  *     warp 1        sends --> keeps           same order, and runs the epilogue.
  *
- * Within a block, CONSUMER_K consumers may have the same rows too, and take the stages in turn. That
- * gives a narrow block enough warps to widen packed weights. The first `share` keeps the sums. */
+ * Within a block, CONSUMER_K consumers may have the same rows too, and take the stages in turn.
+ * That gives a narrow block enough warps to widen packed weights. The first `share` keeps the sums.
+ * With WARP_K, so do the warps of one consumer, and each has sums for WARP_TILES warps' rows. */
 #pragma once
 
 #include "pipeline.cu"
@@ -21,7 +22,7 @@ INLINE int partial_sum_offset(int warp, int distance, int i) {
     return ((sender * SUM_VECTORS + i) * 32 + ITEM % 32) * 16;
 }
 
-/* The owner's mbarrier counts bytes in a cluster, and threads within one block. */
+/* The owner's mbarrier counts bytes in a cluster, and warps within one block. */
 INLINE void send_sums(const T (&acc)[BLOCK_N / 2], const pipeline &pipe, char *memory, int warp,
                       int distance) {
     const pipeline owner{CLUSTER_K > 1 ? in_block(pipe.start, warp % CLUSTER_K) : pipe.start};
@@ -35,30 +36,21 @@ INLINE void send_sums(const T (&acc)[BLOCK_N / 2], const pipeline &pipe, char *m
         else
             *(uint4 *)(memory + offset) = bits;
     }
-    if (CLUSTER_K == 1)
-        mbarrier_arrive(owner.partial_sums(warp));
+    if (CLUSTER_K == 1) {
+        __syncwarp();
+        if (ITEM % 32 == 0)
+            mbarrier_arrive(owner.partial_sums(warp));
+    }
 }
 
-/* Every thread of the cluster must meet here first: see pass_cluster_sum. Returns whether this warp
- * now has whole sums. */
-INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], const pipeline &pipe, char *memory, int warp,
-                           int share, bool has_rows) {
-    int owner = warp % CLUSTER_K;
-    int distance = (RANK + CLUSTER_K - owner) % CLUSTER_K + share * CLUSTER_K;
-    meet_cluster();
-#if SENDS_NEED_SYNC
-    if (has_rows && distance > 0)
-        send_sums(acc, pipe, memory, warp, distance);
-    sync_cluster();
-    if (!has_rows || distance > 0)
-        return false;
-#else
-    if (!has_rows)
-        return false;
-    if (distance > 0) {
-        send_sums(acc, pipe, memory, warp, distance);
-        return false;
-    }
+/* How far this warp comes after the one that keeps those rows. */
+INLINE int distance_from_owner(int warp, int share) {
+    return (RANK + CLUSTER_K - warp % CLUSTER_K) % CLUSTER_K + share * CLUSTER_K;
+}
+
+INLINE void add_sent_sums(T (&acc)[BLOCK_N / 2], const pipeline &pipe, const char *memory,
+                          int warp) {
+#if !SENDS_NEED_SYNC
     if (CLUSTER_K > 1 && ITEM % 32 == 0)
         mbarrier_expect(pipe.partial_sums(warp), (K_SHARERS - 1) * SUM_VECTORS * 32 * 16);
     mbarrier_wait(pipe.partial_sums(warp), 0);
@@ -75,7 +67,36 @@ INLINE bool sum_in_cluster(T (&acc)[BLOCK_N / 2], const pipeline &pipe, char *me
                 acc[4 * i + e] += part[e];
         }
     }
-    return true;
+}
+
+/* Every thread of the cluster must meet here first: see pass_cluster_sum. Of the block's rows, the
+ * first `rows` count. Returns whether this warp now has the whole sums of its own, in `acc[0]`. */
+INLINE bool sum_in_cluster(T (&acc)[WARP_TILES][BLOCK_N / 2], const pipeline &pipe, char *memory,
+                           int warp, int share, int rows) {
+    const int own_tile = WARP_K > 1 ? (uint)warp / ROW_CONSUMERS : 0;
+    bool keeps = false;
+    meet_cluster();
+    UNROLL
+    for (int tile = 0; tile < WARP_TILES; tile++) {
+        const int keeper = warp + (tile - own_tile) * ROW_CONSUMERS;
+        const int distance =
+            distance_from_owner(keeper, share * WARP_K + (uint)(own_tile - tile) % WARP_K);
+        if (16 * keeper >= rows)
+            continue;
+        if (distance > 0) {
+            send_sums(acc[tile], pipe, memory, keeper, distance);
+            continue;
+        }
+        keeps = true;
+        UNROLL
+        for (int i = 0; i < 4 * SUM_VECTORS; i++)
+            acc[0][i] = acc[tile][i];
+    }
+    if (SENDS_NEED_SYNC)
+        sync_cluster();
+    if (keeps)
+        add_sent_sums(acc[0], pipe, memory, warp);
+    return keeps;
 }
 
 #endif

@@ -9,6 +9,7 @@
 #include "cluster_sum.cu"
 #include "doubles_epilogue.cu"
 #include "scheduler.cu"
+#include "sliced_k.cu"
 #include "wgmma_epilogue.cu"
 
 #if TMA_STORE && C_TWO_LEVELS
@@ -44,27 +45,50 @@ INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue res
     tma_store_wait<0>();
 }
 
+#elif K_SHARERS > 1
+
+/* The block has only this job. With CONSUMER_K, it has a run to a stage. */
+INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue results, char *memory,
+                    int warp) {
+    accumulators acc[WARP_TILES] = {};
+    block_job &job = jobs.job;
+    const int share = CONSUMER_K > 1 ? warp / ROW_WARPS : 0;
+    if constexpr (CONSUMER_K > 1) {
+        warp %= ROW_WARPS;
+        pipe.stage = share;
+        job.first_step += share * RUN_STEPS;
+        job.steps -= share * RUN_STEPS;
+    }
+    if constexpr (WARP_K > 1)
+        warp = tile_of_warp(warp);
+    if (BLOCK_M % 64 == 0 || 16 * warp < BLOCK_M)
+        results.prepare(job, warp);
+#if WARP_K > 1
+    multiply_slices(acc, pipe, a, memory, warp, share, job);
+#else
+    multiply_block(acc[0], pipe, a, memory, warp, job);
+#endif
+    /* The warps of a consumer store by the TMA together, also those past the last row. */
+    const int rows = CLUSTER_K == 1 ? BLOCK_M : MIN(BLOCK_M, jobs.m - job.row);
+    if (!sum_in_cluster(acc, pipe, memory, warp, share, rows))
+        return;
+#if BYTE_RESULTS
+    take_residues(acc[0], job.matrix);
+#endif
+    results.store(acc[0], job, memory, warp);
+    tma_store_wait<0>();
+}
+
 #else
 
 INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue results, char *memory,
                     int warp) {
     accumulators acc = {};
-    const int share = CONSUMER_K > 1 ? warp / ROW_WARPS : 0;
-    if constexpr (CONSUMER_K > 1) { /* the block has only this job, and a run to a stage */
-        warp %= ROW_WARPS;
-        pipe.stage = share;
-        jobs.job.first_step += share * RUN_STEPS;
-        jobs.job.steps -= share * RUN_STEPS;
-    }
+    const bool has_rows = BLOCK_M >= 64 || 16 * warp < BLOCK_M;
     do {
-        bool has_rows = BLOCK_M >= 64 || 16 * warp < BLOCK_M;
         if (has_rows)
             results.prepare(jobs.job, warp);
         multiply_block(acc, pipe, a, memory, warp, jobs.job);
-#if K_SHARERS > 1
-        has_rows &= CLUSTER_K == 1 || jobs.job.row + 16 * warp < jobs.m;
-        has_rows = sum_in_cluster(acc, pipe, memory, warp, share, has_rows);
-#endif
 #if BYTE_RESULTS
         take_residues(acc, jobs.job.matrix);
 #endif

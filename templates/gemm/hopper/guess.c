@@ -73,6 +73,8 @@ static bool can_share(const gt_product *product, const gt_caps *caps, const int 
     if (values[SHARE_A] &&
         !(has_waves(product, caps, values) && gt_hopper_can_share_a(product, values)))
         return false;
+    if (values[WARP_K] > 1 && (values[CLUSTER] > 1 || !gt_hopper_can_slice(product, values)))
+        return false;
     if (values[CONSUMER_K] > 1 &&
         !(gt_hopper_stages_runs(product, values) &&
           gt_hopper_accumulators_fit(product, values, values[CONSUMER_K], 1)))
@@ -126,17 +128,20 @@ static void choose_depth(const gt_product *product, const gt_caps *caps, int *va
 
 /* Sets the parameters that follow from a block, and from how it shares the work. */
 static void complete(const gt_product *product, const gt_caps *caps, bool is_bold, int *values) {
-    bool is_thin = values[BLOCK_M] < WGMMA_ROWS;
+    bool is_thin = gt_hopper_is_thin(values);
     /* A narrow thin block has stages to spare, and leaves room for the next kernel to start. */
     bool pairs =
         (is_bold && has_waves(product, caps, values)) || (is_thin && values[BLOCK_N] <= WGMMA_ROWS);
-    if (gt_has_packed_a(product)) /* a wider block, or more sharers, would have too few stages */
+    if (values[WARP_K] > 1)
+        pairs = has_waves(product, caps, values);
+    else if (gt_has_packed_a(
+                 product)) /* a wider block, or more sharers, would have too few stages */
         pairs = values[BLOCK_N] * values[CONSUMER_K] <= WGMMA_ROWS / 2;
     values[RESIDENT] = pairs && values[CLUSTER] == 1 &&
                                gt_hopper_accumulators_fit(product, values, values[CONSUMER_K], 2)
                            ? 2
                            : 1;
-    values[SLOTS] = is_thin || values[CONSUMER_K] > 1 || values[BLOCK_M] > 128 ||
+    values[SLOTS] = is_thin || values[CONSUMER_K] * values[WARP_K] > 1 || values[BLOCK_M] > 128 ||
                             values[RESIDENT] > 1 || gt_is_double(product)
                         ? 1
                         : 2;
@@ -161,6 +166,15 @@ static void offer(timed_guess *best, double time, const int *values) {
     }
 }
 
+static bool is_worth_modelling(const gt_product *product, const int *block) {
+    bool cuts_gate = product->c.epilogue.gate == GT_GATED_BY_COLUMN && block[BLOCK_N] % 32 != 0;
+    /* Parts are read in tiles of a power of two lines, and each tile takes a request. */
+    bool has_many_tiles = product->part_count > 0 && !product->c.epilogue.gate &&
+                          block[BLOCK_N] > 3 * (block[BLOCK_N] & -block[BLOCK_N]);
+    return block_suits(product, block) && !cuts_gate && !has_many_tiles &&
+           block[BLOCK_M] + block[BLOCK_N] >= WGMMA_ROWS;
+}
+
 /* Only in its best way, so that the guesses differ by more than that. */
 static void offer_block(timed_guess *best, const gt_product *product, const gt_caps *caps,
                         int *values) {
@@ -170,13 +184,6 @@ static void offer_block(timed_guess *best, const gt_product *product, const gt_c
         {1, 4, 1, 0, 1},  {1, 1, 6, 0, 1},  {1, 1, 8, 0, 1}, {1, 1, 12, 0, 1}, {1, 1, 16, 0, 1},
         {1, 1, 32, 0, 1}, {1, 1, 64, 0, 1}, {1, 1, 1, 0, 2}, {1, 2, 1, 0, 2},  {1, 4, 1, 0, 2},
         {1, 1, 1, 0, 4},  {1, 2, 1, 0, 4}};
-    bool cuts_gate = product->c.epilogue.gate && values[BLOCK_N] % 32 != 0;
-    /* Parts are read in tiles of a power of two lines, and each tile takes a request. */
-    bool has_many_tiles = product->part_count > 0 && !product->c.epilogue.gate &&
-                          values[BLOCK_N] > 3 * (values[BLOCK_N] & -values[BLOCK_N]);
-    if (!block_suits(product, values) || cuts_gate || has_many_tiles ||
-        values[BLOCK_M] + values[BLOCK_N] < WGMMA_ROWS)
-        return;
     timed_guess quickest = {.time = INFINITY};
     for (int i = 0; i < GT_COUNT(ways); i++) {
         values[CLUSTER] = ways[i][0];
@@ -200,6 +207,15 @@ static void offer_block(timed_guess *best, const gt_product *product, const gt_c
     offer(best, quickest.time, quickest.values);
 }
 
+static void offer_sliced_blocks(timed_guess *best, const gt_product *product, const gt_caps *caps) {
+    const gt_param *heights = &gt_hopper_params[BLOCK_M];
+    int tried[PARAM_COUNT] = {[BLOCK_N] = SLICED_COLUMNS, [WARP_K] = 4};
+    for (int i = 0; i < heights->count; i++) {
+        tried[BLOCK_M] = heights->values[i];
+        offer_block(best, product, caps, tried);
+    }
+}
+
 static bool guess_by_model(const gt_product *product, const gt_caps *caps, int number,
                            int *values) {
     timed_guess best[MODELLED_GUESSES];
@@ -207,19 +223,23 @@ static bool guess_by_model(const gt_product *product, const gt_caps *caps, int n
         best[i].time = INFINITY;
     const gt_param *heights = &gt_hopper_params[BLOCK_M];
     const gt_param *widths = &gt_hopper_params[BLOCK_N];
-    int tried[PARAM_COUNT] = {0};
+    int tried[PARAM_COUNT] = {[WARP_K] = 1};
     for (int i = 0; i < heights->count; i++) {
         tried[BLOCK_M] = heights->values[i];
         bool holds_all = tried[BLOCK_M] >= product->m;
-        if (tried[BLOCK_M] < WGMMA_ROWS && !(has_thin_block(product) && holds_all))
+        bool is_thin = tried[BLOCK_M] <= WGMMA_ROWS / 2 && has_thin_block(product) && holds_all;
+        if (tried[BLOCK_M] % WGMMA_ROWS != 0 && !is_thin)
             continue;
         for (int j = 0; j < widths->count; j++) {
             tried[BLOCK_N] = widths->values[j];
-            offer_block(best, product, caps, tried);
+            if (is_worth_modelling(product, tried))
+                offer_block(best, product, caps, tried);
         }
         if (holds_all && isfinite(best[0].time))
             break;
     }
+    if (gt_has_packed_a(product) && product->n <= SLICED_COLUMNS)
+        offer_sliced_blocks(best, product, caps);
     if (isfinite(best[number].time))
         memcpy(values, best[number].values, sizeof best[number].values);
     return isfinite(best[number].time);
@@ -242,7 +262,7 @@ static bool guess_roughly(const gt_product *product, const gt_caps *caps, int nu
                     (down % 2 == 0 || down > 40) &&
                     gt_product_blocks(product, block[0], block[1]) > caps->compute_units;
     values[CLUSTER] = number % 2 == 0 && pairs_up ? 2 : 1;
-    values[CLUSTER_K] = values[CONSUMER_K] = 1;
+    values[CLUSTER_K] = values[CONSUMER_K] = values[WARP_K] = 1;
     values[SHARE_A] = 0;
     complete(product, caps, number % 2 == 0, values);
     return true;

@@ -10,7 +10,8 @@ enum { MOST_PIECES = 8, FIXUP_COST = 600000 };
 _Static_assert((int)PARAM_COUNT == GT_HOPPER_PARAM_COUNT, "loops.h has the count");
 
 const gt_param gt_hopper_params[] = {
-    [BLOCK_M] = GT_PARAM_WITH_DEFAULT("block_m", 64, 16, 32, 64, 128, 192, 256),
+    [BLOCK_M] = GT_PARAM_WITH_DEFAULT("block_m", 64, 16, 32, 48, 64, 80, 96, 112, 128, 144, 160,
+                                      176, 192, 208, 224, 240, 256),
     [BLOCK_N] = GT_PARAM_WITH_DEFAULT("block_n", 32, 16, 32, 48, 64, 80, 96, 112, 128, 144, 160,
                                       176, 192, 208, 224, 240, 256),
     [CLUSTER] = GT_PARAM("cluster", 1, 2),
@@ -23,6 +24,7 @@ const gt_param gt_hopper_params[] = {
     [OVERLAP] = GT_PARAM("overlap", 0, 1),
     [MOST_STAGES] = GT_PARAM("most_stages", USUAL_STAGES, DEEP_STAGES),
     [CONSUMER_K] = GT_PARAM("consumer_k", 1, 2, 4),
+    [WARP_K] = GT_PARAM("warp_k", 1, 4),
     [BAND] = GT_PARAM("band", 2, 4, 8, 16),
     [SPLIT_K] = TENSOR_SPLIT_PARAM,
 };
@@ -105,15 +107,19 @@ bool gt_hopper_gains_by_stream_k(const gt_product *product, const gt_caps *caps,
 }
 
 static const char *check_block(const gt_product *product, const int *values) {
-    bool is_thin = values[BLOCK_M] < WGMMA_ROWS;
-    if (!gt_hopper_block_fits(product, values) ||
+    bool is_thin = gt_hopper_is_thin(values), is_sliced = values[WARP_K] > 1;
+    if (is_sliced && !gt_hopper_can_slice(product, values))
+        return "warps share out k only in 16 columns of weights in 4 bits";
+    if (!is_sliced && values[BLOCK_M] > WGMMA_ROWS / 2 && values[BLOCK_M] % WGMMA_ROWS != 0)
+        return "such a height needs warp_k";
+    if (!(is_sliced || gt_hopper_block_fits(product, values)) ||
         !gt_hopper_accumulators_fit(product, values, values[CONSUMER_K], values[RESIDENT]))
         return "the block does not fit in registers";
     if (gt_is_double(product) && (is_thin || values[BLOCK_N] % 32 != 0))
         return "doubles take blocks in multiples of 64 x 32";
     if (is_thin && (product->a.gathered || !product->a.k_major || product->m > values[BLOCK_M]))
         return "a thin block must hold all of A's rows, as they lie in memory";
-    if (values[BLOCK_M] + values[BLOCK_N] < WGMMA_ROWS)
+    if (is_thin && values[BLOCK_M] + values[BLOCK_N] < WGMMA_ROWS)
         return "a stage must have 64 lines";
     return NULL;
 }
@@ -239,7 +245,7 @@ static const char *check_resources(const gt_tensor_product *tensor, const gt_pip
     if (values[OVERLAP] && !gt_hopper_deferral(&tensor->product, &tensor->result, values).squares)
         return "this block cannot leave its results to the next";
     if (values[MOST_STAGES] > USUAL_STAGES &&
-        (pipeline->stages <= USUAL_STAGES || values[BLOCK_M] < WGMMA_ROWS))
+        (pipeline->stages <= USUAL_STAGES || gt_hopper_is_thin(values)))
         return "it would have no more stages than usual";
     /* See cluster_sum.cu. */
     int blocks = values[CLUSTER_K];

@@ -21,6 +21,7 @@ enum {
     OVERLAP,
     MOST_STAGES,
     CONSUMER_K,
+    WARP_K,
     BAND,
     SPLIT_K,
     PARAM_COUNT
@@ -28,6 +29,13 @@ enum {
 
 /* A block with fewer rows is thin. */
 enum { WGMMA_ROWS = 64 };
+
+/* The width of a block with WARP_K: see sliced_k.cu. */
+enum { SLICED_COLUMNS = 16 };
+
+static inline bool gt_hopper_is_thin(const int *values) {
+    return values[BLOCK_M] < WGMMA_ROWS && values[WARP_K] == 1;
+}
 
 /* The values of MOST_STAGES. */
 enum { USUAL_STAGES = 8, DEEP_STAGES = 12 };
@@ -48,7 +56,7 @@ static inline int gt_hopper_consumers(const int *values) {
 
 /* How many share out a job's k: see cluster_sum.cu. */
 static inline int gt_hopper_k_sharers(const int *values) {
-    return values[CLUSTER_K] * values[CONSUMER_K];
+    return values[CLUSTER_K] * values[CONSUMER_K] * values[WARP_K];
 }
 
 /* The blocks of a cluster that need the same tiles of A, and of B. */
@@ -80,6 +88,9 @@ bool gt_hopper_accumulators_fit(const gt_product *product, const int *block, int
 int gt_hopper_wgmma_columns(const gt_product *product, const int *values);
 
 bool gt_hopper_block_fits(const gt_product *product, const int *block);
+
+/* But for its registers. */
+bool gt_hopper_can_slice(const gt_product *product, const int *values);
 
 /* See wgmma_epilogue.cu for these two. */
 bool gt_hopper_stores_by_tma(const gt_product *product, const gt_gemm_output *result,

@@ -13,6 +13,7 @@
  *
  * CLUSTER     and CLUSTER_K: see cluster.cu
  * CONSUMER_K  see cluster_sum.cu
+ * WARP_K      see sliced_k.cu
  * RESIDENT    blocks on each multiprocessor, so that one's stalls hide behind the other
  * SLOTS       epilogue stages, and OVERLAP: see wgmma_epilogue.cu
  * SHARE_TAIL  see stream_k.cu

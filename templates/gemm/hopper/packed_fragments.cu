@@ -29,48 +29,59 @@ struct weight_groups {
     const E *group_scales;
     const unsigned char *zero_points;
 
-    int row, next_group;
+    long place; /* of the next that this lane fetches for its upper row */
+    uint to_lower_row;
+    int groups_left;
     uint holder; /* which of the four has the first groups of this run */
     uint next_scales[2][2], next_zeros[2][2]; /* narrower types would wait for their loads */
     uint held[2][2]; /* the scale, and above it LOWER_MAGIC + the zero point */
 
     /* Into the L2 cache, as the producer does with its first tiles. */
     __device__ __forceinline__ void prefetch(const block_job &job) const {
-        const long place = (long)(job.row + ITEM) * groups + job.first_step / RUN_STEPS * RUN_GROUPS;
+        const long first = (long)(job.row + ITEM) * groups + job.first_step / RUN_STEPS * RUN_GROUPS;
         if (ITEM >= MIN(BLOCK_M, rows - job.row))
             return;
-        prefetch_to_l2(group_scales + place);
+        prefetch_to_l2(group_scales + first);
         if (ZERO_POINTS)
-            prefetch_to_l2(zero_points + place);
+            prefetch_to_l2(zero_points + first);
     }
 
     /* Past the end of k the weights meet zeros, and must be finite. */
     __device__ __forceinline__ void fetch() {
         UNROLL
         for (int i = 0; i < 4; i++) {
-            const int below = i / 2, group = next_group + i % 2;
-            const bool is_inside = row + 8 * below < rows && group < groups;
-            const long place = (long)(row + 8 * below) * groups + next_group + i % 2;
-            next_scales[below][i % 2] = is_inside ? group_scales[place] : 0;
-            next_zeros[below][i % 2] = is_inside ? ZERO_POINT(place) : USUAL_ZERO;
+            const int below = i / 2, second = i % 2;
+            const long at = place + below * to_lower_row + second;
+            const bool is_inside = second < groups_left;
+            next_scales[below][second] = is_inside ? group_scales[at] : 0;
+            next_zeros[below][second] = is_inside ? ZERO_POINT(at) : USUAL_ZERO;
         }
-        next_group += HELD_GROUPS * CONSUMER_K;
+        place += HELD_GROUPS * CONSUMER_K;
+        groups_left -= HELD_GROUPS * CONSUMER_K;
     }
 
+    /* Rows past the last take its groups. */
     __device__ __forceinline__ void start_job(const block_job &job, int warp) {
         const uint own = (uint)ITEM % 4 * 2;
         const int run = job.first_step / RUN_STEPS + own / RUN_GROUPS * CONSUMER_K;
-        row = job.row + 16 * warp + ITEM % 32 / 4;
-        next_group = run * RUN_GROUPS + own % RUN_GROUPS;
+        const int row = MIN(rows - 1, job.row + 16 * warp + (int)((uint)ITEM % 32 / 4));
+        const int group = run * RUN_GROUPS + own % RUN_GROUPS;
+        place = (long)row * groups + group;
+        to_lower_row = row + 8 < rows ? 8U * groups : 0;
+        groups_left = groups - group;
         fetch();
     }
 
-    __device__ __forceinline__ void start_span() {
-        holder = -RUN_GROUPS / 2;
+    __device__ __forceinline__ void hold_fetched() {
         UNROLL
         for (int i = 0; i < 4; i++)
             held[i / 2][i % 2] =
                 next_scales[i / 2][i % 2] | (LOWER_MAGIC + next_zeros[i / 2][i % 2]) << 16;
+    }
+
+    __device__ __forceinline__ void start_span() {
+        holder = -RUN_GROUPS / 2;
+        hold_fetched();
         fetch();
     }
 

@@ -2,7 +2,7 @@
  * one step of k, and has two mbarriers: `full`, at which consumers wait, and `empty`, at which the
  * producer does. After those comes one for each warp's rows: see cluster_sum.cu.
  *
- *     | stage 0: A, B | stage 1 | ... | epilogue stages | mbarriers |
+ *     | stage 0: A, B | stage 1 | ... | epilogue stages | tables of groups | mbarriers |
  *
  * A_TRANSPOSED, B_TRANSPOSED  the operand is not k-major: its TMA tiles are square, with a line for
  *                             each k
@@ -19,14 +19,19 @@
 #include "../tensor.cu"
 #include "ptx.cu"
 
-#define ROW_WARPS ((BLOCK_M + 63) / 64 * 4) /* that take a stage, 16 rows each */
-#define CONSUMERS (ROW_WARPS / 4 * CONSUMER_K) /* warpgroups */
+#define ROW_CONSUMERS ((BLOCK_M + 63) / 64) /* warpgroups that take a stage */
+#define ROW_WARPS (4 * ROW_CONSUMERS)       /* 16 rows each */
+#define WARP_TILES (WARP_K > 1 ? (BLOCK_M / 16 + ROW_CONSUMERS - 1) / ROW_CONSUMERS : 1)
+#define CONSUMERS (ROW_CONSUMERS * CONSUMER_K)
 #define CONSUMER_WARPS (4 * CONSUMERS)
-/* Such a stage keeps the consumers busy for as long as a load takes. */
-#define HAS_SLOW_STAGES (STAGE_STEPS == 4 && ROW_WARPS * RESIDENT >= 16)
+/* A stage of weights in 4 bits is work for as long as so many rows take. If that is long, a single
+ * producer warp is best, since its loads arrive in order. */
+#define RUN_ROWS (STAGE_STEPS == 4 ? BLOCK_M * RESIDENT : 0)
+#define HAS_SLOW_STAGES (RUN_ROWS > 64)
 /* One warp needs some 300 cycles to ask for a step, which is too long for a small block. */
 #define IS_SMALL (BLOCK_M * BLOCK_N < 128 * 128 && !A_GATHERED && !IS_DOUBLE)
-#define PRODUCER_WARPS (!IS_SMALL || HAS_SLOW_STAGES ? 1 : STAGES >= 6 ? 4 : STAGES >= 4 ? 2 : 1)
+#define PRODUCER_WARPS                                                                             \
+    (!IS_SMALL || HAS_SLOW_STAGES ? 1 : STAGES >= 6 && RUN_ROWS <= 32 ? 4 : STAGES >= 4 ? 2 : 1)
 #define GATHERERS (A_GATHERED ? 128 : 0) /* threads that fill a stage by cp.async */
 #define A_IS_PACKED (FORMAT && !B_FORMAT) /* see packed_fragments.cu */
 #define TMA_TILE_BYTES (64 * STEP_BYTES)
@@ -37,8 +42,10 @@
 #define EPILOGUE_STAGES SLOTS /* for each consumer warp */
 #define EPILOGUE_STAGE_BYTES (16 * STEP_BYTES)
 #define EPILOGUE_START (STAGES * STAGE_BYTES)
-#define BARRIERS_START                                                                             \
+#define TABLES_START                                                                               \
     (EPILOGUE_START + TMA_STORE * ROW_WARPS * EPILOGUE_STAGES * EPILOGUE_STAGE_BYTES)
+#define TABLE_BYTES (WARP_K > 1 ? 4096 : 0) /* for each consumer: see sliced_k.cu */
+#define BARRIERS_START (TABLES_START + CONSUMERS * TABLE_BYTES)
 
 /* A thread's place in the pipeline. The phase flips each time that it goes round. */
 struct pipeline {
@@ -84,7 +91,7 @@ INLINE void init_barriers(const pipeline &pipe, int warp) {
         }
     }
     if (K_SHARERS > 1 && warp < ROW_WARPS)
-        mbarrier_init(pipe.partial_sums(warp), CLUSTER_K > 1 ? 1 : 32 * (CONSUMER_K - 1));
+        mbarrier_init(pipe.partial_sums(warp), CLUSTER_K > 1 ? 1 : K_SHARERS - 1);
     fence_mbarrier_init();
 }
 
@@ -132,6 +139,14 @@ template <class Fill> INLINE void fill_stages(pipeline &pipe, int steps, uint &w
             fence_proxy_async();
         fill(at);
     }
+}
+
+/* In a rush for all their stages, some blocks would wait microseconds for the first. So a lone
+ * producer warp has only a few of those under way. */
+INLINE void pace_first_round(const pipeline &pipe, int stage) {
+    const int under_way = 3;
+    if (stage >= under_way)
+        mbarrier_wait_or_trap(pipeline{pipe.start, stage - under_way}.full(), 0);
 }
 
 /* The producer waits for the last stages too, so that its trap also bounds the consumers' waits,

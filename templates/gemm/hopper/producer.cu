@@ -194,14 +194,12 @@ template <class A> struct producer {
                 drain(pipe);
             cp_async_wait_all();
         } else if (place < PRODUCER_WARPS && elect_one()) {
-            /* In a rush for all their stages, some blocks would wait microseconds for the first. */
-            bool awaits_stage = HAS_SLOW_STAGES;
+            int asked = 0;
             do
                 fill_stages(pipe, job.steps, wait, [&](const stage_cursor &at) {
+                    if (HAS_SLOW_STAGES && asked < STAGES)
+                        pace_first_round(pipe, asked++);
                     request_tiles(pipe, job, at);
-                    if (awaits_stage)
-                        mbarrier_wait_or_trap(pipe.full(), 0);
-                    awaits_stage = false;
                 });
             while (jobs.next());
             if (is_first_warp)

@@ -32,8 +32,23 @@ INLINE ulong b_descriptor(const pipeline &pipe, int number) {
            number / STEP_WGMMAS * (B_STEP_BYTES / 16) + number % STEP_WGMMAS * DESCRIPTOR_ALONG;
 }
 
-/* `steps` are whole runs, of which it takes every CONSUMER_K-th. Of up to 8 columns, WGMMA_N may
- * leave out half the block. */
+/* `steps` are whole runs, of which it takes every CONSUMER_K-th. See weight_groups for spans. */
+template <class Span, class Run> INLINE void take_runs(int steps, Span start_span, Run take_run) {
+    NO_UNROLL
+    for (int step = 0; step < steps;) {
+#if GROUP_SIZE
+        const int end = MIN(steps, step + SPAN_RUNS * RUN_STEPS * CONSUMER_K);
+        start_span();
+#else
+        const int end = steps;
+#endif
+        NO_UNROLL
+        for (; step < end; step += RUN_STEPS * CONSUMER_K)
+            take_run(step);
+    }
+}
+
+/* Of up to 8 columns, WGMMA_N may leave out half the block. */
 INLINE void multiply_steps_from_registers(T (&acc)[BLOCK_N / 2], pipeline &pipe, a_fragments &a,
                                           const char *memory, int warp, int steps) {
     uint previous = 0;
@@ -66,19 +81,13 @@ INLINE void multiply_steps_from_registers(T (&acc)[BLOCK_N / 2], pipeline &pipe,
             }
         }
     };
-    fence_accumulators(sums);
-    NO_UNROLL
-    for (int step = 0; step < steps;) {
+    auto start_span = [&] {
 #if GROUP_SIZE
-        const int end = MIN(steps, step + SPAN_RUNS * RUN_STEPS * CONSUMER_K);
         a.groups.start_span();
-#else
-        const int end = steps;
 #endif
-        NO_UNROLL
-        for (; step < end; step += RUN_STEPS * CONSUMER_K)
-            take_run(step);
-    }
+    };
+    fence_accumulators(sums);
+    take_runs(steps, start_span, take_run);
     wgmma_wait<0>();
     fence_accumulators(sums);
     if (CONSUMER_K == 1 || steps > 0)

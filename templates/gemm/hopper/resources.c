@@ -1,7 +1,7 @@
 /* What a block of the Hopper loop takes of a multiprocessor's registers and shared memory. */
 #include "hopper.h"
 
-enum { EPILOGUE_STAGE_BYTES = 16 * TENSOR_STEP_BYTES, BARRIER_BYTES = 8 };
+enum { EPILOGUE_STAGE_BYTES = 16 * TENSOR_STEP_BYTES, TABLE_BYTES = 4096, BARRIER_BYTES = 8 };
 
 /* A thin block's stages are small, so it gets more. */
 enum { THIN_STAGES = 16 };
@@ -50,11 +50,17 @@ bool gt_hopper_block_fits(const gt_product *product, const int *block) {
            !(gt_has_packed_a(product) && block[BLOCK_M] < WGMMA_ROWS);
 }
 
+bool gt_hopper_can_slice(const gt_product *product, const int *values) {
+    return gt_has_packed_a(product) && product->a.storage.format == GT_AS_I4 &&
+           values[BLOCK_N] == SLICED_COLUMNS;
+}
+
 bool gt_hopper_stores_by_tma(const gt_product *product, const gt_gemm_output *result,
                              const int *values) {
     bool by_columns =
         result->columns_aligned && result->element_bytes == 2 && values[CLUSTER_K] == 1;
-    return (result->aligned || by_columns) && result->gap_count == 0 && !gt_is_double(product);
+    return (result->aligned || by_columns) && result->gap_count == 0 && !gt_is_double(product) &&
+           values[WARP_K] == 1;
 }
 
 static bool can_pause(const gt_product *product, const gt_gemm_output *result, const int *values) {
@@ -92,12 +98,13 @@ gt_deferral gt_hopper_deferral(const gt_product *product, const gt_gemm_output *
 
 gt_pipeline gt_hopper_pipeline(const gt_product *product, const gt_gemm_output *result,
                                const gt_caps *caps, const int *values, int b_tma_lines) {
-    int most = values[BLOCK_M] < WGMMA_ROWS ? THIN_STAGES : values[MOST_STAGES];
+    int most = gt_hopper_is_thin(values) ? THIN_STAGES : values[MOST_STAGES];
     int row_warps = 4 * gt_hopper_row_consumers(values);
     int epilogue_stages =
         gt_hopper_stores_by_tma(product, result, values) * row_warps * values[SLOTS];
-    int64_t others =
-        epilogue_stages * EPILOGUE_STAGE_BYTES + (2 * most + row_warps) * BARRIER_BYTES;
+    int tables = values[WARP_K] > 1 ? gt_hopper_consumers(values) : 0;
+    int64_t others = epilogue_stages * EPILOGUE_STAGE_BYTES + tables * TABLE_BYTES +
+                     (2 * most + row_warps) * BARRIER_BYTES;
     int64_t room = (caps->shared_bytes + RESERVED_BYTES) / values[RESIDENT] - RESERVED_BYTES;
     int steps = gt_hopper_stages_runs(product, values) ? gt_tensor_run_steps(product) : 1;
     int64_t stage_bytes =

@@ -42,22 +42,35 @@ static const struct {
           .reduction = 2,
           .slice_megabyte = 0.5};
 
-/* With packed weights, a step is mostly their widening. Fitted to 250 timings of i4 in 30 products,
- * on which the model's choice was within 1% of the best on average. `pair` is from one product. */
-static const struct {
-    double launch;
-    double step, step_column; /* of one consumer */
+/* With packed weights, a step is mostly their widening. */
+typedef struct {
+    double step, step_column; /* of 64 rows */
     double step_line;         /* of B, which a block's consumers share */
-    double stall; /* of a step, which a multiprocessor's consumers hide for each other */
-    double sharing_consumer;
+    double stall;      /* of a step, which a multiprocessor's consumers hide for each other */
+    double least_step; /* for the producer to keep up */
+    double job, sharing_consumer;
     double pair; /* of two resident blocks, one falls behind and ends alone */
-} packed = {.launch = 1.55,
-            .step = 0.056,
-            .step_column = 7.7e-4,
-            .step_line = 3.3e-4,
-            .stall = 0.032,
-            .sharing_consumer = 0.33,
-            .pair = 0.6};
+} widening_costs;
+
+#define WIDENING_LAUNCH 1.55
+
+/* Fitted to 250 timings of i4 in 30 products, on which the model's choice was within 1% of the best
+ * on average. `pair` is from one product. */
+static const widening_costs by_wgmma = {.step = 0.056,
+                                        .step_column = 7.7e-4,
+                                        .step_line = 3.3e-4,
+                                        .stall = 0.032,
+                                        .sharing_consumer = 0.33,
+                                        .pair = 0.6};
+
+/* For sliced_k.cu, from 310 timings in 38 products. With both, the choice was within 1% too. */
+static const widening_costs by_slices = {.step = 0.056,
+                                         .step_column = 1.49e-3,
+                                         .step_line = 2.5e-4,
+                                         .stall = 0.011,
+                                         .least_step = 0.028,
+                                         .job = 1.45,
+                                         .pair = 0.18};
 
 /* The larger, and a little more where they are close. */
 static double soft_maximum(double a, double b) {
@@ -79,7 +92,7 @@ int64_t gt_hopper_likely_stages(const gt_product *product, const gt_caps *caps, 
 double gt_hopper_least_microseconds(const gt_product *product, const gt_caps *caps,
                                     const int *values) {
     if (gt_has_packed_a(product))
-        return packed.launch;
+        return WIDENING_LAUNCH;
     int64_t waves = gt_ceil_div(gt_hopper_block_count(product, values), caps->compute_units);
     double steps = (double)gt_tensor_step_count(product) / values[CLUSTER_K] / values[SPLIT_K];
     double step = cost.step_column * gt_hopper_consumers(values) * values[BLOCK_N];
@@ -103,15 +116,15 @@ static double widening_loop(const gt_product *product, const gt_caps *caps, cons
     int64_t steps = gt_round_up(
         gt_ceil_div(gt_tensor_step_count(product), (int64_t)values[CLUSTER_K] * values[SPLIT_K]),
         (int64_t)gt_tensor_run_steps(product) * values[CONSUMER_K]);
-    int row_consumers = gt_hopper_row_consumers(values);
-    int64_t at_once = gt_hopper_consumers(values) * gt_min(values[RESIDENT], waves);
-    double step = row_consumers * (packed.step + packed.stall / (double)at_once +
-                                   packed.step_column * gt_hopper_wgmma_columns(product, values)) +
-                  packed.step_line * (double)gt_min(values[BLOCK_N], product->n);
-    double job = cost.epilogue_column * row_consumers * values[BLOCK_N] +
-                 packed.sharing_consumer * (values[CONSUMER_K] - 1) +
-                 packed.pair * (gt_min(values[RESIDENT], waves) > 1);
-    return packed.launch + (double)(waves * steps) * step +
+    const widening_costs *of = values[WARP_K] > 1 ? &by_slices : &by_wgmma;
+    double rows = (double)values[BLOCK_M] / WGMMA_ROWS;
+    int64_t resident = gt_min(values[RESIDENT], waves);
+    double step = rows * (of->step + of->stall / (double)(gt_hopper_consumers(values) * resident) +
+                          of->step_column * gt_hopper_wgmma_columns(product, values)) +
+                  of->step_line * (double)gt_min(values[BLOCK_N], product->n);
+    double job = of->job + cost.epilogue_column * rows * values[BLOCK_N] +
+                 of->sharing_consumer * (values[CONSUMER_K] - 1) + of->pair * (resident > 1);
+    return WIDENING_LAUNCH + (double)(waves * steps) * fmax(step, of->least_step) +
            (double)gt_ceil_div(waves, values[RESIDENT]) * job;
 }
 
