@@ -76,12 +76,18 @@ struct row_writer {
     int width; /* how many columns C has from there on */
     int room;  /* the same, but 0 past the last row */
     T row_bias, row_scale;
+    T second_row_bias = 0, second_row_scale = 0; /* if it is gated by row */
 
     __device__ row_writer(target out, int row, int first_column, int m, int n)
         : at(past(moved(out, row, first_column), ROW_GAPS(out, row))), column(first_column),
           width(n - first_column), room(row < m ? width : 0),
           row_bias(BIAS == BY_ROW && row < m ? bias_at(at, 0) : (T)0),
-          row_scale(row < m ? row_scale_at(at) : (T)0) {}
+          row_scale(row < m ? row_scale_at(at) : (T)0) {
+        if (GATED == BY_ROW && row < m) {
+            second_row_bias = BIAS ? bias_at(moved(at, m, 0), 0) : (T)0;
+            second_row_scale = row_scale_at(moved(at, m, 0));
+        }
+    }
 
     __device__ row_writer shifted(int right) const {
         row_writer other = *this;
@@ -101,16 +107,19 @@ struct row_writer {
         return BIAS == BY_COLUMN && right < width ? bias_at(at, right) : row_bias;
     }
 
-    /* With GATED, the same for the second half of the product's columns. */
+    /* With GATED, the same for the second half of the product. */
     __device__ T second_bias(int right) const {
+        if (GATED == BY_ROW)
+            return second_row_bias;
         return BIAS && right < width ? bias_at(at, column + width + right) : (T)0;
     }
 
     /* A sum times its scales. `half` is 1 in the second half of a gated product. */
     __device__ T scaled(int right, T sum, int half = 0) const {
         bool is_inside = COLUMN_SCALES != EACH || right < width;
-        T column_scale = is_inside ? column_scale_at(at, half * (column + width) + right) : (T)0;
-        return with_scales(row_scale, column_scale, sum);
+        int first = GATED == BY_COLUMN ? half * (column + width) : 0;
+        T column_scale = is_inside ? column_scale_at(at, first + right) : (T)0;
+        return with_scales(GATED == BY_ROW && half ? second_row_scale : row_scale, column_scale, sum);
     }
 
     /* Starts to load the residual of two pairs, with the accesses that store_two_pairs makes. */

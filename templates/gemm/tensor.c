@@ -156,8 +156,11 @@ static const char *check_product(const gt_product *product) {
 /* A transposed B is read in square tiles, and the second half must start on a vector. */
 static bool gates_in_loop(const gt_tensor_product *tensor, gt_tensor_reach reach) {
     const gt_product *product = &tensor->product;
-    if (product->c.epilogue.gate != GT_GATED_BY_COLUMN || !reach.gated_columns ||
-        tensor->slices > 1)
+    if (!product->c.epilogue.gate || tensor->slices > 1)
+        return false;
+    if (product->c.epilogue.gate == GT_GATED_BY_ROW)
+        return reach.gates_rows;
+    if (!reach.gated_columns)
         return false;
     return !tensor->b.transposed ||
            (reach.gated_columns * tensor->input_bytes % TENSOR_STEP_BYTES == 0 &&
@@ -214,8 +217,9 @@ void gt_tensor_add_program(const gt_tensor_product *tensor, const char *const *s
 void gt_tensor_add_job(gt_launch *launch, const gt_tensor_product *tensor, gt_recipe *recipe) {
     const gt_product *product = &tensor->product;
     GT_ARGUMENTS(launch, gt_long(gt_min(tensor->a.k, tensor->b.k) * tensor->input_bytes),
-                 gt_int(product->m), gt_int(gt_result_columns(product, &tensor->result)),
-                 gt_int(tensor->steps), gt_int(tensor->slices), gt_int(tensor->slice_steps));
+                 gt_int(gt_result_rows(product, &tensor->result)),
+                 gt_int(gt_result_columns(product, &tensor->result)), gt_int(tensor->steps),
+                 gt_int(tensor->slices), gt_int(tensor->slice_steps));
     if (product->add_gather)
         product->add_gather(product, recipe, launch);
     gt_product_add_output(launch, product, &tensor->result);

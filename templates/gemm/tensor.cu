@@ -49,8 +49,11 @@ struct step_cursor {
     }
 };
 
-/* A gated block has as many lines of B from its second half as from its first. */
-#define JOB_COLUMNS (BLOCK_N / HALVES)
+/* A gated block has as many lines from the second half of B, or of A, as from the first. */
+#define ROW_HALVES (GATED == BY_ROW ? 2 : 1)
+#define COLUMN_HALVES (GATED == BY_COLUMN ? 2 : 1)
+#define JOB_ROWS (BLOCK_M / ROW_HALVES)
+#define JOB_COLUMNS (BLOCK_N / COLUMN_HALVES)
 
 /* How the work is partitioned: blocks of C, and slices of k that take `slice_steps` each. */
 #define PARTITION_PARAMETERS int m, int n, int all_steps, int slices, int slice_steps

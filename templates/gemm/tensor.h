@@ -34,6 +34,7 @@ typedef struct {
     bool transposed, unaligned; /* not both at once */
     bool transposed_a;          /* as `transposed`, for A alone */
     int gated_columns;          /* of C in a block, if it can gate its own results */
+    bool gates_rows;            /* it can where the halves are A's, too */
 } gt_tensor_reach;
 
 /* f64 or c128, as IS_DOUBLE in doubles.cu. Tensor cores take no other type of their size. */

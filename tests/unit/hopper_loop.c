@@ -205,7 +205,26 @@ TEST(warps_share_out_k) {
     check("m=20 n=101 k=2880 trans_b=1 dtype=bf16 b_dtype=i4 group_size=64 out_dtype=f32",
           "block_m=80 block_n=16 warp_k=4 consumer_k=2 swap=1", 1);
     check("m=8 n=72 k=1536 trans_b=1 dtype=f16 b_dtype=i4 gated=1 activation=silu",
-          "block_m=48 block_n=16 warp_k=4 consumer_k=4 cluster_k=3 swap=1", 2);
+          "block_m=48 block_n=16 warp_k=4 consumer_k=4 cluster_k=3 swap=1", 1);
+}
+
+/* Neither half of the weight ends with a block, nor starts with a tile. */
+TEST(packed_weights_are_gated_in_the_loop) {
+    int units = gpu->device.info.caps.compute_units;
+    char fields[GT_KEY_SIZE];
+    snprintf(fields, sizeof fields,
+             "m=70 n=%d k=384 trans_b=1 dtype=bf16 b_dtype=i4 zero_points=1 gated=1 bias=1 "
+             "activation=silu",
+             64 * units + 21);
+    check(fields, "block_m=128 block_n=48 cluster=2 swap=1", 1);
+    check("m=13 n=171 k=1408 trans_b=1 dtype=bf16 b_dtype=i4 zero_points=1 gated=1 bias=1",
+          "block_m=112 block_n=16 warp_k=4 consumer_k=2 cluster_k=2 swap=1", 1);
+    check("m=9 n=200 k=528 trans_b=1 dtype=f16 b_dtype=i8 scale_b=column gated=1 bias=1 "
+          "activation=gelu",
+          "block_m=256 block_n=16 cluster_k=2 swap=1", 1);
+    check("m=20 n=43 k=400 batch=2 trans_b=1 dtype=bf16 b_dtype=e4m3 scale_b=tensor gated=1 "
+          "out_dtype=f32",
+          "block_m=64 block_n=32 consumer_k=2 swap=1", 1);
 }
 
 /* Small blocks have several producer warps, whose turns go on from job to job. */
@@ -237,6 +256,7 @@ int main(void) {
         cmocka_unit_test(packed_weights_are_widened_in_registers),
         cmocka_unit_test(consumers_share_out_k),
         cmocka_unit_test(warps_share_out_k),
+        cmocka_unit_test(packed_weights_are_gated_in_the_loop),
         cmocka_unit_test(producer_warps_take_turns),
     };
     int result = SKIPPED;

@@ -69,7 +69,7 @@ INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue res
     multiply_block(acc[0], pipe, a, memory, warp, job);
 #endif
     /* The warps of a consumer store by the TMA together, also those past the last row. */
-    const int rows = CLUSTER_K == 1 ? BLOCK_M : MIN(BLOCK_M, jobs.m - job.row);
+    const int rows = CLUSTER_K == 1 ? BLOCK_M : MIN(JOB_ROWS, jobs.m - job.row) * ROW_HALVES;
     if (!sum_in_cluster(acc, pipe, memory, warp, share, rows))
         return;
 #if BYTE_RESULTS

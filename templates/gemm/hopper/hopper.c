@@ -223,13 +223,15 @@ typedef struct {
 
 static shared_memory lay_out(const gt_tensor_product *tensor, const gt_caps *caps,
                              const int *values) {
-    int halves = tensor->result.epilogue.gate ? 2 : 1;
-    shared_memory memory = {
-        tma_lines_of(tensor, &tensor->a, values, values[BLOCK_M], 1, gt_hopper_a_sharers(values)),
-        tma_lines_of(tensor, &tensor->b, values, values[BLOCK_N], halves,
-                     gt_hopper_b_sharers(values)),
-        {0}};
-    if (tensor->product.part_count > 0 && halves == 1)
+    gt_gate gate = tensor->result.epilogue.gate;
+    int a_halves = gate == GT_GATED_BY_ROW ? 2 : 1;
+    int b_halves = gate == GT_GATED_BY_COLUMN ? 2 : 1;
+    shared_memory memory = {tma_lines_of(tensor, &tensor->a, values, values[BLOCK_M], a_halves,
+                                         gt_hopper_a_sharers(values)),
+                            tma_lines_of(tensor, &tensor->b, values, values[BLOCK_N], b_halves,
+                                         gt_hopper_b_sharers(values)),
+                            {0}};
+    if (tensor->product.part_count > 0 && b_halves == 1)
         memory.b_tma_lines = lines_between_parts(&tensor->product, values[BLOCK_N]);
     memory.pipeline =
         gt_hopper_pipeline(&tensor->product, &tensor->result, caps, values, memory.b_tma_lines);
@@ -307,7 +309,8 @@ static const char *build(const gt_product *product, const gt_caps *caps, const i
     gt_tensor_reach reach = {.transposed = gt_element_bytes(product->problem) != 4 &&
                                            !gt_has_packed_a(product),
                              .transposed_a = has_transposed_tf32_a(product),
-                             .gated_columns = can_gate ? values[BLOCK_N] / 2 : 0};
+                             .gated_columns = can_gate ? values[BLOCK_N] / 2 : 0,
+                             .gates_rows = gt_has_packed_a(product)};
     gt_tensor_product tensor;
     const char *refusal = check_product(product, caps, values);
     gt_summation sums =
@@ -337,7 +340,8 @@ static const char *build(const gt_product *product, const gt_caps *caps, const i
     if (product->a.gathered)
         GT_ARGUMENTS(launch, tensor.a.start);
     else
-        gt_hopper_add_operand(launch, &tensor, &tensor.a, product->m, memory.a_tma_lines, recipe);
+        gt_hopper_add_operand(launch, &tensor, &tensor.a, gt_result_rows(product, &tensor.result),
+                              memory.a_tma_lines, recipe);
     if (product->a.gathered && product->planes)
         GT_ARGUMENTS(launch, gt_long(tensor.a.plane));
     gt_add_groups(launch, &product->a.storage, product->k);

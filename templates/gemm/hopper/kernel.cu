@@ -19,7 +19,8 @@
  * SHARE_TAIL  see stream_k.cu
  * SWAP        the host has exchanged A and B, so C is written by columns: see register_steps.cu
  * GATED       a block's left half is from the first n columns of B, and its right half the same
- *             ones of the last n, so that each thread holds both sums of a result */
+ *             ones of the last n, so that each thread holds both sums of a result. By row, which
+ *             is for packed weights, so are the upper and the lower 8 of a warp's rows */
 #pragma once
 
 #include "consumer.cu"

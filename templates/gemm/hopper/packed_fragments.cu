@@ -16,6 +16,11 @@
 
 #if A_IS_PACKED
 
+/* Where a stage has one of a warp's 16 rows. */
+INLINE int line_of_row(int warp, uint row) {
+    return WARP_ROWS * warp + row % 8 + row / 8 * (GATED == BY_ROW ? JOB_ROWS : 8);
+}
+
 #if GROUP_SIZE
 
 #define RUN_GROUPS (RUN_STEPS * STEP_DEPTH / GROUP_SIZE)
@@ -30,7 +35,7 @@ struct weight_groups {
     const unsigned char *zero_points;
 
     long place; /* of the next that this lane fetches for its upper row */
-    uint to_lower_row;
+    long to_lower_row;
     int groups_left;
     uint holder; /* which of the four has the first groups of this run */
     uint next_scales[2][2], next_zeros[2][2]; /* narrower types would wait for their loads */
@@ -38,8 +43,10 @@ struct weight_groups {
 
     /* Into the L2 cache, as the producer does with its first tiles. */
     __device__ __forceinline__ void prefetch(const block_job &job) const {
-        const long first = (long)(job.row + ITEM) * groups + job.first_step / RUN_STEPS * RUN_GROUPS;
-        if (ITEM >= MIN(BLOCK_M, rows - job.row))
+        const int within = job.row + (uint)ITEM / ROW_HALVES;
+        const long first = (long)(within + (uint)ITEM % ROW_HALVES * rows) * groups +
+                           job.first_step / RUN_STEPS * RUN_GROUPS;
+        if (ITEM >= BLOCK_M || within >= rows)
             return;
         prefetch_to_l2(group_scales + first);
         if (ZERO_POINTS)
@@ -64,10 +71,10 @@ struct weight_groups {
     __device__ __forceinline__ void start_job(const block_job &job, int warp) {
         const uint own = (uint)ITEM % 4 * 2;
         const int run = job.first_step / RUN_STEPS + own / RUN_GROUPS * CONSUMER_K;
-        const int row = MIN(rows - 1, job.row + 16 * warp + (int)((uint)ITEM % 32 / 4));
+        const int row = MIN(rows - 1, job.row + WARP_ROWS * warp + (int)((uint)ITEM % 32 / 4));
         const int group = run * RUN_GROUPS + own % RUN_GROUPS;
         place = (long)row * groups + group;
-        to_lower_row = row + 8 < rows ? 8U * groups : 0;
+        to_lower_row = (long)groups * (GATED == BY_ROW ? rows : row + 8 < rows ? 8 : 0);
         groups_left = groups - group;
         fetch();
     }
@@ -120,7 +127,7 @@ struct a_fragments {
 
     __device__ __forceinline__ void start_run(const char *stage, int warp) {
         const int lane = (uint)ITEM % 32;
-        const uint line = shared_address(stage) + swizzle(16 * warp + lane % 16, lane & 16);
+        const uint line = shared_address(stage) + swizzle(line_of_row(warp, lane % 16), lane & 16);
         UNROLL
         for (int chunk = 0; chunk < 8; chunk += 2) {
             uint four[4];
@@ -131,7 +138,7 @@ struct a_fragments {
                 words[chunk + i / 2][i % 2] =
                     FORMAT == AS_I4
                         ? four[i]
-                        : load_bytes(stage, 16 * warp + i % 2 * 8 + lane / 4, chunk + i / 2);
+                        : load_bytes(stage, line_of_row(warp, i % 2 * 8 + lane / 4), chunk + i / 2);
         }
 #if GROUP_SIZE
         groups.start_run();

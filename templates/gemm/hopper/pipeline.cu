@@ -21,6 +21,7 @@
 
 #define ROW_CONSUMERS ((BLOCK_M + 63) / 64) /* warpgroups that take a stage */
 #define ROW_WARPS (4 * ROW_CONSUMERS)       /* 16 rows each */
+#define WARP_ROWS (16 / ROW_HALVES)         /* of C */
 #define WARP_TILES (WARP_K > 1 ? (BLOCK_M / 16 + ROW_CONSUMERS - 1) / ROW_CONSUMERS : 1)
 #define CONSUMERS (ROW_CONSUMERS * CONSUMER_K)
 #define CONSUMER_WARPS (4 * CONSUMERS)

@@ -144,13 +144,13 @@ template <class A> struct producer {
         if constexpr (A_GATHERED)
             return tma_reader<0, 64, 0, false, 1>({}, 0, 0);
         else
-            return tma_reader<BLOCK_M, A_TMA_LINES, A_STEP_DEPTH, A_TRANSPOSED, A_SHARERS>(
-                a, job.matrix, job.row);
+            return tma_reader<JOB_ROWS, A_TMA_LINES, A_STEP_DEPTH, A_TRANSPOSED, A_SHARERS,
+                              ROW_HALVES>(a, job.matrix, job.row);
     }
 
     __device__ auto b_tiles(const block_job &job) const {
-        return tma_reader<JOB_COLUMNS, B_TMA_LINES, STEP_DEPTH, B_TRANSPOSED, B_SHARERS, HALVES,
-                          B_PARTS>(b, job.matrix, job.column);
+        return tma_reader<JOB_COLUMNS, B_TMA_LINES, STEP_DEPTH, B_TRANSPOSED, B_SHARERS,
+                          COLUMN_HALVES, B_PARTS>(b, job.matrix, job.column);
     }
 
     /* The L2 cache is coherent, so it can be filled while the kernel before may still be

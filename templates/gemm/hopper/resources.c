@@ -59,6 +59,8 @@ bool gt_hopper_stores_by_tma(const gt_product *product, const gt_gemm_output *re
                              const int *values) {
     bool by_columns =
         result->columns_aligned && result->element_bytes == 2 && values[CLUSTER_K] == 1;
+    if (gt_has_packed_a(product) && result->epilogue.gate == GT_GATED_BY_ROW)
+        return false;
     return (result->aligned || by_columns) && result->gap_count == 0 && !gt_is_double(product) &&
            values[WARP_K] == 1;
 }

@@ -18,9 +18,9 @@ struct scheduler {
     block_job job;
 
     __device__ __forceinline__ void find(int number) {
-        job = find_block(number, B_SHARERS * BLOCK_M, A_SHARERS * JOB_COLUMNS, raster_group, m, n,
+        job = find_block(number, B_SHARERS * JOB_ROWS, A_SHARERS * JOB_COLUMNS, raster_group, m, n,
                          all_steps, slices, slice_steps);
-        job.row += GROUP % B_SHARERS * BLOCK_M;
+        job.row += GROUP % B_SHARERS * JOB_ROWS;
         job.column += GROUP % A_SHARERS * JOB_COLUMNS;
         if constexpr (CLUSTER_K > 1) {
             const int runs = job.steps / RUN_STEPS, before = runs * RANK / CLUSTER_K;

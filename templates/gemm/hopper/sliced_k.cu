@@ -24,7 +24,7 @@ INLINE int tile_of_warp(uint warp) {
 
 #define ROW_TILES (BLOCK_M / 16)
 #define COLUMN_TILES (WGMMA_N / 8)
-#define TILE_BYTES (16 * STEP_BYTES)
+#define TILE_BYTES (WARP_ROWS * STEP_BYTES) /* from one to the next */
 
 /* The compiler would sooner work out a lane's offset anew for each run than keep it. */
 INLINE uint kept(uint value) {
@@ -76,7 +76,7 @@ struct step_operands {
 
     __device__ __forceinline__ step_operands(int first_tile, int step) {
         const int lane = (uint)ITEM % 32;
-        a_line = kept(swizzle(16 * first_tile + lane % 16, 32 * step + (lane & 16)));
+        a_line = kept(swizzle(line_of_row(first_tile, lane % 16), 32 * step + (lane & 16)));
         b_line = kept(B_START + step * B_STEP_BYTES + swizzle(lane % 8, lane / 8 * 16));
     }
 

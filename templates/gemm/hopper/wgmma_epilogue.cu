@@ -91,10 +91,11 @@ struct epilogue {
 
     /* Runs ahead of the job's epilogue, once that of the job before has ended. */
     __device__ __forceinline__ void prepare(const block_job &job, int warp) {
-        const warp_corner at = {job.result, job.row + 16 * warp, job.column};
+        const warp_corner at = {job.result, job.row + WARP_ROWS * warp, job.column};
         if (FETCHES_EARLY)
             fetch_first(at);
-        prefetch_residual<16, JOB_COLUMNS, 32>(of_matrix(c, at.result), at.row, at.column, m, n);
+        prefetch_residual<WARP_ROWS, JOB_COLUMNS, 32>(of_matrix(c, at.result), at.row, at.column, m,
+                                                      n);
     }
 
     __device__ __forceinline__ char *buffer_of(char *memory, int warp) const {
@@ -179,10 +180,13 @@ struct epilogue {
         const target out = of_matrix(c, at.result);
         const int row = at.row + ITEM % 32 / 4, column = at.column + ITEM % 4 * 2;
         const row_writer rows[2] = {{out, row, column, m, n}, {out, row + 8, column, m, n}};
+        const int pairs = JOB_COLUMNS / 8;
         UNROLL
-        for (int below = 0; below < 2; below++)
-            rows[below].store<JOB_COLUMNS / 8, JOB_COLUMNS / 8>(
-                [&](int j, int e) { return acc[4 * j + 2 * below + e]; });
+        for (int below = 0; below < WARP_ROWS / 8; below++)
+            rows[below].store<pairs, pairs>([&](int j, int e) {
+                return GATED == BY_ROW ? acc[j % pairs * 4 + j / pairs * 2 + e]
+                                       : acc[4 * j + 2 * below + e];
+            });
     }
 
     /* Makes the sums alpha A B + beta C, which leaves no scales to apply. */
@@ -234,7 +238,7 @@ struct epilogue {
     /* With OVERLAP a warp past the last row goes the same way, and the TMA drops its stores. */
     __device__ __forceinline__ void store(accumulators &acc, const block_job &job, char *memory,
                                           int warp) {
-        const warp_corner at = {job.result, job.row + 16 * warp, job.column};
+        const warp_corner at = {job.result, job.row + WARP_ROWS * warp, job.column};
         if (!OVERLAP && at.first_sharer() >= m)
             return;
         if constexpr (TMA_STORE)
