@@ -61,26 +61,35 @@ INLINE uint plus_magic(uint bits, uint mask, uint magic = MAGIC) {
 #define I4_GAIN 4
 #endif
 
-/* What a group's codes need, each twice over. */
+/* This move costs nothing, since an instruction can take one half of a register twice. */
+INLINE uint half_twice(uint halves, bool high) {
+    uint low_twice, high_twice;
+    asm("{ .reg .b16 low, high; mov.b32 {low, high}, %2;"
+        "mov.b32 %0, {low, low}; mov.b32 %1, {high, high}; }"
+        : "=r"(low_twice), "=r"(high_twice)
+        : "r"(halves));
+    return high ? high_twice : low_twice;
+}
+
+/* What a group's codes need, with a half for each of a lane's two rows. */
 struct i4_group {
     uint scales, zeros, upper_offsets;
 
-    /* From the scale, and above it LOWER_MAGIC + the zero point. These moves cost nothing, since an
-     * instruction can take one half of a register twice. */
-    __device__ __forceinline__ void set(uint both) {
-        asm("{ .reg .b16 low, high; mov.b32 {low, high}, %2;"
-            "mov.b32 %0, {low, low}; mov.b32 %1, {high, high}; }"
-            : "=r"(scales), "=r"(zeros)
-            : "r"(both));
+    /* From the scales, and LOWER_MAGIC + the zero points. */
+    __device__ __forceinline__ void set(uint2 held) {
+        scales = held.x;
+        zeros = held.y;
         upper_offsets = subtract_pairs(TWICE(UPPER_BASE), zeros);
     }
 
-    /* Of the `upper` or lower code in the low byte of each half. */
-    __device__ __forceinline__ uint widen_pair(uint codes, bool upper) const {
-        const uint steps = upper ? multiply_add_pairs(plus_magic(codes, 0xF0, UPPER_MAGIC),
-                                                      TWICE(UPPER_FACTOR), upper_offsets)
-                                 : subtract_pairs(plus_magic(codes, 0x0F, LOWER_MAGIC), zeros);
-        return multiply_pairs(steps, scales);
+    /* A row's part of a fragment, from the codes in the low byte of each half. */
+    __device__ __forceinline__ void widen(uint (&fragment)[4], int below, uint codes) const {
+        const uint lower =
+            subtract_pairs(plus_magic(codes, 0x0F, LOWER_MAGIC), half_twice(zeros, below));
+        const uint upper = multiply_add_pairs(plus_magic(codes, 0xF0, UPPER_MAGIC),
+                                              TWICE(UPPER_FACTOR), half_twice(upper_offsets, below));
+        fragment[below] = multiply_pairs(lower, half_twice(scales, below));
+        fragment[2 + below] = multiply_pairs(upper, half_twice(scales, below));
     }
 };
 

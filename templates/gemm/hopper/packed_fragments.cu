@@ -39,7 +39,7 @@ struct weight_groups {
     int groups_left;
     uint holder; /* which of the four has the first groups of this run */
     uint next_scales[2][2], next_zeros[2][2]; /* narrower types would wait for their loads */
-    uint held[2][2]; /* the scale, and above it LOWER_MAGIC + the zero point */
+    uint2 held[2];                            /* as i4_group takes them */
 
     /* Into the L2 cache, as the producer does with its first tiles. */
     __device__ __forceinline__ void prefetch(const block_job &job) const {
@@ -81,9 +81,9 @@ struct weight_groups {
 
     __device__ __forceinline__ void hold_fetched() {
         UNROLL
-        for (int i = 0; i < 4; i++)
-            held[i / 2][i % 2] =
-                next_scales[i / 2][i % 2] | (LOWER_MAGIC + next_zeros[i / 2][i % 2]) << 16;
+        for (int i = 0; i < 2; i++)
+            held[i] = {next_scales[0][i] + (next_scales[1][i] << 16),
+                       next_zeros[0][i] + (next_zeros[1][i] << 16) + TWICE(LOWER_MAGIC)};
     }
 
     __device__ __forceinline__ void start_span() {
@@ -97,8 +97,9 @@ struct weight_groups {
     }
 
     /* For one of the run's groups. The whole warp must ask together. */
-    __device__ __forceinline__ uint of(int below, int group) const {
-        return __shfl_sync(~0U, held[below][group % 2], holder + group / 2, 4);
+    __device__ __forceinline__ uint2 of(int group) const {
+        return {__shfl_sync(~0U, held[group % 2].x, holder + group / 2, 4),
+                __shfl_sync(~0U, held[group % 2].y, holder + group / 2, 4)};
     }
 };
 
@@ -108,7 +109,7 @@ struct a_fragments {
     static constexpr T gain = GROUP_SIZE ? I4_GAIN : 1; /* that the sums still need */
 #if GROUP_SIZE
     weight_groups groups;
-    i4_group current[2];
+    i4_group current;
 #endif
     uint words[8][2];
 
@@ -147,14 +148,14 @@ struct a_fragments {
 
     /* Fragment `number` of the run. They must be asked for in order. */
     __device__ __forceinline__ void load(uint (&fragment)[4], const char *, int, int number) {
+#if GROUP_SIZE
+        if (16 * number % GROUP_SIZE == 0)
+            current.set(groups.of(16 * number / GROUP_SIZE));
+#endif
         UNROLL
         for (int below = 0; below < 2; below++) {
 #if GROUP_SIZE
-            if (16 * number % GROUP_SIZE == 0)
-                current[below].set(groups.of(below, 16 * number / GROUP_SIZE));
-            const uint word = words[number / 2][below] >> number % 2 * 8;
-            fragment[below] = current[below].widen_pair(word, false);
-            fragment[2 + below] = current[below].widen_pair(word, true);
+            current.widen(fragment, below, words[number / 2][below] >> number % 2 * 8);
 #else
             fragment[below] = widen_byte_pair(words[number][below], 0);
             fragment[2 + below] = widen_byte_pair(words[number][below], 1);

@@ -51,14 +51,13 @@ struct group_table {
         written ^= TABLE_BYTES / 2;
         next_read = first_read ^= TABLE_BYTES / 2;
         own.hold_fetched();
-        *(uint4 *)(memory + written) = {own.held[0][0], own.held[1][0], own.held[0][1],
-                                        own.held[1][1]};
+        *(uint4 *)(memory + written) = {own.held[0].x, own.held[0].y, own.held[1].x, own.held[1].y};
         sync_warpgroup(consumer);
         if (has_tile)
             own.fetch();
     }
 
-    /* Those of the next run, by tile and by half of the step. Each is for a lane's two rows. */
+    /* Those of the next run, by tile and by half of the step. */
     __device__ __forceinline__ void read(uint2 (&groups)[WARP_TILES][2]) {
         UNROLL
         for (int i = 0; i < 2 * WARP_TILES; i++)
@@ -91,16 +90,15 @@ struct step_operands {
         }
     }
 
-    __device__ __forceinline__ void multiply(T *sums, int tile, int half, uint2 group) const {
-        i4_group upper, lower;
-        upper.set(group.x);
-        lower.set(group.y);
+    __device__ __forceinline__ void multiply(T *sums, int tile, int half, uint2 held) const {
+        i4_group group;
+        group.set(held);
         UNROLL
         for (int i = 0; i < 2; i++) {
-            const uint first = codes[tile][2 * half] >> 8 * i;
-            const uint second = codes[tile][2 * half + 1] >> 8 * i;
-            const uint a[4] = {upper.widen_pair(first, false), lower.widen_pair(second, false),
-                               upper.widen_pair(first, true), lower.widen_pair(second, true)};
+            uint a[4];
+            UNROLL
+            for (int below = 0; below < 2; below++)
+                group.widen(a, below, codes[tile][2 * half + below] >> 8 * i);
             UNROLL
             for (int j = 0; j < COLUMN_TILES; j++)
                 multiply_halves(sums + 4 * j, a, b[half][j][2 * i], b[half][j][2 * i + 1]);
@@ -118,6 +116,7 @@ INLINE void multiply_slices(T (&acc)[WARP_TILES][BLOCK_N / 2], pipeline &pipe, a
         a.start_job(job, own_tile);
     group_table table(memory, share * ROW_CONSUMERS + first_tile, step);
     step_operands in(first_tile, step);
+    pipe.start = __shfl_sync(~0U, pipe.start, 0); /* as `kept`, but it stays uniform */
     auto start_span = [&] { table.start_span(a.groups, own_tile < ROW_TILES); };
     take_runs(job.steps, start_span, [&](int) {
         uint2 groups[WARP_TILES][2];
