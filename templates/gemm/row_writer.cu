@@ -119,7 +119,8 @@ struct row_writer {
         bool is_inside = COLUMN_SCALES != EACH || right < width;
         int first = GATED == BY_COLUMN ? half * (column + width) : 0;
         T column_scale = is_inside ? column_scale_at(at, first + right) : (T)0;
-        return with_scales(GATED == BY_ROW && half ? second_row_scale : row_scale, column_scale, sum);
+        T of_row = GATED == BY_ROW && half ? second_row_scale : row_scale;
+        return with_scales(of_row, column_scale, sum);
     }
 
     /* Starts to load the residual of two pairs, with the accesses that store_two_pairs makes. */

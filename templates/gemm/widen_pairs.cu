@@ -86,8 +86,9 @@ struct i4_group {
     __device__ __forceinline__ void widen(uint (&fragment)[4], int below, uint codes) const {
         const uint lower =
             subtract_pairs(plus_magic(codes, 0x0F, LOWER_MAGIC), half_twice(zeros, below));
-        const uint upper = multiply_add_pairs(plus_magic(codes, 0xF0, UPPER_MAGIC),
-                                              TWICE(UPPER_FACTOR), half_twice(upper_offsets, below));
+        const uint upper =
+            multiply_add_pairs(plus_magic(codes, 0xF0, UPPER_MAGIC), TWICE(UPPER_FACTOR),
+                               half_twice(upper_offsets, below));
         fragment[below] = multiply_pairs(lower, half_twice(scales, below));
         fragment[2 + below] = multiply_pairs(upper, half_twice(scales, below));
     }

@@ -81,7 +81,7 @@ def test_weights_are_made_once_and_follow_their_parameters(monkeypatch):
 def test_weights_go_with_their_model():
     layer = torch.nn.Linear(128, 16).to(DEVICE)
     compiled(layer, "int8")(torch.randn(3, 128, device=DEVICE))
-    assert layer.weight in quantizing._kept
+    assert any(id(layer.weight) in use for use in quantizing._kept)
     del layer
     torch.compiler.reset()
     gc.collect()

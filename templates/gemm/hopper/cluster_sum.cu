@@ -7,7 +7,7 @@
  *
  * Within a block, CONSUMER_K consumers may have the same rows too, and take the stages in turn.
  * That gives a narrow block enough warps to widen packed weights. The first `share` keeps the sums.
- * With WARP_K, so do the warps of one consumer, and each has sums for WARP_TILES warps' rows. */
+ * With WARP_K, the warps of one consumer share out k too, for all their rows: see sliced_k.cu. */
 #pragma once
 
 #include "pipeline.cu"

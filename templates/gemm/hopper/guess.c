@@ -136,7 +136,8 @@ static void complete(const gt_product *product, const gt_caps *caps, bool is_bol
         pairs = has_waves(product, caps, values);
     else if (gt_has_packed_a(
                  product)) /* a wider block, or more sharers, would have too few stages */
-        pairs = values[BLOCK_N] * values[CONSUMER_K] <= WGMMA_ROWS / 2;
+        pairs = values[BLOCK_N] * values[CONSUMER_K] <= WGMMA_ROWS / 2 &&
+                (values[BLOCK_M] == WGMMA_ROWS || has_waves(product, caps, values));
     values[RESIDENT] = pairs && values[CLUSTER] == 1 &&
                                gt_hopper_accumulators_fit(product, values, values[CONSUMER_K], 2)
                            ? 2

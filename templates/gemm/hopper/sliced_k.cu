@@ -69,7 +69,7 @@ struct group_table {
 
 /* What a warp takes from a stage. Each `half` of its step is a word of codes, and two fragments. */
 struct step_operands {
-    uint a_line, b_line; /* offsets */
+    uint a_line, b_line;        /* offsets */
     uint codes[WARP_TILES][4];  /* by half, and then by row */
     uint b[2][COLUMN_TILES][4]; /* by half */
 

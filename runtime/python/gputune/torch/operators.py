@@ -50,7 +50,10 @@ def math_for(function: str, x: Tensor) -> str:
 def take_weight(keywords: dict[str, Any]) -> Any:
     """Removes the weight, the tuple of its parts, or its quantized form."""
     if "kind" in keywords:
-        return gputune.QuantizedWeight(*(keywords.pop(name, None) for name in ("kind", *_STORED)))
+        pop = keywords.pop
+        return gputune.QuantizedWeight(
+            pop("kind"), pop("codes"), pop("scales"), pop("zero_points", None)
+        )
     if "weight2" not in keywords:
         return keywords.pop("weight")
     return tuple(keywords.pop(name) for name in WEIGHTS if name in keywords)

@@ -7,12 +7,12 @@ are looked up on every call, and made when a parameter is new or has changed.
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 from torch.fx import Graph, Node
-from torch.utils.weak import WeakIdKeyDictionary
 
 from gputune._frameworks import type_name
 from gputune._quantized import FLOATS, GROUP_SIZES, QuantizedWeight, quantize
@@ -87,31 +87,27 @@ class Source(NamedTuple):
 
 
 class _Kept(NamedTuple):
-    parameters: list[weakref.ref[Tensor]]
     stamps: list[tuple[int, int]]
     arrays: list[Tensor]
+    watchers: list[weakref.ref[Tensor]]  # which drop it with the first of its parameters
 
 
-# For a weight's first parameter, and then for each way in which it is used.
-_kept: Any = WeakIdKeyDictionary()
-
-
-def _stamp(parameter: Tensor) -> tuple[int, int]:
-    return parameter.data_ptr(), 0 if parameter.is_inference() else parameter._version
+# By the way in which parameters are used, and by their identities.
+_kept: dict[tuple[Any, ...], _Kept] = {}
 
 
 def _stored_arrays(source: Source, inputs: Sequence[Any]) -> list[Tensor]:
     parameters = [inputs[place] for place in source.places]
-    stamps = [*map(_stamp, parameters)]
-    uses = _kept.setdefault(parameters[0], {})
-    kept: _Kept | None = uses.get(use := (*source[:3], *map(id, parameters)))
-    if kept and kept.stamps == stamps and all(alive() is not None for alive in kept.parameters):
+    stamps = [(p.data_ptr(), 0 if p.is_inference() else p._version) for p in parameters]
+    kept = _kept.get(use := (*source[:3], *map(id, parameters)))
+    if kept and kept.stamps == stamps:
         return kept.arrays
     with torch.no_grad(), torch._C._DisableAutocast():
         rows = [p.t() if flip else p for p, flip in zip(parameters, source.transposed, strict=True)]
         whole = torch.cat(rows).to(source.dtype)
         arrays = arrays_of(quantize(whole, source.kind, group_size(whole.shape[1])))
-    uses[use] = _Kept([*map(weakref.ref, parameters)], stamps, arrays)
+    drop = partial(_kept.pop, use)
+    _kept[use] = _Kept(stamps, arrays, [weakref.ref(p, drop) for p in parameters])
     return arrays
 
 
