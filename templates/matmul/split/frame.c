@@ -85,6 +85,7 @@ const char *gt_split_add_product(const gt_split *at, const gt_product *product) 
                                      [RESIDENT] = 1,
                                      [MOST_STAGES] = USUAL_STAGES,
                                      [CONSUMER_K] = 1,
+                                     [WARP_K] = 1,
                                      [BAND] = at->values[SPLIT_BAND],
                                      [SPLIT_K] = 1};
     gt_recipe *recipe = at->recipe;
