@@ -271,6 +271,11 @@ static void finish_recipe(const gt_problem *problem, const gt_caps *caps, gt_rec
         gt_align_residual(problem, recipe);
 }
 
+static gt_conditions conditions(const gt_problem *problem, const gt_variant *variant) {
+    (void)problem;
+    return gt_loop_conditions(variant, NULL);
+}
+
 const gt_op gt_conv2d = {
     .name = "conv2d",
     .fields = fields,
@@ -279,6 +284,7 @@ const gt_op gt_conv2d = {
     .variants = variants,
     .variant_count = GT_COUNT(variants),
     .is_poor_guess = is_poor_guess,
+    .conditions = conditions,
     .ladder = ladder,
     .resolve = resolve,
     .finish_recipe = finish_recipe,

@@ -181,6 +181,16 @@ bool gt_space_draw(gt_space *space, gt_config *config) {
     return false;
 }
 
+bool gt_space_draw_evenly(gt_space *space, gt_config *config) {
+    walk w = {.space = space, .draws = 1};
+    outcome end = REFUSED;
+    while (space->effort > 0 && end != FOUND && end != DEAD_END)
+        end = attempt(&w, FIRST_ATTEMPT_EFFORT);
+    if (end == FOUND)
+        *config = w.config;
+    return end == FOUND;
+}
+
 bool gt_space_mend(gt_space *space, gt_config *config, uint32_t kept) {
     walk w = {.space = space, .near = config, .kept = kept, .draws = 1};
     if (attempt(&w, FIRST_ATTEMPT_EFFORT) != FOUND)

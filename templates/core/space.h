@@ -25,6 +25,9 @@ bool gt_space_list(gt_space *space, bool (*visit)(void *data, const gt_config *c
 /* A configuration at random. False if there is none, or if the effort ran out: then it is <= 0. */
 bool gt_space_draw(gt_space *space, gt_config *config);
 
+/* The same for tests, which must reach large values too: it never leans to small ones. */
+bool gt_space_draw_evenly(gt_space *space, gt_config *config);
+
 /* Makes a configuration acceptable by changing few of its parameters, and none whose bit is in
  * `kept`. False, with no change, if it finds no way. */
 bool gt_space_mend(gt_space *space, gt_config *config, uint32_t kept);

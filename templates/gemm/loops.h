@@ -4,6 +4,7 @@
 #ifndef GT_LOOPS_H
 #define GT_LOOPS_H
 
+#include "op.h"
 #include "product.h"
 #include "summation.h"
 
@@ -20,6 +21,9 @@ bool gt_tiled_suggest(const gt_product *product, const gt_caps *caps, int number
 bool gt_mma_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
 bool gt_hopper_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
 bool gt_cpu_suggest(const gt_product *product, const gt_caps *caps, int number, int *values);
+
+/* An op's `conditions`, for any of its variants. Without a product, it has no packed weights. */
+gt_conditions gt_loop_conditions(const gt_variant *variant, const gt_product *product);
 
 /* Whether a product in f64 or c128 is so thin or small that `hopper`'s blocks would be mostly
  * padding, or leave multiprocessors idle. */

@@ -328,6 +328,11 @@ static gt_status resolve(gt_problem *problem) {
     return GT_OK;
 }
 
+static gt_conditions conditions(const gt_problem *problem, const gt_variant *variant) {
+    gt_product product = gt_matmul_product(problem);
+    return gt_loop_conditions(variant, &product);
+}
+
 const gt_op gt_matmul = {
     .name = "matmul",
     .fields = fields,
@@ -338,6 +343,7 @@ const gt_op gt_matmul = {
     .is_poor_guess = is_poor_guess,
     .trusts_guess = trusts_guess,
     .ignores_option = ignores_split,
+    .conditions = conditions,
     .ladder = ladder,
     .scalars = scalars,
     .scalar_count = GT_COUNT(scalars),

@@ -202,7 +202,7 @@ TEST(warps_share_out_k) {
           "block_m=144 block_n=16 warp_k=4 swap=1", 1);
     check("m=5 n=250 k=1312 trans_b=1 dtype=f16 b_dtype=i4 group_size=32 zero_points=1",
           "block_m=224 block_n=16 warp_k=4 cluster_k=2 swap=1", 1);
-    check("m=20 n=101 k=2880 trans_b=1 dtype=bf16 b_dtype=i4 group_size=64 out_dtype=f32",
+    check("m=16 n=101 k=2880 trans_b=1 dtype=bf16 b_dtype=i4 group_size=64 out_dtype=f32",
           "block_m=80 block_n=16 warp_k=4 consumer_k=2 swap=1", 1);
     check("m=8 n=72 k=1536 trans_b=1 dtype=f16 b_dtype=i4 gated=1 activation=silu",
           "block_m=48 block_n=16 warp_k=4 consumer_k=4 cluster_k=3 swap=1", 1);

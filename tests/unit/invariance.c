@@ -3,6 +3,7 @@
 #include "context.h"
 #include "host.h"
 #include "oracle.h"
+#include "space.h"
 
 #include "keys.h"
 #include "testing.h"
@@ -11,7 +12,7 @@
 
 /* The last rows of the largest product are computed again, in products of these sizes. */
 static const int sizes[] = {150, 1, 2, 7, 16, 65};
-enum { A, B, C, BIAS, RESIDUAL, OPERANDS, MOST_DRAWS = 20000 };
+enum { A, B, C, BIAS, RESIDUAL, OPERANDS, EFFORT = 600000 };
 
 static gputune_context *device;
 
@@ -24,16 +25,13 @@ static gt_problem of_size(const char *fields, int m) {
 /* The variants take turns, so that one with a small space is drawn as often as the others. */
 static gt_config draw_config(const gt_problem *problem, uint64_t *random) {
     const gt_op *op = problem->op;
-    gt_recipe recipe;
+    gt_config config;
     for (int turn = (int)gt_random_between(random, 0, 99);; turn++) {
         const gt_variant *variant = op->variants[turn % op->variant_count];
         bool is_slow = device->device.info.caps.is_cpu && variant->kind == GT_FOR_GPUS;
-        for (int draw = 0; draw < MOST_DRAWS && !is_slow; draw++) {
-            int64_t index = gt_random_between(random, 0, gt_variant_size(variant) - 1);
-            gt_config config = gt_variant_config(variant, index);
-            if (!gt_config_build(&config, problem, &device->device.info.caps, &recipe))
-                return config;
-        }
+        gt_space space = {problem, &device->device.info.caps, variant, gt_random(random), EFFORT};
+        if (!is_slow && gt_space_draw_evenly(&space, &config))
+            return config;
         assert_true(turn < 200);
     }
 }

@@ -3,10 +3,12 @@
 #include "search.h"
 #include "space.h"
 
+#include "keys.h"
 #include "made_up_devices.h"
 #include "testing.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
     int params, values, count;
@@ -224,6 +226,31 @@ TEST(seeds_and_earlier_trials_need_not_be_in_the_sample) {
     gt_search_free(search);
 }
 
+typedef struct {
+    int all, sliced;
+} hopper_draws;
+
+static hopper_draws draw_hopper(const char *key) {
+    gt_problem product = from_key(key);
+    gt_caps hopper = made_up_gpu(90);
+    gt_config config;
+    assert_ok(gt_config_parse(product.op, "hopper", "", &config));
+    gt_space space = {&product, &hopper, config.variant, 0, GT_AMPLE_EFFORT};
+    hopper_draws drawn = {0};
+    for (; gt_space_draw_evenly(&space, &config); drawn.all++)
+        for (int i = 0; i < config.variant->param_count; i++)
+            if (!strcmp(config.variant->params[i].name, "warp_k"))
+                drawn.sliced += config.params[i] > 1;
+    return drawn;
+}
+
+TEST(heights_that_need_slices_do_not_crowd_out_the_others) {
+    hopper_draws plain = draw_hopper("matmul m=16 n=4096 k=4096 trans_b=1 dtype=bf16");
+    assert_in_range(plain.all, 100, INT32_MAX);
+    hopper_draws thin = draw_hopper("matmul m=16 n=4096 k=4096 trans_b=1 dtype=bf16 b_dtype=i4");
+    assert_in_range(thin.sliced, thin.all / 10, thin.all * 9 / 10);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_model_beats_chance_in_the_widest_space),
@@ -233,6 +260,7 @@ int main(void) {
         cmocka_unit_test(a_long_chain_is_met),
         cmocka_unit_test(mending_changes_only_what_the_kept_parameter_breaks),
         cmocka_unit_test(seeds_and_earlier_trials_need_not_be_in_the_sample),
+        cmocka_unit_test(heights_that_need_slices_do_not_crowd_out_the_others),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

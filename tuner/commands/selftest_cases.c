@@ -1,17 +1,13 @@
 #include "selftest_cases.h"
 
-enum { PROBLEM_DRAWS = 200, CONFIG_DRAWS = 400 };
+#include "space.h"
+
+enum { PROBLEM_DRAWS = 200, CONFIG_EFFORT = 30000 };
 
 static bool draw_config(const gt_caps *caps, const gt_variant *variant, uint64_t *random,
                         gt_job *job) {
-    gt_recipe recipe;
-    for (int draw = 0; draw < CONFIG_DRAWS; draw++) {
-        uint64_t index = gt_random(random) % (uint64_t)gt_variant_size(variant);
-        job->config = gt_variant_config(variant, (int64_t)index);
-        if (!gt_config_build(&job->config, &job->of.problem, caps, &recipe))
-            return true;
-    }
-    return false;
+    gt_space space = {&job->of.problem, caps, variant, gt_random(random), CONFIG_EFFORT};
+    return gt_space_draw_evenly(&space, &job->config);
 }
 
 /* Never 0, and of a size that the ops' tolerances cover. */

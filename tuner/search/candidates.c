@@ -28,7 +28,9 @@ static gt_model *create_model(const gt_candidates *of, uint64_t seed) {
 gt_status gt_candidates_init(gt_candidates *candidates, const gt_problem *problem,
                              const gt_caps *caps, const gt_variant *variant, gt_strategy strategy,
                              uint64_t seed) {
-    int64_t most = problem->op->conditions ? MOST_UNDER_CONDITIONS : MOST_COMBINATIONS;
+    bool has_conditions =
+        problem->op->conditions && problem->op->conditions(problem, variant).count > 0;
+    int64_t most = has_conditions ? MOST_UNDER_CONDITIONS : MOST_COMBINATIONS;
     int64_t effort = gt_variant_size(variant) <= most ? INT64_MAX : LISTING_EFFORT;
     *candidates = (gt_candidates){.space = {problem, caps, variant, seed, effort},
                                   .strategy = strategy,

@@ -73,7 +73,7 @@ static bool can_share(const gt_product *product, const gt_caps *caps, const int 
     if (values[SHARE_A] &&
         !(has_waves(product, caps, values) && gt_hopper_can_share_a(product, values)))
         return false;
-    if (values[WARP_K] > 1 && (values[CLUSTER] > 1 || !gt_hopper_can_slice(product, values)))
+    if (values[WARP_K] > 1 && values[CLUSTER] > 1)
         return false;
     if (values[CONSUMER_K] > 1 &&
         !(gt_hopper_stages_runs(product, values) &&
@@ -239,7 +239,7 @@ static bool guess_by_model(const gt_product *product, const gt_caps *caps, int n
         if (holds_all && isfinite(best[0].time))
             break;
     }
-    if (gt_has_packed_a(product) && product->n <= SLICED_COLUMNS)
+    if (gt_hopper_can_slice(product))
         offer_sliced_blocks(best, product, caps);
     if (isfinite(best[number].time))
         memcpy(values, best[number].values, sizeof best[number].values);

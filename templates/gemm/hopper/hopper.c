@@ -108,9 +108,9 @@ bool gt_hopper_gains_by_stream_k(const gt_product *product, const gt_caps *caps,
 
 static const char *check_block(const gt_product *product, const int *values) {
     bool is_thin = gt_hopper_is_thin(values), is_sliced = values[WARP_K] > 1;
-    if (is_sliced && !gt_hopper_can_slice(product, values))
-        return "warps share out k only in 16 columns of weights in 4 bits";
-    if (!is_sliced && values[BLOCK_M] > WGMMA_ROWS / 2 && values[BLOCK_M] % WGMMA_ROWS != 0)
+    if (is_sliced && (!gt_hopper_can_slice(product) || values[BLOCK_N] != SLICED_COLUMNS))
+        return "warps share out k only for weights in 4 bits, with all of C in 16 columns";
+    if (!is_sliced && !gt_hopper_is_whole_height(values))
         return "such a height needs warp_k";
     if (!(is_sliced || gt_hopper_block_fits(product, values)) ||
         !gt_hopper_accumulators_fit(product, values, values[CONSUMER_K], values[RESIDENT]))

@@ -37,6 +37,11 @@ static inline bool gt_hopper_is_thin(const int *values) {
     return values[BLOCK_M] < WGMMA_ROWS && values[WARP_K] == 1;
 }
 
+/* Whether a block can be so high without WARP_K. */
+static inline bool gt_hopper_is_whole_height(const int *block) {
+    return block[BLOCK_M] <= WGMMA_ROWS / 2 || block[BLOCK_M] % WGMMA_ROWS == 0;
+}
+
 /* The values of MOST_STAGES. */
 enum { USUAL_STAGES = 8, DEEP_STAGES = 12 };
 
@@ -89,8 +94,8 @@ int gt_hopper_wgmma_columns(const gt_product *product, const int *values);
 
 bool gt_hopper_block_fits(const gt_product *product, const int *block);
 
-/* But for its registers. */
-bool gt_hopper_can_slice(const gt_product *product, const int *values);
+/* Whether it can have WARP_K, as it is oriented. */
+bool gt_hopper_can_slice(const gt_product *product);
 
 /* See wgmma_epilogue.cu for these two. */
 bool gt_hopper_stores_by_tma(const gt_product *product, const gt_gemm_output *result,

@@ -50,9 +50,9 @@ bool gt_hopper_block_fits(const gt_product *product, const int *block) {
            !(gt_has_packed_a(product) && block[BLOCK_M] < WGMMA_ROWS);
 }
 
-bool gt_hopper_can_slice(const gt_product *product, const int *values) {
+bool gt_hopper_can_slice(const gt_product *product) {
     return gt_has_packed_a(product) && product->a.storage.format == GT_AS_I4 &&
-           values[BLOCK_N] == SLICED_COLUMNS;
+           product->n <= SLICED_COLUMNS;
 }
 
 bool gt_hopper_stores_by_tma(const gt_product *product, const gt_gemm_output *result,
