@@ -43,7 +43,10 @@ static void add_layers(gt_launch *launch, map_layers layers, int64_t inner_batch
 }
 
 /* Reading ahead brings a small product its next step sooner. One that streams large weights keeps
- * memory busy anyway, and there it only holds up what is needed first. */
+ * memory busy anyway, and there it only holds up what is needed first.
+ *
+ * Marking such weights to be evicted first gains some 3% in a benchmark that rotates through a few
+ * of them, but nothing with as many as a model has. */
 static bool streams_weights(const gt_product *product) {
     return product->problem->bytes >= 8e6 &&
            (gt_has_packed_a(product) || gt_min(product->m, product->n) <= 128);
