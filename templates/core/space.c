@@ -165,11 +165,12 @@ bool gt_space_list(gt_space *space, bool (*visit)(void *data, const gt_config *c
 
 /* A refusal by `build` names no parameter, and a condition on many may fail only at the last. But
  * limits are mostly on large values, so after some wasted effort the draws lean to small ones. */
-bool gt_space_draw(gt_space *space, gt_config *config) {
+static bool draw(gt_space *space, bool may_lean, gt_config *config) {
     walk w = {.space = space};
     int64_t start = space->effort;
     for (int64_t effort = FIRST_ATTEMPT_EFFORT; space->effort > 0;) {
-        bool is_even = start - space->effort < FIRST_ATTEMPT_EFFORT || random_below(space, 4) == 0;
+        bool is_even = !may_lean || start - space->effort < FIRST_ATTEMPT_EFFORT ||
+                       random_below(space, 4) == 0;
         w.draws = is_even ? 1 : 1 + random_below(space, MOST_LEANING);
         outcome end = attempt(&w, effort);
         if (end == FOUND)
@@ -181,14 +182,12 @@ bool gt_space_draw(gt_space *space, gt_config *config) {
     return false;
 }
 
+bool gt_space_draw(gt_space *space, gt_config *config) {
+    return draw(space, true, config);
+}
+
 bool gt_space_draw_evenly(gt_space *space, gt_config *config) {
-    walk w = {.space = space, .draws = 1};
-    outcome end = REFUSED;
-    while (space->effort > 0 && end != FOUND && end != DEAD_END)
-        end = attempt(&w, FIRST_ATTEMPT_EFFORT);
-    if (end == FOUND)
-        *config = w.config;
-    return end == FOUND;
+    return draw(space, false, config);
 }
 
 bool gt_space_mend(gt_space *space, gt_config *config, uint32_t kept) {
