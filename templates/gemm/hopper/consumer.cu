@@ -23,6 +23,8 @@
 #define EPILOGUE(out) epilogue{out, m, n}
 #endif
 
+#define HAS_ROWS_FOR(warp) (BLOCK_M % 64 == 0 || 16 * (warp) < BLOCK_M)
+
 #if OVERLAP
 
 INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue results, char *memory,
@@ -61,7 +63,7 @@ INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue res
     }
     if constexpr (WARP_K > 1)
         warp = tile_of_warp(warp);
-    if (BLOCK_M % 64 == 0 || 16 * warp < BLOCK_M)
+    if (HAS_ROWS_FOR(warp))
         results.prepare(job, warp);
 #if WARP_K > 1
     multiply_slices(acc, pipe, a, memory, warp, share, job);
@@ -84,7 +86,7 @@ INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue res
 INLINE void consume(pipeline &pipe, scheduler &jobs, a_fragments a, epilogue results, char *memory,
                     int warp) {
     accumulators acc = {};
-    const bool has_rows = BLOCK_M >= 64 || 16 * warp < BLOCK_M;
+    const bool has_rows = HAS_ROWS_FOR(warp);
     do {
         if (has_rows)
             results.prepare(jobs.job, warp);

@@ -126,18 +126,24 @@ static void choose_depth(const gt_product *product, const gt_caps *caps, int *va
         values[MOST_STAGES] = USUAL_STAGES;
 }
 
+/* Whether two blocks should share a multiprocessor, if they fit. */
+static bool gains_by_pairs(const gt_product *product, const gt_caps *caps, bool is_bold,
+                           const int *values) {
+    if (values[WARP_K] > 1)
+        return has_waves(product, caps, values);
+    /* With packed weights, a wider block or more sharers would have too few stages. */
+    if (gt_has_packed_a(product))
+        return values[BLOCK_N] * values[CONSUMER_K] <= WGMMA_ROWS / 2 &&
+               (values[BLOCK_M] == WGMMA_ROWS || has_waves(product, caps, values));
+    /* A narrow thin block has stages to spare, and leaves room for the next kernel to start. */
+    return (is_bold && has_waves(product, caps, values)) ||
+           (gt_hopper_is_thin(values) && values[BLOCK_N] <= WGMMA_ROWS);
+}
+
 /* Sets the parameters that follow from a block, and from how it shares the work. */
 static void complete(const gt_product *product, const gt_caps *caps, bool is_bold, int *values) {
     bool is_thin = gt_hopper_is_thin(values);
-    /* A narrow thin block has stages to spare, and leaves room for the next kernel to start. */
-    bool pairs =
-        (is_bold && has_waves(product, caps, values)) || (is_thin && values[BLOCK_N] <= WGMMA_ROWS);
-    if (values[WARP_K] > 1)
-        pairs = has_waves(product, caps, values);
-    else if (gt_has_packed_a(
-                 product)) /* a wider block, or more sharers, would have too few stages */
-        pairs = values[BLOCK_N] * values[CONSUMER_K] <= WGMMA_ROWS / 2 &&
-                (values[BLOCK_M] == WGMMA_ROWS || has_waves(product, caps, values));
+    bool pairs = gains_by_pairs(product, caps, is_bold, values);
     values[RESIDENT] = pairs && values[CLUSTER] == 1 &&
                                gt_hopper_accumulators_fit(product, values, values[CONSUMER_K], 2)
                            ? 2
@@ -228,8 +234,8 @@ static bool guess_by_model(const gt_product *product, const gt_caps *caps, int n
     for (int i = 0; i < heights->count; i++) {
         tried[BLOCK_M] = heights->values[i];
         bool holds_all = tried[BLOCK_M] >= product->m;
-        bool is_thin = tried[BLOCK_M] <= WGMMA_ROWS / 2 && has_thin_block(product) && holds_all;
-        if (tried[BLOCK_M] % WGMMA_ROWS != 0 && !is_thin)
+        if (!gt_hopper_is_whole_height(tried) ||
+            (gt_hopper_is_thin(tried) && !(has_thin_block(product) && holds_all)))
             continue;
         for (int j = 0; j < widths->count; j++) {
             tried[BLOCK_N] = widths->values[j];
