@@ -16,16 +16,25 @@ template <bool transposed = false> INLINE void load_matrices(uint (&pairs)[4], u
         LDMATRIX("");
 }
 
-/* sums += A B, for 16 x 8 sums and 16 terms. */
-INLINE void multiply_halves(float *sums, const uint *a, uint b_first, uint b_second) {
-#ifdef IS_F16
-#define HALF_TYPES "f16.f16"
+#if defined(IS_I32)
+#define MMA_TYPES "k32.row.col.s32.u8.u8.s32"
+#define MMA_SUM "+r"
 #else
-#define HALF_TYPES "bf16.bf16"
+#define MMA_SUM "+f"
+#if defined(IS_F32) && PLANES == 1
+#define MMA_TYPES "k8.row.col.f32.tf32.tf32.f32"
+#elif defined(IS_F16)
+#define MMA_TYPES "k16.row.col.f32.f16.f16.f32"
+#else
+#define MMA_TYPES "k16.row.col.f32.bf16.bf16.f32"
 #endif
-    asm("mma.sync.aligned.m16n8k16.row.col.f32." HALF_TYPES ".f32"
-        " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+#endif
+
+/* sums += A B, for 16 x 8 sums and 32 bytes of k. For doubles, see doubles.cu. */
+template <class Sum>
+INLINE void multiply_matrices(Sum *sums, const uint *a, uint b_first, uint b_second) {
+    asm("mma.sync.aligned.m16n8" MMA_TYPES " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+        : MMA_SUM(sums[0]), MMA_SUM(sums[1]), MMA_SUM(sums[2]), MMA_SUM(sums[3])
         : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b_first), "r"(b_second));
 }
 

@@ -46,7 +46,7 @@ struct filters {
     }
 
     __device__ __forceinline__ void multiply(T (&sums)[4], int row, int step, uint2 pixels) const {
-        multiply_halves(sums, fragments[row][step], pixels.x, pixels.y);
+        multiply_matrices(sums, fragments[row][step], pixels.x, pixels.y);
     }
 };
 

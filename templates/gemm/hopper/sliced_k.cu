@@ -101,7 +101,7 @@ struct step_operands {
                 group.widen(a, below, codes[tile][2 * half + below] >> 8 * i);
             UNROLL
             for (int j = 0; j < COLUMN_TILES; j++)
-                multiply_halves(sums + 4 * j, a, b[half][j][2 * i], b[half][j][2 * i + 1]);
+                multiply_matrices(sums + 4 * j, a, b[half][j][2 * i], b[half][j][2 * i + 1]);
         }
     }
 };

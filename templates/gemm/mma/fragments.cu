@@ -131,25 +131,8 @@ INLINE void load_fragments(fragments &f, const char *a, const char *b, int slab)
                                         8 * j, square / 2, 2 * slab + square % 2);
 }
 
-#if defined(IS_I32)
-#define PRODUCT "m16n8k32.row.col.s32.u8.u8.s32"
-#define ACC "+r"
-#else
-#define ACC "+f"
-#if defined(IS_F32) && !IS_SPLIT
-#define PRODUCT "m16n8k8.row.col.f32.tf32.tf32.f32"
-#elif defined(IS_F16)
-#define PRODUCT "m16n8k16.row.col.f32.f16.f16.f32"
-#else
-#define PRODUCT "m16n8k16.row.col.f32.bf16.bf16.f32"
-#endif
-#endif
-
 INLINE void multiply_tile(T (&s)[4], const fragments &f, int i, int j) {
-    const uint *a = f.a[i], *b = f.b[j];
-    asm("mma.sync.aligned." PRODUCT " {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
-        : ACC(s[0]), ACC(s[1]), ACC(s[2]), ACC(s[3])
-        : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+    multiply_matrices(s, f.a[i], f.b[j][0], f.b[j][1]);
 }
 
 #endif
